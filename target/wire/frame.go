@@ -1,0 +1,81 @@
+// Package wire holds what crosses between an MCP client and server: frames,
+// the JSON-RPC messages inside them, and the readers that cut streams into
+// frames. JSON stays text throughout, so unknown fields and the digits of
+// numbers survive.
+package wire
+
+import "time"
+
+// DefaultMaxFrameBytes is the largest frame read whole, unless a flag says otherwise.
+const DefaultMaxFrameBytes = 64 << 20
+
+// Direction says which way a frame went, from the client's side.
+type Direction string
+
+// The directions.
+const (
+	Sent     Direction = "sent"
+	Received Direction = "received"
+)
+
+// Channel says what carried a frame.
+type Channel string
+
+// The channels.
+const (
+	Stdio        Channel = "stdio"
+	Stderr       Channel = "stdio-stderr"
+	HTTPRequest  Channel = "http-request"
+	HTTPResponse Channel = "http-response"
+	HTTPEvent    Channel = "http-sse"
+)
+
+// OriginProxy marks an answer that the proxy made in the server's place.
+const OriginProxy = "proxy"
+
+// Frame is one line, HTTP body or SSE event, well formed or not.
+type Frame struct {
+	Seq       int64 // from 1; given by the log
+	Time      time.Time
+	Direction Direction
+	Channel   Channel
+	Body      string
+	Conn      string // the scope of request ids
+	Client    string // who is calling, where a log has several
+	Origin    string
+	HTTP      *HTTP
+	Truncated bool // Body is only the start of a frame over the size limit
+	Lossy     bool // Body was not UTF-8
+}
+
+// HTTP describes the request or response that carried a frame.
+type HTTP struct {
+	Method  string            `json:"method,omitempty"`
+	URL     string            `json:"url,omitempty"`
+	Status  int               `json:"status,omitempty"`
+	Headers map[string]string `json:"headers,omitempty"`
+	// Exchange is shared by a request and every frame of its response, which
+	// ties a status or a notification to its call when several are in flight.
+	Exchange int64 `json:"exchange,omitempty"`
+	// Event is the SSE event's type, when that is not "message".
+	Event string `json:"event,omitempty"`
+}
+
+// Failed reports whether the frame is an HTTP response with an error status.
+func (f Frame) Failed() bool { return f.HTTP != nil && f.HTTP.Status >= 400 }
+
+// Messages returns the JSON-RPC messages in the frame. Frames that are not
+// meant to hold any (stderr, an empty HTTP body, an error page) give none.
+func (f Frame) Messages() []Message {
+	switch {
+	case f.Channel == Stderr, f.Channel != Stdio && f.Body == "", f.HTTP != nil && f.HTTP.Event != "":
+		return nil
+	case f.Truncated:
+		return []Message{salvage(f.Body, "cut off at the frame size limit")}
+	}
+	messages := Parse(f.Body)
+	if f.HTTP != nil && f.HTTP.Status >= 300 && messages[0].Kind == Malformed {
+		return nil
+	}
+	return messages
+}
