@@ -1,0 +1,213 @@
+package schema
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"mcpg/target/wire"
+)
+
+// word is one KEY=VALUE or KEY:=JSON.
+type word struct {
+	key, text string
+	isJSON    bool
+}
+
+// Arguments builds an object from command-line words laid over base, which is
+// an object or absent. KEY=VALUE is typed by the schema, and guessed as JSON
+// where it says nothing; KEY:=JSON is taken as is. A dotted key reaches a
+// nested property, and repeating a key appends to an array. Of the schema's
+// constraints only types are enforced: the rest are for [Validate].
+func Arguments(inputSchema, base wire.JSON, words []string) (wire.JSON, error) {
+	arguments := cmp.Or(newNode(base).raw, wire.EmptyObject)
+	if !arguments.IsObject() {
+		return "", fmt.Errorf("the arguments must be a JSON object, not %s", typeOf(arguments))
+	}
+	var keys []string
+	byKey := map[string][]word{}
+	for _, text := range words {
+		key, value, found := strings.Cut(text, "=")
+		key, isJSON := strings.CutSuffix(key, ":")
+		if !found || key == "" {
+			return "", fmt.Errorf("%q is not an argument: write KEY=VALUE or KEY:=JSON", text)
+		}
+		keys = append(keys, key)
+		byKey[key] = append(byKey[key], word{key, value, isJSON})
+	}
+	d := newDocument(inputSchema)
+	root := d.alternatives(d.rootShape())
+	if !typesOf(root).has(typeObject) {
+		root = []shape{nil}
+	}
+	for _, key := range distinct(keys) {
+		path, shapes := d.locate(root, key)
+		value, err := d.wordsValue(shapes, byKey[key])
+		if err == nil {
+			arguments, err = withPath(arguments, path, value)
+		}
+		if err != nil {
+			return "", fmt.Errorf("argument %s: %w", key, err)
+		}
+	}
+	return arguments, nil
+}
+
+// locate splits a dotted key into property names, and finds the last one's shapes.
+func (d *document) locate(objects []shape, key string) (path []string, shapes []shape) {
+	for !anyLists(objects, key) {
+		name := leadingName(objects, key)
+		members := d.memberAlternatives(objects, name)
+		if name == "" || len(name)+1 >= len(key) || !typesOf(members).has(typeObject) {
+			break
+		}
+		path, objects, key = append(path, name), members, key[len(name)+1:]
+	}
+	return append(path, key), d.memberAlternatives(objects, key)
+}
+
+// leadingName returns the longest listed name that starts a dotted key, or
+// else the key's first segment.
+func leadingName(objects []shape, key string) string {
+	for {
+		dot := strings.LastIndexByte(key, '.')
+		if dot < 0 {
+			return key
+		}
+		if key = key[:dot]; anyLists(objects, key) {
+			return key
+		}
+	}
+}
+
+func withPath(parent wire.JSON, path []string, value wire.JSON) (wire.JSON, error) {
+	if len(path) == 1 {
+		return parent.With(path[0], value), nil
+	}
+	child := parent.Get(path[0])
+	if child.Present() && !child.IsObject() {
+		return "", fmt.Errorf("%s is already %s, not an object", path[0], typeOf(child))
+	}
+	child, err := withPath(child, path[1:], value)
+	return parent.With(path[0], child), err
+}
+
+// wordsValue returns the value of all the words that have one key.
+func (d *document) wordsValue(shapes []shape, words []word) (wire.JSON, error) {
+	types := typesOf(shapes)
+	isArray := types.has(typeArray) && types != typeAny
+	if len(words) == 1 {
+		value, err := words[0].value(shapes)
+		if err == nil || !isArray || words[0].isJSON {
+			return value, err
+		}
+	}
+	if !isArray {
+		return "", errors.New("it is given more than once, and the schema does not make it an array")
+	}
+	itemShapes := d.itemAlternatives(shapes)
+	var items []wire.JSON
+	for _, w := range words {
+		w.isJSON = w.isJSON || strings.HasPrefix(strings.TrimSpace(w.text), "[")
+		value, err := w.value(itemShapes)
+		switch {
+		case err != nil:
+			return "", err
+		case value.IsArray():
+			items = slices.AppendSeq(items, value.Elements())
+		default:
+			items = append(items, value)
+		}
+	}
+	return wire.Array(items), nil
+}
+
+// value reads the word as one of the given shapes.
+func (w word) value(shapes []shape) (wire.JSON, error) {
+	parsed, err := parseTyped(w.text)
+	if w.isJSON {
+		return parsed, err
+	}
+	if listed := listedValue(shapes, w.text); listed != "" {
+		return listed, nil
+	}
+	types := cmp.Or(typesOf(shapes), typeAny)
+	// Where a string will do, quotes and the word null are part of the text.
+	literal := types
+	if types != typeAny && types.has(typeString) {
+		literal &^= typeString | typeNull
+	}
+	start := strings.TrimSpace(w.text)
+	switch {
+	case err == nil && literal.has(typeOf(parsed)):
+		return parsed, nil
+	case types.has(typeString):
+		return wire.Quote(w.text), nil
+	case err != nil && (strings.HasPrefix(start, "{") || strings.HasPrefix(start, "[")):
+		return "", fmt.Errorf("expected %s: %w", types, err)
+	}
+	return "", fmt.Errorf("expected %s, not %q; to send another type anyway, write %s:=JSON", types, shorten(w.text), w.key)
+}
+
+// listedValue returns the enum or const value that is spelled as text,
+// preferring a string.
+func listedValue(shapes []shape, text string) wire.JSON {
+	var found wire.JSON
+	for _, s := range shapes {
+		for _, value := range s.values() {
+			if value.raw.Text() == text && !found.IsString() {
+				found = value.raw
+			}
+		}
+	}
+	return found
+}
+
+// PromptSchema returns a prompt definition's arguments as an object schema of strings.
+func PromptSchema(prompt wire.JSON) wire.JSON {
+	var properties object
+	var required []wire.JSON
+	for argument := range prompt.Get("arguments").Elements() {
+		name := argument.Get("name")
+		if !name.IsString() {
+			continue
+		}
+		properties.add(name.Str(), stringSchema.With("title", argument.Get("title")).With("description", argument.Get("description")))
+		if argument.Get("required").Bool() {
+			required = append(required, name)
+		}
+	}
+	// Prompts take only strings, so an unlisted argument is never guessed as JSON.
+	return objectSchema(properties.json(), required)
+}
+
+const stringSchema wire.JSON = `{"type":"string"}`
+
+func objectSchema(properties wire.JSON, required []wire.JSON) wire.JSON {
+	schema := wire.JSON(`{"type":"object"}`).With("properties", properties)
+	if required != nil {
+		schema = schema.With("required", wire.Array(required))
+	}
+	return schema.With("additionalProperties", stringSchema)
+}
+
+// WithDefaults fills in the absent top-level properties that have defaults,
+// as a client does when it accepts an elicitation.
+func WithDefaults(schema, content wire.JSON) wire.JSON {
+	if !content.Present() {
+		content = wire.EmptyObject
+	}
+	if !content.IsObject() {
+		return content
+	}
+	d := newDocument(schema)
+	root := d.rootShape()
+	for _, name := range root.names() {
+		if fallback := d.member(root, name).value("default"); fallback != "" && content.Get(name) == "" {
+			content = content.With(name, fallback.Compact())
+		}
+	}
+	return content
+}
