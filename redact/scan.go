@@ -1,0 +1,128 @@
+package redact
+
+import (
+	"regexp"
+	"strings"
+)
+
+// A scanner collects the hits in a text. Each of its finders reports offsets
+// into the string that it was given; a caller that passed on a part of its own
+// text, or a decoded copy, then moves the new hits to its own offsets.
+type scanner struct {
+	customNames []string // folded
+	patterns    []*regexp.Regexp
+	known       knownSet
+
+	hits     []hit
+	levels   []level // the open JSON containers
+	decoding int     // how many layers of escapes are peeled off
+	buffers  [maxDecoding][]byte
+	keyGrace int // see followPrivateKey
+}
+
+// reset readies the scanner for another text.
+func (s *scanner) reset() {
+	const maxKeptHits, maxKeptBuffer = 1 << 10, 4 << 20
+	clear(s.hits)
+	s.hits = s.hits[:0]
+	if cap(s.hits) > maxKeptHits {
+		s.hits = nil
+	}
+	for i := range s.buffers {
+		if cap(s.buffers[i]) > maxKeptBuffer {
+			s.buffers[i] = nil
+		}
+	}
+}
+
+// add reports text[start:end], unless that is empty.
+func (s *scanner) add(text string, start, end int, kind string) {
+	if start < end {
+		// text may be a view of a decoding buffer.
+		s.hits = append(s.hits, hit{span: span{start, end}, kind: kind, value: strings.Clone(text[start:end])})
+	}
+}
+
+// addNamed reports the credential in text[start:end], a value that its name
+// gave away. Surrounding space and an authorization scheme stay.
+func (s *scanner) addNamed(text string, start, end int, m meaning) {
+	start = skip(text[:end], start, space)
+	end = skipBack(text, end, space, end-start)
+	kind := m.kind
+	if length, schemeKind := authScheme(text[start:end]); length > 0 && kind != kindPassword {
+		start, kind = start+length, schemeKind
+	}
+	if start == end {
+		return
+	}
+	s.add(text, start, end, kind)
+	s.hits[len(s.hits)-1].learnable = m.strength == strong
+}
+
+// shift moves the hits from index first on by offset.
+func (s *scanner) shift(first, offset int) {
+	for i := first; i < len(s.hits); i++ {
+		s.hits[i].start += offset
+		s.hits[i].end += offset
+	}
+}
+
+// document scans any mixture of JSON and plain text. JSON that opens the text
+// is taken to be at root.
+func (s *scanner) document(text string, root place) {
+	done := 0
+	if start := skip(text, 0, space); opensJSON(text, start) {
+		done = s.json(text, start, root)
+	}
+	for from := done; done < len(text); {
+		start := nextObject(text, from)
+		first := len(s.hits)
+		s.plain(text[done:start])
+		s.shift(first, done)
+		if start == len(text) {
+			return
+		}
+		done = s.json(text, start, elsewhere)
+		from = max(done, start+1)
+	}
+}
+
+// plain scans text that is not JSON, as it stands and with escapes decoded.
+func (s *scanner) plain(text string) {
+	s.knownValues(text)
+	s.customPatterns(text)
+	if isInert(text) {
+		return
+	}
+	s.assignments(text)
+	s.shapes(text)
+	if strings.IndexByte(text, '%') >= 0 {
+		s.decoded(text, percentEscapes, s.percentDecoded)
+	}
+	if strings.IndexByte(text, '\\') >= 0 {
+		s.decoded(text, jsonEscapes, s.content)
+	}
+}
+
+// content scans what a JSON string holds.
+func (s *scanner) content(text string) { s.document(text, elsewhere) }
+
+func (s *scanner) percentDecoded(text string) {
+	s.knownValues(text)
+	s.shapes(text)
+}
+
+// isInert spares most short strings the finders: a name needs ':' or '=' after
+// it, and no other shape is shorter than minShape.
+func isInert(text string) bool {
+	const minShape = 15
+	return len(text) < minShape && classesIn(text)&(trigger|equals) == 0
+}
+
+func (s *scanner) customPatterns(text string) {
+	for _, re := range s.patterns {
+		for _, match := range re.FindAllStringIndex(text, -1) {
+			s.add(text, match[0], match[1], kindCustom)
+		}
+	}
+}
