@@ -15,45 +15,17 @@ type assignment struct {
 	isJSON     bool // "name":
 }
 
-// assignments finds the values of credential names, and the passwords of URLs.
+// assignments finds the values of credential names.
 func (s *scanner) assignments(text string) {
 	for _, sign := range [...]byte{':', '='} {
 		for i := indexFrom(text, 0, sign); i >= 0; {
 			next := i + 1
-			if strings.HasPrefix(text[i:], "://") {
-				s.urlPassword(text, i+len("://"))
-			} else if a, ok := s.parseAssignment(text, i); ok {
+			if a, ok := s.parseAssignment(text, i); ok {
 				next = max(next, s.assignedValue(text, a))
 			}
 			i = indexFrom(text, next, sign)
 		}
 	}
-}
-
-// urlPassword finds the password in the authority that begins at start.
-func (s *scanner) urlPassword(text string, start int) {
-	end := start
-	for end < len(text) && !space.has(text[end]) && strings.IndexByte(`/?"<>\`, text[end]) < 0 {
-		end++
-	}
-	userinfo := text[start : start+max(0, strings.LastIndexByte(text[start:end], '@'))]
-	user, password, _ := strings.Cut(userinfo, ":")
-	switch {
-	case password == "":
-		if hasRandomRun(user, 20) {
-			s.add(text, start, start+len(user), kindToken)
-		}
-	case !isPlaceholder(password) && !IsMasked(userinfo[:len(user)+1]+password) && !isExampleLogin(user, password):
-		s.add(text, start+len(user)+1, start+len(userinfo), kindPassword)
-		added := &s.hits[len(s.hits)-1]
-		added.value = percentEscapes.decode(added.value)
-		// In postgres:postgres@ the password is a word with many other uses.
-		added.learnable = password != user
-	}
-}
-
-func isExampleLogin(user, password string) bool {
-	return isOneOf(user, "user", "username") && isOneOf(password, "password")
 }
 
 // parseAssignment reads around the ':' or '=' at sign.
@@ -77,6 +49,10 @@ func (s *scanner) parseAssignment(text string, sign int) (assignment, bool) {
 	switch text[sign:min(sign+2, len(text))] {
 	case "==", "::":
 		return assignment{}, false
+	case ":/":
+		if at(text, sign+2) == '/' {
+			return assignment{}, false
+		}
 	case "=>", ":=":
 		after++
 	}
@@ -106,6 +82,8 @@ func (s *scanner) assignedValue(text string, a assignment) int {
 			s.quotedValue(text, start, a)
 			start = skip(text, min(end+1, len(text)), blank|delimiter)
 		}
+		return start
+	case a.strength == setting && strings.HasPrefix(text[skip(text, start, alnum):], "://"):
 		return start
 	case a.strength == vague:
 		end := skip(text, skip(text, start, tokenChar), equals)
@@ -162,7 +140,7 @@ func (s *scanner) bareValue(text string, a assignment) int {
 		if !a.isQuery && repeatsName(word, a.name) && consistsOf(word, letter|underscore|dot) {
 			return end
 		}
-	case a.isSpaced && consistsOf(word, letter|underscore|dot) && !hasRandomRun(word, 12),
+	case a.isSpaced && consistsOf(strings.Replace(word, "(", "", 1), letter|underscore|dot) && !hasRandomRun(word, 12),
 		isProse(text, end, word), repeatsName(word, a.name):
 		return end
 	}
@@ -191,7 +169,7 @@ func bareValueEnd(text string, start int, a assignment) int {
 	}
 	// Closing punctuation belongs to what surrounds the value.
 	if value := text[start:end]; !isVariable && !strings.ContainsAny(value, "([{<") && !strings.HasSuffix(value, "...") {
-		end = start + len(strings.TrimRight(value, ")]}>."))
+		end = start + len(strings.TrimRight(value, ")]}>.:"))
 	}
 	return end
 }
@@ -207,4 +185,19 @@ func headerEnd(text string, i int) int {
 		i++
 	}
 	return i
+}
+
+// flagValues finds `--password x` in a printed command line.
+func (s *scanner) flagValues(text string) {
+	for i := indexFrom(text, 0, '-'); i >= 0; {
+		next := i + 1
+		if at(text, next) == '-' && blank.has(at(text, i-1)) {
+			next = skip(text, i, nameChar)
+			name := text[i:next]
+			if m := s.classify(name); m.strength >= vague && at(text, next) == ' ' && at(text, next+1) != '-' && takesValue(name) {
+				next = s.assignedValue(text, assignment{meaning: m, name: name, valueStart: next + 1, isSpaced: true})
+			}
+		}
+		i = indexFrom(text, next, '-')
+	}
 }

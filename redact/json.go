@@ -51,9 +51,9 @@ func closingQuote(text string, open int) int {
 }
 
 // json scans the JSON value at start, without checking its grammar, and returns
-// where it ends. If something else turns up first, it returns the start of the
-// unfinished member, for the caller to scan as plain text.
-func (s *scanner) json(text string, start int, root place) (done int) {
+// how far it is done and how far it read. They differ if something else turns
+// up, which leaves an unfinished member for the caller to scan as plain text.
+func (s *scanner) json(text string, start int, root place) (done, read int) {
 	base := len(s.levels)
 	s.levels = append(s.levels, level{place: root, isArray: true})
 	defer s.closeLevels(base)
@@ -86,7 +86,7 @@ func (s *scanner) json(text string, start int, root place) (done int) {
 			end := skip(text, i, tokenChar)
 			word := text[i:end]
 			if !isJSONScalar(word) || !endsJSONValue(text, end) {
-				return done
+				return done, i
 			}
 			if !letter.has(c) {
 				s.numberValue(text, span{i, end})
@@ -94,17 +94,19 @@ func (s *scanner) json(text string, start int, root place) (done int) {
 			i = end
 		}
 		if done = i; depth == 0 {
-			break
+			return done, done
 		}
 	}
-	return done
+	return done, len(text)
 }
 
 func isJSONScalar(word string) bool {
 	if word == "true" || word == "false" || word == "null" {
 		return true
 	}
-	return digit.has(at(strings.TrimPrefix(word, "-"), 0)) && strings.Trim(word, "0123456789+-.eE") == ""
+	word = strings.TrimPrefix(word, "-")
+	end := skip(word, 0, digit)
+	return end > 0 && (end == len(word) || strings.Trim(word[end:], "0123456789+-.eE") == "")
 }
 
 func endsJSONValue(text string, end int) bool {

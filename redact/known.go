@@ -83,13 +83,33 @@ func (s *scanner) knownValues(text string) {
 	if len(s.known.byGram) == 0 {
 		return
 	}
+	first := len(s.hits)
 	for i := s.known.nextCandidate(text, 0); i >= 0; i = s.known.nextCandidate(text, i+stride) {
 		for _, candidate := range s.known.byGram[gramAt(text, i)] {
 			if start := i - candidate.gramOffset; start >= 0 && strings.HasPrefix(text[start:], candidate.text) {
 				s.addKnown(span{start, start + len(candidate.text)}, candidate.value)
+				s.joinLastHits(first)
 			}
 		}
 	}
+}
+
+// joinLastHits joins the last two hits from index first on if they overlap, so
+// that repetitive values in repetitive text do not pile up.
+func (s *scanner) joinLastHits(first int) {
+	last := len(s.hits) - 1
+	if last <= first {
+		return
+	}
+	kept, added := &s.hits[last-1], s.hits[last]
+	if added.start >= kept.end || kept.start >= added.end {
+		return
+	}
+	joined := span{min(kept.start, added.start), max(kept.end, added.end)}
+	if joined == added.span {
+		*kept = added
+	}
+	kept.span, s.hits = joined, s.hits[:last]
 }
 
 func (s *scanner) wholeWords(text, value string) {

@@ -52,6 +52,7 @@ func (r *Redactor) learnSetting(name, value string) {
 		s.addNamed(value, 0, len(value), meaning{strong, m.kind})
 	}
 	if strings.Contains(value, "://") {
+		s.urlPasswords(value)
 		s.assignments(value)
 	}
 	for _, h := range s.hits {

@@ -112,7 +112,12 @@ func (s *scanner) classify(name string) meaning {
 	if int(last) >= len(nameRules) {
 		return meaning{}
 	}
-	for _, rule := range nameRules[last] {
+	secondLast := toLower(at(name, len(name)-2))
+	for i := range nameRules[last] {
+		rule := &nameRules[last][i]
+		if rule.suffix[len(rule.suffix)-2] != secondLast {
+			continue // most names are turned away here, cheaply
+		}
 		rest, ok := cutFoldedSuffix(name, rule.suffix)
 		switch {
 		case !ok:

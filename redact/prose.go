@@ -9,7 +9,8 @@ func isProse(text string, end int, word string) bool {
 		return true
 	}
 	next := skip(text, end, blank)
-	if next == len(text) || newline.has(text[next]) {
+	closesQuote := quote.has(at(text, end)) && !letter.has(at(text, end+1))
+	if next == len(text) || newline.has(text[next]) || closesQuote {
 		return false
 	}
 	lastPart := word[strings.LastIndexAny(word, "-/")+1:]
@@ -26,15 +27,19 @@ func isDescriptive(word string) bool {
 		"oauth", "oauth2", "base64", "sha256", "|", ">", "-")
 }
 
-// isCode recognises a call, an index, a generic type or a member of an object.
+// isCode recognises a call, an index, a generic type, a pointer or a member of an object.
 func isCode(word string) bool {
+	if name, isPointer := strings.CutPrefix(word, "*"); isPointer {
+		return consistsOf(name, letter|underscore|dot)
+	}
 	end := skip(word, 0, alnum|underscore|dot)
 	head := word[:end]
 	if end == 0 || digit.has(word[0]) {
 		return false
 	}
 	if opener := strings.IndexByte("([<", at(word, end)); opener >= 0 {
-		return end == len(word)-1 || consistsOf(head, letter|underscore|dot) && strings.IndexByte(word, ")]>"[opener]) >= 0
+		isClosed := strings.IndexByte(word, ")]>"[opener]) >= 0
+		return end == len(word)-1 || strings.ContainsAny(head, "._") || isClosed && consistsOf(head, letter)
 	}
 	object, _, isMember := strings.Cut(head, ".")
 	return isMember && isOneOf(object, "self", "this", "process", "os", "env", "config", "cfg", "settings", "args", "options", "opts")

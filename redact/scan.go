@@ -70,20 +70,19 @@ func (s *scanner) shift(first, offset int) {
 // document scans any mixture of JSON and plain text. JSON that opens the text
 // is taken to be at root.
 func (s *scanner) document(text string, root place) {
-	done := 0
+	done, read := 0, 0
 	if start := skip(text, 0, space); opensJSON(text, start) {
-		done = s.json(text, start, root)
+		done, read = s.json(text, start, root)
 	}
-	for from := done; done < len(text); {
-		start := nextObject(text, from)
+	for done < len(text) {
+		start := nextObject(text, read)
 		first := len(s.hits)
 		s.plain(text[done:start])
 		s.shift(first, done)
 		if start == len(text) {
 			return
 		}
-		done = s.json(text, start, elsewhere)
-		from = max(done, start+1)
+		done, read = s.json(text, start, elsewhere)
 	}
 }
 
@@ -95,6 +94,7 @@ func (s *scanner) plain(text string) {
 		return
 	}
 	s.assignments(text)
+	s.flagValues(text)
 	s.shapes(text)
 	if strings.IndexByte(text, '%') >= 0 {
 		s.decoded(text, percentEscapes, s.percentDecoded)

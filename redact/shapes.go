@@ -6,23 +6,32 @@ import "strings"
 // occurrences of one byte, which is many times faster than reading them all.
 func (s *scanner) shapes(text string) {
 	s.findAt(text, '_', vendorToken)
-	s.findAt(text, '-', vendorToken)
-	s.findAt(text, '-', privateKey)
-	s.findAt(text, 'J', webToken)
+	s.findAt(text, '-', dashedShape)
+	if strings.IndexByte(text, '.') >= 0 { // spares base64 data a stop at every J
+		s.findAt(text, 'J', webToken)
+	}
 	s.findAt(text, 'I', cloudKey)
 	s.bearerTokens(text)
+	s.urlPasswords(text)
 }
 
-// findAt tries match at each anchor byte. An empty kind means no match.
+// findAt tries match at each anchor byte. An empty kind means no match, and
+// the span is then what need not be tried again.
 func (s *scanner) findAt(text string, anchor byte, match func(text string, i int) (found span, kind string)) {
 	for i := indexFrom(text, 0, anchor); i >= 0; {
-		next := i + 1
-		if found, kind := match(text, i); kind != "" {
+		found, kind := match(text, i)
+		if kind != "" {
 			s.add(text, found.start, found.end, kind)
-			next = found.end
 		}
-		i = indexFrom(text, next, anchor)
+		i = indexFrom(text, max(i+1, found.end), anchor)
 	}
+}
+
+func dashedShape(text string, i int) (span, string) {
+	if at(text, i+1) == '-' {
+		return privateKey(text, i)
+	}
+	return vendorToken(text, i)
 }
 
 func (s *scanner) bearerTokens(text string) {

@@ -16,9 +16,12 @@ func vendorToken(text string, i int) (span, string) {
 	end := skip(text, i+1, format.body)
 	end = skipBack(text, end, dot, end-i)
 	body := text[i+1 : end]
-	// Words after a short prefix are a name, like sk-learn-compatible-estimators.
-	if len(body) < format.minLength || format.body != alnum && !hasGeneratedPart(body) || isPlaceholder(body) {
+	if len(body) < format.minLength {
 		return span{}, ""
+	}
+	// Words after a short prefix are a name, like sk-learn-compatible-estimators.
+	if format.body != alnum && !hasGeneratedPart(body) || isPlaceholder(body) {
+		return span{start, end}, ""
 	}
 	return span{start, end}, format.kind
 }
