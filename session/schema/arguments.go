@@ -179,12 +179,12 @@ func PromptSchema(prompt wire.JSON) wire.JSON {
 			required = append(required, name)
 		}
 	}
-	// Prompts take only strings, so an unlisted argument is never guessed as JSON.
 	return objectSchema(properties.json(), required)
 }
 
 const stringSchema wire.JSON = `{"type":"string"}`
 
+// objectSchema types unlisted keys as strings, so that they are never guessed as JSON.
 func objectSchema(properties wire.JSON, required []wire.JSON) wire.JSON {
 	schema := wire.JSON(`{"type":"object"}`).With("properties", properties)
 	if required != nil {

@@ -80,7 +80,7 @@ func (n *node) strings() []string {
 }
 
 // maxSteps bounds the work done on one schema, however its references multiply.
-const maxSteps = 1_000_000
+const maxSteps = 250_000
 
 // document is a whole schema, for the length of one call.
 type document struct {

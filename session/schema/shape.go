@@ -48,7 +48,7 @@ func (d *document) alternatives(s shape) []shape {
 			found = append(found, s)
 		}
 		ways++
-		return ways <= maxWays && d.spend(len(s))
+		return ways <= maxWays && d.spend(len(s)+len(s.values()))
 	}
 	if !walk(s, 0) || found == nil {
 		return []shape{s}

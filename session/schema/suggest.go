@@ -22,6 +22,9 @@ func UnknownKeys(inputSchema, arguments wire.JSON) []Problem {
 }
 
 func (d *document) unknownKeys(shapes []shape, value *node, path string, problems []Problem) []Problem {
+	if !d.spend(len(shapes)) {
+		return problems
+	}
 	if len(value.list()) > 0 {
 		items := d.itemAlternatives(shapes)
 		for i, item := range value.list() {
@@ -35,9 +38,9 @@ func (d *document) unknownKeys(shapes []shape, value *node, path string, problem
 	for _, key := range value.keys() {
 		at := childPath(path, key)
 		switch {
-		case len(problems) >= maxProblems || !d.spend(1+len(names)):
+		case len(problems) >= maxProblems || !d.spend(len(shapes)+len(names)/16):
 			return problems
-		case names == nil || slices.Contains(names, key) || d.welcomes(shapes, key):
+		case names == nil || slices.Contains(names, key) || d.mayMention(shapes, key):
 			problems = d.unknownKeys(d.memberAlternatives(shapes, key), value.get(key), at, problems)
 		default:
 			problems = append(problems, Problem{at, at + " is not in the schema" + suggestion(key, names)})
@@ -46,8 +49,12 @@ func (d *document) unknownKeys(shapes []shape, value *node, path string, problem
 	return problems
 }
 
-// mentionedNames includes the names that only a condition brings in.
+// mentionedNames includes the names that only a condition brings in. It gives
+// nil if no properties are listed.
 func mentionedNames(shapes []shape) []string {
+	if !slices.ContainsFunc(shapes, func(s shape) bool { return len(s.get("properties").keys()) > 0 }) {
+		return nil
+	}
 	var names []string
 	for _, s := range shapes {
 		all := slices.Clone(s)
@@ -62,14 +69,15 @@ func mentionedNames(shapes []shape) []string {
 	return distinct(names)
 }
 
-// welcomes reports whether the schema makes room for an unlisted key, or may
-// list it somewhere that cannot be read.
-func (d *document) welcomes(shapes []shape, key string) bool {
-	for _, s := range shapes {
-		for _, schema := range s {
-			found, known := d.memberSchemas(schema, key)
-			reference := schema.value("$ref")
-			if !known || len(found) > 0 && found[0].raw != "false" || reference.IsString() && d.resolve(reference.Str()) == nil {
+// mayMention reports whether a pattern covers an unlisted key, or might, or
+// whether the key may be listed behind a reference that cannot be followed.
+func (d *document) mayMention(shapes []shape, key string) bool {
+	for _, schema := range slices.Concat(shapes...) {
+		if reference := schema.value("$ref"); reference.IsString() && d.resolve(reference.Str()) == nil {
+			return true
+		}
+		for _, pattern := range schema.get("patternProperties").keys() {
+			if matched, known := d.matches(pattern, key); matched || !known {
 				return true
 			}
 		}

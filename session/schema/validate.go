@@ -87,7 +87,7 @@ func (v *validator) check(schema, value *node, path string) verdict {
 	case schema.raw == "false":
 		r.fail(path, "is not allowed")
 		return r
-	case !v.spend(1), value.raw.IsString() && isRedacted(value.raw):
+	case !v.spend(1 + len(value.raw)/4096), value.raw.IsString() && isRedacted(value.raw):
 		return verdict{unsure: true}
 	case schema != v.root && schema.value("$id").IsString() && strings.Contains(string(schema.raw), `"$ref"`):
 		return verdict{unsure: true} // its references start from another base

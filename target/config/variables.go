@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -122,7 +121,7 @@ func (v *variables) file(path string) (string, error) {
 func requireEnv(name string) (string, error) {
 	value, ok := os.LookupEnv(name)
 	if !ok {
-		return "", fmt.Errorf("the environment variable %s is not set", cmp.Or(name, `""`))
+		return "", fmt.Errorf("the environment variable %s is not set", name)
 	}
 	return value, nil
 }

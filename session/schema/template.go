@@ -1,0 +1,81 @@
+package schema
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/yosida95/uritemplate/v3"
+
+	"mcpg/target/wire"
+)
+
+// TemplateSchema returns the variables of an RFC 6570 template as an object
+// schema. They are strings, or arrays where exploded ({/path*}), and required
+// unless the URI reads well without them ({?query}). An invalid template has
+// none, and [ExpandTemplate] says why.
+func TemplateSchema(uriTemplate string) wire.JSON {
+	properties := wire.EmptyObject
+	if _, err := uritemplate.New(uriTemplate); err != nil {
+		return objectSchema(properties, nil)
+	}
+	var required []wire.JSON
+	// The library gives the variables' names but not their operators.
+	for _, rest := range strings.Split(uriTemplate, "{")[1:] {
+		expression, _, _ := strings.Cut(rest, "}")
+		optional := strings.IndexAny(expression, "#./;?&") == 0
+		for variable := range strings.SplitSeq(strings.TrimLeft(expression, "+#./;?&"), ",") {
+			variable, exploded := strings.CutSuffix(variable, "*")
+			name, _, _ := strings.Cut(variable, ":")
+			if properties.Get(name) != "" {
+				continue
+			}
+			schema := stringSchema
+			if exploded {
+				schema = `{"type":"array","items":` + stringSchema + `}`
+			}
+			properties = properties.With(name, schema)
+			if !optional {
+				required = append(required, wire.Quote(name))
+			}
+		}
+	}
+	return objectSchema(properties, required)
+}
+
+// ExpandTemplate fills an RFC 6570 template from an object of arguments. An
+// absent or null variable expands to nothing, as the RFC says.
+func ExpandTemplate(uriTemplate string, arguments wire.JSON) (string, error) {
+	template, err := uritemplate.New(uriTemplate)
+	if err != nil {
+		return "", fmt.Errorf("invalid URI template %q: %w", uriTemplate, err)
+	}
+	values := uritemplate.Values{}
+	for name, value := range arguments.Members() {
+		var texts []string
+		switch {
+		case value.IsArray():
+			for item := range value.Elements() {
+				texts = append(texts, octets(item.Text()))
+			}
+			values.Set(name, uritemplate.List(texts...))
+		case value.IsObject():
+			for key, member := range value.Members() {
+				texts = append(texts, octets(key), octets(member.Text()))
+			}
+			values.Set(name, uritemplate.KV(texts...))
+		case value.Present():
+			values.Set(name, uritemplate.String(octets(value.Text())))
+		}
+	}
+	return template.Expand(values)
+}
+
+// octets spells each byte of text as a character of its own. The library
+// percent-encodes code points, where the RFC asks for UTF-8 bytes.
+func octets(text string) string {
+	characters := make([]rune, len(text))
+	for i := range len(text) {
+		characters[i] = rune(text[i])
+	}
+	return string(characters)
+}
