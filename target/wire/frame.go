@@ -4,7 +4,11 @@
 // numbers survive.
 package wire
 
-import "time"
+import (
+	"net/http"
+	"strings"
+	"time"
+)
 
 // DefaultMaxFrameBytes is the largest frame read whole, unless a flag says otherwise.
 const DefaultMaxFrameBytes = 64 << 20
@@ -59,10 +63,22 @@ type HTTP struct {
 	Exchange int64 `json:"exchange,omitempty"`
 	// Event is the SSE event's type, when that is not "message".
 	Event string `json:"event,omitempty"`
+	// Error says why an exchange broke off: on a sent frame the client hung up,
+	// on a received one the server did or was never reached.
+	Error string `json:"error,omitempty"`
 }
 
-// Failed reports whether the frame is an HTTP response with an error status.
-func (f Frame) Failed() bool { return f.HTTP != nil && f.HTTP.Status >= 400 }
+// FlattenHeaders joins each header's values, as frames hold them.
+func FlattenHeaders(header http.Header) map[string]string {
+	flat := make(map[string]string, len(header))
+	for name, values := range header {
+		flat[name] = strings.Join(values, ", ")
+	}
+	return flat
+}
+
+// Failed reports whether the frame tells of an HTTP error status or a broken exchange.
+func (f Frame) Failed() bool { return f.HTTP != nil && (f.HTTP.Status >= 400 || f.HTTP.Error != "") }
 
 // Messages returns the JSON-RPC messages in the frame. Frames that are not
 // meant to hold any (stderr, an empty HTTP body, an error page) give none.
@@ -76,6 +92,9 @@ func (f Frame) Messages() []Message {
 	messages := Parse(f.Body)
 	if f.HTTP != nil && f.HTTP.Status >= 300 && messages[0].Kind == Malformed {
 		return nil
+	}
+	if f.Channel == Stdio && strings.HasSuffix(f.Body, "\r") && messages[0].Problem == "" {
+		messages[0].Problem = "the line ends in CRLF, not LF"
 	}
 	return messages
 }

@@ -1,0 +1,34 @@
+//go:build unix
+
+package recording
+
+import (
+	"errors"
+	"os"
+	"syscall"
+)
+
+func lock(file *os.File) error {
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		return err
+	}
+	return syscall.Flock(int(file.Fd()), syscall.LOCK_EX)
+}
+
+// locked reports whether a writer holds the file.
+func locked(file *os.File) bool {
+	err := syscall.Flock(int(file.Fd()), syscall.LOCK_SH|syscall.LOCK_NB)
+	if err == nil {
+		_ = syscall.Flock(int(file.Fd()), syscall.LOCK_UN) // closing the file releases it too
+	}
+	return errors.Is(err, syscall.EWOULDBLOCK)
+}
+
+// namelessFile returns a file that is gone once closed, however the process ends.
+func namelessFile() (*os.File, error) {
+	file, err := os.CreateTemp("", "mcpg-")
+	if err != nil {
+		return nil, err
+	}
+	return file, os.Remove(file.Name())
+}

@@ -1,0 +1,179 @@
+package target
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+
+	"mcpg/redact"
+	"mcpg/target/remote"
+	"mcpg/target/wire"
+)
+
+// Kind is a kind of target.
+type Kind string
+
+// The kinds of target.
+const (
+	Stdio     Kind = "stdio"
+	HTTP      Kind = "http"
+	Recording Kind = "recording"
+	Demo      Kind = "demo"
+)
+
+// Spec says what a target is and how to reach it. Its JSON is the JSON form of a target.
+type Spec struct {
+	Name string `json:"name,omitempty"`
+
+	URL     string            `json:"url,omitempty"`
+	Bearer  string            `json:"bearer,omitempty"`
+	Headers map[string]string `json:"headers,omitempty"`
+	CACert  string            `json:"ca_cert,omitempty"`
+
+	Command string            `json:"command,omitempty"`
+	Args    []string          `json:"args,omitempty"`
+	Env     map[string]string `json:"env,omitempty"`
+	Cwd     string            `json:"cwd,omitempty"`
+
+	Path string `json:"path,omitempty"`
+	Demo bool   `json:"demo,omitempty"`
+
+	ProtocolVersion string `json:"protocol_version,omitempty"`
+	TimeoutMs       int    `json:"timeout_ms,omitempty"`
+
+	// Unusable is why an entry of a config file cannot be connected to.
+	Unusable error `json:"-"`
+}
+
+// Kind returns the kind of a valid spec.
+func (s Spec) Kind() Kind {
+	switch {
+	case s.URL != "":
+		return HTTP
+	case s.Path != "":
+		return Recording
+	case s.Demo:
+		return Demo
+	}
+	return Stdio
+}
+
+// Validate reports what is wrong with a spec, without touching its target.
+func (s Spec) Validate() error {
+	kinds := 0
+	for _, given := range []bool{s.URL != "", s.Command != "", s.Path != "", s.Demo} {
+		if given {
+			kinds++
+		}
+	}
+	switch {
+	case s.Unusable != nil:
+		return s.Unusable
+	case kinds != 1:
+		return errors.New(`a target needs exactly one of "url", "command" and "path"`)
+	case s.TimeoutMs < 0:
+		return errors.New("the timeout must be a positive number of milliseconds")
+	case s.ProtocolVersion != "" && s.ProtocolVersion != "auto" && !slices.Contains(wire.Revisions, s.ProtocolVersion):
+		return fmt.Errorf("unknown protocol version %q; use auto or one of %s", s.ProtocolVersion, strings.Join(wire.Revisions, ", "))
+	case s.Kind() == HTTP:
+		_, err := s.Endpoint()
+		return err
+	}
+	return nil
+}
+
+// Endpoint returns where an HTTP target is, with its credentials as headers.
+func (s Spec) Endpoint() (remote.Endpoint, error) {
+	address, err := url.Parse(s.URL)
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		return remote.Endpoint{}, fmt.Errorf("the target's URL is not valid: %w", wrapped.Err)
+	}
+	if address.Scheme != "http" && address.Scheme != "https" || address.Hostname() == "" {
+		return remote.Endpoint{}, errors.New("the target's URL must start with http:// or https:// and name a host")
+	}
+	header := http.Header{}
+	if s.Bearer != "" {
+		header.Set("Authorization", "Bearer "+s.token())
+	}
+	for name, value := range s.Headers {
+		if !httpguts.ValidHeaderFieldName(name) {
+			return remote.Endpoint{}, fmt.Errorf("%q is not a valid header name", name)
+		}
+		header.Set(name, strings.TrimSpace(value))
+	}
+	for name := range header {
+		if !httpguts.ValidHeaderFieldValue(header.Get(name)) {
+			return remote.Endpoint{}, fmt.Errorf("the value of header %s holds a line break or a control character", name)
+		}
+	}
+	return remote.Endpoint{URL: address, Headers: header, CACert: s.CACert}, nil
+}
+
+// token is the bearer without the scheme or line end that it was pasted with.
+func (s Spec) token() string {
+	return strings.TrimPrefix(strings.TrimSpace(s.Bearer), "Bearer ")
+}
+
+func (s Spec) argv() []string { return append([]string{s.Command}, s.Args...) }
+
+func (s Spec) environ() []string {
+	var environ []string
+	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
+		environ = append(environ, name+"="+s.Env[name])
+	}
+	return environ
+}
+
+// Description is what may be shown and stored of a spec: no value of a header
+// or variable, and the command and URL redacted.
+type Description struct {
+	URL              string   `json:"url,omitempty"`
+	BearerConfigured bool     `json:"bearerConfigured,omitempty"`
+	HeaderNames      []string `json:"headerNames,omitempty"`
+	Command          string   `json:"command,omitempty"`
+	Args             []string `json:"args,omitempty"`
+	EnvNames         []string `json:"envNames,omitempty"`
+	Cwd              string   `json:"cwd,omitempty"`
+	Path             string   `json:"path,omitempty"`
+	Demo             bool     `json:"demo,omitempty"`
+}
+
+// Describe teaches the redactor the spec's credentials, and returns the spec without them.
+func (s Spec) Describe(redactor *redact.Redactor) Description {
+	if s.Bearer != "" {
+		redactor.Learn("bearer", s.token())
+	}
+	redactor.LearnEnviron(s.environ())
+	for name, value := range s.Headers {
+		redactor.LearnNamed(name, value)
+	}
+	redactor.LearnNamed("url", s.URL)
+	description := Description{
+		URL: redactor.Text(s.URL), BearerConfigured: s.Bearer != "" && s.URL != "", Cwd: s.Cwd, Path: s.Path, Demo: s.Demo,
+		HeaderNames: slices.Sorted(maps.Keys(s.Headers)), EnvNames: slices.Sorted(maps.Keys(s.Env)),
+	}
+	if s.Command != "" {
+		argv := redactor.Command(s.argv())
+		description.Command, description.Args = argv[0], argv[1:]
+	}
+	return description
+}
+
+// String returns the target as it is written on a command line.
+func (d Description) String() string {
+	switch {
+	case d.URL != "":
+		return d.URL
+	case d.Path != "":
+		return "recording:" + d.Path
+	case d.Demo:
+		return "demo"
+	}
+	return "stdio:" + ShellJoin(append([]string{d.Command}, d.Args...))
+}

@@ -1,0 +1,155 @@
+package stdio
+
+import (
+	"context"
+	"io"
+	"strings"
+	"sync"
+	"time"
+
+	"mcpg/target/fault"
+	"mcpg/target/wire"
+)
+
+const (
+	// closeGrace is how long a server has to exit after the end of its input.
+	closeGrace = time.Second
+	// drainGrace bounds the wait for output once a server has ended, as a
+	// process that left its group may hold the pipes open for ever.
+	drainGrace = 500 * time.Millisecond
+)
+
+// Target exchanges lines with a server.
+type Target struct {
+	server  *Server
+	queue   *wire.Queue
+	writing chan struct{} // holds a token while a line is being written
+	closing chan struct{}
+	close   sync.Once
+
+	mu         sync.Mutex
+	lastStderr []string
+}
+
+// NewTarget takes over a server's streams.
+func NewTarget(server *Server, maxFrameBytes int) *Target {
+	t := &Target{server: server, queue: wire.NewQueue(), writing: make(chan struct{}, 1), closing: make(chan struct{})}
+	go t.supervise(t.read(server.Stdout, wire.Stdio, maxFrameBytes), t.read(server.Stderr, wire.Stderr, maxFrameBytes))
+	return t
+}
+
+func (t *Target) read(stream io.Reader, channel wire.Channel, maxFrameBytes int) <-chan struct{} {
+	done := make(chan struct{})
+	lines := &wire.LineSplitter{Max: maxFrameBytes, Emit: func(line string, truncated bool) {
+		if channel == wire.Stderr {
+			t.rememberStderr(line)
+		}
+		_ = t.queue.Put(wire.Frame{Direction: wire.Received, Channel: channel, Body: line, Truncated: truncated}) // fails only once closed
+	}}
+	go func() {
+		defer close(done)
+		_, _ = io.Copy(lines, stream) // any error is the end of the stream
+		lines.Flush()
+	}()
+	return done
+}
+
+func (t *Target) rememberStderr(line string) {
+	const kept, longest = 12, 2000
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if line = strings.TrimRight(line, "\r"); strings.TrimSpace(line) != "" {
+		t.lastStderr = append(t.lastStderr[max(0, len(t.lastStderr)-kept+1):], wire.Clip(line, longest))
+	}
+}
+
+// supervise waits for the first sign of the end, stops the server, and ends
+// the queue only after its last output.
+func (t *Target) supervise(stdoutDone, stderrDone <-chan struct{}) {
+	asked := false
+	select {
+	case <-t.closing:
+		asked = true
+	case <-t.server.Exited():
+	case <-stdoutDone:
+	}
+	exit := t.server.Stop(closeGrace)
+	drained, cancel := context.WithTimeout(context.Background(), drainGrace)
+	defer cancel()
+	for _, done := range []<-chan struct{}{stdoutDone, stderrDone} {
+		select {
+		case <-done:
+		case <-drained.Done():
+		}
+	}
+	_, _ = t.server.Stdout.Close(), t.server.Stderr.Close()
+	if asked {
+		t.queue.End(wire.ErrClosed)
+		return
+	}
+	t.queue.End(fault.New(fault.Unreachable, "%w", &Death{Exit: exit, Stderr: t.LastStderr()}))
+}
+
+// Death is the end of a server that nobody asked to end.
+type Death struct {
+	Exit   Exit
+	Stderr string
+}
+
+func (d *Death) Error() string {
+	if d.Stderr == "" {
+		return "the server " + d.Exit.String() + ", and wrote nothing on stderr; try running its command by itself"
+	}
+	return "the server " + d.Exit.String() + "; the end of its stderr:\n" + d.Stderr
+}
+
+// LastStderr returns the server's latest lines on stderr.
+func (t *Target) LastStderr() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return strings.Join(t.lastStderr, "\n")
+}
+
+// Send writes a frame's body as one line.
+func (t *Target) Send(ctx context.Context, frame wire.Frame) error {
+	select {
+	case t.writing <- struct{}{}:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	written := make(chan error, 1)
+	// A server that has stopped reading blocks the write, but not the caller.
+	go func() {
+		defer func() { <-t.writing }()
+		err := t.queue.Put(wire.Frame{Direction: wire.Sent, Channel: wire.Stdio, Body: frame.Body})
+		if err == nil {
+			_, err = io.WriteString(t.server.Stdin, frame.Body+"\n")
+		}
+		written <- err
+	}()
+	select {
+	case err := <-written:
+		if err == nil {
+			return nil
+		}
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	// A broken pipe says less than how the server ended, which will follow.
+	select {
+	case <-t.queue.Context().Done():
+		return context.Cause(t.queue.Context())
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// Receive returns the next frame.
+func (t *Target) Receive() (wire.Frame, error) { return t.queue.Receive() }
+
+// Close ends the server and everything that it started.
+func (t *Target) Close() error {
+	t.close.Do(func() { close(t.closing) })
+	<-t.queue.Context().Done()
+	return nil
+}

@@ -1,0 +1,87 @@
+package wire
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"unicode/utf8"
+
+	"mcpg/target/fault"
+)
+
+// StatusError is an HTTP error status, with what the response said about it.
+type StatusError struct {
+	Status  int
+	Headers map[string]string
+	Body    string
+}
+
+func (e *StatusError) Error() string {
+	text := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", e.Status, http.StatusText(e.Status)))
+	if failure := e.Unwrap(); failure != nil {
+		return text + ": " + failure.Error()
+	}
+	if strings.Contains(e.Headers["Content-Type"], "html") {
+		return text + ", with a web page"
+	}
+	if body := strings.Join(strings.Fields(Clip(e.Body, 300)), " "); body != "" {
+		return text + ": " + body
+	}
+	return text
+}
+
+// Unwrap returns the JSON-RPC error in the body, if there is one.
+func (e *StatusError) Unwrap() error {
+	if member := JSON(strings.TrimSpace(e.Body)).Get("error"); member.Get("code").IsNumber() {
+		return ParseError(member)
+	}
+	return nil
+}
+
+// Err explains a frame that tells of a failed HTTP exchange. A live call and
+// its replay both get their error here.
+func (f Frame) Err() error {
+	if f.HTTP.Error != "" {
+		return fault.New(fault.Unreachable, "%s", f.HTTP.Error)
+	}
+	status := &StatusError{Status: f.HTTP.Status, Headers: f.HTTP.Headers, Body: f.Body}
+	code, advice := fault.HTTP, ""
+	switch {
+	case f.Denied():
+		code, advice = fault.AuthRequired, "; pass a valid credential with --bearer or --header"
+		if challenge := status.Headers["Www-Authenticate"]; challenge != "" {
+			advice += " (the server asks for: " + challenge + ")"
+		}
+	case status.Headers["Retry-After"] != "":
+		advice = "; retry after " + status.Headers["Retry-After"]
+	case status.Headers["Location"] != "":
+		advice = "; it has moved, so try " + status.Headers["Location"]
+	case status.Status == http.StatusNotFound, status.Status == http.StatusMethodNotAllowed:
+		advice = "; check the URL's path, which is often /mcp or /sse"
+	}
+	return fault.New(code, "the server answered %w%s", status, advice)
+}
+
+// Denied reports whether the frame is an HTTP 401 or 403.
+func (f Frame) Denied() bool {
+	return f.HTTP != nil && (f.HTTP.Status == http.StatusUnauthorized || f.HTTP.Status == http.StatusForbidden)
+}
+
+// Clip shortens text to about limit bytes, for quoting in a message.
+func Clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	for limit > 0 && !utf8.RuneStart(text[limit]) {
+		limit--
+	}
+	return text[:limit] + "…"
+}
+
+// Unreadable explains a malformed message that stood where the answer to a request should.
+func (f Frame) Unreadable(message Message, method string) error {
+	if f.Truncated {
+		return fault.New(fault.TooLarge, "the answer to %s is over the frame size limit; raise it with --max-frame-bytes", method)
+	}
+	return fault.New(fault.Protocol, "the answer to %s cannot be read (%s): %s", method, message.Problem, Clip(f.Body, 200))
+}

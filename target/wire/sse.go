@@ -1,0 +1,123 @@
+package wire
+
+import (
+	"bytes"
+	"strconv"
+	"time"
+)
+
+// Event is one server-sent event.
+type Event struct {
+	Type      string // empty for the default type, "message"
+	Data      string
+	Truncated bool
+}
+
+// EventSplitter parses the bytes written to it as the HTML standard's
+// text/event-stream. An event that the stream's end cuts short is dropped.
+type EventSplitter struct {
+	// Max is the largest data. An event with more is emitted as truncated as
+	// soon as it passes Max, and the rest of it is skipped.
+	Max int
+	// Emit gets each event that has data.
+	Emit func(Event)
+
+	// LastID and Retry are what a reconnection needs.
+	LastID string
+	Retry  time.Duration
+
+	line, data boundedText
+	eventType  string
+	nextID     *string
+	started    bool
+	afterCR    bool
+}
+
+// Write emits every event that p completes. It never fails.
+func (s *EventSplitter) Write(p []byte) (int, error) {
+	for rest := p; len(rest) > 0; {
+		if s.afterCR {
+			rest, s.afterCR = bytes.TrimPrefix(rest, []byte("\n")), false
+			continue
+		}
+		end := lineEnd(rest)
+		if s.line.add(rest[:end], s.Max+len("\uFEFFdata: ")) {
+			s.overflow(bytes.TrimPrefix(s.line.text, []byte("data: ")))
+		}
+		if end == len(rest) {
+			break
+		}
+		if !s.line.over {
+			s.takeLine(s.line.text)
+		}
+		s.line.reset()
+		s.afterCR, rest = rest[end] == '\r', rest[end+1:]
+	}
+	return len(p), nil
+}
+
+// lineEnd finds the first CR or LF. Two searches for a byte beat one for a set.
+func lineEnd(p []byte) int {
+	end := len(p)
+	if lf := bytes.IndexByte(p, '\n'); lf >= 0 {
+		end = lf
+	}
+	if cr := bytes.IndexByte(p[:end], '\r'); cr >= 0 {
+		end = cr
+	}
+	return end
+}
+
+func (s *EventSplitter) takeLine(line []byte) {
+	if !s.started {
+		line, s.started = bytes.TrimPrefix(line, []byte("\uFEFF")), true
+	}
+	if len(line) == 0 {
+		s.dispatch()
+		return
+	}
+	field, value, _ := bytes.Cut(line, []byte(":"))
+	value = bytes.TrimPrefix(value, []byte(" "))
+	switch string(field) {
+	case "event":
+		s.eventType = string(value)
+	case "data":
+		if s.data.add(value, s.Max+1) || s.data.add([]byte("\n"), s.Max+1) {
+			s.emit(s.data.text, true)
+		}
+	case "id":
+		if bytes.IndexByte(value, 0) < 0 {
+			s.nextID = new(string(value))
+		}
+	case "retry":
+		if ms, err := strconv.ParseUint(string(value), 10, 31); err == nil {
+			s.Retry = time.Duration(ms) * time.Millisecond
+		}
+	}
+}
+
+func (s *EventSplitter) overflow(start []byte) {
+	if !s.data.over {
+		s.data.over = true
+		s.emit(append(s.data.text, start...), true)
+	}
+}
+
+func (s *EventSplitter) dispatch() {
+	if s.nextID != nil {
+		s.LastID, s.nextID = *s.nextID, nil
+	}
+	if len(s.data.text) > 1 && !s.data.over {
+		s.emit(s.data.text[:len(s.data.text)-1], false)
+	}
+	s.data.reset()
+	s.eventType = ""
+}
+
+func (s *EventSplitter) emit(data []byte, truncated bool) {
+	event := Event{Type: s.eventType, Data: string(data), Truncated: truncated}
+	if event.Type == "message" {
+		event.Type = ""
+	}
+	s.Emit(event)
+}
