@@ -1,0 +1,149 @@
+package display
+
+import (
+	"cmp"
+	"encoding/base64"
+	"fmt"
+	"slices"
+	"strings"
+
+	"mcpg/target/recording"
+	"mcpg/target/wire"
+)
+
+// Result words the result of a method: text as text, and binary content as a
+// summary. What it does not know is shown as indented JSON. The text is Safe.
+func Result(method string, result wire.JSON) string {
+	var parts []string
+	switch {
+	case method == "tools/call" && result.Get("content").IsArray():
+		parts = toolParts(result)
+	case method == "resources/read" && result.Get("contents").IsArray():
+		contents := slices.Collect(result.Get("contents").Elements())
+		for _, item := range contents {
+			parts = append(parts, resource(item, len(contents) > 1))
+		}
+	case method == "prompts/get" && result.Get("messages").IsArray():
+		for message := range result.Get("messages").Elements() {
+			parts = append(parts, message.Get("role").Str()+": "+Block(message.Get("content")))
+		}
+	case method == "completion/complete" && result.Get("completion", "values").IsArray():
+		for value := range result.Get("completion", "values").Elements() {
+			parts = append(parts, value.Text())
+		}
+	default:
+		parts = []string{result.Indent()}
+	}
+	for i, part := range parts {
+		parts[i] = Safe(strings.TrimSuffix(part, "\n"))
+	}
+	return strings.Join(parts, "\n")
+}
+
+// toolParts shows structured content once: in place of the text block that
+// repeats it, or else after the blocks.
+func toolParts(result wire.JSON) (parts []string) {
+	structured := result.Get("structuredContent")
+	shown := !structured.Present()
+	for block := range result.Get("content").Elements() {
+		text := Block(block)
+		if repeated, err := wire.ParseJSON(text); !shown && err == nil && repeated.Equal(structured) {
+			text, shown = structured.Indent(), true
+		}
+		// SDKs wrap a tool's plain text as the one member of its structured content.
+		if !shown && wraps(structured, text) {
+			shown = true
+		}
+		parts = append(parts, text)
+	}
+	if !shown {
+		parts = append(parts, structured.Indent())
+	}
+	return parts
+}
+
+func wraps(structured wire.JSON, text string) (only bool) {
+	for _, value := range structured.Members() {
+		if only || value.Text() != text {
+			return false
+		}
+		only = true
+	}
+	return only
+}
+
+// Block words one content block. The text is not yet Safe.
+func Block(block wire.JSON) string {
+	switch kind := block.Get("type").Str(); kind {
+	case "text":
+		return block.Get("text").Text()
+	case "image", "audio":
+		return binary(kind, block.Get("mimeType"), block.Get("data"))
+	case "resource":
+		return resource(block.Get("resource"), true)
+	case "resource_link":
+		return strings.TrimSpace(fmt.Sprintf("[link %s] %s", block.Get("uri").Str(), block.Get("name").Str()))
+	}
+	return block.Indent()
+}
+
+func resource(contents wire.JSON, labelled bool) string {
+	label := "resource " + contents.Get("uri").Str()
+	switch {
+	case contents.Get("blob").Present():
+		return binary(label, contents.Get("mimeType"), contents.Get("blob"))
+	case labelled:
+		return "[" + label + "]\n" + contents.Get("text").Text()
+	}
+	return contents.Get("text").Text()
+}
+
+func binary(label string, mimeType, data wire.JSON) string {
+	size := base64.RawStdEncoding.DecodedLen(len(strings.TrimRight(data.Str(), "=")))
+	return fmt.Sprintf("[%s: %s, %s]", label, cmp.Or(mimeType.Str(), "binary"), Size(size))
+}
+
+// Notification words a notification on one Safe line.
+func Notification(method string, params wire.JSON) string {
+	switch method {
+	case "notifications/message":
+		source := strings.TrimSpace(params.Get("level").Str() + " " + params.Get("logger").Str())
+		return Line(source + ": " + params.Get("data").Text())
+	case "notifications/resources/updated":
+		return Line("updated: " + params.Get("uri").Str())
+	}
+	text := strings.TrimPrefix(method, "notifications/")
+	if rest := params.With("_meta", ""); rest != wire.EmptyObject {
+		text += " " + string(rest.Compact())
+	}
+	return Line(text)
+}
+
+// Written tells whoever wrote a recording what it holds.
+func Written(path string, contents recording.Contents) string {
+	return Line(fmt.Sprintf("Wrote %s to %s: %s; arguments and results are included.", Count(contents.Frames, "frame"), path, contents.Masked.String()))
+}
+
+// Frame words a frame on one Safe line, after its direction.
+func Frame(frame wire.Frame) string {
+	var parts []string
+	if info := frame.HTTP; info != nil {
+		parts = append(parts, info.Method, info.URL, info.Error)
+		if info.Status != 0 {
+			parts = append(parts, fmt.Sprintf("HTTP %d", info.Status))
+		}
+		if info.Event != "" {
+			parts = append(parts, "event "+info.Event+":")
+		}
+	}
+	if frame.Channel == wire.Stderr {
+		parts = append(parts, "stderr:")
+	}
+	body := strings.ReplaceAll(Safe(frame.Body), "\n", " ")
+	for _, message := range frame.Messages() {
+		if message.Problem != "" {
+			body += "  [violation: " + Line(message.Problem) + "]"
+		}
+	}
+	return strings.TrimSpace(Line(strings.Join(parts, " ")) + " " + body)
+}

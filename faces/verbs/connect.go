@@ -1,0 +1,86 @@
+package verbs
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"mcpg/faces/display"
+	"mcpg/session"
+	"mcpg/target"
+	"mcpg/target/fault"
+	"mcpg/target/wire"
+)
+
+// oneShot is a verb that connects to the target in its first argument, does
+// its work, and cleans up.
+type oneShot struct {
+	// quiet is set for a verb that makes the server do nothing worth logging.
+	quiet bool
+	// prepare, if set, checks the other arguments before anything is started.
+	prepare func(args []string, options *session.Options) error
+	work    func(ctx context.Context, s *session.Session, args []string) error
+}
+
+// connected makes cmd run a one-shot verb, and gives it the flags of a target.
+func (a *app) connected(cmd *cobra.Command, verb oneShot) *cobra.Command {
+	flags := addTargetFlags(cmd)
+	cmd.Long += "\n\n" + targetHelp
+	cmd.ValidArgsFunction = completeTargetThen(cmd.ValidArgsFunction)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		spec, err := target.Parse(args[0])
+		if err != nil {
+			return err
+		}
+		if spec, err = flags.apply(spec); err != nil {
+			return err
+		}
+		options, err := a.options(flags)
+		if err != nil {
+			return err
+		}
+		options.Ask, options.OnNotification = a.terminalAsker(), a.showLog
+		if verb.quiet && !cmd.Flags().Changed("log-level") {
+			options.LogLevel = ""
+		}
+		if verb.prepare != nil {
+			if err := verb.prepare(args[1:], &options); err != nil {
+				return err
+			}
+		}
+		return a.withSession(cmd.Context(), spec, options, func(s *session.Session) error {
+			return verb.work(cmd.Context(), s, args[1:])
+		})
+	}
+	return cmd
+}
+
+// withSession connects, runs work, and closes the session whatever happens.
+func (a *app) withSession(ctx context.Context, spec target.Spec, options session.Options, work func(*session.Session) error) error {
+	s, err := session.New(ctx, spec, options)
+	if err != nil {
+		return err
+	}
+	if err = s.Connect(ctx); err == nil {
+		err = work(s)
+		if options.Record != "" && ctx.Err() == nil && !fault.Is(err, fault.Timeout) {
+			s.RoundOut(ctx)
+		}
+	}
+	if closeErr := s.Close(); closeErr != nil {
+		if _, printed := errors.AsType[silentExit](err); err == nil || printed {
+			return closeErr
+		}
+		a.console.warn(closeErr.Error())
+	} else if options.Record != "" && !a.json {
+		a.console.note("%s", display.Written(options.Record, s.Recorded()))
+	}
+	return err
+}
+
+func (a *app) showLog(message wire.Message) {
+	if message.Method == "notifications/message" {
+		a.console.note("log %s", display.Notification(message.Method, message.Params))
+	}
+}

@@ -1,0 +1,60 @@
+package verbs
+
+import (
+	"errors"
+	"fmt"
+	"syscall"
+
+	"mcpg/faces/display"
+	"mcpg/target/fault"
+	"mcpg/target/wire"
+)
+
+var exitCodes = map[fault.Code]int{
+	fault.Usage:        1,
+	fault.Protocol:     2,
+	fault.HTTP:         2,
+	fault.TooLarge:     2,
+	fault.NotRecorded:  2,
+	fault.AuthRequired: 3,
+	fault.Unreachable:  4,
+	fault.Timeout:      4,
+	fault.JSONRPC:      5,
+	fault.Cancelled:    130,
+}
+
+// silentExit ends a verb that has already printed all there is to say.
+type silentExit int
+
+func (e silentExit) Error() string { return fmt.Sprintf("exit %d", int(e)) }
+
+const (
+	// errFailedResult follows a printed result that reports failure: isError, or a failed gate.
+	errFailedResult silentExit = 5
+	errClosedPipe   silentExit = 128 + 13
+)
+
+// exit reports a verb's error, and returns the exit code for it.
+func (a *app) exit(err error) int {
+	a.console.clearStatus()
+	if errors.Is(err, syscall.EPIPE) && fault.Is(err, fault.Usage) {
+		err = errClosedPipe
+	}
+	if code, ok := errors.AsType[silentExit](err); ok || err == nil {
+		return int(code)
+	}
+	code, message := fault.CodeOf(err), err.Error()
+	if code == fault.Cancelled {
+		message = "cancelled"
+	}
+	if a.json {
+		report := wire.EmptyObject.With("code", wire.Quote(string(code))).With("message", wire.Quote(message))
+		if failure, ok := errors.AsType[*wire.RPCError](err); ok {
+			report = report.With("jsonrpc", wire.Marshal(failure))
+		}
+		a.console.line(display.JSONLine(wire.EmptyObject.With("error", report)))
+	} else {
+		a.console.line(a.console.paint(red, "error: ") + display.Safe(message))
+	}
+	return exitCodes[code]
+}

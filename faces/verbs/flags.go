@@ -1,0 +1,220 @@
+package verbs
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"mcpg/session"
+	"mcpg/target"
+	"mcpg/target/replay"
+	"mcpg/target/textfile"
+	"mcpg/target/wire"
+)
+
+const bearerVariable = "MCPG_INSPECTOR_BEARER"
+
+// targetFlags are the flags of every verb that opens a target.
+type targetFlags struct {
+	set *pflag.FlagSet
+
+	bearer, caCert, cwd, version string
+	headers, env                 []string
+	timeoutMs                    int
+
+	samplingStub, elicitStub, logLevel string
+	roots                              []string
+
+	wire          bool
+	record, match string
+	maxFrameBytes int
+	redaction     session.Redaction
+}
+
+func addTargetFlags(cmd *cobra.Command) *targetFlags {
+	set := cmd.Flags()
+	set.SortFlags = false
+	f := &targetFlags{set: set}
+	set.StringVar(&f.record, "record", "", "write a recording to `FILE`")
+	set.BoolVar(&f.wire, "wire", false, "show the frames on stderr, redacted")
+	set.StringVar(&f.bearer, "bearer", "", "HTTP: send this `TOKEN` (default $"+bearerVariable+")")
+	set.StringArrayVar(&f.headers, "header", nil, "HTTP: send a header, as `NAME=VALUE` or 'Name: value'")
+	set.StringVar(&f.caCert, "ca-cert", "", "HTTP: also trust the PEM certificates in `FILE`")
+	set.StringArrayVar(&f.env, "env", nil, "stdio: set a variable, as `NAME=VALUE`")
+	set.StringVar(&f.cwd, "cwd", "", "stdio: start the server in `DIR`")
+	set.StringVar(&f.version, "protocol-version", "auto", "speak revision `V`: auto, "+strings.Join(wire.Revisions, ", "))
+	set.IntVar(&f.timeoutMs, "timeout-ms", session.DefaultTimeoutMs, "give up after `N` ms without an answer or progress")
+	set.StringVar(&f.samplingStub, "sampling-stub", "", "answer sampling requests with `TEXT`")
+	set.StringVar(&f.elicitStub, "elicit-stub", "", "answer elicitations with this `JSON` or @FILE")
+	set.StringArrayVar(&f.roots, "root", nil, "offer a root, as `NAME=URI`")
+	set.StringVar(&f.logLevel, "log-level", "debug", "ask for the server's logs from this `LEVEL` up, or off")
+	set.StringVar(&f.match, "match", string(replay.MatchExact), "replay: match calls by `MODE`: exact, or name to ignore arguments")
+	set.IntVar(&f.maxFrameBytes, "max-frame-bytes", wire.DefaultMaxFrameBytes, "refuse a frame of more than `N` bytes")
+	addRedactionFlags(set, &f.redaction)
+	completeFlag(cmd, "protocol-version", append([]string{"auto"}, wire.Revisions...)...)
+	completeFlag(cmd, "log-level", append([]string{"off"}, session.LogLevels...)...)
+	completeFlag(cmd, "match", string(replay.MatchExact), string(replay.MatchName))
+	return f
+}
+
+func addRedactionFlags(set *pflag.FlagSet, redaction *session.Redaction) {
+	set.StringArrayVar(&redaction.Keys, "redact-key", nil, "also mask values under this `NAME`")
+	set.StringArrayVar(&redaction.Patterns, "redact-pattern", nil, "also mask text that matches this `REGEXP`")
+}
+
+// apply lays the flags over a target's own settings.
+func (f *targetFlags) apply(spec target.Spec) (target.Spec, error) {
+	headers, err := pairs("--header", f.headers, "=:")
+	if err != nil {
+		return spec, err
+	}
+	env, err := pairs("--env", f.env, "=")
+	if err != nil {
+		return spec, err
+	}
+	if spec.Kind() == target.HTTP {
+		spec.Headers = overlay(spec.Headers, headers, strings.EqualFold)
+		spec.CACert = cmp.Or(f.caCert, spec.CACert)
+	} else if spec.Kind() == target.Stdio {
+		spec.Env = overlay(spec.Env, env, func(a, b string) bool { return a == b })
+		spec.Cwd = cmp.Or(f.cwd, spec.Cwd)
+	}
+	if spec.Bearer = cmp.Or(f.bearer, spec.Bearer, os.Getenv(bearerVariable)); f.bearer != "" {
+		maps.DeleteFunc(spec.Headers, func(name, _ string) bool { return strings.EqualFold(name, "Authorization") })
+	}
+	return f.tune(spec)
+}
+
+// tune is apply without credentials, variables or folder, which were meant for one server only.
+func (f *targetFlags) tune(spec target.Spec) (target.Spec, error) {
+	if f.timeoutMs <= 0 || f.maxFrameBytes <= 0 {
+		return spec, errors.New("--timeout-ms and --max-frame-bytes must be above 0")
+	}
+	if f.set.Changed("protocol-version") {
+		spec.ProtocolVersion = f.version
+	}
+	if f.set.Changed("timeout-ms") {
+		spec.TimeoutMs = f.timeoutMs
+	}
+	if spec.Unusable != nil {
+		return spec, nil
+	}
+	return spec, spec.Validate()
+}
+
+func overlay(base, over map[string]string, same func(a, b string) bool) map[string]string {
+	merged := maps.Clone(over)
+	for name, value := range base {
+		replaced := false
+		for other := range over {
+			replaced = replaced || same(name, other)
+		}
+		if !replaced {
+			merged[name] = value
+		}
+	}
+	return merged
+}
+
+// pairs cuts each word at its first separator. An error does not quote the
+// word, which may be a credential that lost its name.
+func pairs(flag string, words []string, separators string) (map[string]string, error) {
+	found := map[string]string{}
+	for _, word := range words {
+		at := strings.IndexAny(word, separators)
+		if at <= 0 {
+			return nil, fmt.Errorf("%s takes NAME=VALUE", flag)
+		}
+		found[strings.TrimSpace(word[:at])] = word[at+1:]
+	}
+	return found, nil
+}
+
+// options returns the session options that the flags ask for.
+func (a *app) options(f *targetFlags) (session.Options, error) {
+	options := session.Options{
+		Match: replay.Match(f.match), MaxFrameBytes: f.maxFrameBytes, Redaction: f.redaction, Record: f.record,
+		OnWarning: a.console.warn,
+	}
+	if f.logLevel != "off" {
+		options.LogLevel = f.logLevel
+	}
+	if f.wire {
+		options.OnWire = a.console.frame
+	}
+	if f.set.Changed("sampling-stub") {
+		options.Stubs.Sampling = &f.samplingStub
+	}
+	for _, word := range f.roots {
+		root, err := parseRoot(word)
+		if err != nil {
+			return options, err
+		}
+		options.Stubs.Roots = append(options.Stubs.Roots, root)
+	}
+	var err error
+	options.Stubs.Elicitation, err = a.objectFlag("--elicit-stub", f.elicitStub)
+	return options, err
+}
+
+// parseRoot reads NAME=URI. The name may be left out, and a path stands for its file: URI.
+func parseRoot(word string) (session.Root, error) {
+	name, place, named := strings.Cut(word, "=")
+	if !named || strings.Contains(name, "/") {
+		name, place = "", word
+	}
+	if place == "" {
+		return session.Root{}, errors.New("--root takes NAME=URI")
+	}
+	if strings.Contains(place, "://") {
+		return session.Root{Name: name, URI: place}, nil
+	}
+	path, err := filepath.Abs(place)
+	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
+	return session.Root{Name: name, URI: uri.String()}, err
+}
+
+// jsonFlag reads a flag's value as JSON, @FILE or @- for stdin. An empty value is absent.
+func (a *app) jsonFlag(flag, value string) (wire.JSON, error) {
+	if value == "" {
+		return "", nil
+	}
+	text := value
+	if path, ok := strings.CutPrefix(value, "@"); ok {
+		flag += " " + value
+		var err error
+		if text, err = a.readText(path); err != nil {
+			return "", err
+		}
+	}
+	parsed, err := wire.ParseJSON(text)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", flag, err)
+	}
+	return parsed.Compact(), nil
+}
+
+func (a *app) objectFlag(flag, value string) (wire.JSON, error) {
+	parsed, err := a.jsonFlag(flag, value)
+	if err == nil && parsed != "" && !parsed.IsObject() {
+		err = fmt.Errorf(`%s takes a JSON object, such as '{"name":"value"}'`, flag)
+	}
+	return parsed, err
+}
+
+func (a *app) readText(path string) (string, error) {
+	if path != "-" {
+		return textfile.Read(path)
+	}
+	text, err := io.ReadAll(textfile.NewReader(a.In))
+	return string(text), err
+}

@@ -1,0 +1,158 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"mcpg/session/schema"
+	"mcpg/target/fault"
+	"mcpg/target/wire"
+)
+
+// mostPages bounds a paged list.
+const mostPages = 10_000
+
+// Surface is one of the lists that a server can offer.
+type Surface struct {
+	Name       string // as on the command line
+	Method     string
+	Field      string // of the result, which holds the items
+	Capability string
+	Key        string // of an item, which identifies it
+}
+
+// The surfaces.
+var (
+	Tools     = Surface{"tools", "tools/list", "tools", "tools", "name"}
+	Resources = Surface{"resources", "resources/list", "resources", "resources", "uri"}
+	Templates = Surface{"templates", "resources/templates/list", "resourceTemplates", "resources", "uriTemplate"}
+	Prompts   = Surface{"prompts", "prompts/list", "prompts", "prompts", "name"}
+
+	Surfaces = []Surface{Tools, Resources, Templates, Prompts}
+)
+
+// ChangedBy reports whether a notification says that the list has changed.
+func (s Surface) ChangedBy(method string) bool {
+	return method == "notifications/"+s.Capability+"/list_changed"
+}
+
+// InputSchema returns the schema of the arguments that an item of the surface takes.
+func (s Surface) InputSchema(item wire.JSON) wire.JSON {
+	switch s {
+	case Prompts:
+		return schema.PromptSchema(item)
+	case Templates:
+		return schema.TemplateSchema(item.Get(s.Key).Str())
+	}
+	return item.Get("inputSchema")
+}
+
+// Offered returns the surfaces that the connected server declares.
+func (s *Session) Offered() []Surface {
+	declared := s.Status().Info.Capabilities
+	return slices.DeleteFunc(slices.Clone(Surfaces), func(surface Surface) bool { return !declared.Get(surface.Capability).Present() })
+}
+
+// List fetches every page of a surface. Items are as the server sent them.
+func (s *Session) List(ctx context.Context, surface Surface) ([]wire.JSON, error) {
+	c, err := s.ready()
+	if err != nil {
+		return nil, err
+	}
+	items, err := c.list(ctx, surface)
+	if rpcCode(err) == wire.CodeMethodNotFound && !slices.Contains(s.Offered(), surface) {
+		err = fmt.Errorf("the server offers no %s: %w", surface.Name, err)
+	}
+	return items, s.explain(err)
+}
+
+// Known is List, unless the surface has been fetched and has not changed since.
+func (s *Session) Known(ctx context.Context, surface Surface) ([]wire.JSON, error) {
+	if c, err := s.ready(); err == nil {
+		c.mu.Lock()
+		items, ok := c.catalog[surface]
+		c.mu.Unlock()
+		if ok {
+			return items, nil
+		}
+	}
+	return s.List(ctx, surface)
+}
+
+// Listing is one surface's items.
+type Listing struct {
+	Surface Surface
+	Items   []wire.JSON
+}
+
+// ListOffered lists each surface that the server offers. Templates are left
+// out if it has no such method, as their capability is that of resources. A
+// list that a recording lacks is left out with a warning, unless all are lacking.
+func (s *Session) ListOffered(ctx context.Context) ([]Listing, error) {
+	var listings []Listing
+	var miss error
+	for _, surface := range s.Offered() {
+		items, err := s.List(ctx, surface)
+		switch {
+		case err == nil:
+			listings = append(listings, Listing{surface, items})
+		case surface == Templates && rpcCode(err) == wire.CodeMethodNotFound:
+		case fault.Is(err, fault.NotRecorded):
+			s.warn("%v", err)
+			miss = err
+		default:
+			return nil, err
+		}
+	}
+	if len(listings) == 0 {
+		return nil, miss
+	}
+	return listings, nil
+}
+
+// RoundOut fetches each offered list that has not been, so that a recording
+// holds the whole catalog. The first sign of a stuck or lost server ends it.
+func (s *Session) RoundOut(ctx context.Context) {
+	for _, surface := range s.Offered() {
+		if _, err := s.Known(ctx, surface); fault.Is(err, fault.Timeout) || ctx.Err() != nil {
+			return
+		}
+	}
+}
+
+func (c *conn) forget(surface Surface) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.catalog, surface)
+}
+
+func (c *conn) list(ctx context.Context, surface Surface) ([]wire.JSON, error) {
+	items := []wire.JSON{}
+	seen := map[string]bool{}
+	var params wire.JSON
+	for range mostPages {
+		page, err := c.request(ctx, &operation{}, surface.Method, params)
+		if err != nil {
+			return nil, err
+		}
+		// Go servers write an empty list as null.
+		if list := page.Get(surface.Field); !list.IsArray() && list != wire.Null {
+			return nil, fault.New(fault.Protocol, "the result of %s has no %q array: %s", surface.Method, surface.Field, wire.Clip(string(page), 200))
+		}
+		items = slices.AppendSeq(items, page.Get(surface.Field).Elements())
+		cursor := page.Get("nextCursor")
+		// Only the stateless era makes "" a cursor; before it, servers meant "no more".
+		if !cursor.Present() || cursor == `""` && !c.modern() {
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			c.catalog[surface] = items
+			return items, nil
+		}
+		if seen[string(cursor)] {
+			return nil, fault.New(fault.Protocol, "%s goes round in a loop: the server gave the cursor %s twice", surface.Method, wire.Clip(string(cursor), 80))
+		}
+		seen[string(cursor)], params = true, wire.EmptyObject.With("cursor", cursor)
+	}
+	return nil, fault.New(fault.Protocol, "%s has more than %d pages, which is the limit", surface.Method, mostPages)
+}

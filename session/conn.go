@@ -1,0 +1,205 @@
+package session
+
+import (
+	"context"
+	"strings"
+	"sync"
+	"time"
+
+	"mcpg/target"
+	"mcpg/target/fault"
+	"mcpg/target/wire"
+)
+
+// mostRubbish is how many unreadable frames in a row are taken for a flood.
+const mostRubbish = 100_000
+
+// conn is one connection: it reads the target's frames, and routes each
+// message to whoever waits for it.
+type conn struct {
+	session *Session
+	target  target.Target
+	label   string
+	life    context.Context // its cause says why the connection ended
+	end     context.CancelCauseFunc
+	drained chan struct{}
+
+	renewing sync.Mutex // held while an expired HTTP session is replaced
+
+	mu            sync.Mutex
+	server        wire.ServerInfo
+	generation    int                      // counts handshakes
+	waiting       map[string]chan<- answer // by request id
+	operations    map[string]*operation    // by progress token
+	questions     map[string]context.CancelFunc
+	asking        int       // questions that are with a person
+	askedUntil    time.Time // when a person last answered one
+	rubbish       int       // unreadable frames in a row
+	lastRubbish   string
+	warned        bool
+	catalog       map[Surface][]wire.JSON
+	subscriptions map[string]context.CancelFunc
+}
+
+type answer struct {
+	result wire.JSON
+	err    func(method string) error
+}
+
+func newConn(session *Session, to target.Target, label string) *conn {
+	c := &conn{
+		session: session, target: to, label: label, drained: make(chan struct{}),
+		waiting: map[string]chan<- answer{}, operations: map[string]*operation{}, questions: map[string]context.CancelFunc{},
+		catalog: map[Surface][]wire.JSON{}, subscriptions: map[string]context.CancelFunc{},
+	}
+	c.life, c.end = context.WithCancelCause(context.Background())
+	go c.pump()
+	return c
+}
+
+func (c *conn) close() {
+	_ = c.target.Close() // no kind of target has anything to save
+	<-c.drained
+}
+
+func (c *conn) info() wire.ServerInfo {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.server
+}
+
+func (c *conn) modern() bool { return wire.IsModern(c.info().ProtocolVersion) }
+
+func (c *conn) overHTTP() bool { return c.session.spec.Kind() == target.HTTP }
+
+func (c *conn) pump() {
+	defer close(c.drained)
+	for {
+		frame, err := c.target.Receive()
+		if err != nil {
+			c.end(err)
+			return
+		}
+		if c.life.Err() != nil {
+			continue
+		}
+		if writer := c.session.writer; writer != nil {
+			frame.Conn = c.label
+			writer.Append(frame)
+		}
+		// The sender of a request hears of an HTTP failure from Send.
+		if frame.Direction == wire.Received && !frame.Failed() {
+			for _, message := range frame.Messages() {
+				c.route(frame, message)
+			}
+		}
+	}
+}
+
+func (c *conn) route(frame wire.Frame, message wire.Message) {
+	if message.Kind == wire.Malformed {
+		c.routeMalformed(frame, message)
+		return
+	}
+	c.mu.Lock()
+	c.rubbish = 0
+	c.mu.Unlock()
+	switch {
+	case message.Kind == wire.Request:
+		c.beAsked(message)
+	case message.Kind == wire.Notification:
+		c.notified(message)
+	case message.Error != "":
+		c.deliver(message.ID, answer{err: func(string) error {
+			return fault.New(fault.JSONRPC, "%w", wire.ParseError(message.Error))
+		}})
+	default:
+		c.deliver(message.ID, answer{result: message.Result})
+	}
+}
+
+// deliver hands an answer to its request, and reports whether one was waiting.
+// An answer without an id can only be meant for a request that is alone.
+func (c *conn) deliver(id wire.JSON, reply answer) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	key := wire.IDKey(id)
+	if !id.Present() && len(c.waiting) == 1 {
+		for key = range c.waiting {
+			break
+		}
+	}
+	waiter, ok := c.waiting[key]
+	if ok {
+		delete(c.waiting, key)
+		waiter <- reply
+	} else {
+		c.lastRubbish = "a response with id " + string(id) + ", which no request has"
+	}
+	return ok
+}
+
+func (c *conn) routeMalformed(frame wire.Frame, message wire.Message) {
+	unreadable := answer{err: func(method string) error { return frame.Unreadable(message, method) }}
+	if (message.ID != "" || frame.Truncated) && c.deliver(message.ID, unreadable) {
+		return
+	}
+	if frame.Truncated {
+		c.end(fault.New(fault.TooLarge, "the server sent a frame of over %d bytes; raise the limit with --max-frame-bytes", c.session.options.MaxFrameBytes))
+		return
+	}
+	quoted := string(wire.Quote(wire.Clip(frame.Body, 120)))
+	c.mu.Lock()
+	c.rubbish++
+	c.lastRubbish = "text that is not JSON-RPC, such as " + quoted
+	flood, first := c.rubbish >= mostRubbish, !c.warned && strings.TrimSpace(frame.Body) != ""
+	c.warned = c.warned || first
+	c.mu.Unlock()
+	if first {
+		c.session.warn("skipped output that is not JSON-RPC (a server's logs belong on stderr): %s", quoted)
+	}
+	if flood {
+		c.end(fault.New(fault.Protocol, "the server sent %d frames in a row that are not JSON-RPC, such as %s; check that it is an MCP server", mostRubbish, quoted))
+	}
+}
+
+func (c *conn) notified(message wire.Message) {
+	switch message.Method {
+	case "notifications/progress":
+		if op := c.operation(message.Params.Get("progressToken")); op != nil {
+			op.report(Progress{
+				Progress: message.Params.Get("progress").Float(), Total: message.Params.Get("total").Float(),
+				Message: message.Params.Get("message").Str(),
+			})
+		}
+	case "notifications/subscriptions/acknowledged":
+		if op := c.operation(message.Params.Get("_meta", wire.MetaSubscriptionID)); op != nil && op.acknowledged != nil {
+			op.acknowledged(message.Params.Get("notifications"))
+		}
+	case "notifications/cancelled":
+		c.withdrawn(message.Params.Get("requestId"))
+	default:
+		for _, surface := range Surfaces {
+			if surface.ChangedBy(message.Method) {
+				c.forget(surface)
+			}
+		}
+	}
+	if hook := c.session.options.OnNotification; hook != nil {
+		hook(message)
+	}
+}
+
+// withdrawn handles the server's cancellation: of its own question, or in the
+// stateless era, where it asks none, of a subscription.
+func (c *conn) withdrawn(id wire.JSON) {
+	if op := c.operation(id); c.modern() && op != nil && op.acknowledged != nil {
+		c.deliver(id, answer{result: wire.EmptyObject})
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if cancel, ok := c.questions[wire.IDKey(id)]; ok {
+		cancel()
+	}
+}

@@ -1,0 +1,240 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"mcpg/target"
+	"mcpg/target/fault"
+	"mcpg/target/stdio"
+	"mcpg/target/wire"
+)
+
+// silence is how long server/discover may go unanswered before initialize is tried beside it.
+const silence = 1500 * time.Millisecond
+
+func clientInfo() wire.JSON {
+	return wire.EmptyObject.With("name", wire.Quote(clientName)).With("version", wire.Quote(Version))
+}
+
+// establish returns a connection that has shaken hands.
+func (s *Session) establish(ctx context.Context) (*conn, error) {
+	pinned := s.spec.ProtocolVersion != "" && s.spec.ProtocolVersion != "auto"
+	c, err := s.dial()
+	if err != nil {
+		return nil, err
+	}
+	past, knowsPast := c.target.(target.Historian)
+	switch {
+	case pinned:
+		err = c.shake(ctx, s.spec.ProtocolVersion)
+	case knowsPast:
+		var version string
+		if version, err = past.Version(ctx); err == nil {
+			err = c.shake(ctx, version)
+		}
+	default:
+		err = c.detect(ctx)
+		// Some servers of the older era exit on a method that they do not know.
+		if _, died := errors.AsType[*stdio.Death](err); died {
+			c.close()
+			if c, err = s.dial(); err != nil {
+				return nil, err
+			}
+			err = c.greet(ctx, wire.LatestLegacy, false)
+		}
+	}
+	if err != nil {
+		c.close()
+		return nil, err
+	}
+	return c, nil
+}
+
+// shake does the handshake of one revision, and accepts no other.
+func (c *conn) shake(ctx context.Context, version string) error {
+	if !wire.IsModern(version) {
+		return c.greet(ctx, version, true)
+	}
+	info, err := c.discover(ctx, version)
+	if notModern(err) {
+		err = fault.New(fault.Protocol, "the server does not speak %s, so try --protocol-version auto: %w", version, err)
+	}
+	return c.settle(ctx, greeting{info, err})
+}
+
+// olderOnly is a server's word that it supports only revisions of the older era.
+type olderOnly struct{ supported []string }
+
+func (e *olderOnly) Error() string { return "it supports " + strings.Join(e.supported, ", ") }
+
+// notModern reports whether a failed server/discover leaves the older handshake worth trying.
+func notModern(err error) bool {
+	if _, ok := errors.AsType[*olderOnly](err); ok {
+		return true
+	}
+	if refusal, ok := errors.AsType[*wire.RPCError](err); ok && refusal.Modern() {
+		return false
+	}
+	return fault.Is(err, fault.JSONRPC) || fault.Is(err, fault.HTTP) || fault.Is(err, fault.Protocol)
+}
+
+type greeting struct {
+	info wire.ServerInfo
+	err  error
+}
+
+// detect finds the server's era. Silence may be an older server that ignores
+// the probe or a newer one that is slow to start, so the probe stays open
+// while the older handshake is tried.
+func (c *conn) detect(ctx context.Context) error {
+	probing, stop := context.WithCancel(ctx)
+	defer stop()
+	probe := make(chan greeting, 1)
+	go func() {
+		info, err := c.discover(probing, wire.Modern)
+		probe <- greeting{info, err}
+	}()
+
+	version := wire.LatestLegacy
+	select {
+	case reply := <-probe:
+		// A server that drops the connection on the probe gets the older handshake too.
+		dropped := c.overHTTP() && fault.Is(reply.err, fault.Unreachable)
+		if !notModern(reply.err) && !dropped || c.life.Err() != nil {
+			return c.settle(ctx, reply)
+		}
+		if older, ok := errors.AsType[*olderOnly](reply.err); ok {
+			if version = newestShared(older.supported); version == "" {
+				return fault.New(fault.Protocol, "the server and mcpg share no protocol version: %w", older)
+			}
+		}
+		return c.greet(ctx, version, false)
+	case <-time.After(min(silence, c.session.timeout()/2)):
+	}
+
+	info, err := c.initialize(ctx, version, false)
+	// A server that speaks both eras answers both, in either order.
+	wait := 100 * time.Millisecond
+	if notModern(err) || rpcCode(err) == wire.CodeUnsupportedVersion {
+		wait = silence
+	}
+	select {
+	case reply := <-probe:
+		if reply.err == nil {
+			info, err = reply.info, nil
+		}
+	case <-time.After(wait):
+	}
+	return c.settle(ctx, greeting{info, err})
+}
+
+func newestShared(supported []string) string {
+	for _, version := range wire.Revisions {
+		if slices.Contains(supported, version) {
+			return version
+		}
+	}
+	return ""
+}
+
+func stringsIn(list wire.JSON) (values []string) {
+	for value := range list.Elements() {
+		values = append(values, value.Str())
+	}
+	return values
+}
+
+func (c *conn) discover(ctx context.Context, version string) (wire.ServerInfo, error) {
+	ask := func() (wire.JSON, []string, error) {
+		result, err := c.roundTrip(ctx, &operation{}, c.nextID(), "server/discover", c.envelop(version, ""))
+		if refusal, ok := errors.AsType[*wire.RPCError](err); ok && refusal.Code == wire.CodeUnsupportedVersion {
+			return "", stringsIn(refusal.Data.Get("supported")), err
+		}
+		return result, stringsIn(result.Get("supportedVersions")), err
+	}
+	result, supported, err := ask()
+	if err != nil && slices.Contains(supported, version) {
+		result, supported, err = ask() // it refused a version and named the same; the specification says to retry
+	}
+	switch {
+	case len(supported) > 0 && !slices.Contains(supported, version):
+		return wire.ServerInfo{}, &olderOnly{supported}
+	case err != nil:
+		return wire.ServerInfo{}, err
+	case len(supported) == 0:
+		return wire.ServerInfo{}, fault.New(fault.Protocol, "the answer to server/discover has no supportedVersions")
+	}
+	info := wire.ParseServerInfo(result)
+	info.ProtocolVersion = version
+	return info, nil
+}
+
+func (c *conn) initialize(ctx context.Context, version string, insist bool) (wire.ServerInfo, error) {
+	params := wire.EmptyObject.With("protocolVersion", wire.Quote(version)).
+		With("capabilities", c.session.capabilities(version)).With("clientInfo", clientInfo())
+	result, err := c.roundTrip(ctx, &operation{}, c.nextID(), "initialize", params)
+	info := wire.ParseServerInfo(result)
+	switch {
+	case err != nil, info.ProtocolVersion == version:
+	case info.ProtocolVersion == "":
+		err = fault.New(fault.Protocol, "the answer to initialize has no protocolVersion: %s", wire.Clip(string(result), 200))
+	case !slices.Contains(wire.Revisions, info.ProtocolVersion) || wire.IsModern(info.ProtocolVersion):
+		err = fault.New(fault.Protocol, "the server answered initialize with protocol version %q; mcpg speaks %s",
+			info.ProtocolVersion, strings.Join(wire.Revisions, ", "))
+	case insist:
+		err = fault.New(fault.Protocol, "the server does not speak %s and offers %s; pin that, or use --protocol-version auto", version, info.ProtocolVersion)
+	}
+	return info, err
+}
+
+// greet does the older era's handshake.
+func (c *conn) greet(ctx context.Context, version string, insist bool) error {
+	info, err := c.initialize(ctx, version, insist)
+	return c.settle(ctx, greeting{info, err})
+}
+
+// settle finishes a handshake that went well.
+func (c *conn) settle(ctx context.Context, reply greeting) error {
+	if reply.err != nil {
+		return reply.err
+	}
+	c.mu.Lock()
+	c.server = reply.info
+	c.mu.Unlock()
+	if c.modern() {
+		return nil
+	}
+	if err := c.notify(ctx, "notifications/initialized", ""); err != nil {
+		return err
+	}
+	if level := c.session.options.LogLevel; level != "" && reply.info.Capabilities.Get("logging") != "" {
+		brief, stop := context.WithTimeout(ctx, silence)
+		defer stop()
+		// Logs are an extra: a server that refuses them is still worth talking to.
+		_, _ = c.roundTrip(brief, &operation{}, c.nextID(), "logging/setLevel", wire.EmptyObject.With("level", wire.Quote(level)))
+	}
+	return nil
+}
+
+// renew replaces an expired HTTP session, unless another request already has.
+func (c *conn) renew(ctx context.Context, expired int) error {
+	c.renewing.Lock()
+	defer c.renewing.Unlock()
+	c.mu.Lock()
+	stale, version := c.generation == expired, c.server.ProtocolVersion
+	c.mu.Unlock()
+	if !stale {
+		return nil
+	}
+	err := c.greet(ctx, version, false)
+	if err == nil {
+		c.mu.Lock()
+		c.generation++
+		c.mu.Unlock()
+	}
+	return err
+}

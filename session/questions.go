@@ -1,0 +1,185 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"mcpg/session/schema"
+	"mcpg/target/fault"
+	"mcpg/target/wire"
+)
+
+// The methods by which a server asks its client something.
+const (
+	Elicitation = "elicitation/create"
+	Sampling    = "sampling/createMessage"
+	Roots       = "roots/list"
+)
+
+// Question is something that the server asks, in either era.
+type Question struct {
+	Method string    `json:"method"`
+	Params wire.JSON `json:"params"`
+}
+
+// Asker puts a question to a person and returns the result to send. It may
+// return a *wire.RPCError to refuse, or ErrNobodyToAsk. ctx ends if the
+// question is withdrawn.
+type Asker func(ctx context.Context, question Question) (wire.JSON, error)
+
+// ErrNobodyToAsk is an Asker's word that it does not put this kind of question.
+var ErrNobodyToAsk = errors.New("nobody to ask")
+
+// Stubs are standing answers to the server's questions.
+type Stubs struct {
+	Sampling *string // the text of every sampled message
+	// Elicitation is the content to accept every form with, or a whole result with an "action".
+	Elicitation wire.JSON
+	Roots       []Root
+}
+
+// Root is a folder or other place that the server may work in.
+type Root struct {
+	URI  string `json:"uri"`
+	Name string `json:"name,omitempty"`
+}
+
+// SamplingResult is the answer to a sampling request that says text.
+func SamplingResult(text string) wire.JSON {
+	return wire.JSON(`{"role":"assistant","model":"`+clientName+`","stopReason":"endTurn"}`).
+		With("content", wire.JSON(`{"type":"text"}`).With("text", wire.Quote(text)))
+}
+
+// ElicitationResult is the answer to an elicitation: accept, decline or cancel.
+func ElicitationResult(action string, content wire.JSON) wire.JSON {
+	return wire.EmptyObject.With("action", wire.Quote(action)).With("content", content)
+}
+
+// RootsResult is the answer to a request for roots.
+func RootsResult(roots []Root) wire.JSON {
+	return wire.EmptyObject.With("roots", wire.Marshal(append([]Root{}, roots...)))
+}
+
+func (s Stubs) answer(question Question) (result wire.JSON) {
+	switch {
+	case question.Method == Sampling && s.Sampling != nil:
+		return SamplingResult(*s.Sampling)
+	case question.Method == Roots && len(s.Roots) > 0:
+		return RootsResult(s.Roots)
+	case question.Method != Elicitation || s.Elicitation == "":
+		return ""
+	}
+	result = s.Elicitation
+	if action := result.Get("action").Str(); action != "accept" && action != "decline" && action != "cancel" {
+		result = ElicitationResult("accept", s.Elicitation)
+	}
+	switch {
+	case question.Params.Get("mode").Str() == "url":
+		return result.With("content", "")
+	case result.Get("action").Str() == "accept":
+		return result.With("content", schema.WithDefaults(question.Params.Get("requestedSchema"), result.Get("content")))
+	}
+	return result
+}
+
+// capabilities are what this client declares. Sampling and elicitation always
+// are, so that a server shows the same tools whatever the flags. Roots are only
+// where they can be given: an empty list can lock a server out of every folder.
+func (s *Session) capabilities(version string) wire.JSON {
+	declared := wire.JSON(`{"sampling":{}}`)
+	if len(s.options.Stubs.Roots) > 0 || s.options.Browse {
+		declared = declared.With("roots", wire.EmptyObject)
+	}
+	switch {
+	case wire.IsModern(version):
+		declared = declared.With("extensions", `{"io.modelcontextprotocol/tasks":{}}`)
+		fallthrough
+	case version == wire.LatestLegacy:
+		return declared.With("elicitation", `{"form":{},"url":{}}`)
+	case version == "2025-06-18":
+		return declared.With("elicitation", wire.EmptyObject)
+	}
+	return declared
+}
+
+// answer finds the result for a question: from the stubs, a person, or failing
+// both the answer that promises least.
+func (c *conn) answer(ctx context.Context, question Question) (wire.JSON, error) {
+	switch question.Method {
+	case "ping":
+		return wire.EmptyObject, nil
+	case Elicitation, Sampling, Roots:
+	default:
+		return "", &wire.RPCError{Code: wire.CodeMethodNotFound, Message: "this client has no method " + question.Method}
+	}
+	if result := c.session.options.Stubs.answer(question); result != "" {
+		return result, nil
+	}
+	if result, err := c.askPerson(ctx, question); !errors.Is(err, ErrNobodyToAsk) {
+		return result, err
+	}
+	switch question.Method {
+	case Elicitation:
+		c.session.warn("declined the server's question %s; answer it with --elicit-stub JSON", wire.Clip(string(question.Params.Get("message")), 200))
+		return ElicitationResult("decline", ""), nil
+	case Roots:
+		c.session.warn("the server asked for roots and got none; give them with --root NAME=URI")
+		return RootsResult(nil), nil
+	}
+	return "", fault.New(fault.Usage, "the server asked for a model's answer (sampling); give one with --sampling-stub TEXT")
+}
+
+func (c *conn) askPerson(ctx context.Context, question Question) (wire.JSON, error) {
+	ask := c.session.options.Ask
+	if ask == nil {
+		return "", ErrNobodyToAsk
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(c.life, cancel)()
+	c.mu.Lock()
+	c.asking++
+	c.mu.Unlock()
+	result, err := ask(ctx, question)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.asking--; !errors.Is(err, ErrNobodyToAsk) {
+		c.askedUntil = time.Now()
+	}
+	return result, err
+}
+
+// beAsked answers a server's request, off the reading goroutine.
+func (c *conn) beAsked(request wire.Message) {
+	const mostOpen = 1000
+	ctx, cancel := context.WithCancel(c.life)
+	key := wire.IDKey(request.ID)
+	c.mu.Lock()
+	c.questions[key] = cancel
+	flood := len(c.questions) > mostOpen
+	c.mu.Unlock()
+	if flood {
+		c.end(fault.New(fault.Protocol, "the server has over %d requests open at once, the last being %s", mostOpen, request.Method))
+	}
+	go func() {
+		defer cancel()
+		result, err := c.answer(ctx, Question{request.Method, request.Params})
+		c.mu.Lock()
+		delete(c.questions, key)
+		c.mu.Unlock()
+		if ctx.Err() != nil {
+			return
+		}
+		reply := wire.NewResult(request.ID, result)
+		if refusal, ok := errors.AsType[*wire.RPCError](err); ok {
+			reply = wire.NewError(request.ID, refusal)
+		} else if err != nil {
+			c.session.warn("%v", err)
+			reply = wire.NewError(request.ID, &wire.RPCError{Code: wire.CodeInternalError, Message: err.Error()})
+		}
+		if err := c.post(ctx, "the answer to "+request.Method, reply); err != nil && !fault.Is(err, fault.Unreachable) && ctx.Err() == nil && !errors.Is(err, wire.ErrClosed) {
+			c.session.warn("the answer to %s was not delivered: %v", request.Method, err)
+		}
+	}()
+}

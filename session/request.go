@@ -1,0 +1,215 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"time"
+
+	"mcpg/target/fault"
+	"mcpg/target/remote"
+	"mcpg/target/wire"
+)
+
+// Progress is a server's report on a running operation. Total is 0 if unknown.
+type Progress struct {
+	Progress float64 `json:"progress"`
+	Total    float64 `json:"total,omitempty"`
+	Message  string  `json:"message,omitempty"`
+}
+
+// operation is what the requests of one call, with its retries and polls, share.
+type operation struct {
+	token      wire.JSON
+	onProgress func(Progress)
+	alive      chan struct{} // a sign of life restarts the timeout
+	headers    map[string]string
+	// acknowledged is set for a subscription, which has no timeout once it is.
+	acknowledged func(granted wire.JSON)
+	endless      chan struct{}
+}
+
+func (c *conn) nextID() wire.JSON { return wire.JSON(strconv.FormatInt(c.session.lastID.Add(1), 10)) }
+
+// begin registers an operation under a token of its own, until finish is called.
+func (c *conn) begin(op *operation) (finish func()) {
+	op.token, op.alive = c.nextID(), make(chan struct{}, 1)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.operations[wire.IDKey(op.token)] = op
+	return func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		delete(c.operations, wire.IDKey(op.token))
+	}
+}
+
+func (c *conn) operation(token wire.JSON) *operation {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.operations[wire.IDKey(token)]
+}
+
+func (op *operation) report(progress Progress) {
+	select {
+	case op.alive <- struct{}{}:
+	default:
+	}
+	if op.onProgress != nil {
+		op.onProgress(progress)
+	}
+}
+
+// request sends a request in the connection's revision and returns its result.
+// If the server has forgotten the session, it shakes hands again, once.
+func (c *conn) request(ctx context.Context, op *operation, method string, params wire.JSON) (wire.JSON, error) {
+	c.mu.Lock()
+	generation, version := c.generation, c.server.ProtocolVersion
+	c.mu.Unlock()
+	params = c.envelop(version, params)
+	result, err := c.roundTrip(ctx, op, c.nextID(), method, params)
+	if errors.Is(err, remote.ErrSessionExpired) {
+		if err = c.renew(ctx, generation); err == nil {
+			return c.roundTrip(ctx, op, c.nextID(), method, params)
+		}
+	}
+	return result, err
+}
+
+// envelop adds the metadata that every request of the stateless era carries,
+// but leaves any that the caller wrote.
+func (c *conn) envelop(version string, params wire.JSON) wire.JSON {
+	if !wire.IsModern(version) || params.IsArray() {
+		return params
+	}
+	meta := wire.EmptyObject.With(wire.MetaVersion, wire.Quote(version)).
+		With(wire.MetaCapabilities, c.session.capabilities(version)).With(wire.MetaClientInfo, clientInfo())
+	if level := c.session.options.LogLevel; level != "" {
+		meta = meta.With(wire.MetaLogLevel, wire.Quote(level))
+	}
+	for key, value := range params.Get("_meta").Members() {
+		meta = meta.With(key, value)
+	}
+	return params.With("_meta", meta)
+}
+
+// roundTrip sends one request as it is, and waits for its answer.
+func (c *conn) roundTrip(ctx context.Context, op *operation, id wire.JSON, method string, params wire.JSON) (wire.JSON, error) {
+	answered := make(chan answer, 1)
+	c.mu.Lock()
+	c.waiting[wire.IDKey(id)] = answered
+	c.mu.Unlock()
+	defer func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		delete(c.waiting, wire.IDKey(id))
+	}()
+
+	// The stream outlives ctx for a moment: the older era wants the cancellation first.
+	stream, hangUp := context.WithCancel(context.WithoutCancel(ctx))
+	defer hangUp()
+	sent := make(chan error, 1)
+	frame := wire.Frame{Body: string(wire.NewRequest(id, method, params).Compact()), HTTP: &wire.HTTP{Headers: op.headers}}
+	go func(done chan<- error) { done <- c.target.Send(stream, frame) }(sent)
+
+	timer := time.NewTimer(c.session.timeout())
+	defer timer.Stop()
+	expiry, endless := timer.C, op.endless
+	for {
+		var failure error
+		select {
+		case reply := <-answered:
+			return reply.open(method)
+		case failure = <-sent:
+			sent = nil
+		case <-c.life.Done():
+			failure = context.Cause(c.life)
+		case <-op.alive:
+			timer.Reset(c.session.timeout())
+		case <-endless:
+			expiry, endless = nil, nil
+		case <-expiry:
+			if more := c.patience(); more > 0 {
+				timer.Reset(more)
+				continue
+			}
+			failure = c.timedOut(method)
+			c.cancel(id, method, "timed out")
+		case <-ctx.Done():
+			failure = ctx.Err()
+			c.cancel(id, method, "cancelled by the user")
+		}
+		if failure == nil {
+			continue
+		}
+		if hangUp(); sent != nil {
+			<-sent // so that the log has the end of the exchange
+		}
+		select {
+		case reply := <-answered: // a server may answer and exit at once
+			if ctx.Err() == nil && !fault.Is(failure, fault.Timeout) {
+				return reply.open(method)
+			}
+		default:
+		}
+		return "", failure
+	}
+}
+
+func (a answer) open(method string) (wire.JSON, error) {
+	if a.err != nil {
+		return "", a.err(method)
+	}
+	return a.result, nil
+}
+
+// patience is how much longer to wait because a person is, or just was, answering a question.
+func (c *conn) patience() time.Duration {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.asking > 0 {
+		return c.session.timeout()
+	}
+	return time.Until(c.askedUntil.Add(c.session.timeout()))
+}
+
+func (c *conn) timedOut(method string) error {
+	c.mu.Lock()
+	clues := c.lastRubbish
+	c.mu.Unlock()
+	if clues != "" {
+		clues = "\nit did send " + clues
+	}
+	if child, ok := c.target.(interface{ LastStderr() string }); ok && child.LastStderr() != "" {
+		clues += "\nthe end of its stderr:\n" + child.LastStderr()
+	}
+	return fault.New(fault.Timeout, "the server did not answer %s within %v; allow longer with --timeout-ms, or see the traffic with --wire%s",
+		method, c.session.timeout(), clues)
+}
+
+// cancel tells the server to drop a request. A handshake cannot be cancelled,
+// and over stateless HTTP closing the stream says it.
+func (c *conn) cancel(id wire.JSON, method, reason string) {
+	if method == "initialize" || method == "server/discover" || c.modern() && c.overHTTP() {
+		return
+	}
+	ctx, stop := context.WithTimeout(c.life, time.Second)
+	defer stop()
+	// The caller is leaving, whether or not the server hears this.
+	_ = c.notify(ctx, "notifications/cancelled", wire.EmptyObject.With("requestId", id).With("reason", wire.Quote(reason)))
+}
+
+func (c *conn) notify(ctx context.Context, method string, params wire.JSON) error {
+	return c.post(ctx, method, wire.NewRequest("", method, params))
+}
+
+// post sends a message that gets no answer.
+func (c *conn) post(ctx context.Context, what string, message wire.JSON) error {
+	limited, stop := context.WithTimeout(ctx, c.session.timeout())
+	defer stop()
+	err := c.target.Send(limited, wire.Frame{Body: string(message.Compact())})
+	if err != nil && ctx.Err() == nil && limited.Err() != nil {
+		return c.timedOut(what)
+	}
+	return err
+}

@@ -1,0 +1,300 @@
+// Package session talks MCP to a target: it negotiates a revision, runs
+// operations, answers the server's questions and keeps the log. Faces are
+// handed a Session, and cannot tell whether it is live or a replay.
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"mcpg/redact"
+	"mcpg/target"
+	"mcpg/target/fault"
+	"mcpg/target/recording"
+	"mcpg/target/replay"
+	"mcpg/target/wire"
+)
+
+// State is where a session stands with its target.
+type State string
+
+// The states.
+const (
+	Idle       State = "idle"
+	Connecting State = "connecting"
+	Ready      State = "ready"
+	Failed     State = "failed"
+)
+
+// Status is a session's state, with the server's account of itself once Ready.
+type Status struct {
+	State State
+	Info  wire.ServerInfo
+	Err   error // why it Failed
+}
+
+// Session is the dealings with one target, across any number of connections.
+// It is safe for concurrent use.
+type Session struct {
+	spec        target.Spec
+	description target.Description
+	options     Options
+	redactor    *redact.Redactor
+	writer      *recording.Writer // nil if nobody wants the frames
+	log         *recording.Log    // nil for a live target, unless browsing
+	tape        *replay.Tape      // set for a recording
+
+	life context.Context
+	end  context.CancelFunc
+
+	lastID      atomic.Int64
+	connections atomic.Int64
+	transition  sync.Mutex // held while connecting or disconnecting
+
+	mu      sync.Mutex
+	status  Status
+	conn    *conn
+	abandon context.CancelFunc // gives up the connection being made
+}
+
+// New prepares a session, and opens or starts its files. It does not connect.
+func New(ctx context.Context, spec target.Spec, options Options) (*Session, error) {
+	if err := options.validate(); err != nil {
+		return nil, err
+	}
+	redactor, err := options.Redaction.NewRedactor()
+	if err != nil {
+		return nil, err
+	}
+	spec.Name = cmp.Or(spec.Name, "target-1")
+	options.MaxFrameBytes = cmp.Or(options.MaxFrameBytes, wire.DefaultMaxFrameBytes)
+	s := &Session{
+		spec: spec, description: spec.Describe(redactor), options: options, redactor: redactor,
+		status: Status{State: Idle}, abandon: func() {},
+	}
+	s.life, s.end = context.WithCancel(context.Background())
+	if spec.Kind() == target.Recording {
+		err = s.openTape(ctx)
+	}
+	if err == nil {
+		err = s.startWriter()
+	}
+	if err != nil {
+		_ = s.Close() // nothing has been written
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Session) openTape(ctx context.Context) (err error) {
+	if s.log, err = recording.Open(s.spec.Path, s.redactor); err != nil {
+		return err
+	}
+	s.tape = replay.NewTape(s.log, s.options.Match)
+	if s.options.Browse {
+		go s.follow()
+		return nil
+	}
+	err = s.log.Index(ctx)
+	if warning := s.log.Status().Warning; warning != "" {
+		s.warn("%s", warning)
+	}
+	return err
+}
+
+func (s *Session) follow() {
+	_ = s.log.Follow(s.life) // the log keeps the error, and every replayed request reports it
+}
+
+func (s *Session) startWriter() (err error) {
+	keepLog := s.options.Browse && s.tape == nil
+	if !keepLog && s.options.Record == "" && s.options.OnWire == nil {
+		return nil
+	}
+	header := NewHeader(s.spec.Name, s.description)
+	hooks := recording.Hooks{Frame: s.options.OnWire}
+	if s.options.Browse {
+		hooks.Failed = func(err error) { s.warn("frames are no longer being logged: %v", err) }
+	}
+	if keepLog {
+		s.writer, s.log, err = recording.NewLive(s.options.Record, header, s.redactor, hooks)
+		return err
+	}
+	out := recording.Discard
+	if s.options.Record != "" {
+		if out, err = recording.Create(s.options.Record); err != nil {
+			return err
+		}
+	}
+	s.writer = recording.NewWriter(out, header, s.redactor, hooks)
+	return nil
+}
+
+// Name is the target's name, and its id among others.
+func (s *Session) Name() string { return s.spec.Name }
+
+// Description is the target without its secrets.
+func (s *Session) Description() target.Description { return s.description }
+
+// Log returns the frames and calls of a browsing session, up to this moment.
+func (s *Session) Log() *recording.Log {
+	s.Flush()
+	return s.log
+}
+
+// Recorded sums up the recording of a closed session.
+func (s *Session) Recorded() recording.Contents { return s.writer.Contents() }
+
+// Flush waits until every frame so far has been written and shown to OnWire.
+func (s *Session) Flush() {
+	if s.writer != nil {
+		s.writer.Flush()
+	}
+}
+
+// Status returns where the session stands.
+func (s *Session) Status() Status {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.status
+}
+
+func (s *Session) setStatus(status Status, c *conn) {
+	s.mu.Lock()
+	s.status, s.conn = status, c
+	s.mu.Unlock()
+	s.changed()
+}
+
+func (s *Session) changed() {
+	if s.options.OnChange != nil {
+		s.options.OnChange()
+	}
+}
+
+func (s *Session) warn(format string, args ...any) {
+	if s.options.OnWarning != nil {
+		s.options.OnWarning(s.redactor.Text(fmt.Sprintf(format, args...)))
+	}
+}
+
+func (s *Session) timeout() time.Duration {
+	return time.Duration(cmp.Or(s.spec.TimeoutMs, DefaultTimeoutMs)) * time.Millisecond
+}
+
+// Connect makes the session Ready, if it is not.
+func (s *Session) Connect(ctx context.Context) error {
+	s.transition.Lock()
+	defer s.transition.Unlock()
+	if s.life.Err() != nil {
+		return fault.New(fault.Unreachable, "%w", wire.ErrClosed)
+	}
+	if s.Status().State == Ready {
+		return nil
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	s.mu.Lock()
+	s.abandon = cancel
+	s.mu.Unlock()
+	s.setStatus(Status{State: Connecting}, nil)
+
+	c, err := s.establish(ctx)
+	if err != nil {
+		err = s.explain(err)
+		s.setStatus(Status{State: Failed, Err: err}, nil)
+		return err
+	}
+	s.setStatus(Status{State: Ready, Info: c.info()}, c)
+	go s.mourn(c)
+	if s.options.Browse {
+		c.listenForChanges()
+	}
+	return nil
+}
+
+// mourn marks the session Failed if its connection ends by itself.
+func (s *Session) mourn(c *conn) {
+	<-c.life.Done()
+	_ = c.target.Close() // it has failed already
+	s.mu.Lock()
+	current := s.conn == c
+	if current {
+		s.status, s.conn = Status{State: Failed, Info: s.status.Info, Err: s.explain(context.Cause(c.life))}, nil
+	}
+	s.mu.Unlock()
+	if current {
+		s.changed()
+	}
+}
+
+// dial opens a connection that has not shaken hands yet.
+func (s *Session) dial() (*conn, error) {
+	if err := s.spec.Validate(); err != nil {
+		return nil, err
+	}
+	var to target.Target
+	var err error
+	if s.tape != nil {
+		to = replay.NewTarget(s.tape)
+	} else if to, err = target.Dial(s.spec, clientName+"/"+Version, s.options.MaxFrameBytes); err != nil {
+		return nil, err
+	}
+	label := ""
+	if n := s.connections.Add(1); n > 1 {
+		label = strconv.FormatInt(n, 10)
+	}
+	return newConn(s, to, label), nil
+}
+
+// ready returns the connection, waiting for one that is being made.
+func (s *Session) ready() (*conn, error) {
+	if s.Status().State == Connecting {
+		s.transition.Lock()
+		defer s.transition.Unlock()
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.conn != nil {
+		return s.conn, nil
+	}
+	return nil, cmp.Or(s.status.Err, fault.New(fault.Unreachable, "%s is not connected; connect it first", s.spec.Name))
+}
+
+// Disconnect makes the session Idle, and ends any process that it started. The log stays.
+func (s *Session) Disconnect() {
+	s.mu.Lock()
+	s.abandon()
+	s.mu.Unlock()
+	s.transition.Lock()
+	defer s.transition.Unlock()
+	s.mu.Lock()
+	c := s.conn
+	s.mu.Unlock()
+	s.setStatus(Status{State: Idle}, nil)
+	if c != nil {
+		c.close()
+	}
+}
+
+// Close disconnects and finishes the recording, which is all that can fail.
+func (s *Session) Close() error {
+	s.end()
+	s.Disconnect()
+	var err error
+	if s.writer != nil {
+		if err = s.writer.Close(nil); err != nil {
+			err = fmt.Errorf("the recording %s is incomplete: %w", s.options.Record, fault.Cause(err))
+		}
+	}
+	if s.log != nil {
+		err = errors.Join(err, s.log.Close())
+	}
+	return err
+}
