@@ -108,20 +108,24 @@ func (c *conn) roundTrip(ctx context.Context, op *operation, id wire.JSON, metho
 	// The stream outlives ctx for a moment: the older era wants the cancellation first.
 	stream, hangUp := context.WithCancel(context.WithoutCancel(ctx))
 	defer hangUp()
-	sent := make(chan error, 1)
+	var sendErr error
+	sent := make(chan struct{})
 	frame := wire.Frame{Body: string(wire.NewRequest(id, method, params).Compact()), HTTP: &wire.HTTP{Headers: op.headers}}
-	go func(done chan<- error) { done <- c.target.Send(stream, frame) }(sent)
+	go func() {
+		defer close(sent)
+		sendErr = c.target.Send(stream, frame)
+	}()
 
 	timer := time.NewTimer(c.session.timeout())
 	defer timer.Stop()
-	expiry, endless := timer.C, op.endless
+	expiry, endless, sending := timer.C, op.endless, sent
 	for {
 		var failure error
 		select {
 		case reply := <-answered:
 			return reply.open(method)
-		case failure = <-sent:
-			sent = nil
+		case <-sending:
+			failure, sending = sendErr, nil
 		case <-c.life.Done():
 			failure = context.Cause(c.life)
 		case <-op.alive:
@@ -142,9 +146,8 @@ func (c *conn) roundTrip(ctx context.Context, op *operation, id wire.JSON, metho
 		if failure == nil {
 			continue
 		}
-		if hangUp(); sent != nil {
-			<-sent // so that the log has the end of the exchange
-		}
+		hangUp()
+		<-sent // so that the log has the end of the exchange
 		select {
 		case reply := <-answered: // a server may answer and exit at once
 			if ctx.Err() == nil && !fault.Is(failure, fault.Timeout) {

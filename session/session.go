@@ -37,6 +37,8 @@ type Status struct {
 	State State
 	Info  wire.ServerInfo
 	Err   error // why it Failed
+	// Connection goes up with each connection made, and is 0 until the session is Ready.
+	Connection int
 }
 
 // Session is the dealings with one target, across any number of connections.
@@ -192,6 +194,23 @@ func (s *Session) timeout() time.Duration {
 func (s *Session) Connect(ctx context.Context) error {
 	s.transition.Lock()
 	defer s.transition.Unlock()
+	return s.connect(ctx)
+}
+
+// ConnectSoon is Connect in the background. Status tells how it went, and
+// operations wait for it.
+func (s *Session) ConnectSoon(ctx context.Context) {
+	s.transition.Lock()
+	if s.Status().State != Ready {
+		s.setStatus(Status{State: Connecting}, nil)
+	}
+	go func() {
+		defer s.transition.Unlock()
+		_ = s.connect(ctx) // Status has the error
+	}()
+}
+
+func (s *Session) connect(ctx context.Context) error {
 	if s.life.Err() != nil {
 		return fault.New(fault.Unreachable, "%w", wire.ErrClosed)
 	}
@@ -200,6 +219,7 @@ func (s *Session) Connect(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	defer context.AfterFunc(s.life, cancel)()
 	s.mu.Lock()
 	s.abandon = cancel
 	s.mu.Unlock()
@@ -211,7 +231,7 @@ func (s *Session) Connect(ctx context.Context) error {
 		s.setStatus(Status{State: Failed, Err: err}, nil)
 		return err
 	}
-	s.setStatus(Status{State: Ready, Info: c.info()}, c)
+	s.setStatus(Status{State: Ready, Info: c.info(), Connection: int(s.connections.Load())}, c)
 	go s.mourn(c)
 	if s.options.Browse {
 		c.listenForChanges()

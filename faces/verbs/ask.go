@@ -140,10 +140,10 @@ func fieldLabel(field schema.Field) string {
 		values = append(values, wire.JSON(option.Value).Text())
 	}
 	kind := cmp.Or(strings.Join(values, "|"), field.Format, string(field.Control))
-	switch {
-	case field.Control == schema.ControlBoolean:
+	switch field.Control {
+	case schema.ControlBoolean:
 		kind = "y|n"
-	case field.Control == schema.ControlMultiChoice:
+	case schema.ControlMultiChoice:
 		kind = "any of " + strings.Join(values, ", ")
 	}
 	if field.Default != "" {

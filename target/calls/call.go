@@ -61,6 +61,14 @@ type Call struct {
 	Masked     bool // the request holds a redaction marker
 }
 
+// IsStep reports whether the call is the first try of a tool call, resource read or prompt get.
+func (c Call) IsStep() bool { return !c.FromServer && c.Parent == 0 && IsStepMethod(c.Method) }
+
+// IsStepMethod reports whether a method does an agent's work, as against finding out what is on offer.
+func IsStepMethod(method string) bool {
+	return method == "tools/call" || method == "resources/read" || method == "prompts/get"
+}
+
 // Duration is the time on the wire from request to response, or 0 while there is none.
 func (c Call) Duration() time.Duration {
 	return time.Duration(max(0, c.EndMicros-c.StartMicros)) * time.Microsecond

@@ -183,6 +183,36 @@ func (l *Log) Final(id calls.ID) (call calls.Call) {
 	return call
 }
 
+// Ending is what a call came to. All is empty if it has no answer.
+type Ending struct {
+	Result  wire.JSON
+	Error   wire.JSON // a JSON-RPC error
+	Failure string    // that error, or a failure of the transport, in words
+}
+
+// Ending reads the last word on a call, after any retries or task.
+func (l *Log) Ending(id calls.ID) (Ending, error) {
+	final := l.Final(id)
+	if final.Response.Frame == 0 {
+		return Ending{}, nil
+	}
+	frame, err := l.Frame(int(final.Response.Frame))
+	if err != nil {
+		return Ending{}, err
+	}
+	if final.Outcome == calls.TransportError {
+		return Ending{Failure: frame.Err().Error()}, nil
+	}
+	var ending Ending
+	response := frame.Messages()[final.Response.Item]
+	if ending.Result, ending.Error = calls.Settlement(final, response); ending.Error != "" {
+		ending.Failure = wire.ParseError(ending.Error).Error()
+	} else if response.Kind == wire.Malformed {
+		ending.Failure = frame.Unreadable(response, final.Method).Error()
+	}
+	return ending, nil
+}
+
 // CallCount is the number of calls so far, and so the last one's id.
 func (l *Log) CallCount() (count calls.ID) {
 	l.Calls(func(table *calls.Table) { count = calls.ID(table.Len()) })

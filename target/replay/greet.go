@@ -68,7 +68,8 @@ func (t *Tape) introduction(ctx context.Context, request wire.Message) (wire.JSO
 	if handshake.Discover != 0 && (source == 0 || wire.IsModern(version)) {
 		source = handshake.Discover
 	}
-	result, info := wire.EmptyObject, wire.ServerInfo{}
+	result := wire.EmptyObject
+	var info wire.ServerInfo
 	if source == 0 {
 		info, err = t.infer()
 	} else {

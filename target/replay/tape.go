@@ -49,7 +49,7 @@ func nameKey(method, subject string) uint64 {
 
 // opening reports whether a call is one that a client could ask afresh.
 func opening(call calls.Call) bool {
-	return !call.FromServer && (call.Parent == 0 || call.Method != "tools/call" && call.Method != "prompts/get" && call.Method != "resources/read")
+	return !call.FromServer && (call.Parent == 0 || !calls.IsStepMethod(call.Method))
 }
 
 // catchUp groups the calls that the log has gained. The caller holds t.mu.

@@ -1,0 +1,70 @@
+package verbs
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"mcpg/session"
+	"mcpg/session/browse"
+	"mcpg/target"
+)
+
+// hubFlags are the flags of a face that stays open on a set of targets.
+type hubFlags struct {
+	*targetFlags
+	targets []string
+}
+
+func addHubFlags(cmd *cobra.Command) *hubFlags {
+	f := &hubFlags{}
+	cmd.Flags().StringArrayVar(&f.targets, "target", nil, "connect to this `TARGET`; config:FILE adds all its servers, unconnected")
+	f.targetFlags = addTargetFlags(cmd)
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("target", completeTargetThen(nil)))
+	return f
+}
+
+// openHub adds the targets that the flags name, and starts connecting them.
+func (a *app) openHub(ctx context.Context, f *hubFlags, adjust func(*session.Options)) (*browse.Hub, error) {
+	options, err := a.options(f.targetFlags)
+	if err != nil {
+		return nil, err
+	}
+	if options.Record != "" && (len(f.targets) != 1 || target.IsWholeConfig(f.targets[0])) {
+		return nil, errors.New("--record writes one target's session, so it needs exactly one --target")
+	}
+	adjust(&options)
+	hub := browse.NewHub(options)
+	for _, text := range f.targets {
+		if err := f.add(ctx, hub, text); err != nil {
+			return nil, errors.Join(err, hub.Close())
+		}
+	}
+	return hub, nil
+}
+
+func (f *hubFlags) add(ctx context.Context, hub *browse.Hub, text string) error {
+	specs, err := target.ParseAll(text)
+	if err != nil {
+		return err
+	}
+	// A credential given on the command line is not meant for every server in a file.
+	whole, lay := target.IsWholeConfig(text), f.apply
+	if whole {
+		lay = f.tune
+	}
+	for _, spec := range specs {
+		if spec, err = lay(spec); err != nil {
+			return err
+		}
+		added, err := hub.Add(ctx, spec)
+		if err != nil {
+			return err
+		}
+		if !whole {
+			added.ConnectSoon(ctx)
+		}
+	}
+	return nil
+}

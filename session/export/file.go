@@ -1,0 +1,60 @@
+// Package export writes a session's log in the formats that other tools and
+// people read.
+package export
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"mcpg/target/fault"
+)
+
+// ToFile has write fill a private file, which appears at path whole or not at
+// all. A device or pipe at path is written to as it is.
+func ToFile(path string, write func(io.Writer) error) error {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		file, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if err != nil {
+			return cannotWrite(path, err)
+		}
+		return fill(file, path, write)
+	}
+	if real, err := filepath.EvalSymlinks(path); err == nil {
+		path = real
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return cannotWrite(path, err)
+	}
+	draft, err := os.CreateTemp(filepath.Dir(path), ".mcpg-*.tmp")
+	if err != nil {
+		return cannotWrite(path, err)
+	}
+	if err = fill(draft, path, write); err == nil {
+		err = cannotWrite(path, os.Rename(draft.Name(), path))
+	}
+	if err != nil {
+		_ = os.Remove(draft.Name()) // the first error is the one to tell
+	}
+	return err
+}
+
+func fill(file *os.File, path string, write func(io.Writer) error) error {
+	buffered := bufio.NewWriterSize(file, 64<<10)
+	err := write(buffered)
+	// A buffered writer keeps its first error, so a full disk is told as that whatever write made of it.
+	if failure := errors.Join(buffered.Flush(), file.Close()); failure != nil {
+		return cannotWrite(path, failure)
+	}
+	return err
+}
+
+func cannotWrite(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot write %s: %w", path, fault.Cause(err))
+}
