@@ -1,0 +1,33 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+BUILD    = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X mcpg/session.Version=$(VERSION)'
+LINT     = go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+# ./... leaves out testdata, where the test servers and the benchmark live.
+PACKAGES = ./... $(addprefix ./,$(sort $(dir $(wildcard testdata/*/*.go))))
+PEERS    = testdata/peers/node_modules/.package-lock.json
+
+.PHONY: build run test lint bench clean
+
+build:
+	$(BUILD) -o bin/mcpg ./cmd/mcpg
+
+run: build
+	bin/mcpg inspector list demo
+
+test: $(PEERS)
+	go test -race $(PACKAGES)
+
+lint:
+	$(LINT) run $(PACKAGES)
+	GOOS=windows go vet ./cmd/mcpg
+	GOOS=darwin go vet ./cmd/mcpg
+
+# make bench ONLY='list replay' runs some of the benchmarks.
+bench: build
+	go run ./testdata/bench -mcpg bin/mcpg $(ONLY)
+
+clean:
+	rm -rf bin dist
+
+%/node_modules/.package-lock.json: %/package-lock.json
+	@if command -v npm >/dev/null; then cd $* && npm ci --ignore-scripts; \
+	else echo "Node is missing, so the tests that need $* will be skipped."; fi
