@@ -2,6 +2,8 @@ package browse
 
 import (
 	"context"
+	"errors"
+	"os"
 	"slices"
 	"sync"
 
@@ -25,6 +27,8 @@ type Target struct {
 	pending  []*pending
 	asked    int
 	running  []*running
+	started  []*started
+	scratch  string // a folder that goes when the target does
 
 	lenses    lenses
 	largeRows sync.Map // Row by position
@@ -99,7 +103,10 @@ func newTarget(ctx context.Context, hub *Hub, spec target.Spec) (*Target, error)
 	closed := make(chan struct{})
 	t.close = sync.OnceValue(func() error {
 		close(closed)
-		return t.Close()
+		err := t.Close()
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		return errors.Join(err, os.RemoveAll(t.scratch))
 	})
 	go func() {
 		for {

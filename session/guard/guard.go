@@ -16,6 +16,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"mcpg/target/wire"
 )
 
 // Listen listens on HOST:PORT. A port by itself, or after a bare colon, means loopback.
@@ -93,7 +95,9 @@ func Serve(ctx context.Context, listener net.Listener, extraHosts []string, hand
 	server := &http.Server{
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if err := guard.Check(r); err != nil {
-				http.Error(w, err.Error(), http.StatusForbidden)
+				w.Header().Set("Content-Type", "application/json")
+				w.WriteHeader(http.StatusForbidden)
+				fmt.Fprintf(w, `{"error":{"code":"forbidden","message":%s}}`+"\n", wire.Quote(err.Error()))
 				return
 			}
 			handler.ServeHTTP(w, r)

@@ -1,0 +1,108 @@
+package api
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"mcpg/session/browse"
+	"mcpg/target/fault"
+	"mcpg/target/textfile"
+	"mcpg/target/wire"
+)
+
+// refusal is an error with a status of its own.
+type refusal struct {
+	status  int
+	code    fault.Code
+	message string
+}
+
+func (r *refusal) Error() string { return r.message }
+
+// writeError blames the caller for a usage error, and the target for any other.
+func writeError(w http.ResponseWriter, err error) {
+	status, failure := http.StatusBadGateway, browse.FailureOf(err)
+	if refused, ok := errors.AsType[*refusal](err); ok {
+		status, failure.Code = refused.status, refused.code
+	} else if errors.Is(err, browse.ErrNotFound) {
+		status, failure.Code = http.StatusNotFound, "not_found"
+	} else if failure.Code == fault.Usage {
+		status = http.StatusBadRequest
+	}
+	writeJSON(w, status, wire.EmptyObject.With("error", wire.Marshal(failure)))
+}
+
+func writeJSON(w http.ResponseWriter, status int, body wire.JSON) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	fmt.Fprintln(w, body)
+}
+
+// asJSON makes a handler of a function that returns the answer's body.
+func asJSON[Body any](answer func(*http.Request) (Body, error)) handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		body, err := answer(r)
+		if err == nil {
+			writeJSON(w, http.StatusOK, wire.Marshal(body))
+		}
+		return err
+	}
+}
+
+// onTarget is asJSON for a route about the target that {id} names.
+func onTarget[Body any](s *server, answer func(*browse.Target, *http.Request) (Body, error)) handler {
+	return asJSON(func(r *http.Request) (body Body, err error) {
+		t, err := s.Hub.Target(r.PathValue("id"))
+		if err != nil {
+			return body, err
+		}
+		return answer(t, r)
+	})
+}
+
+// readObject reads a request's body, which is a JSON object or nothing.
+func readObject(r *http.Request) (wire.JSON, error) {
+	text, err := io.ReadAll(textfile.NewReader(http.MaxBytesReader(nil, r.Body, wire.DefaultMaxFrameBytes)))
+	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return "", &refusal{http.StatusRequestEntityTooLarge, fault.Usage, fmt.Sprintf("the body is over %d bytes", tooLarge.Limit)}
+	}
+	if err != nil {
+		return "", err
+	}
+	body, err := wire.ParseJSON(cmp.Or(strings.TrimSpace(string(text)), "{}"))
+	if err != nil {
+		return "", fmt.Errorf("the body is %w", err)
+	}
+	if !body.IsObject() {
+		return "", errors.New("the body must be a JSON object")
+	}
+	return body.Compact(), nil
+}
+
+func decode[Body any](r *http.Request) (body Body, err error) {
+	text, err := readObject(r)
+	if err != nil {
+		return body, err
+	}
+	err = json.Unmarshal([]byte(text), &body)
+	if wrongType, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		err = fmt.Errorf("in the body, %q cannot be a JSON %s", wrongType.Field, wrongType.Value)
+	}
+	return body, err
+}
+
+// number reads a path's or a query's whole number, which is 0 if absent.
+func number(r *http.Request, name string) (int, error) {
+	text := cmp.Or(r.PathValue(name), r.URL.Query().Get(name), "0")
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 0 && name != "offset" {
+		return 0, fmt.Errorf("%s must be a whole number from 0 up, not %q", name, text)
+	}
+	return n, nil
+}

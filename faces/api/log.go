@@ -1,0 +1,149 @@
+package api
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"mime"
+	"net/http"
+	"time"
+
+	"mcpg/session/browse"
+	"mcpg/session/filter"
+	"mcpg/target/recording"
+	"mcpg/target/wire"
+)
+
+// frames streams its answer, which can be as large as the log.
+func (s *server) frames(w http.ResponseWriter, r *http.Request) error {
+	t, err := s.Hub.Target(r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	terms, badFilter := filter.Parse(r.URL.Query().Get("filter"), filter.SessionFields)
+	after, badAfter := number(r, "after")
+	limit, badLimit := number(r, "limit")
+	if err := errors.Join(badFilter, badAfter, badLimit); err != nil {
+		return err
+	}
+	if err := t.Log().Index(r.Context()); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	line, count := []byte(`{"frames":[`), 0
+	for frame, err := range t.Frames(r.Context(), terms, int64(after)) {
+		if count++; count > 1 {
+			line = append(line, ',')
+		}
+		line = recording.AppendFrame(line, frame)
+		abortOn(err)
+		_, err = w.Write(line)
+		abortOn(err)
+		if line = line[:0]; count == limit {
+			break
+		}
+	}
+	_, err = w.Write(append(line, "]}\n"...))
+	abortOn(err)
+	return nil
+}
+
+// abortOn breaks the connection, so that half an answer cannot pass for a whole one.
+func abortOn(err error) {
+	if err != nil {
+		panic(http.ErrAbortHandler)
+	}
+}
+
+// ExportTrailer is the HTTP trailer of an export, which holds its Exported as JSON.
+const ExportTrailer = "Mcpg-Export"
+
+func (s *server) export(w http.ResponseWriter, r *http.Request) error {
+	t, err := s.Hub.Target(r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	// A file that cannot be read is better told of now than by a broken download.
+	if err := t.Log().Index(r.Context()); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/x-ndjson")
+	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": browse.ExportName(t.Name(), time.Now())}))
+	w.Header().Set("Trailer", ExportTrailer)
+	out := bufio.NewWriterSize(w, 64<<10)
+	copied, err := t.Export(r.Context(), out)
+	abortOn(errors.Join(err, out.Flush()))
+	w.Header().Set(ExportTrailer, string(wire.Marshal(summarize(t, copied))))
+	return nil
+}
+
+// Exported sums up an export, for whoever saves it.
+type Exported struct {
+	File      string              `json:"file"`
+	Frames    int64               `json:"frames"`
+	Masked    int                 `json:"masked"` // distinct credentials
+	Kinds     string              `json:"kinds"`  // those, in words
+	Integrity recording.Integrity `json:"integrity"`
+}
+
+func summarize(t *browse.Target, copied recording.Copied) Exported {
+	return Exported{browse.ExportName(t.Name(), time.Now()), copied.Frames, copied.Masked.Total(), copied.Masked.String(), copied.Integrity}
+}
+
+func exportSummary(t *browse.Target, r *http.Request) (Exported, error) {
+	copied, err := t.Export(r.Context(), io.Discard)
+	return summarize(t, copied), err
+}
+
+// paged answers with the page that ?filter=&offset=&limit=&around= ask for.
+func paged[Row any](r *http.Request, page func(browse.Query) (browse.Page[Row], error)) (browse.Page[Row], error) {
+	offset, badOffset := number(r, "offset")
+	limit, badLimit := number(r, "limit")
+	around, badAround := number(r, "around")
+	if err := errors.Join(badOffset, badLimit, badAround); err != nil {
+		return browse.Page[Row]{}, err
+	}
+	return page(browse.Query{Filter: r.URL.Query().Get("filter"), Offset: offset, Limit: limit, Around: around})
+}
+
+func wirePage(t *browse.Target, r *http.Request) (browse.Page[browse.Row], error) {
+	return paged(r, t.Wire)
+}
+
+func logsPage(t *browse.Target, r *http.Request) (browse.Page[browse.Row], error) {
+	return paged(r, t.Logs)
+}
+
+func historyPage(t *browse.Target, r *http.Request) (browse.Page[browse.Entry], error) {
+	return paged(r, t.History)
+}
+
+// WholeFrame is what browse.Target.Frame returns.
+type WholeFrame struct {
+	Row   browse.Row `json:"row"`
+	Frame wire.Frame `json:"frame"`
+}
+
+func wholeFrame(t *browse.Target, r *http.Request) (whole WholeFrame, err error) {
+	position, err := number(r, "n")
+	if err == nil {
+		whole.Frame, whole.Row, err = t.Frame(position)
+	}
+	return whole, err
+}
+
+func exchange(t *browse.Target, r *http.Request) (browse.Exchange, error) {
+	call, err := number(r, "n")
+	if err != nil {
+		return browse.Exchange{}, err
+	}
+	return t.Exchange(call)
+}
+
+func recall(t *browse.Target, r *http.Request) (browse.Outcome, error) {
+	call, err := number(r, "n")
+	if err != nil {
+		return browse.Outcome{}, err
+	}
+	return t.Recall(r.Context(), call)
+}

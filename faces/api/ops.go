@@ -1,0 +1,78 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"mcpg/session/browse"
+	"mcpg/target/wire"
+)
+
+// runOp takes ?run=ID, the name under which the operation's progress is shown.
+func runOp(t *browse.Target, r *http.Request) (wire.JSON, error) {
+	params, err := readObject(r)
+	if err != nil {
+		return "", err
+	}
+	return t.Run(r.Context(), r.URL.Query().Get("run"), r.PathValue("op"), params)
+}
+
+func startRun(t *browse.Target, r *http.Request) (string, error) {
+	params, err := readObject(r)
+	if err != nil {
+		return "", err
+	}
+	return t.Start(r.Context(), r.PathValue("op"), params), nil
+}
+
+// awaitRun answers null for a run that goes on. It waits only briefly, as a
+// browser has few connections to spare.
+func awaitRun(t *browse.Target, r *http.Request) (*browse.Outcome, error) {
+	ctx, cancel := context.WithTimeout(r.Context(), 500*time.Millisecond)
+	defer cancel()
+	return t.Await(ctx, r.PathValue("run"))
+}
+
+func cancelRun(t *browse.Target, r *http.Request) (struct{}, error) {
+	t.Cancel(r.PathValue("run"))
+	return struct{}{}, nil
+}
+
+func catalog(t *browse.Target, r *http.Request) ([]browse.Shelf, error) {
+	return t.Shelves(r.Context(), r.URL.Query().Has("fresh")), nil
+}
+
+func compose(t *browse.Target, r *http.Request) (browse.Composed, error) {
+	draft, err := decode[browse.Draft](r)
+	if err != nil {
+		return browse.Composed{}, err
+	}
+	return t.Compose(draft), nil
+}
+
+func command(t *browse.Target, r *http.Request) (string, error) {
+	params, err := readObject(r)
+	return t.Command(r.PathValue("op"), params), err
+}
+
+// Questions is the questions that wait for an answer.
+type Questions struct {
+	Pending []browse.Pending `json:"pending"`
+}
+
+func listPending(t *browse.Target, _ *http.Request) (Questions, error) {
+	return Questions{t.Pending()}, nil
+}
+
+func answerPending(t *browse.Target, r *http.Request) (Questions, error) {
+	n, err := number(r, "n")
+	if err != nil {
+		return Questions{}, err
+	}
+	reply, err := decode[browse.Reply](r)
+	if err == nil {
+		err = t.Answer(n, reply)
+	}
+	return Questions{t.Pending()}, err
+}

@@ -1,0 +1,91 @@
+// Package api is the HTTP face: the routes, the websocket and the page. Host and
+// Origin are for session/guard to check, in front of it.
+package api
+
+import (
+	"context"
+	"crypto/subtle"
+	"fmt"
+	"net/http"
+	"path"
+	"strings"
+
+	"mcpg/session/browse"
+	"mcpg/web"
+)
+
+// Options say what is served, and to whom.
+type Options struct {
+	Hub   *browse.Hub
+	Token string
+	// ProtocolVersion and TimeoutMs go to an added target that does not set its own.
+	ProtocolVersion string
+	TimeoutMs       int
+}
+
+type server struct {
+	Options
+	// life outlasts a request, for a connection that one only starts.
+	life context.Context
+}
+
+// contentPolicy lets the page load its own files and show media that it holds, and nothing else.
+const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' blob: data:; " +
+	"media-src blob: data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+
+// New returns the handler of the API and the page.
+func New(ctx context.Context, options Options) http.Handler {
+	s := &server{options, ctx}
+	mux := http.NewServeMux()
+	methods := map[string][]string{}
+	for _, route := range s.routes() {
+		mux.Handle(route.method+" "+route.pattern, s.guarded(route.handle))
+		methods[route.pattern] = append(methods[route.pattern], route.method)
+	}
+	for pattern, allowed := range methods {
+		mux.Handle(pattern, s.guarded(wrongMethod(strings.Join(allowed, ", "))))
+	}
+	mux.Handle("/api/", s.guarded(func(_ http.ResponseWriter, r *http.Request) error {
+		return fmt.Errorf("route %s: %w", r.URL.Path, browse.ErrNotFound)
+	}))
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	mux.HandleFunc("GET /{$}", servePage)
+	mux.HandleFunc("GET /{file}", servePage)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Security-Policy", contentPolicy)
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Set("Referrer-Policy", "no-referrer")
+		w.Header().Set("Cache-Control", "no-store")
+		mux.ServeHTTP(w, r)
+	})
+}
+
+func servePage(w http.ResponseWriter, r *http.Request) {
+	http.ServeFileFS(w, r, web.Files, path.Join("dist", r.PathValue("file")))
+}
+
+func wrongMethod(allowed string) handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		w.Header().Set("Allow", allowed)
+		return &refusal{http.StatusMethodNotAllowed, "method_not_allowed", r.URL.Path + " takes " + allowed}
+	}
+}
+
+// guarded lets a request through if it has the token, and writes the handler's error.
+func (s *server) guarded(handle handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if token := tokenOf(r); token == "" || subtle.ConstantTimeCompare([]byte(token), []byte(s.Token)) != 1 {
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			writeError(w, &refusal{http.StatusUnauthorized, "unauthorized", "send the token that serve printed, as Authorization: Bearer TOKEN or ?token=TOKEN"})
+		} else if err := handle(w, r); err != nil {
+			writeError(w, err)
+		}
+	})
+}
+
+func tokenOf(r *http.Request) string {
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return strings.TrimSpace(token)
+	}
+	return r.URL.Query().Get("token")
+}
