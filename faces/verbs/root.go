@@ -63,7 +63,8 @@ const targetHelp = `A TARGET is one of:
 
 // Groups of verbs in the help.
 const (
-	groupAsk = "ask"
+	groupAsk    = "ask"
+	groupBrowse = "browse"
 )
 
 func (a *app) rootCommand() *cobra.Command {
@@ -81,6 +82,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.listCommand(), a.callCommand(), a.readCommand(), a.promptCommand(), a.completeCommand(),
 		a.sendCommand(), a.infoCommand(), a.watchCommand(),
 	)
+	addGroup(inspector, groupBrowse, "Work in a browser or a terminal:", a.serveCommand())
 	inspector.AddCommand(a.completionCommand())
 
 	root := &cobra.Command{
