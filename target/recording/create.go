@@ -11,9 +11,6 @@ import (
 	"mcpg/target/fault"
 )
 
-// ReviewSuffix, after a recording's name, names the file of what people decided about it.
-const ReviewSuffix = ".review"
-
 // Create makes a private file for a new recording, and holds the lock that
 // tells readers that it is being written. A file already there is kept under
 // a numbered name; a device or pipe is written to as it is.

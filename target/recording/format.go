@@ -35,6 +35,9 @@ type Header struct {
 	// Writer names this program. A file without it came from another tool, so
 	// it is redacted again as it is read.
 	Writer string `json:"writer,omitempty"`
+	// Untimed marks a file imported from a format without timestamps: only the
+	// time from a request to its response means anything.
+	Untimed bool `json:"untimed,omitempty"`
 }
 
 // Target describes the server that was recorded, without its secrets.

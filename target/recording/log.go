@@ -2,8 +2,10 @@ package recording
 
 import (
 	"fmt"
+	"iter"
 	"os"
 	"sort"
+	"strings"
 	"sync"
 
 	"mcpg/redact"
@@ -229,6 +231,34 @@ func (l *Log) Handshake() (handshake calls.Handshake) {
 	return handshake
 }
 
+// NotesOf yields the notes of one kind that have been indexed so far.
+func (l *Log) NotesOf(kind string) iter.Seq2[wire.JSON, error] {
+	return func(yield func(wire.JSON, error) bool) {
+		l.mu.RLock()
+		entries := l.notes
+		l.mu.RUnlock()
+		for _, entry := range entries {
+			if entry.kind == kind && !yield(l.note(entry)) {
+				return
+			}
+		}
+	}
+}
+
+func (l *Log) note(entry noteEntry) (wire.JSON, error) {
+	line, err := l.read(entry.span)
+	if l.redactor != nil {
+		line = l.redactor.Frame(line)
+	}
+	return wire.JSON(strings.TrimSpace(line)), err
+}
+
+// Timed reports whether frames carry the time of day. Some tools' files have only durations.
+func (l *Log) Timed() bool { return !l.header.Untimed }
+
+// Live reports whether frames may still be added, by this process or another.
+func (l *Log) Live() bool { return l.own || l.Status().Growing }
+
 // Notes reads the notes indexed so far, skipping the first from of them.
 func (l *Log) Notes(from int) ([]Note, error) {
 	l.mu.RLock()
@@ -236,14 +266,11 @@ func (l *Log) Notes(from int) ([]Note, error) {
 	l.mu.RUnlock()
 	notes := make([]Note, len(entries))
 	for i, entry := range entries {
-		line, err := l.read(entry.span)
+		raw, err := l.note(entry)
 		if err != nil {
 			return nil, err
 		}
-		if l.redactor != nil {
-			line = l.redactor.Frame(line)
-		}
-		notes[i] = Note{Kind: entry.kind, After: entry.after, Raw: wire.JSON(line)}
+		notes[i] = Note{Kind: entry.kind, After: entry.after, Raw: raw}
 	}
 	return notes, nil
 }

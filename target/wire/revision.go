@@ -24,6 +24,14 @@ const (
 	MetaSubscriptionID = "io.modelcontextprotocol/subscriptionId"
 )
 
+// ClientName returns the name that a request's params give their client, in either era.
+func ClientName(params JSON) string {
+	if name := params.Get("_meta", MetaClientInfo, "name").Str(); name != "" {
+		return name
+	}
+	return params.Get("clientInfo", "name").Str()
+}
+
 // ServerInfo is what a server says of itself in either era's handshake.
 type ServerInfo struct {
 	ProtocolVersion string `json:"protocolVersion"`

@@ -1,0 +1,80 @@
+package timeline
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"mcpg/session/approval"
+	"mcpg/session/policy"
+	"mcpg/target/calls"
+	"mcpg/target/recording"
+)
+
+// rulings are the decisions that a policy made when a log was recorded.
+type rulings struct {
+	distinct  []policy.Decision
+	decisions map[policy.Place]int32 // into distinct
+	approvals map[policy.Place]*approval.Approval
+}
+
+func readRulings(log *recording.Log) (rulings, error) {
+	r := rulings{decisions: map[policy.Place]int32{}, approvals: map[policy.Place]*approval.Approval{}}
+	ids := map[policy.Decision]int32{}
+	for note, err := range log.NotesOf(policy.NoteKind) {
+		if err != nil {
+			return r, err
+		}
+		decision := policy.ParseNote(note)
+		id, known := ids[decision]
+		if !known {
+			id = int32(len(r.distinct))
+			ids[decision], r.distinct = id, append(r.distinct, decision)
+		}
+		r.decisions[policy.PlaceOf(note)] = id
+	}
+	approvals, err := approval.Read(log)
+	for i := range approvals {
+		r.approvals[approvals[i].Place] = &approvals[i]
+	}
+	return r, err
+}
+
+// decide gives a step the decision that was enforced, or that of the policy on trial.
+func (w *walker) decide(step *Step, call calls.Call) {
+	place := policy.Place{Frame: step.Frames[0], Item: int(call.Request.Item)}
+	step.Decision, step.Approval = policy.Allowed, w.rulings.approvals[place]
+	var decision policy.Decision
+	if id, ok := w.rulings.decisions[place]; ok && w.judge == nil {
+		decision, step.Enforced = w.rulings.distinct[id], true
+	} else if w.judge != nil && step.Method == "tools/call" {
+		decision = w.judge.Decide(policy.Call{Client: step.Client, Tool: step.Tool, Arguments: step.Arguments, Time: time.UnixMicro(call.StartMicros)})
+	} else {
+		return
+	}
+	if step.Decision = decision.Verdict(); decision.Action == policy.Allow && decision.Rule == policy.DefaultRule {
+		return
+	}
+	why := cmp.Or(decision.Reason, "the rule says "+string(decision.Action))
+	switch held := step.Approval; {
+	case decision.Action != policy.Approve:
+	case held == nil || !step.Enforced:
+		why += "; it would be held for approval"
+	default:
+		why += "; " + describeApproval(held)
+		if held.Status == approval.Denied || held.Status == approval.Expired && !held.Withdrawn {
+			step.Decision, step.Outcome = policy.Blocked, calls.Blocked.String()
+		}
+	}
+	step.Reasons, step.Why = append(step.Reasons, decision.Rule), append(step.Why, why)
+}
+
+func describeApproval(held *approval.Approval) string {
+	text := string(held.Status)
+	if held.Status == approval.Open {
+		text = "waiting for approval " + held.ID
+	} else if held.By != "" {
+		text += " by " + held.By
+	}
+	return strings.TrimSuffix(text+": "+held.Reason, ": ")
+}

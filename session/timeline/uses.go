@@ -1,0 +1,170 @@
+package timeline
+
+import (
+	"hash/maphash"
+	"slices"
+	"strings"
+	"unicode"
+
+	"mcpg/target/wire"
+)
+
+// A value links only if its length is within these.
+const (
+	shortestLink = 5
+	longestLink  = 1024
+)
+
+// provenance finds where argument values first appeared. It is told every
+// argument first, and then looks for just those in results: its memory grows
+// with the arguments, however much the server said.
+type provenance struct {
+	seed    maphash.Seed
+	origins map[uint64]origin // by a value's hash
+	// lengths holds, by a value's first bytes, the lengths to try at a word that starts so.
+	lengths map[uint64][]uint16
+	starts  [1 << 16]bool // a quick test before lengths
+	paths   []string
+	pathIDs map[string]int32
+}
+
+// origin is a value's first appearance. Step 0 means that it came from the
+// client itself or from a schema, and frame 0 that it has not appeared yet.
+type origin struct {
+	frame, step, path int32
+}
+
+func newProvenance() *provenance {
+	return &provenance{
+		seed: maphash.MakeSeed(), origins: map[uint64]origin{}, lengths: map[uint64][]uint16{}, pathIDs: map[string]int32{},
+	}
+}
+
+// distinctive reports whether meeting a value twice is more than chance.
+func distinctive(value string) bool {
+	const longestCommonWord = 12
+	if len(value) < shortestLink || len(value) > longestLink {
+		return false
+	}
+	var letters, digits, innerCapitals int
+	for i, r := range value {
+		switch {
+		case unicode.IsDigit(r):
+			digits++
+		case unicode.IsLetter(r):
+			if letters += len(string(r)); i > 0 && unicode.IsUpper(r) {
+				innerCapitals++
+			}
+		}
+	}
+	family, _, _ := strings.Cut(value, "/")
+	switch {
+	case letters == 0:
+		return digits >= shortestLink && !strings.HasSuffix(value, "000")
+	case digits > 0:
+		return len(value) > shortestLink
+	case letters == len(value):
+		return letters > longestCommonWord || letters >= 8 && innerCapitals > 1 && innerCapitals < letters-1
+	}
+	return len(value) >= 8 && !slices.Contains([]string{"text", "application", "image", "audio"}, family)
+}
+
+func prefixOf(text string) (prefix uint64, slot uint16) {
+	prefix = uint64(text[0]) | uint64(text[1])<<8 | uint64(text[2])<<16 | uint64(text[3])<<24 | uint64(text[4])<<32
+	return prefix, uint16(prefix * 0x9e3779b97f4a7c15 >> 48)
+}
+
+func linkable(value wire.JSON, visit func(Path, string)) {
+	Leaves(value, func(path Path, leaf wire.JSON) {
+		const longestEscape = len(`\u0000`)
+		if len(leaf) > longestLink*longestEscape {
+			return
+		}
+		if text := strings.TrimSpace(leaf.Text()); distinctive(text) {
+			visit(path, text)
+		}
+	})
+}
+
+// expect registers a step's arguments as values to look for.
+func (p *provenance) expect(arguments wire.JSON) {
+	linkable(arguments, func(_ Path, value string) {
+		p.origins[maphash.String(p.seed, value)] = origin{}
+		prefix, slot := prefixOf(value)
+		if p.starts[slot] = true; !slices.Contains(p.lengths[prefix], uint16(len(value))) {
+			p.lengths[prefix] = append(p.lengths[prefix], uint16(len(value)))
+		}
+	})
+}
+
+// uses returns the links of a step whose request is at a frame.
+func (p *provenance) uses(arguments wire.JSON, frame int32) []Use {
+	found := []Use{}
+	linkable(arguments, func(path Path, value string) {
+		key := maphash.String(p.seed, value)
+		switch first := p.origins[key]; {
+		case first.frame == 0 || first.frame > frame:
+			p.origins[key] = origin{frame: frame}
+		case first.step != 0:
+			found = append(found, Use{Step: int(first.step), From: p.paths[first.path], To: path.String(), Value: value})
+		}
+	})
+	return found
+}
+
+// discount marks the values that a schema itself offers, which any caller might choose.
+func (p *provenance) discount(schema wire.JSON, frame int32) {
+	Leaves(schema, func(path Path, leaf wire.JSON) {
+		if last := path.Last(); last == "default" || last == "const" || len(path) > 1 && path[len(path)-2] == "enum" {
+			p.appear(leaf.Text(), origin{frame: frame}, nil)
+		}
+	})
+}
+
+func (p *provenance) appear(value string, at origin, path Path) {
+	key := maphash.String(p.seed, value)
+	first, expected := p.origins[key]
+	// Within one result, structured content is the better source to name.
+	better := first.frame == at.frame && first.step != 0 && len(path) > 0 && path[0] == "structuredContent" &&
+		!strings.HasPrefix(p.paths[first.path], "structuredContent")
+	if !expected || first.frame != 0 && first.frame <= at.frame && !better {
+		return
+	}
+	name := strings.Clone(path.String())
+	id, known := p.pathIDs[name]
+	if !known {
+		id = int32(len(p.paths))
+		p.pathIDs[name], p.paths = id, append(p.paths, name)
+	}
+	at.path = id
+	p.origins[key] = at
+}
+
+func isWordByte(c byte) bool { return c|0x20-'a' < 26 || c-'0' < 10 || c == '_' }
+
+// search notes each expected value that stands in text as whole words.
+func (p *provenance) search(text string, at origin, path Path) {
+	if len(p.origins) == 0 {
+		return
+	}
+	// JSON held in text may spell a value with escapes.
+	if strings.Contains(text, `\`) {
+		if inner, err := wire.ParseJSON(text); err == nil && !inner.IsString() {
+			Leaves(inner, func(_ Path, leaf wire.JSON) { p.search(leaf.Text(), at, path) })
+			return
+		}
+	}
+	for start := 0; start+shortestLink <= len(text); {
+		if prefix, slot := prefixOf(text[start:]); p.starts[slot] {
+			for _, length := range p.lengths[prefix] {
+				if end := start + int(length); end == len(text) || end < len(text) && (!isWordByte(text[end]) || !isWordByte(text[end-1])) {
+					p.appear(text[start:end], at, path)
+				}
+			}
+		}
+		for start < len(text) && isWordByte(text[start]) {
+			start++
+		}
+		start++
+	}
+}
