@@ -82,7 +82,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.listCommand(), a.callCommand(), a.readCommand(), a.promptCommand(), a.completeCommand(),
 		a.sendCommand(), a.infoCommand(), a.watchCommand(),
 	)
-	addGroup(inspector, groupBrowse, "Work in a browser or a terminal:", a.serveCommand())
+	addGroup(inspector, groupBrowse, "Work in a browser or a terminal:", a.serveCommand(), a.tuiCommand())
 	inspector.AddCommand(a.completionCommand())
 
 	root := &cobra.Command{

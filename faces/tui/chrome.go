@@ -1,0 +1,162 @@
+package tui
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"mcpg/faces/display"
+	"mcpg/session"
+	"mcpg/session/browse"
+)
+
+const (
+	tabsRow                 = 1
+	leastWidth, leastHeight = 40, 10
+)
+
+func (a *app) View() tea.View {
+	view := tea.NewView(strings.Join(a.draw(), "\n"))
+	view.AltScreen, view.MouseMode = true, tea.MouseModeCellMotion
+	return view
+}
+
+func (a *app) draw() []string {
+	if a.width < leastWidth || a.height < leastHeight {
+		return plain.wrap(fmt.Sprintf("The window is too small: %d×%d at least.", leastWidth, leastHeight), a.width)
+	}
+	foot := append(a.statusLines(), a.footer())
+	canvas := make([]string, a.height-len(foot))
+	canvas[0], canvas[tabsRow] = a.header(), a.tabBar()
+	area := rect{0, tabsRow + 1, a.width, len(canvas) - tabsRow - 1}
+	if a.overlay != nil {
+		a.drawn = []pane{a.overlay.pane(area, true)}
+	} else {
+		a.drawn = a.screen().panes(area)
+	}
+	for _, p := range a.drawn {
+		p.draw(canvas)
+	}
+	return append(canvas, foot...)
+}
+
+func stateLabel(state session.State) string {
+	switch state {
+	case session.Ready:
+		return good.paint("● ready")
+	case session.Connecting:
+		return notable.paint("◌ connecting")
+	case session.Failed:
+		return bad.paint("✗ failed")
+	}
+	return faint.paint("○ idle")
+}
+
+func serverLabel(view browse.View) string {
+	info := view.Session.ServerInfo
+	return display.Line(info.Get("name").Str() + " " + info.Get("version").Str())
+}
+
+func (a *app) header() string {
+	view := a.current.view
+	if a.outOfReach != nil {
+		return fit(bad.paint(" ✗ reconnecting: "+display.Line(a.outOfReach.Error())), a.width)
+	}
+	if view.ID == "" {
+		return strong.paint(" mcpg inspector")
+	}
+	var activity []string
+	if len(view.Running) > 0 {
+		activity = append(activity, notable.paint(fmt.Sprintf("%d running", len(view.Running))))
+	}
+	if view.Log.Indexed < 1 {
+		activity = append(activity, notable.paint(fmt.Sprintf("indexing %d%%", int(view.Log.Indexed*100))))
+	} else if view.Log.Growing {
+		activity = append(activity, good.paint("live"))
+	}
+	activity = append(activity, faint.paint(display.Count(view.Log.Frames, "frame")))
+	about := joined(" · ", cmp.Or(serverLabel(view), display.Line(view.Address)), display.Line(view.Session.NegotiatedVersion))
+	left := " " + strong.paint(display.Line(view.ID)) + "  " + stateLabel(view.Session.State) + "  " + faint.paint(about)
+	return spread(left, strings.Join(activity, "  ")+" ", a.width)
+}
+
+// counter is a screen with a number of things that wait for the person.
+type counter interface{ waiting() int }
+
+// tabBar gives up spacing, and then the ends of the other tabs' names, until it fits.
+func (a *app) tabBar() string {
+	bar := a.tabs("  ", far)
+	for letters := 12; widthOf(bar) > a.width && letters >= 0; letters-- {
+		bar = a.tabs(" ", letters)
+	}
+	return fit(bar, a.width)
+}
+
+func (a *app) tabs(gap string, letters int) string {
+	bar := ""
+	a.tabEnds = nil
+	for i, s := range a.current.screens {
+		number, name, badge, t := "", s.title(), "", plain
+		if i < 9 {
+			number = fmt.Sprintf("%d:", i+1)
+		}
+		if c, ok := s.(counter); ok && c.waiting() > 0 {
+			badge, t = fmt.Sprintf("(%d)", c.waiting()), notable
+		}
+		if i == a.tab {
+			bar += gap[1:] + selected.paint("["+number+name+badge+"]")
+		} else {
+			lead := gap
+			if i == a.tab+1 {
+				lead = gap[1:] // the bracket has taken its place
+			}
+			bar += lead + faint.paint(number) + t.paint(name[:min(len(name), letters)]+badge)
+		}
+		a.tabEnds = append(a.tabEnds, widthOf(bar))
+	}
+	return bar
+}
+
+func (a *app) statusLines() []string {
+	lines := a.notice.tone.wrap(a.notice.text, a.width-2)
+	lines = lines[:min(len(lines), a.height/5)]
+	if p := a.prompt; p != nil {
+		typed, at := p.draw(a.width-widthOf(p.label)-4, false)
+		line := accent.paint(p.label+": ") + typed[at]
+		if p.text == "" {
+			line += faint.paint(p.hint)
+		}
+		lines = append(lines, line)
+	}
+	for i, line := range lines {
+		lines[i] = fit(" "+line, a.width)
+	}
+	return lines
+}
+
+// footer shows as many of the keys that apply as fit, and always the one for help.
+func (a *app) footer() string {
+	hint := func(key, does string) string { return accent.paint(key) + " " + faint.paint(does) }
+	hints := func(actions []action, room int) (line string) {
+		for _, action := range actions {
+			if !action.Enabled() || action.minor {
+				continue
+			}
+			if next := joined("  ", line, hint(action.Help().Key, action.Help().Desc)); widthOf(next) <= room {
+				line = next
+			}
+		}
+		return line
+	}
+	var right string
+	switch {
+	case a.prompt != nil || a.overlay != nil:
+	case a.typing() != nil:
+		right = hint("f1", "help")
+	default:
+		right = joined("  ", hints(a.globalActions(), a.width/4), hint("?", "help"))
+	}
+	return spread(" "+hints(a.nearActions(), a.width-widthOf(right)-4), right+" ", a.width)
+}

@@ -1,0 +1,242 @@
+package tui
+
+import (
+	"context"
+	"slices"
+
+	"mcpg/faces/display"
+	"mcpg/session/browse"
+	"mcpg/session/filter"
+)
+
+// feedKind is what tells one view of the log from another.
+type feedKind[Row any] struct {
+	name, empty string
+	fetch       func(context.Context, browse.Query) (browse.Page[Row], error)
+	// identify returns a row's number for Query.Around, and what changes when its detail does.
+	identify func(Row) (id int, version string)
+	heading  func(width int) string
+	line     func(row Row, width int) string
+	// detail runs in the background.
+	detail func(context.Context, Row) (document, error)
+	// rowActions may be nil.
+	rowActions func(Row) []action
+}
+
+// feed is a screen with a growing, filtered list and the detail of one row. It
+// holds a few screens of rows, however long the log is.
+type feed[Row any] struct {
+	*workspace
+	feedKind[Row]
+	list      list
+	following bool
+	filter    string
+	around    int // the row to put the cursor on, once it is fetched
+
+	page    browse.Page[Row]
+	fetched feedStamp
+	loading bool
+	failure error
+
+	text        pager
+	textFor     detailStamp
+	loadingText bool
+	reading     bool // the detail has the focus
+}
+
+type feedStamp struct {
+	frames, epoch int
+	filter        string
+}
+
+type detailStamp struct {
+	id, epoch int
+	version   string
+}
+
+func newFeed[Row any](w *workspace, kind feedKind[Row]) *feed[Row] {
+	return &feed[Row]{workspace: w, feedKind: kind, following: true, fetched: feedStamp{frames: -1}}
+}
+
+func (f *feed[Row]) title() string { return f.name }
+
+func (f *feed[Row]) rowAt(index int) (row Row, ok bool) {
+	if index -= f.page.Offset; index < 0 || index >= len(f.page.Rows) {
+		return row, false
+	}
+	return f.page.Rows[index], true
+}
+
+func (f *feed[Row]) refresh() {
+	f.refreshRows()
+	f.refreshText()
+}
+
+func (f *feed[Row]) refreshRows() {
+	// Rows are fetched before the cursor reaches them, so scrolling never shows a gap.
+	reach := clamp(f.height, 1, 240)
+	stamp := feedStamp{f.view.Log.Frames, f.epoch, f.filter}
+	covered := f.page.Offset <= max(0, f.list.cursor-reach) && f.page.Offset+len(f.page.Rows) >= min(f.page.Total, f.list.cursor+reach)
+	if f.loading || stamp == f.fetched && (f.failure != nil || covered && !f.page.Scanning && f.around == 0) {
+		return
+	}
+	query := browse.Query{Filter: f.filter, Offset: max(0, f.list.cursor-2*reach), Limit: 4 * reach, Around: f.around}
+	if f.following {
+		query.Offset, query.Limit, query.Around = -1, 2*reach, 0
+	}
+	f.fetched, f.loading = stamp, true
+	f.spawn(func(ctx context.Context) func() {
+		page, err := f.fetch(ctx, query)
+		return func() {
+			if f.loading, f.failure = false, err; err == nil && query.Filter == f.filter {
+				f.receive(page, query.Around)
+			}
+		}
+	})
+}
+
+func (f *feed[Row]) receive(page browse.Page[Row], around int) {
+	f.page, f.list.count = page, page.Total
+	if f.following {
+		f.list.cursor, f.around = page.Total-1, 0
+	} else if around != 0 && around == f.around {
+		at := slices.IndexFunc(page.Rows, func(row Row) bool {
+			id, _ := f.identify(row)
+			return id >= around
+		})
+		if f.list.cursor = page.Offset + at; at < 0 {
+			f.list.cursor = page.Total - 1
+		}
+		if at >= 0 || !page.Scanning {
+			f.around = 0
+		}
+	}
+	f.list.resize(page.Total)
+}
+
+func (f *feed[Row]) refreshText() {
+	row, ok := f.rowAt(f.list.cursor)
+	if !ok || f.loadingText {
+		return
+	}
+	stamp := detailStamp{epoch: f.epoch}
+	if stamp.id, stamp.version = f.identify(row); stamp == f.textFor {
+		return
+	}
+	f.textFor, f.loadingText = stamp, true
+	f.spawn(func(ctx context.Context) func() {
+		detail, err := f.detail(ctx, row)
+		if err != nil {
+			detail = document{problems: []string{err.Error()}}
+		}
+		return func() {
+			f.loadingText = false
+			f.text.show(detail)
+		}
+	})
+}
+
+// move pauses, unless it asks to go past the end.
+func (f *feed[Row]) move(by int) {
+	f.following, f.around = by == far || f.following && by > 0, 0
+	f.list.move(by)
+}
+
+func (f *feed[Row]) toggleFollowing() {
+	if f.following = !f.following; f.following {
+		f.move(far)
+	}
+}
+
+// jump puts the cursor on the row with an id, or the next that the filter shows.
+func (f *feed[Row]) jump(id int) { f.following, f.around = false, id }
+
+// setFilter leaves the last good filter in force while another is half typed.
+func (f *feed[Row]) setFilter(text string) error {
+	if _, err := filter.Parse(text, filter.SessionFields); err != nil {
+		return err
+	}
+	if row, ok := f.rowAt(f.list.cursor); ok && !f.following {
+		f.around, _ = f.identify(row)
+	}
+	f.filter = text
+	return nil
+}
+
+func (f *feed[Row]) askFilter(text string) {
+	first := f.filter
+	f.ask(prompt{
+		label: "filter", hint: "tool: method: outcome: dir: id: slower:200ms -not words",
+		changed: func(text string) { _ = f.setFilter(text) }, // told on enter
+		done: func(text string) {
+			if err := f.setFilter(text); err != nil {
+				f.askFilter(text)
+				f.fail(err)
+			}
+		},
+	}, text)
+	f.prompt.first = first
+}
+
+func (f *feed[Row]) actions() []action {
+	var own []action
+	row, has := f.rowAt(f.list.cursor)
+	if has && f.rowActions != nil {
+		own = f.rowActions(row)
+	}
+	if f.reading {
+		return slices.Concat([]action{on("esc left h", "back", func() { f.reading = false })}, own, f.text.actions(f.app))
+	}
+	does := "follow"
+	if f.following {
+		does = "pause"
+	}
+	return slices.Concat([]action{
+		on("enter right l", "open", func() { f.reading, f.following = true, false }).when(has),
+		on("/", "filter", func() { f.askFilter(f.filter) }),
+		on("esc", "clear filter", func() { f.fail(f.setFilter("")) }).when(f.filter != ""),
+		on("space f", does, f.toggleFollowing),
+	}, own, f.text.contentActions(f.app), motions(f.move, f.list.height))
+}
+
+func (f *feed[Row]) panes(area rect) []pane {
+	state := good.paint("following")
+	if !f.following {
+		state = notable.paint("paused")
+	}
+	if f.page.Scanning {
+		state += " · searching…"
+	}
+	title := joined(" /", f.name, display.Line(f.filter)) + " · " + state
+	switch {
+	case f.failure != nil && f.outOfReach == nil:
+		return []pane{message(area, title, f.failure.Error(), bad)}
+	case f.page.Total == 0 && f.filter != "":
+		return []pane{message(area, title, "Nothing matches.", faint)}
+	case f.page.Total == 0:
+		return []pane{message(area, title, f.empty, faint)}
+	}
+	const wide = 180
+	first, second := area.splitTop(area.height * 3 / 5)
+	if area.width >= wide {
+		first, second = area.splitLeft(area.width * 3 / 5)
+	} else if f.reading {
+		first, second = area.splitTop(min(max(4, area.height/5), area.height-2))
+	}
+	width, _ := first.inner()
+	rows := f.list.pane(first, f.heading(width-2), !f.reading, func(index, width int) string {
+		if row, ok := f.rowAt(index); ok {
+			return f.line(row, width)
+		}
+		return ""
+	})
+	choose := rows.click
+	rows.title, rows.scroll = title, func(notches int) { f.move(notches * wheelLines) }
+	rows.click = func(line int) {
+		f.reading, f.following = false, false
+		choose(line)
+	}
+	text := f.text.pane(second, f.reading)
+	text.click = func(int) { f.reading, f.following = true, false }
+	return []pane{rows, text}
+}

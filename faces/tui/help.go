@@ -1,0 +1,32 @@
+package tui
+
+import (
+	"fmt"
+	"strings"
+)
+
+const filterHelp = `
+Filters, on Wire, Logs and History
+  tool:NAME method:NAME id:N  with * as a wildcard
+  outcome:tool_error          or ok, protocol_error, unanswered, cancelled…
+  dir:sent slower:200ms       or dir:received
+  -TERM, WORD                 leave out; search the text`
+
+// showHelp lists the keys that apply at this moment.
+func (a *app) showHelp() {
+	var text strings.Builder
+	list := func(actions []action) {
+		for _, action := range actions {
+			if action.Enabled() && action.Help().Desc != "" {
+				fmt.Fprintf(&text, "  %-26s  %s\n", strings.Join(action.Keys(), ", "), action.Help().Desc)
+			}
+		}
+	}
+	text.WriteString("Here\n")
+	list(a.nearActions())
+	a.overlay = &pager{}
+	text.WriteString("\nEverywhere\n")
+	fmt.Fprintf(&text, "  %-26s  %s\n", "1 to 9", "go to that screen")
+	list(a.globalActions())
+	a.overlay.show(document{title: "Keys · " + a.screen().title(), readable: text.String() + filterHelp})
+}

@@ -1,0 +1,75 @@
+package tui
+
+import (
+	"cmp"
+	"context"
+
+	"mcpg/faces/display"
+	"mcpg/session/browse"
+	"mcpg/target/wire"
+)
+
+func newHistoryScreen(w *workspace) screen {
+	return newFeed(w, feedKind[browse.Entry]{
+		name: "History", empty: "Tool calls, resource reads and prompts show here.", fetch: w.target.History,
+		identify: func(entry browse.Entry) (int, string) { return entry.Call, entry.Outcome },
+		heading: func(width int) string {
+			return historyColumns(fit("TIME", len(clock(0, width))), "CALL", "LATENCY", "OUTCOME", width)
+		},
+		line: func(entry browse.Entry, width int) string {
+			call := display.Line(entry.Subject) + " " + faint.paint(display.Line(entry.Preview))
+			return historyColumns(faint.paint(clock(entry.TimeMs, width)), call, latency(entry.DurationMs), outcomeCell(entry.Outcome), width)
+		},
+		detail: w.exchangeDetail, rowActions: w.historyActions,
+	})
+}
+
+func historyColumns(time, call, took, outcome string, width int) string {
+	return spread(time+" "+call, fitRight(took, 7)+" "+fit(outcome, 10), width)
+}
+
+func (w *workspace) exchangeDetail(ctx context.Context, entry browse.Entry) (document, error) {
+	exchange, err := w.target.Exchange(ctx, entry.Call)
+	var d document
+	if exchange.Result.Present() {
+		d = resultDocument(entry.Op, exchange.Result)
+	}
+	if exchange.Error != "" {
+		d.problems = []string{exchange.Error}
+	}
+	if exchange.Arguments.Present() && !exchange.Arguments.Equal(wire.EmptyObject) {
+		d.readable = joined("\n", "→ "+exchange.Arguments.Indent(), "← "+cmp.Or(d.readable, "(no result)"))
+	}
+	d.title = display.Line(entry.Op + " " + entry.Subject)
+	return d, err
+}
+
+func (w *workspace) historyActions(entry browse.Entry) []action {
+	withExchange := func(use func(browse.Exchange)) func() {
+		return func() {
+			w.spawn(func(ctx context.Context) func() {
+				exchange, err := w.target.Exchange(ctx, entry.Call)
+				if err != nil {
+					return func() { w.fail(err) }
+				}
+				return func() { use(exchange) }
+			})
+		}
+	}
+	return []action{
+		on("e", "load in form", withExchange(func(exchange browse.Exchange) {
+			for _, s := range w.screens {
+				if c, ok := s.(*catalog); ok && c.op == exchange.Op {
+					c.recall(exchange.Subject, exchange.Arguments)
+				}
+			}
+		})),
+		on("c", "copy as a command line", withExchange(func(exchange browse.Exchange) {
+			params, _ := namedParams(item{name: exchange.Subject}, exchange.Arguments)
+			if exchange.Op == "resources.read" {
+				params = uriParams(exchange.Subject)
+			}
+			w.copyCommand(exchange.Op, params)
+		})).quietly(),
+	}
+}

@@ -1,0 +1,56 @@
+package tui
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"mcpg/faces/display"
+	"mcpg/session"
+	"mcpg/session/browse"
+)
+
+// logsScreen is what the server says on the side, under the subscriptions that cause some of it.
+type logsScreen struct{ *feed[browse.Row] }
+
+func newLogsScreen(w *workspace) screen {
+	return logsScreen{newFeed(w, feedKind[browse.Row]{
+		name: "Logs", fetch: w.target.Logs, identify: identifyFrame, detail: w.frameDetail, line: logLine,
+		empty:   "Log messages, stderr and resource updates show here. Subscribe to a resource with s under Resources.",
+		heading: func(width int) string { return fit("TIME", len(clock(0, width))) + " " + fit("SOURCE", 9) + " MESSAGE" },
+	})}
+}
+
+func logLine(row browse.Row, width int) string {
+	source, text, t := cmp.Or(row.Level, row.Kind), row.Preview, plain
+	switch severity := slices.Index(session.LogLevels, row.Level); {
+	case severity >= slices.Index(session.LogLevels, "error"):
+		t = bad
+	case row.Level == "warning":
+		t = notable
+	case row.Method == "notifications/resources/updated":
+		source, t = "updated", accent
+	case strings.HasSuffix(row.Method, "/list_changed"):
+		source, text, t = "changed", strings.TrimPrefix(row.Method, "notifications/"), accent
+	}
+	return faint.paint(clock(row.TimeMs, width)) + " " + t.paint(fit(display.Line(source), 9)) + " " + display.Line(text)
+}
+
+func (s logsScreen) actions() []action {
+	return append(s.feed.actions(), on("u", "unsubscribe all", func() {
+		for _, uri := range s.view.Subscriptions {
+			s.toggleSubscription(uri)
+		}
+	}).when(len(s.view.Subscriptions) > 0))
+}
+
+func (s logsScreen) panes(area rect) []pane {
+	uris := s.view.Subscriptions
+	if len(uris) == 0 || area.height < 12 {
+		return s.feed.panes(area)
+	}
+	top, rest := area.splitTop(min(len(uris)+2, area.height/4))
+	subscribed := message(top, display.Count(len(uris), "subscription"), strings.Join(uris, "\n"), plain)
+	subscribed.note = "u ends them"
+	return append([]pane{subscribed}, s.feed.panes(rest)...)
+}

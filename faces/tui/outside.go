@@ -1,0 +1,119 @@
+package tui
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/kballard/go-shellquote"
+
+	"mcpg/faces/display"
+	"mcpg/session/browse"
+	"mcpg/session/export"
+	"mcpg/target/recording"
+	"mcpg/target/textfile"
+)
+
+// writtenFiles is what jobs have told of the files they wrote.
+type writtenFiles struct {
+	mu    sync.Mutex
+	lines []string
+}
+
+func (f *writtenFiles) add(line string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.lines = append(f.lines, line)
+}
+
+func (f *writtenFiles) all() []string {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.lines
+}
+
+// writeFile fills a file in the background. Quitting waits for it.
+func (a *app) writeFile(path string, fill func(context.Context, io.Writer) error, report func() string) {
+	a.warn("Writing " + path + "…")
+	a.spawn(func(context.Context) func() {
+		if err := export.ToFile(path, func(out io.Writer) error { return fill(a.lasting, out) }); err != nil {
+			return func() { a.fail(err) }
+		}
+		a.written.add(report())
+		return func() { a.tell(report()) }
+	})
+}
+
+func (w *workspace) writeRecording() {
+	path := browse.ExportName(w.view.ID, w.now())
+	var contents recording.Contents
+	w.writeFile(path, func(ctx context.Context, out io.Writer) (err error) {
+		contents, err = w.target.Export(ctx, out)
+		return err
+	}, func() string { return display.Written(path, contents) })
+}
+
+func (a *app) saveText(text string) {
+	a.ask(prompt{label: "save as", done: func(path string) {
+		if _, err := os.Lstat(path); err == nil {
+			a.fail(fmt.Errorf("%s exists already; choose another name", path))
+		} else if path != "" {
+			a.writeFile(path, func(_ context.Context, out io.Writer) error {
+				_, err := io.WriteString(out, text)
+				return err
+			}, func() string { return display.Line("Wrote " + display.Size(len(text)) + " to " + path + ".") })
+		}
+	}}, "mcpg-inspector-"+a.now().Format("20060102-150405")+".txt")
+}
+
+// copy sets the clipboard through the terminal (OSC 52), which also works over SSH.
+func (a *app) copy(text string) {
+	a.do(tea.SetClipboard(text))
+	a.tell("Copied " + display.Size(len(text)) + ".")
+}
+
+// edited carries what came back from the person's editor.
+type edited func()
+
+// openEditor hands the terminal to $VISUAL or $EDITOR, with text in a private file.
+func (a *app) openEditor(text string, done func(text string)) {
+	editor, err := shellquote.Split(cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi"))
+	if err != nil || len(editor) == 0 {
+		a.fail(errors.New("$VISUAL or $EDITOR is not a command line"))
+		return
+	}
+	file, err := os.CreateTemp("", "mcpg-*.json")
+	if err != nil {
+		a.fail(err)
+		return
+	}
+	// The file goes when the editor ends, or else when this program does.
+	ctx, finish := context.WithCancel(a.ctx)
+	a.jobs.Go(func() {
+		<-ctx.Done()
+		_ = os.Remove(file.Name()) // the editor may have moved it
+	})
+	_, err = file.WriteString(text + "\n")
+	if err = errors.Join(err, file.Close()); err != nil {
+		finish()
+		a.fail(err)
+		return
+	}
+	a.do(tea.ExecProcess(exec.CommandContext(ctx, editor[0], append(editor[1:], file.Name())...), func(err error) tea.Msg {
+		defer finish()
+		if err == nil {
+			text, err = textfile.Read(file.Name())
+		}
+		if err != nil {
+			return edited(func() { a.fail(fmt.Errorf("the editor %s: %w", editor[0], err)) })
+		}
+		return edited(func() { done(strings.TrimSpace(text)) })
+	}))
+}

@@ -1,0 +1,151 @@
+package tui
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"mcpg/faces/display"
+	"mcpg/target/wire"
+)
+
+// document is something to read. Only its title must be safe already.
+type document struct {
+	title string
+	// problems go above the text.
+	problems []string
+	readable string
+	// raw, if set, is the other way to see it; rawIsJSON lets it be indented.
+	raw       string
+	rawIsJSON bool
+}
+
+// previewBytes is how much of a document is shown. Copying and saving take it all.
+const previewBytes = 256 << 10
+
+// pager scrolls and searches a document.
+type pager struct {
+	document
+	showRaw     bool
+	lines       []string // wrapped to width; nil when stale
+	alarming    int      // how many of them are problems
+	width       int
+	top, height int
+	sought      string
+	found       int // the line of the last match
+}
+
+func (p *pager) show(d document) { p.document, p.lines, p.top = d, nil, 0 }
+
+func (p *pager) isRaw() bool { return p.showRaw && p.raw != "" }
+
+func (p *pager) whole() string {
+	if !p.isRaw() {
+		return p.readable
+	}
+	if p.rawIsJSON {
+		return wire.JSON(p.raw).Indent()
+	}
+	return p.raw
+}
+
+func (p *pager) layOut(width int) {
+	if p.lines != nil && p.width == width {
+		return
+	}
+	p.width, p.lines = width, append([]string{}, plain.wrap(strings.Join(p.problems, "\n"), width)...)
+	p.alarming = len(p.lines)
+	text := p.whole()
+	if len(text) > previewBytes {
+		text = wire.Clip(text, previewBytes) + "\n\n[The start of " + display.Size(len(text)) + ". S saves all of it.]"
+	}
+	p.lines = append(p.lines, plain.wrap(text, width)...)
+}
+
+func (p *pager) move(by int) { p.top = clamp(p.top+by, 0, len(p.lines)-p.height) }
+
+func (p *pager) seek(step int) bool {
+	sought := strings.ToLower(p.sought)
+	for range p.lines {
+		p.found = (p.found + step + len(p.lines)) % len(p.lines)
+		if strings.Contains(strings.ToLower(p.lines[p.found]), sought) {
+			p.top = p.found - p.height/3
+			return true
+		}
+	}
+	return false
+}
+
+// contentActions apply also while the pager is only beside what has the focus.
+func (p *pager) contentActions(a *app) []action {
+	other, has := "raw", p.readable != "" || p.raw != ""
+	if p.showRaw {
+		other = "readable"
+	}
+	return []action{
+		on("r", other, func() { p.showRaw, p.lines, p.top = !p.showRaw, nil, 0 }).when(p.raw != ""),
+		on("y", "copy", func() { a.copy(p.whole()) }).when(has),
+		on("S", "save the text to a file", func() { a.saveText(p.whole()) }).when(has).quietly(),
+		on("J", "scroll the text down", func() { p.move(wheelLines) }).when(has).quietly(),
+		on("K", "scroll the text up", func() { p.move(-wheelLines) }).when(has).quietly(),
+	}
+}
+
+func (p *pager) actions(a *app) []action {
+	seek := func(step int) {
+		if p.sought != "" && !p.seek(step) {
+			a.warn("Not found: " + p.sought)
+		}
+	}
+	find := prompt{label: "find", done: func(text string) {
+		p.sought, p.found = text, p.top-1
+		seek(1)
+	}}
+	return append(append(p.contentActions(a),
+		on("/", "find", func() { a.ask(find, "") }),
+		on("n", "next", func() { seek(1) }).when(p.sought != ""),
+		on("N", "previous match", func() { seek(-1) }).when(p.sought != "").quietly(),
+	), motions(p.move, p.height)...)
+}
+
+const wheelLines = 3
+
+func (p *pager) pane(area rect, focused bool) pane {
+	width, height := area.inner()
+	p.layOut(width)
+	p.height = height
+	p.move(0)
+	end := min(len(p.lines), p.top+height)
+	drawn := pane{rect: area, title: p.title, focused: focused, scroll: func(notches int) { p.move(notches * wheelLines) }}
+	for i := p.top; i < end; i++ {
+		switch line := p.lines[i]; {
+		case p.sought != "" && strings.Contains(strings.ToLower(line), strings.ToLower(p.sought)):
+			drawn.lines = append(drawn.lines, selected.paint(line))
+		case i < p.alarming:
+			drawn.lines = append(drawn.lines, bad.paint(line))
+		default:
+			drawn.lines = append(drawn.lines, paintKey(line))
+		}
+	}
+	if len(p.lines) > height {
+		drawn.note = fmt.Sprintf("%d–%d of %d", p.top+1, end, len(p.lines))
+	}
+	if p.isRaw() {
+		drawn.note = joined(" · ", "raw", drawn.note)
+	}
+	return drawn
+}
+
+// paintKey colours the key on a line of indented JSON.
+func paintKey(line string) string {
+	if name, rest, found := strings.Cut(line, `":`); found && strings.HasPrefix(strings.TrimLeft(name, " "), `"`) {
+		return accent.paint(name+`"`) + ":" + rest
+	}
+	return line
+}
+
+// resultDocument words what an operation gave back.
+func resultDocument(op string, result wire.JSON) document {
+	readable := display.Result(strings.ReplaceAll(op, ".", "/"), result)
+	return document{readable: cmp.Or(readable, "(no content)"), raw: string(result), rawIsJSON: true}
+}

@@ -1,0 +1,65 @@
+package tui
+
+import "strings"
+
+type rect struct{ x, y, width, height int }
+
+// inner is the room within a pane's border and padding.
+func (r rect) inner() (width, height int) { return max(r.width-4, 1), max(r.height-2, 1) }
+
+func (r rect) splitLeft(width int) (left, right rect) {
+	return rect{r.x, r.y, width, r.height}, rect{r.x + width, r.y, r.width - width, r.height}
+}
+
+func (r rect) splitTop(height int) (top, bottom rect) {
+	return rect{r.x, r.y, r.width, height}, rect{r.x, r.y + height, r.width, r.height - height}
+}
+
+// sidebar splits off a list whose longest entry has the given width.
+func (r rect) sidebar(longest int) (list, rest rect) {
+	return r.splitLeft(clamp(longest+6, r.width/5, r.width*2/5))
+}
+
+// pane is a titled box of lines, which are already safe. A screen's panes tile
+// its area, and come in order from left to right.
+type pane struct {
+	rect
+	title, note string // in the top and bottom borders
+	focused     bool
+	lines       []string
+	scroll      func(notches int)
+	click       func(line int)
+}
+
+func (p pane) draw(canvas []string) {
+	if p.height < 2 {
+		return
+	}
+	edge, heading := faint, plain
+	if p.focused {
+		edge, heading = accent, strong
+	}
+	label := func(text string, t tone) string {
+		if text == "" {
+			return ""
+		}
+		return " " + t.paint(fit(text, min(widthOf(text), p.width-6))) + " "
+	}
+	rule := func(beside string) string { return strings.Repeat("─", max(0, p.width-3-widthOf(beside))) }
+	title, note, side := label(p.title, heading), label(p.note, plain), edge.paint("│")
+	canvas[p.y] += edge.paint("╭─") + title + edge.paint(rule(title)+"╮")
+	for i := range p.height - 2 {
+		line := ""
+		if i < len(p.lines) {
+			line = p.lines[i]
+		}
+		canvas[p.y+1+i] += side + " " + fit(line, p.width-4) + " " + side
+	}
+	canvas[p.y+p.height-1] += edge.paint("╰"+rule(note)) + note + edge.paint("─╯")
+}
+
+// message is a pane that only says something.
+func message(area rect, title, text string, t tone) pane {
+	width, _ := area.inner()
+	return pane{rect: area, title: title, lines: t.wrap(text, width)}
+}

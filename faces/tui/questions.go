@@ -1,0 +1,171 @@
+package tui
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"mcpg/faces/display"
+	"mcpg/session"
+	"mcpg/session/browse"
+	"mcpg/session/schema"
+	"mcpg/target/wire"
+)
+
+const (
+	samplingSchema = `{"type":"object","required":["text"],"properties":{"text":{"type":"string","description":"What the model says"}}}`
+	rootsSchema    = `{"type":"object","properties":{"roots":{"type":"array","items":{"type":"object","required":["uri"],
+		"properties":{"uri":{"type":"string","description":"Such as file:///srv/project"},"name":{"type":"string"}}}}}}`
+	noFieldsSchema = `{"type":"object","properties":{},"additionalProperties":false}`
+)
+
+// questionsScreen answers what the server asks: elicitation, sampling and roots.
+type questionsScreen struct {
+	*workspace
+	list    list
+	forms   map[int]*form
+	filling bool
+	// cameFrom is the screen that a question interrupted.
+	cameFrom screen
+}
+
+func (s *questionsScreen) title() string { return "Questions" }
+func (s *questionsScreen) waiting() int  { return len(s.view.Pending) }
+func (s *questionsScreen) refresh()      {}
+
+func indexOfQuestion(questions []browse.Pending, id int) int {
+	return slices.IndexFunc(questions, func(q browse.Pending) bool { return q.ID == id })
+}
+
+// observe keeps the cursor on its question, and brings up a new one that a call made here is waiting for.
+func (s *questionsScreen) observe(before []browse.Pending) {
+	pending, inFront := s.view.Pending, s.current == s.workspace
+	if s.list.cursor < len(before) {
+		was := before[s.list.cursor].ID
+		if s.list.cursor = indexOfQuestion(pending, was); s.list.cursor < 0 {
+			delete(s.forms, was)
+			if inFront && s.cameFrom != nil && s.screen() == screen(s) {
+				s.show(s.cameFrom)
+			}
+			s.filling, s.cameFrom = false, nil
+		}
+	}
+	s.list.resize(len(pending))
+	for i, question := range pending {
+		switch {
+		case indexOfQuestion(before, question.ID) >= 0:
+		case inFront && s.calls > 0 && s.app.typing() == nil && s.overlay == nil:
+			s.cameFrom, s.list.cursor, s.filling = s.screen(), i, true
+			s.show(s)
+		case !inFront:
+			s.warn(s.view.ID + " has a question waiting.")
+		}
+	}
+}
+
+func (s *questionsScreen) selected() (browse.Pending, *form) {
+	if len(s.view.Pending) == 0 {
+		return browse.Pending{}, nil
+	}
+	question := s.view.Pending[s.list.cursor]
+	if s.forms == nil {
+		s.forms = map[int]*form{}
+	}
+	if s.forms[question.ID] == nil {
+		s.forms[question.ID] = s.newForm(question)
+	}
+	return question, s.forms[question.ID]
+}
+
+func (s *questionsScreen) newForm(question browse.Pending) *form {
+	answering := func(requested wire.JSON, verb string, result func(wire.JSON) wire.JSON) *form {
+		return newForm(s.app, requested, verb, func(entered wire.JSON) { s.answer(question, browse.Reply{Result: result(entered)}) })
+	}
+	switch {
+	case question.Method == session.Sampling:
+		return answering(samplingSchema, "answer", func(entered wire.JSON) wire.JSON { return session.SamplingResult(entered.Get("text").Text()) })
+	case question.Method == session.Roots:
+		return answering(rootsSchema, "answer", func(entered wire.JSON) wire.JSON {
+			return entered.With("roots", wire.Array(slices.Collect(entered.Get("roots").Elements())))
+		})
+	case question.Params.Get("mode").Str() == "url":
+		return answering(noFieldsSchema, "accept", func(wire.JSON) wire.JSON { return session.ElicitationResult("accept", "") })
+	}
+	requested := question.Params.Get("requestedSchema")
+	f := answering(requested, "accept", func(entered wire.JSON) wire.JSON { return session.ElicitationResult("accept", entered) })
+	f.load(schema.WithDefaults(requested, wire.EmptyObject))
+	return f
+}
+
+func (s *questionsScreen) answer(question browse.Pending, reply browse.Reply) {
+	s.attempt(func(ctx context.Context) error { return s.target.Answer(ctx, question.ID, reply) })
+}
+
+// refuse says no in the way that the kind of question has for it.
+func (s *questionsScreen) refuse(question browse.Pending, action string) {
+	if question.Method == session.Elicitation {
+		s.answer(question, browse.Reply{Result: session.ElicitationResult(action, "")})
+	} else {
+		s.answer(question, browse.Reply{Error: &wire.RPCError{Code: -1, Message: "The user declined"}})
+	}
+}
+
+func (s *questionsScreen) typing() func(tea.Msg) {
+	if _, f := s.selected(); f != nil && s.filling {
+		return f.typing()
+	}
+	return nil
+}
+
+func (s *questionsScreen) actions() []action {
+	question, f := s.selected()
+	if f == nil {
+		return nil
+	}
+	if s.filling {
+		return f.actions(on("esc", "back, to decline", func() { s.filling = false }))
+	}
+	link := question.Params.Get("url").Str()
+	return append([]action{
+		on("enter right l", "answer", func() { s.filling = true }),
+		on("d", "decline", func() { s.refuse(question, "decline") }),
+		on("x", "cancel", func() { s.refuse(question, "cancel") }).when(question.Method == session.Elicitation),
+		on("y", "copy link", func() { s.copy(link) }).when(link != ""),
+		on("r", "raw", func() {
+			s.overlay = &pager{}
+			s.overlay.show(document{title: display.Line(question.Method), readable: question.Params.Indent()})
+		}),
+	}, s.list.actions()...)
+}
+
+func questionText(question browse.Pending) string {
+	params := question.Params
+	switch question.Method {
+	case session.Roots:
+		return "Which folders may the server work in? An empty list is an answer too."
+	case session.Sampling:
+		parts := []string{"The server asks for a model's reply to this:"}
+		if system := params.Get("systemPrompt").Str(); system != "" {
+			parts = append(parts, "system: "+system)
+		}
+		return strings.Join(append(parts, display.Result("prompts/get", params)), "\n")
+	}
+	return joined("\n\n", params.Get("message").Str(), params.Get("url").Str())
+}
+
+func (s *questionsScreen) panes(area rect) []pane {
+	question, f := s.selected()
+	if f == nil {
+		return []pane{message(area, s.title(), "Nothing is waiting. The server's requests for input, sampling and roots show here.", faint)}
+	}
+	left, right := area.sidebar(len("elicitation"))
+	questions := s.list.pane(left, "", !s.filling, func(index, _ int) string {
+		kind, _, _ := strings.Cut(s.view.Pending[index].Method, "/")
+		return display.Line(kind)
+	})
+	questions.title = s.title()
+	width, _ := right.inner()
+	return []pane{questions, f.pane(right, "The server asks", plain.wrap(wire.Clip(questionText(question), 16<<10), width), s.filling)}
+}

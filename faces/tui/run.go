@@ -1,0 +1,61 @@
+// Package tui is the terminal face. One goroutine owns all of its state: what
+// may wait runs as a job, which hands back a function to apply its result.
+// Each screen is a file, and is listed in newWorkspace.
+package tui
+
+import (
+	"context"
+	"errors"
+	"os"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+)
+
+// Run shows the backend's targets on a terminal until the person quits or ctx
+// ends. It returns a line for each file written, to leave on the screen.
+func Run(ctx context.Context, backend Backend, in, out *os.File) (written []string, err error) {
+	a := newApp(ctx, backend)
+	// Signals end ctx; a second handler would race with that one.
+	program := tea.NewProgram(a, tea.WithContext(ctx), tea.WithInput(in), tea.WithOutput(out), tea.WithoutSignalHandler(), tea.WithFPS(120))
+	a.send = program.Send
+	_, err = program.Run()
+	a.close()
+	if ctx.Err() != nil && !errors.Is(err, tea.ErrProgramPanic) {
+		err = ctx.Err()
+	}
+	return a.written.all(), err
+}
+
+// finished carries the result of a job to the goroutine that owns the state.
+type finished func()
+
+// changed says that the backend has something new.
+type changed struct{}
+
+// spawn runs work in the background, and then the function that it returns in the foreground.
+func (a *app) spawn(work func(ctx context.Context) func()) {
+	a.busy++
+	a.jobs.Go(func() { a.send(finished(work(a.ctx))) })
+}
+
+// watch tells of changes, no more often than an eye can follow them.
+func (a *app) watch() {
+	const pause = 30 * time.Millisecond
+	for {
+		next := a.backend.Changed()
+		a.send(changed{})
+		select {
+		case <-next:
+			time.Sleep(pause)
+		case <-a.ctx.Done():
+			return
+		}
+	}
+}
+
+// close ends the jobs and waits for them, so that no file is left half written.
+func (a *app) close() {
+	a.stop()
+	a.jobs.Wait()
+}

@@ -1,0 +1,209 @@
+package tui
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"mcpg/faces/display"
+	"mcpg/session"
+	"mcpg/session/browse"
+	"mcpg/target"
+	"mcpg/target/wire"
+)
+
+const targetForms = `stdio:COMMAND ARG…  a server to start
+http(s)://…         Streamable HTTP, or HTTP+SSE
+recording:PATH      a replay, or a live recorder's traffic
+config:FILE[#NAME]  servers from a client's config
+demo                a small built-in server`
+
+const targetSchema = `{"type":"object","required":["target"],"additionalProperties":false,"properties":{
+	"target":{"type":"string"},
+	"name":{"type":"string"},
+	"bearer":{"type":"string","format":"password"},
+	"headers":{"type":"array","items":{"type":"string","description":"NAME=VALUE","pattern":"^[^=]+="}},
+	"env":{"type":"array","items":{"type":"string","description":"NAME=VALUE","pattern":"^[^=]+="}},
+	"cwd":{"type":"string"},
+	"protocol_version":{"enum":%s},
+	"timeout_ms":{"type":"integer","minimum":1}}}`
+
+// targetsScreen adds, connects and switches between targets. All workspaces share it.
+type targetsScreen struct {
+	*app
+	list   list
+	about  pager
+	adding *form
+}
+
+func (s *targetsScreen) title() string { return "Targets" }
+
+func (s *targetsScreen) refresh() { s.list.resize(len(s.views)) }
+
+func (s *targetsScreen) typing() func(tea.Msg) {
+	if s.adding != nil {
+		return s.adding.typing()
+	}
+	return nil
+}
+
+func (s *targetsScreen) startAdding() {
+	s.adding = newForm(s.app, wire.JSON(fmt.Sprintf(targetSchema, wire.Marshal(wire.Revisions))), "add", s.add)
+}
+
+// specsOf reads the form for a new target.
+func specsOf(entered wire.JSON) ([]target.Spec, error) {
+	text := entered.Get("target").Str()
+	specs, err := target.ParseAll(text)
+	settings := entered.With("target", "")
+	if err != nil || settings.Equal(wire.EmptyObject) {
+		return specs, err
+	}
+	if len(specs) > 1 {
+		return nil, errors.New("the other fields are for one server; name it, as in " + text + "#" + specs[0].Name)
+	}
+	spec := specs[0]
+	spec.Headers, spec.Env = withPairs(spec.Headers, settings.Get("headers")), withPairs(spec.Env, settings.Get("env"))
+	if err := json.Unmarshal([]byte(settings.With("headers", "").With("env", "")), &spec); err != nil {
+		return nil, err
+	}
+	return []target.Spec{spec}, spec.Validate()
+}
+
+func withPairs(base map[string]string, pairs wire.JSON) map[string]string {
+	merged := map[string]string{}
+	maps.Copy(merged, base)
+	for pair := range pairs.Elements() {
+		name, value, _ := strings.Cut(pair.Str(), "=")
+		merged[strings.TrimSpace(name)] = value
+	}
+	return merged
+}
+
+// add keeps the form, with what was typed, unless something was added.
+func (s *targetsScreen) add(entered wire.JSON) {
+	s.spawn(func(ctx context.Context) func() {
+		specs, failure := specsOf(entered)
+		var ids []string
+		for _, spec := range specs {
+			if failure != nil && len(specs) == 1 {
+				break
+			}
+			id, err := s.backend.Add(ctx, spec)
+			if failure = errors.Join(failure, err); err == nil {
+				ids = append(ids, id)
+			}
+		}
+		return func() {
+			if s.fail(failure); len(ids) == 0 {
+				return
+			}
+			s.adding = nil
+			if w := s.workspaces[ids[0]]; w != nil && !target.IsWholeConfig(entered.Get("target").Str()) {
+				s.open(w)
+			}
+		}
+	})
+}
+
+// open switches to a target, and connects it if need be.
+func (s *targetsScreen) open(w *workspace) {
+	s.current, s.tab = w, toolsTab
+	s.list.cursor = max(0, slices.IndexFunc(s.views, func(view browse.View) bool { return view.ID == w.view.ID }))
+	if state := w.view.Session.State; state == session.Idle || state == session.Failed {
+		w.reconnect()
+	}
+}
+
+func (s *targetsScreen) confirmRemoval(id string) {
+	s.ask(prompt{label: "Remove " + display.Line(fit(id, min(widthOf(id), 20))) + " and its log? y/n", changed: func(reply string) {
+		if s.prompt = nil; strings.EqualFold(reply, "y") {
+			s.attempt(func(ctx context.Context) error { return s.backend.Remove(ctx, id) })
+		}
+	}}, "")
+}
+
+func (s *targetsScreen) selected() *workspace {
+	if s.refresh(); len(s.views) == 0 {
+		return nil
+	}
+	return s.workspaces[s.views[s.list.cursor].ID]
+}
+
+func (s *targetsScreen) actions() []action {
+	if s.adding != nil {
+		return s.adding.actions(on("esc", "cancel", func() { s.adding = nil }))
+	}
+	w := s.selected()
+	if w == nil {
+		return []action{on("a enter", "add a target", s.startAdding), on("d", "try the demo", func() { s.add(`{"target":"demo"}`) })}
+	}
+	active := w.ready() || w.view.Session.State == session.Connecting
+	return slices.Concat([]action{
+		on("enter", "open", func() { s.open(w) }),
+		on("a", "add", s.startAdding),
+		on("c", "connect", w.reconnect).when(!active),
+		on("c", "disconnect", func() { s.attempt(w.target.Disconnect) }).when(active),
+		on("R", "reconnect this one", w.reconnect).quietly(),
+		on("D", "remove", func() { s.confirmRemoval(w.view.ID) }),
+	}, s.about.contentActions(s.app), s.list.actions())
+}
+
+func describeTarget(view browse.View) document {
+	var d document
+	if view.Session.Error != nil {
+		d.problems = append(d.problems, view.Session.Error.Message)
+	}
+	var facts []string
+	for _, fact := range [][2]string{
+		{"target", view.Address}, {"server", serverLabel(view)}, {"protocol", view.Session.NegotiatedVersion},
+		{"offers", strings.Join(view.Session.Offered, ", ")}, {"cwd", view.Spec.Cwd},
+		{"env", strings.Join(view.Spec.EnvNames, ", ")}, {"headers", strings.Join(view.Spec.HeaderNames, ", ")},
+		{"log", view.Log.Problem},
+	} {
+		if fact[1] != "" {
+			facts = append(facts, fmt.Sprintf("%-9s %s", fact[0], fact[1]))
+		}
+	}
+	for _, warning := range view.Warnings {
+		facts = append(facts, "warning   "+warning.Text)
+	}
+	capabilities := ""
+	if view.Session.Capabilities.Present() {
+		capabilities = "Capabilities: " + view.Session.Capabilities.Indent()
+	}
+	d.title, d.readable = display.Line(view.ID), joined("\n\n", strings.Join(facts, "\n"), capabilities, view.Session.Instructions)
+	return d
+}
+
+func (s *targetsScreen) panes(area rect) []pane {
+	if width, _ := area.inner(); s.adding != nil {
+		return []pane{s.adding.pane(area, "Add a target", faint.wrap(targetForms, width), true)}
+	}
+	w := s.selected()
+	if w == nil {
+		return []pane{message(area, s.title(), "No targets yet. Press a to add one, or d to try the demo.\n\n"+targetForms, plain)}
+	}
+	longest := slices.MaxFunc(s.views, func(a, b browse.View) int { return cmp.Compare(len(a.ID), len(b.ID)) })
+	left, right := area.sidebar(len(longest.ID) + len(" * ◌ connecting"))
+	targets := s.list.pane(left, "", true, func(index, width int) string {
+		view := s.views[index]
+		name := display.Line(view.ID)
+		if view.ID == s.current.view.ID {
+			name += " *"
+		}
+		return spread(name, stateLabel(view.Session.State), width)
+	})
+	targets.title = s.title()
+	if about := describeTarget(w.view); about.title != s.about.title || about.readable != s.about.readable || !slices.Equal(about.problems, s.about.problems) {
+		s.about.show(about)
+	}
+	return []pane{targets, s.about.pane(right, false)}
+}

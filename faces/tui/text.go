@@ -1,0 +1,154 @@
+package tui
+
+import (
+	"strings"
+	"time"
+
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"mcpg/faces/display"
+)
+
+// tone is a meaning that text is coloured by. Colours come from the terminal's
+// own palette, so they suit a light or dark one without asking which it is,
+// and none carries a meaning that the words do not.
+type tone int
+
+const (
+	plain tone = iota
+	faint
+	strong
+	accent
+	good
+	bad
+	notable
+	selected
+)
+
+func (t tone) paint(text string) string {
+	style := lipgloss.NewStyle()
+	switch t {
+	case plain:
+		return text
+	case faint:
+		style = style.Faint(true)
+	case strong:
+		style = style.Bold(true)
+	case accent:
+		style = style.Foreground(lipgloss.Cyan)
+	case good:
+		style = style.Foreground(lipgloss.Green)
+	case bad:
+		style = style.Foreground(lipgloss.Red)
+	case notable:
+		style = style.Foreground(lipgloss.Magenta)
+	case selected:
+		style = style.Reverse(true)
+	}
+	return style.Render(text)
+}
+
+// wrap makes text from anywhere safe, breaks it into lines, and paints them.
+func (t tone) wrap(text string, width int) []string {
+	if text == "" {
+		return nil
+	}
+	var lines []string
+	for line := range strings.SplitSeq(strings.ReplaceAll(display.Safe(text), "\t", "    "), "\n") {
+		for _, part := range breakLine(line, width) {
+			lines = append(lines, t.paint(part))
+		}
+	}
+	return lines
+}
+
+// breakLine wraps a safe line at spaces where it can, and keeps its indent.
+func breakLine(line string, width int) []string {
+	if len(line) <= width {
+		return []string{line}
+	}
+	text := strings.TrimLeft(line, " ")
+	indent := line[:min(len(line)-len(text), max(width, 0)/2)]
+	parts := strings.Split(ansi.Wrap(text, max(width-len(indent), 2), ""), "\n")
+	for i := range parts {
+		parts[i] = indent + parts[i]
+	}
+	return parts
+}
+
+func widthOf(text string) int { return ansi.StringWidth(text) }
+
+// fit cuts or pads a line to exactly a width.
+func fit(line string, width int) string {
+	if width <= 0 {
+		return ""
+	}
+	has := widthOf(line)
+	if has > width {
+		line = ansi.Truncate(line, width, "…")
+		has = widthOf(line)
+	}
+	return line + strings.Repeat(" ", max(0, width-has))
+}
+
+func fitRight(text string, width int) string {
+	return strings.Repeat(" ", max(0, width-widthOf(text))) + text
+}
+
+// spread puts right at the end of a line, and cuts left to make room.
+func spread(left, right string, width int) string {
+	if right == "" {
+		return fit(left, width)
+	}
+	return fit(fit(left, width-widthOf(right)-1)+" "+right, width)
+}
+
+// joined leaves out the empty parts.
+func joined(separator string, parts ...string) string {
+	var kept []string
+	for _, part := range parts {
+		if part != "" {
+			kept = append(kept, part)
+		}
+	}
+	return strings.Join(kept, separator)
+}
+
+func clamp(n, least, most int) int { return max(least, min(n, most)) }
+
+func clock(ms int64, width int) string {
+	if width >= 110 {
+		return time.UnixMilli(ms).Format("15:04:05.000")
+	}
+	return time.UnixMilli(ms).Format(time.TimeOnly)
+}
+
+func latency(ms *float64) string {
+	if ms == nil {
+		return ""
+	}
+	return display.Duration(time.Duration(*ms * float64(time.Millisecond)))
+}
+
+// outcomeCell words a call's outcome in ten columns.
+func outcomeCell(outcome string) string {
+	switch outcome {
+	case "ok":
+		return good.paint(outcome)
+	case "unanswered", "cancelled", "task":
+		return notable.paint(outcome)
+	case "input_required":
+		return notable.paint("asks")
+	case "protocol_error":
+		outcome = "rpc error"
+	case "transport_error":
+		outcome = "transport"
+	}
+	return bad.paint(strings.ReplaceAll(display.Line(outcome), "_", " "))
+}
+
+// keepEnd cuts the start off a text that is wider than width.
+func keepEnd(text string, width int) string {
+	return ansi.TruncateLeft(text, widthOf(text)-width+1, "…")
+}

@@ -1,0 +1,102 @@
+package tui
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mcpg/faces/display"
+	"mcpg/session/browse"
+	"mcpg/target/wire"
+)
+
+func newWireScreen(w *workspace) screen {
+	f := newFeed(w, feedKind[browse.Row]{
+		name: "Wire", empty: "No frames yet.", fetch: w.target.Wire, identify: identifyFrame, detail: w.frameDetail,
+		heading: func(width int) string {
+			return wireColumns("#", fit("TIME", len(clock(0, width))), " ", "MESSAGE", "LATENCY", "OUTCOME", "PREVIEW", width)
+		},
+		line: wireLine,
+	})
+	f.rowActions = func(row browse.Row) []action {
+		other := "response"
+		if row.Partner < row.Position {
+			other = "request"
+		}
+		return []action{on("p", other, func() { f.jump(row.Partner) }).when(row.Partner != 0)}
+	}
+	return f
+}
+
+func identifyFrame(row browse.Row) (int, string) { return row.Position, row.Outcome }
+
+// wireColumns gives the preview a column of its own only where there is room.
+func wireColumns(seq, time, arrow, what, took, outcome, preview string, width int) string {
+	left, right := fitRight(seq, 4)+" "+time+" "+arrow+" ", " "+fitRight(took, 7)+" "+fit(outcome, 10)
+	room := width - widthOf(left) - widthOf(right)
+	if room < 65 {
+		return left + fit(joined(" ", what, preview), room) + right
+	}
+	column := min(room/2, 44)
+	return left + fit(what, column) + right + " " + preview
+}
+
+func arrow(direction wire.Direction) string {
+	if direction == wire.Sent {
+		return accent.paint("→")
+	}
+	return good.paint("←")
+}
+
+func frameName(row browse.Row) string {
+	method := strings.TrimPrefix(row.Method, "notifications/")
+	return display.Line(cmp.Or(joined(" ", method, row.Subject), row.Kind))
+}
+
+func wireLine(row browse.Row, width int) string {
+	var outcome, took string
+	switch {
+	case row.Problem != "":
+		outcome = bad.paint("violation")
+	case row.Status >= 400:
+		outcome = bad.paint("HTTP " + strconv.Itoa(row.Status))
+	case row.Kind != "request" || row.Partner == 0: // else its response says it
+		outcome, took = outcomeCell(row.Outcome), latency(row.LatencyMs)
+	}
+	return wireColumns(faint.paint(strconv.FormatInt(row.Seq, 10)), faint.paint(clock(row.TimeMs, width)), arrow(row.Direction),
+		frameName(row), took, outcome, faint.paint(display.Line(row.Preview)), width)
+}
+
+func (w *workspace) frameDetail(ctx context.Context, row browse.Row) (document, error) {
+	frame, err := w.target.Frame(ctx, row.Position)
+	if err != nil {
+		return document{}, err
+	}
+	d := document{readable: frame.Body, raw: frame.Body}
+	d.title = joined(" · ", fmt.Sprintf("#%d %s %s", row.Seq, display.Line(string(row.Direction)), row.Kind),
+		display.Line(string(row.Channel)), display.Size(row.Bytes), latency(row.LatencyMs), display.Line(frame.Client))
+	if body, err := wire.ParseJSON(frame.Body); err == nil {
+		d.readable = body.Indent()
+	}
+	if info := frame.HTTP; info != nil {
+		head := []string{joined(" ", info.Method, info.URL, info.Error)}
+		if info.Status != 0 {
+			head[0] = joined(" ", "HTTP "+strconv.Itoa(info.Status), head[0])
+		}
+		for _, name := range slices.Sorted(maps.Keys(info.Headers)) {
+			head = append(head, name+": "+info.Headers[name])
+		}
+		d.readable = joined("\n\n", d.readable, joined("\n", head...))
+	}
+	if row.Problem != "" {
+		d.problems = append(d.problems, "Violation: "+row.Problem)
+	}
+	if frame.Truncated {
+		d.problems = append(d.problems, "This is only the start of a frame over the size limit.")
+	}
+	return d, nil
+}

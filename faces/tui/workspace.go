@@ -1,0 +1,70 @@
+package tui
+
+import (
+	"context"
+	"slices"
+
+	"mcpg/session"
+	"mcpg/session/browse"
+)
+
+const toolsTab = 1
+
+// workspace is one target's screens, which keep their state while another target is shown.
+type workspace struct {
+	*app
+	target    Target
+	view      browse.View
+	screens   []screen
+	questions *questionsScreen
+	// epoch goes up when all that was fetched may be stale.
+	epoch int
+	// calls counts the operations in flight that were started here.
+	calls int
+}
+
+func newWorkspace(a *app, id string, target Target) *workspace {
+	w := &workspace{app: a, target: target, view: browse.View{ID: id}, screens: []screen{a.targets}}
+	if id != "" {
+		w.questions = &questionsScreen{workspace: w}
+		w.screens = append(w.screens,
+			newToolsScreen(w), newResourcesScreen(w), newPromptsScreen(w),
+			newLogsScreen(w), newHistoryScreen(w), w.questions, newWireScreen(w),
+		)
+	}
+	return w
+}
+
+// observe takes in the target's state, and tells of what is new in it.
+func (w *workspace) observe(view browse.View) {
+	before := w.view
+	w.view = view
+	for _, warning := range view.Warnings {
+		if !slices.Contains(before.Warnings, warning) {
+			w.warn(view.ID + ": " + warning.Text)
+		}
+	}
+	if view.Log.Problem != before.Log.Problem && view.Log.Problem != "" {
+		w.warn(view.Log.Problem)
+	}
+	w.questions.observe(before.Pending)
+}
+
+func (w *workspace) ready() bool { return w.view.Session.State == session.Ready }
+
+// reconnect also restarts a stdio server, which is how a rebuilt one is picked up.
+func (w *workspace) reconnect() {
+	w.spawn(func(ctx context.Context) func() {
+		err := w.target.Disconnect(ctx)
+		if err == nil {
+			err = w.target.Connect(ctx)
+		}
+		return func() {
+			if err == nil {
+				w.tell("Connected to " + w.view.ID + ".")
+			} else if w.view.Session.Error == nil || w.tab > toolsTab {
+				w.fail(err) // otherwise the screen says why
+			}
+		}
+	})
+}
