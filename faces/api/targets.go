@@ -3,9 +3,7 @@ package api
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"net/http"
-	"strings"
 
 	"mcpg/session"
 	"mcpg/session/browse"
@@ -58,60 +56,12 @@ func (s *server) add(spec target.Spec) (*browse.Target, error) {
 	return s.Hub.Add(s.life, spec)
 }
 
-// Opening is a target as a person writes it, with settings to lay over it.
-type Opening struct {
-	Target string `json:"target"`
-	target.Spec
-}
-
-func (o Opening) over(spec target.Spec) target.Spec {
-	spec.Name, spec.Bearer, spec.Cwd = cmp.Or(o.Name, spec.Name), cmp.Or(o.Bearer, spec.Bearer), cmp.Or(o.Cwd, spec.Cwd)
-	spec.ProtocolVersion, spec.TimeoutMs = cmp.Or(o.ProtocolVersion, spec.ProtocolVersion), cmp.Or(o.TimeoutMs, spec.TimeoutMs)
-	spec.Headers, spec.Env = merged(spec.Headers, o.Headers), merged(spec.Env, o.Env)
-	return spec
-}
-
-func merged(base, over map[string]string) map[string]string {
-	all := map[string]string{}
-	maps.Copy(all, base)
-	maps.Copy(all, over)
-	return all
-}
-
-// openTargets does what --target does: it connects one target, or adds all of a config file's.
 func (s *server) openTargets(r *http.Request) (opened Targets, err error) {
-	opening, err := decode[Opening](r)
-	if err != nil {
-		return opened, err
+	opening, err := decode[browse.Opening](r)
+	if err == nil {
+		opened.Targets, err = s.Hub.Open(s.life, opening, s.add)
 	}
-	specs, err := target.ParseAll(opening.Target)
-	if err != nil {
-		return opened, err
-	}
-	whole := target.IsWholeConfig(strings.TrimSpace(opening.Target))
-	for _, spec := range specs {
-		if spec.Demo {
-			spec.Name = cmp.Or(spec.Name, "demo")
-		}
-		if spec.Name != "" {
-			spec.Name = s.Hub.FreeName(spec.Name)
-		}
-		if !whole {
-			spec = opening.over(spec)
-			if err := spec.Validate(); err != nil {
-				return opened, err
-			}
-		}
-		added, err := s.add(spec)
-		if err != nil {
-			return opened, err
-		}
-		if !whole {
-			added.ConnectSoon(s.life)
-		}
-		opened.Targets = append(opened.Targets, added.View())
-	}
-	return opened, nil
+	return opened, err
 }
 
 func (s *server) uploadRecording(r *http.Request) (browse.View, error) {

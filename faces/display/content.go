@@ -121,7 +121,12 @@ func Notification(method string, params wire.JSON) string {
 
 // Written tells whoever wrote a recording what it holds.
 func Written(path string, contents recording.Contents) string {
-	return Line(fmt.Sprintf("Wrote %s to %s: %s; arguments and results are included.", Count(contents.Frames, "frame"), path, contents.Masked.String()))
+	return WrittenSummary(path, contents.Frames, contents.Masked.String())
+}
+
+// WrittenSummary is Written for contents that another process has summed up.
+func WrittenSummary(path string, frames int64, masked string) string {
+	return Line(fmt.Sprintf("Wrote %s to %s: %s; arguments and results are included.", Count(frames, "frame"), path, masked))
 }
 
 // Frame words a frame on one Safe line, after its direction.

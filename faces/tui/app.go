@@ -93,7 +93,7 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.KeyPressMsg:
 		a.press(msg)
 	case tea.PasteMsg:
-		if take := a.typing(); take != nil {
+		if take := a.textTaker(); take != nil {
 			take(msg)
 		}
 	case tea.MouseWheelMsg:

@@ -6,7 +6,6 @@ import (
 
 	"mcpg/session/browse"
 	"mcpg/target"
-	"mcpg/target/recording"
 	"mcpg/target/wire"
 )
 
@@ -17,7 +16,7 @@ type Backend interface {
 	Changed() <-chan struct{}
 	// Views returns the last known state, with an error while it is out of reach.
 	Views() ([]browse.View, error)
-	Add(ctx context.Context, spec target.Spec) (id string, err error)
+	Open(ctx context.Context, opening browse.Opening) ([]browse.View, error)
 	Remove(ctx context.Context, id string) error
 	Target(id string) (Target, error)
 }
@@ -34,7 +33,8 @@ type Target interface {
 	History(ctx context.Context, query browse.Query) (browse.Page[browse.Entry], error)
 	Frame(ctx context.Context, position int) (wire.Frame, error)
 	Exchange(ctx context.Context, call int) (browse.Exchange, error)
-	Export(ctx context.Context, out io.Writer) (recording.Contents, error)
+	// Export writes a recording, and says in words what was masked in it.
+	Export(ctx context.Context, out io.Writer) (frames int64, masked string, err error)
 }
 
 // Local returns the Backend for a hub in this process.
@@ -45,12 +45,8 @@ type localHub struct{ *browse.Hub }
 func (h localHub) Views() ([]browse.View, error)             { return h.Hub.Views(), nil }
 func (h localHub) Remove(_ context.Context, id string) error { return h.Hub.Remove(id) }
 
-func (h localHub) Add(ctx context.Context, spec target.Spec) (string, error) {
-	added, err := h.Hub.Add(ctx, spec)
-	if err != nil {
-		return "", err
-	}
-	return added.Name(), nil
+func (h localHub) Open(ctx context.Context, opening browse.Opening) ([]browse.View, error) {
+	return h.Hub.Open(ctx, opening, func(spec target.Spec) (*browse.Target, error) { return h.Add(ctx, spec) })
 }
 
 func (h localHub) Target(id string) (Target, error) {
@@ -94,7 +90,7 @@ func (t localTarget) Exchange(_ context.Context, call int) (browse.Exchange, err
 	return t.Target.Exchange(call)
 }
 
-func (t localTarget) Export(ctx context.Context, out io.Writer) (recording.Contents, error) {
+func (t localTarget) Export(ctx context.Context, out io.Writer) (int64, string, error) {
 	copied, err := t.Target.Export(ctx, out)
-	return copied.Contents, err
+	return copied.Frames, copied.Masked.String(), err
 }

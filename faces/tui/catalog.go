@@ -3,6 +3,7 @@ package tui
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -86,11 +87,11 @@ func (c *catalog) fetch(surfaces []session.Surface) {
 		for _, surface := range surfaces {
 			result, err := c.target.Run(ctx, "", strings.ReplaceAll(surface.Method, "/", "."), wire.EmptyObject)
 			// Templates have no capability of their own, so a server may well lack the method.
-			if surface != session.Templates {
+			if refusal, ok := errors.AsType[*wire.RPCError](err); !ok || refusal.Code != wire.CodeMethodNotFound || surface != session.Templates {
 				failure = cmp.Or(failure, err)
 			}
 			for definition := range result.Get(surface.Field).Elements() {
-				items = append(items, item{surface, definition.Get(surface.Key).Str(), definition})
+				items = append(items, item{surface, definition.Get(surface.Key).Text(), definition})
 			}
 		}
 		return func() {

@@ -106,11 +106,11 @@ func (a *app) tabs(gap string, letters int) string {
 			badge, t = fmt.Sprintf("(%d)", c.waiting()), notable
 		}
 		if i == a.tab {
-			bar += gap[1:] + selected.paint("["+number+name+badge+"]")
+			bar += gap[1:] + selected.paint(" "+number+name+badge+" ")
 		} else {
 			lead := gap
 			if i == a.tab+1 {
-				lead = gap[1:] // the bracket has taken its place
+				lead = gap[1:] // the padding before it has taken its place
 			}
 			bar += lead + faint.paint(number) + t.paint(name[:min(len(name), letters)]+badge)
 		}
@@ -153,7 +153,7 @@ func (a *app) footer() string {
 	var right string
 	switch {
 	case a.prompt != nil || a.overlay != nil:
-	case a.typing() != nil:
+	case a.textTaker() != nil:
 		right = hint("f1", "help")
 	default:
 		right = joined("  ", hints(a.globalActions(), a.width/4), hint("?", "help"))

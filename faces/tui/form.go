@@ -22,6 +22,9 @@ type form struct {
 	// complete, if set, asks for the values that a field may take.
 	complete func(name, typed string, found func(values []string))
 
+	// brief leaves out the descriptions and the button, to make room for a result.
+	brief bool
+
 	cursor, top int
 	input       input // the text of the row at the cursor
 	problems    []schema.Problem
@@ -109,7 +112,8 @@ func (f *form) send() {
 	if !ok {
 		return
 	}
-	if problems := schema.Validate(f.schema, arguments); len(problems) > 0 && arguments != f.doubted {
+	problems := schema.Validate(f.schema, arguments)
+	if len(problems) > 0 && arguments != f.doubted {
 		f.point(problems)
 		f.doubted = arguments
 		f.app.warn("This does not fit the schema. Press enter again to send it anyway.")

@@ -23,7 +23,10 @@ type formLayout struct {
 func (f *form) layOut(intro []string, width int, focused bool) formLayout {
 	f.current()
 	out, rows := formLayout{lines: slices.Clone(intro)}, f.rows()
-	if len(intro) > 0 {
+	if f.brief {
+		rows = rows[:len(rows)-1]
+	}
+	if len(intro) > 0 && len(rows) > 0 {
 		out.lines = append(out.lines, "")
 	}
 	labels := 0
@@ -121,7 +124,7 @@ func (f *form) drawRow(row formRow, labels, width int, active bool) (lines []str
 	}
 	lines, caret = f.drawValue(row, width-labels-2, active)
 	lines = append([]string{marker + label.paint(fit(row.name(), labels-1)) + fit("", min(labels, 1)) + lines[0]}, indented(lines[1:], labels+2)...)
-	if row.depth < 0 {
+	if row.depth < 0 || f.brief {
 		return lines, caret
 	}
 	about := cmp.Or(row.field.Description, row.field.Title)
@@ -200,8 +203,9 @@ func (r formRow) placeholder() string {
 	if labels, _ := r.choices(); r.kind != groupRow && len(labels) > 0 {
 		takes = strings.Join(labels, " | ")
 	}
+	takes = "‹" + wire.Clip(takes, 400) + "›"
 	if field.Default != "" {
-		takes += " = " + field.Default
+		takes += " default " + wire.Clip(field.Default, 400)
 	}
-	return faint.paint("‹" + display.Line(wire.Clip(takes, 400)) + "›")
+	return faint.paint(display.Line(takes))
 }

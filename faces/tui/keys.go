@@ -55,8 +55,8 @@ func motions(move func(by int), page int) []action {
 	}
 }
 
-// typing returns what takes text now, or nil if letters are commands.
-func (a *app) typing() func(tea.Msg) {
+// textTaker returns what takes text now, or nil if letters are commands.
+func (a *app) textTaker() func(tea.Msg) {
 	if a.prompt != nil {
 		return a.prompt.take
 	}
@@ -78,7 +78,7 @@ func (a *app) nearActions() []action {
 }
 
 func (a *app) globalActions() []action {
-	letters, hasTarget := a.typing() == nil, a.current.view.ID != ""
+	letters, hasTarget := a.textTaker() == nil, a.current.view.ID != ""
 	goTo := func(tab int) {
 		count := len(a.current.screens)
 		a.tab, a.overlay, a.prompt = (tab+count)%count, nil, nil
@@ -108,7 +108,7 @@ func (a *app) press(pressed tea.KeyPressMsg) {
 			return
 		}
 	}
-	if take := a.typing(); take != nil {
+	if take := a.textTaker(); take != nil {
 		take(pressed)
 	}
 }

@@ -17,7 +17,6 @@ import (
 	"mcpg/faces/display"
 	"mcpg/session/browse"
 	"mcpg/session/export"
-	"mcpg/target/recording"
 	"mcpg/target/textfile"
 )
 
@@ -53,11 +52,12 @@ func (a *app) writeFile(path string, fill func(context.Context, io.Writer) error
 
 func (w *workspace) writeRecording() {
 	path := browse.ExportName(w.view.ID, w.now())
-	var contents recording.Contents
+	var frames int64
+	var masked string
 	w.writeFile(path, func(ctx context.Context, out io.Writer) (err error) {
-		contents, err = w.target.Export(ctx, out)
+		frames, masked, err = w.target.Export(ctx, out)
 		return err
-	}, func() string { return display.Written(path, contents) })
+	}, func() string { return display.WrittenSummary(path, frames, masked) })
 }
 
 func (a *app) saveText(text string) {

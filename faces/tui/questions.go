@@ -56,7 +56,7 @@ func (s *questionsScreen) observe(before []browse.Pending) {
 	for i, question := range pending {
 		switch {
 		case indexOfQuestion(before, question.ID) >= 0:
-		case inFront && s.calls > 0 && s.app.typing() == nil && s.overlay == nil:
+		case inFront && s.calls > 0 && s.textTaker() == nil && s.overlay == nil:
 			s.cameFrom, s.list.cursor, s.filling = s.screen(), i, true
 			s.show(s)
 		case !inFront:

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -15,7 +13,6 @@ import (
 	"mcpg/faces/display"
 	"mcpg/session"
 	"mcpg/session/browse"
-	"mcpg/target"
 	"mcpg/target/wire"
 )
 
@@ -58,68 +55,43 @@ func (s *targetsScreen) startAdding() {
 	s.adding = newForm(s.app, wire.JSON(fmt.Sprintf(targetSchema, wire.Marshal(wire.Revisions))), "add", s.add)
 }
 
-// specsOf reads the form for a new target.
-func specsOf(entered wire.JSON) ([]target.Spec, error) {
-	text := entered.Get("target").Str()
-	specs, err := target.ParseAll(text)
-	settings := entered.With("target", "")
-	if err != nil || settings.Equal(wire.EmptyObject) {
-		return specs, err
-	}
-	if len(specs) > 1 {
-		return nil, errors.New("the other fields are for one server; name it, as in " + text + "#" + specs[0].Name)
-	}
-	spec := specs[0]
-	spec.Headers, spec.Env = withPairs(spec.Headers, settings.Get("headers")), withPairs(spec.Env, settings.Get("env"))
-	if err := json.Unmarshal([]byte(settings.With("headers", "").With("env", "")), &spec); err != nil {
-		return nil, err
-	}
-	return []target.Spec{spec}, spec.Validate()
-}
-
-func withPairs(base map[string]string, pairs wire.JSON) map[string]string {
-	merged := map[string]string{}
-	maps.Copy(merged, base)
-	for pair := range pairs.Elements() {
-		name, value, _ := strings.Cut(pair.Str(), "=")
-		merged[strings.TrimSpace(name)] = value
-	}
-	return merged
-}
-
-// add keeps the form, with what was typed, unless something was added.
-func (s *targetsScreen) add(entered wire.JSON) {
-	s.spawn(func(ctx context.Context) func() {
-		specs, failure := specsOf(entered)
-		var ids []string
-		for _, spec := range specs {
-			if failure != nil && len(specs) == 1 {
-				break
-			}
-			id, err := s.backend.Add(ctx, spec)
-			if failure = errors.Join(failure, err); err == nil {
-				ids = append(ids, id)
-			}
+// openingOf reads the form for a new target.
+func openingOf(entered wire.JSON) (opening browse.Opening, err error) {
+	for _, field := range []string{"headers", "env"} {
+		members := wire.EmptyObject
+		for pair := range entered.Get(field).Elements() {
+			name, value, _ := strings.Cut(pair.Str(), "=")
+			members = members.With(strings.TrimSpace(name), wire.Quote(value))
 		}
+		entered = entered.With(field, members)
+	}
+	err = json.Unmarshal([]byte(entered), &opening)
+	return opening, err
+}
+
+// add keeps the form, with what was typed, unless it succeeds.
+func (s *targetsScreen) add(entered wire.JSON) {
+	opening, err := openingOf(entered)
+	if err != nil {
+		s.fail(err)
+		return
+	}
+	s.spawn(func(ctx context.Context) func() {
+		opened, err := s.backend.Open(ctx, opening)
 		return func() {
-			if s.fail(failure); len(ids) == 0 {
+			if s.fail(err); err != nil {
 				return
 			}
-			s.adding = nil
-			if w := s.workspaces[ids[0]]; w != nil && !target.IsWholeConfig(entered.Get("target").Str()) {
-				s.open(w)
+			if s.adding = nil; len(opened) == 1 && s.workspaces[opened[0].ID] != nil {
+				s.switchTo(s.workspaces[opened[0].ID])
 			}
 		}
 	})
 }
 
-// open switches to a target, and connects it if need be.
-func (s *targetsScreen) open(w *workspace) {
+func (s *targetsScreen) switchTo(w *workspace) {
 	s.current, s.tab = w, toolsTab
 	s.list.cursor = max(0, slices.IndexFunc(s.views, func(view browse.View) bool { return view.ID == w.view.ID }))
-	if state := w.view.Session.State; state == session.Idle || state == session.Failed {
-		w.reconnect()
-	}
 }
 
 func (s *targetsScreen) confirmRemoval(id string) {
@@ -147,7 +119,11 @@ func (s *targetsScreen) actions() []action {
 	}
 	active := w.ready() || w.view.Session.State == session.Connecting
 	return slices.Concat([]action{
-		on("enter", "open", func() { s.open(w) }),
+		on("enter", "open", func() {
+			if s.switchTo(w); !active {
+				w.reconnect()
+			}
+		}),
 		on("a", "add", s.startAdding),
 		on("c", "connect", w.reconnect).when(!active),
 		on("c", "disconnect", func() { s.attempt(w.target.Disconnect) }).when(active),

@@ -217,10 +217,9 @@ func (b *workbench) panes(area rect) []pane {
 	// Whichever of the two is in use gets the room.
 	intro, most := b.intro(width, max(height/8, 2)), area.height*3/4
 	if c.focus != onForm {
-		if most = area.height * 2 / 5; height < 30 {
-			intro = nil
-		}
+		most = area.height * 2 / 5
 	}
+	b.form.brief = c.focus != onForm && height < 30
 	top, bottom := area.splitTop(max(3, min(len(b.form.layOut(intro, width, c.focus == onForm).lines)+2, most)))
 	return []pane{c.focusing(b.form.pane(top, title, intro, c.focus == onForm), onForm), c.focusing(b.resultPane(bottom), onText)}
 }

@@ -3,8 +3,10 @@ package verbs
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
 	"mcpg/faces/display"
@@ -14,13 +16,15 @@ import (
 
 func (a *app) tuiCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "tui [--target TARGET]…",
+		Use:   "tui [--target TARGET]… [--attach URL]",
 		Short: "Browse targets in the terminal",
 		Long:  "Call tools, read resources and watch the wire, full screen. ? lists the keys, and w writes a recording.\n\n" + targetHelp,
 		Example: `  mcpg inspector tui --target demo
-  mcpg inspector tui --target recording:session.jsonl`,
+  mcpg inspector tui --target recording:session.jsonl
+  mcpg inspector tui --attach 'http://127.0.0.1:7846/?token=…'`,
 		Args: cobra.ArbitraryArgs,
 	}
+	attach := cmd.Flags().String("attach", "", "drive the targets of the running serve that printed this `URL`")
 	flags := addHubFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) > 0 {
@@ -28,6 +32,9 @@ func (a *app) tuiCommand() *cobra.Command {
 		}
 		if !term.IsTerminal(int(a.In.Fd())) || !term.IsTerminal(int(a.Out.Fd())) {
 			return errors.New("tui needs a terminal (over SSH, use ssh -t); in a script, use list, call and the other verbs")
+		}
+		if cmd.Flags().Changed("attach") {
+			return a.browseAttached(cmd, *attach)
 		}
 		return a.browseLocally(cmd.Context(), flags)
 	}
@@ -50,6 +57,24 @@ func (a *app) browseLocally(ctx context.Context, flags *hubFlags) error {
 	}
 	a.console.note("%s", display.Written(flags.record, first[0].Recorded()))
 	return nil
+}
+
+func (a *app) browseAttached(cmd *cobra.Command, address string) (err error) {
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		if flag.Name != "attach" && flag.Name != "json" {
+			err = fmt.Errorf("with --attach the targets are serve's, so --%s belongs on its command line", flag.Name)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	ctx, detach := context.WithCancel(cmd.Context())
+	defer detach()
+	backend, err := tui.Attach(ctx, address)
+	if err != nil {
+		return err
+	}
+	return a.browse(ctx, backend)
 }
 
 func (a *app) browse(ctx context.Context, backend tui.Backend) error {

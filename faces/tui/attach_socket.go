@@ -1,0 +1,126 @@
+package tui
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"sync"
+	"time"
+
+	"nhooyr.io/websocket" //nolint:staticcheck // continued as github.com/coder/websocket; only this file would change
+
+	"mcpg/session/browse"
+)
+
+const (
+	// patience bounds a dial and a ping, so that a silent link counts as lost.
+	patience                 = 10 * time.Second
+	firstRetry, slowestRetry = 100 * time.Millisecond, 2 * time.Second
+)
+
+// mirror is the state that serve last sent.
+type mirror struct {
+	mu      sync.Mutex
+	views   []browse.View
+	lost    error
+	changed chan struct{}
+}
+
+func (m *mirror) Changed() <-chan struct{} {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.changed
+}
+
+func (m *mirror) Views() ([]browse.View, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.views, m.lost
+}
+
+// update keeps the last views while the link is lost, so the screens stay readable.
+func (m *mirror) update(views []browse.View, lost error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.lost = lost; lost == nil {
+		m.views = views
+	}
+	close(m.changed)
+	m.changed = make(chan struct{})
+}
+
+// follow waits for the first state, and then keeps the mirror current in the
+// background. Each socket starts with the whole state, so there is nothing to resume.
+func (a *attached) follow(ctx context.Context) error {
+	first := a.Changed()
+	go func() {
+		wait, ever := firstRetry, false
+		for {
+			a.update(nil, a.listen(ctx, func() { wait, ever = firstRetry, true }))
+			if !ever {
+				return
+			}
+			select {
+			case <-time.After(wait):
+				wait = min(2*wait, slowestRetry)
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	<-first
+	_, err := a.Views()
+	return err
+}
+
+// listen mirrors the state over one socket, and returns why that ended.
+func (a *attached) listen(ctx context.Context, heard func()) error {
+	dialing, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	conn, response, err := websocket.Dial(dialing, a.base+"/api/v1/ws", &websocket.DialOptions{HTTPClient: a.client, HTTPHeader: a.header()})
+	if err != nil && response != nil && response.StatusCode != http.StatusSwitchingProtocols {
+		return a.refusal(response)
+	}
+	if err != nil {
+		return a.unreachable(ctx, err)
+	}
+	conn.SetReadLimit(-1)
+	open, hangUp := context.WithCancel(ctx)
+	defer hangUp()
+	defer func() { _ = conn.CloseNow() }()
+	go func() {
+		defer hangUp()
+		keepAlive(open, conn.Ping)
+	}()
+	for {
+		var message struct {
+			Type    string
+			Targets []browse.View
+		}
+		_, text, err := conn.Read(open)
+		if err == nil {
+			err = json.Unmarshal(text, &message)
+		}
+		if err != nil {
+			return a.unreachable(ctx, err)
+		}
+		if message.Type == "state" {
+			heard()
+			a.update(message.Targets, nil)
+		}
+	}
+}
+
+// keepAlive returns when a ping goes unanswered.
+func keepAlive(ctx context.Context, ping func(context.Context) error) {
+	for err := error(nil); err == nil; {
+		select {
+		case <-time.After(patience):
+		case <-ctx.Done():
+			return
+		}
+		waiting, cancel := context.WithTimeout(ctx, patience)
+		err = ping(waiting)
+		cancel()
+	}
+}
