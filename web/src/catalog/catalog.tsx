@@ -1,0 +1,146 @@
+import { useLayoutEffect, useMemo } from "preact/hooks";
+import { catalogs, loadCatalog } from "../data/catalog";
+import { bytes, plural } from "../data/format";
+import { go, href } from "../data/route";
+import { stored } from "../data/stored";
+import type { Item, Surface, Target } from "../data/types";
+import { NotReady } from "../shell/connection";
+import { Button } from "../ui/button";
+import { Search } from "../ui/search";
+import { Empty, Notice } from "../ui/states";
+import { VirtualList } from "../ui/virtual-list";
+import type { ViewProps } from "../views";
+import { MainBadge } from "./badges";
+import { unlisted } from "./memory";
+import { Workbench } from "./workbench";
+
+interface Props extends ViewProps {
+  /** The first names the view. */
+  surfaces: [Surface, ...Surface[]];
+  noun: string;
+}
+
+export const shelvesOf = ({ id }: Target, surfaces: Surface[]) =>
+  catalogs.value.get(id)?.filter(({ surface }) => surfaces.includes(surface));
+
+export const countOf = (target: Target, surfaces: Surface[]) =>
+  shelvesOf(target, surfaces)?.reduce((sum, { items }) => sum + items.length, 0);
+
+/** A searchable list, with the chosen item's form and result beside it. */
+export function Catalog({ target, item: named, surfaces, noun }: Props) {
+  const [view] = surfaces;
+  const catalog = catalogs.value.get(target.id);
+  const shelves = shelvesOf(target, surfaces);
+  const search = stored(["search", target.id, view], "");
+  const last = stored(["last", target.id, view], "");
+  const query = search.value.trim();
+  const all = useMemo(() => shelves?.flatMap(({ surface, items }) => items.map((item) => ({ surface, item }))) ?? [], [catalog]);
+  const shown = useMemo(() => all.filter(({ item }) => matches(item, query)), [all, query]);
+  const listed = (key: string) => all.find(({ item }) => item.key === key);
+  const chosen = named ? (listed(named) ?? { surface: view, item: unlisted(named) }) : (listed(last.value) ?? all[0]);
+  useLayoutEffect(() => {
+    if (named) last.value = named;
+  }, [named, last]);
+
+  if (!shelves && (target.session.state === "ready" || !named)) {
+    return target.session.state === "ready" ? (
+      <Empty title={`Loading ${view}…`}>The wire shows what the server has answered so far.</Empty>
+    ) : (
+      <NotReady target={target} />
+    );
+  }
+  const open = (key?: string) => key !== undefined && go(href(target.id, view, key), "replace");
+  const at = shown.findIndex(({ item }) => item.key === chosen?.item.key);
+  const onSearchKey = (event: KeyboardEvent) => {
+    const to = { Enter: Math.max(at, 0), ArrowDown: at + 1, ArrowUp: at - 1 }[event.key];
+    if (to === undefined || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    open(shown[to]?.item.key);
+  };
+  return (
+    <div class="catalog">
+      <aside class="pane">
+        <div class="toolbar">
+          <Search
+            label={`Search ${view}`}
+            placeholder={view === "resources" ? "Search, or enter a URI" : undefined}
+            text={search}
+            onKeyDown={onSearchKey}
+          />
+          <Button
+            kind="quiet"
+            icon="refresh"
+            title="List again"
+            disabled={target.session.state !== "ready"}
+            onClick={() => loadCatalog(target.id, "?fresh")}
+          />
+        </div>
+        {shelves?.map(
+          ({ surface, error }) =>
+            error && (
+              <Notice key={surface} tone="bad">
+                {error.message}
+              </Notice>
+            ),
+        )}
+        {query && shown.length === 0 ? (
+          <Empty
+            title="Nothing matches"
+            actions={<Button onClick={() => open(query)}>Use it as a {view === "resources" ? "URI" : "name"}</Button>}
+          />
+        ) : (
+          <VirtualList
+            label={view}
+            total={shown.length}
+            rowHeight={48}
+            selected={at}
+            onSelect={(index) => open(shown[index]?.item.key)}
+            rowClass={() => "item"}
+            row={(index) => shown[index] && <ItemRow {...shown[index]} />}
+          />
+        )}
+        <footer class="pane-foot" title="The definitions' size is what a model has to read">
+          <span>{plural(shown.length, noun)}</span>
+          <span>{bytes(shown.reduce((sum, { item }) => sum + item.bytes, 0))}</span>
+        </footer>
+      </aside>
+      {chosen ? (
+        <Workbench key={`${chosen.surface} ${chosen.item.key}`} target={target} {...chosen} />
+      ) : (
+        <Empty title={`No ${view}`}>
+          {shelves?.length ? `The server lists no ${view}.` : `The server does not declare the ${view} capability.`} To ask for
+          one anyway, type it in the search box.
+        </Empty>
+      )}
+    </div>
+  );
+}
+
+function matches({ key, title, description, effect }: Item, query: string): boolean {
+  const text = query && [key, title, description, effect].join(" ").toLowerCase();
+  return query
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.includes(word));
+}
+
+function ItemRow({ surface, item }: { surface: Surface; item: Item }) {
+  const [name, about] =
+    surface === "tools" || surface === "prompts"
+      ? [item.key, item.description ?? item.title]
+      : [item.title ?? item.key, item.key];
+  return (
+    <>
+      <span class="item-name" title={item.key}>
+        {name}
+      </span>
+      <span class="item-end">
+        <MainBadge surface={surface} item={item} />
+      </span>
+      <span class="item-about">{about?.slice(0, 200)}</span>
+      <span class="item-end faint" title="Size of the definition">
+        {bytes(item.bytes)}
+      </span>
+    </>
+  );
+}

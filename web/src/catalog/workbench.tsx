@@ -1,0 +1,144 @@
+import { useMemo, useState } from "preact/hooks";
+import { call, ui, v1 } from "../data/api";
+import { bytes } from "../data/format";
+import { isSubmitKey, useWindowEvent } from "../data/hooks";
+import { Json } from "../data/json";
+import { href } from "../data/route";
+import type { Item, Surface, Target } from "../data/types";
+import { FormFields, FormMode, FormVerdict, useForm } from "../form/form";
+import { Button, copy } from "../ui/button";
+import { JsonTree } from "../ui/json-tree";
+import { LongText } from "../ui/long-text";
+import { attempt } from "../ui/toast";
+import { AllBadges } from "./badges";
+import { draftOf, fill, sourceOf } from "./memory";
+import { OutcomePane } from "./outcome";
+
+const verbs = { tools: "Run", prompts: "Get", resources: "Read", templates: "Read" };
+const submitKeys = navigator.platform.startsWith("Mac") ? "⌘ ↵" : "Ctrl ↵";
+
+/** One item's form, beside its latest result. */
+export function Workbench({ target, surface, item }: { target: Target; surface: Surface; item: Item }) {
+  const { id, session } = target;
+  const form = useForm(id, { surface, key: item.key, schema: item.schema }, draftOf(id, surface, item.key));
+  const source = sourceOf(id, surface, item.key);
+  const ready = session.state === "ready";
+  const running = target.running.find((run) => source.value && "run" in source.value && run.id === source.value.run);
+
+  const run = async () => {
+    const composed = ready && !running && (await form.submit());
+    if (composed) source.value = { run: await call<string>("POST", ui(id, `/start/${composed.op}`), composed.params) };
+  };
+  useWindowEvent("keydown", (event) => {
+    const inField =
+      event.key === "Enter" &&
+      !event.isComposing &&
+      event.target instanceof HTMLInputElement &&
+      event.target.closest(".fields") &&
+      !event.target.list;
+    if (event.repeat || !(isSubmitKey(event) || inField)) return;
+    event.preventDefault();
+    void attempt(run);
+  });
+  const copyCommand = async () => {
+    const { command, errors } = await form.now();
+    if (!command) throw new Error(`Fix this first: ${errors?.[0]?.message}`);
+    await copy(command, "as an mcpg command");
+  };
+  const complete = async (name: string, value: string) => {
+    const ref = surface === "prompts" ? { type: "ref/prompt", name: item.key } : { type: "ref/resource", uri: item.key };
+    const others = Object.entries(form.draft.value.state.children ?? {}).filter(([other, state]) => other !== name && state.text);
+    const context = { arguments: Object.fromEntries(others.map(([other, state]) => [other, state.text])) };
+    type Answer = { result?: { completion?: { values?: unknown } } };
+    const { result } = await call<Answer>("POST", v1(id, "/ops/completion.complete"), {
+      ref,
+      argument: { name, value },
+      context,
+    });
+    return [result?.completion?.values ?? []].flat().slice(0, 100).map(String);
+  };
+  // The first revision has completions, but no capability that says so.
+  const completes =
+    ready && surface !== "tools" && (session.capabilities?.completions || session.negotiated_version === "2024-11-05");
+  const uri = Json.of(form.composed?.params ?? "").get("uri").str;
+
+  return (
+    <div class="workbench">
+      <section class="pane" aria-label="Request">
+        <div class="toolbar">
+          <h1 title={item.key}>{item.key}</h1>
+          {surface !== "resources" && <FormMode form={form} />}
+        </div>
+        <div class="pane-body stack">
+          <div class="about">
+            <div class="cluster">
+              {item.title && <strong>{item.title}</strong>}
+              <AllBadges surface={surface} item={item} />
+            </div>
+            {item.description && <LongText value={item.description} prose />}
+          </div>
+          {surface !== "resources" && <FormFields form={form} complete={completes ? complete : undefined} />}
+          {surface === "templates" && (
+            <p class="muted">
+              Reads <code>{uri}</code>
+            </p>
+          )}
+          <div class="submit stack">
+            <FormVerdict form={form} />
+            <div class="cluster">
+              <Button kind={form.overruling ? "warn" : "primary"} disabled={!ready || !!running} onClick={run}>
+                {form.overruling ? "Send anyway" : verbs[surface]}
+                <kbd>{submitKeys}</kbd>
+              </Button>
+              {uri && session.capabilities?.resources?.subscribe && <Subscription target={target} uri={uri} />}
+              <Button kind="quiet" icon="terminal" title="Copy as an mcpg command" onClick={copyCommand}>
+                Copy command
+              </Button>
+              {surface !== "resources" && (
+                <Button kind="quiet" onClick={form.reset}>
+                  Clear
+                </Button>
+              )}
+            </div>
+            {target.subscriptions.includes(uri) && (
+              <p class="muted">
+                Updates to this resource appear under <a href={href(id, "logs")}>Logs</a>.
+              </p>
+            )}
+          </div>
+          {item.definition && <Definition item={item} />}
+        </div>
+      </section>
+      <OutcomePane
+        key={JSON.stringify(source.value)}
+        target={id}
+        source={source.value}
+        running={running}
+        hint={`Press ${verbs[surface]} or ${submitKeys}. The result appears here, and its frames on the wire.`}
+        onFill={(json) => fill(id, surface, item, json)}
+      />
+    </div>
+  );
+}
+
+function Subscription({ target, uri }: { target: Target; uri: string }) {
+  const on = target.subscriptions.includes(uri);
+  return (
+    <Button onClick={() => call("POST", v1(target.id, `/ops/resources.${on ? "unsubscribe" : "subscribe"}`), { uri })}>
+      {on ? "Unsubscribe" : "Subscribe"}
+    </Button>
+  );
+}
+
+function Definition({ item }: { item: Item }) {
+  const [open, setOpen] = useState(false);
+  const definition = useMemo(() => Json.of(item.definition), [item.definition]);
+  return (
+    <details onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>
+        Definition <span class="faint">{bytes(item.bytes)}</span>
+      </summary>
+      {open && <JsonTree value={definition} />}
+    </details>
+  );
+}

@@ -1,0 +1,47 @@
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { messageOf } from "./api";
+
+export interface Loaded<T> {
+  value?: T;
+  error?: string;
+}
+
+/**
+ * Loads again whenever key changes, but one request at a time, so a slow server is
+ * never flooded. The last value stays until the next has come.
+ */
+export function useLatest<T>(key: string, load: () => Promise<T>): Loaded<T> {
+  const [loaded, setLoaded] = useState<Loaded<T>>({});
+  const { current: work } = useRef({ key, load, done: undefined as string | undefined, busy: false, gone: false });
+  Object.assign(work, { key, load });
+  useLayoutEffect(() => {
+    if (work.busy || work.done === key) return;
+    work.busy = true;
+    void (async () => {
+      while (work.done !== work.key && !work.gone) {
+        work.done = work.key;
+        try {
+          setLoaded({ value: await work.load() });
+        } catch (error) {
+          setLoaded(({ value }) => ({ value, error: messageOf(error) }));
+        }
+      }
+      work.busy = false;
+    })();
+  }, [key, work]);
+  useEffect(() => () => void Object.assign(work, { gone: true }), [work]);
+  return loaded;
+}
+
+/** Listens on the window for as long as the component is shown. */
+export function useWindowEvent<Name extends keyof WindowEventMap>(name: Name, listener: (event: WindowEventMap[Name]) => void) {
+  const latest = useRef(listener);
+  latest.current = listener;
+  useLayoutEffect(() => {
+    const relay = (event: WindowEventMap[Name]) => latest.current(event);
+    addEventListener(name, relay);
+    return () => removeEventListener(name, relay);
+  }, [name]);
+}
+
+export const isSubmitKey = (event: KeyboardEvent) => event.key === "Enter" && (event.ctrlKey || event.metaKey);

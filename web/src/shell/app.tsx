@@ -1,0 +1,85 @@
+import { effect } from "@preact/signals";
+import { useLayoutEffect } from "preact/hooks";
+import { catalogs } from "../data/catalog";
+import { useWindowEvent } from "../data/hooks";
+import { link, targets } from "../data/hub";
+import { go, href, route } from "../data/route";
+import { stored } from "../data/stored";
+import type { Target } from "../data/types";
+import { Notice } from "../ui/states";
+import { Toasts, toast } from "../ui/toast";
+import { type View, views } from "../views";
+import { AddTargetDialog, adding, DropZone } from "./add-target";
+import { ConnectionNotice } from "./connection";
+import { Dock, toggleDock } from "./dock";
+import { Header, ViewBar } from "./header";
+import { Questions } from "./questions";
+import { NoTargets, NoToken } from "./welcome";
+
+// Each of a session's warnings is shown once; the Server view keeps the latest.
+effect(() => {
+  for (const { id, warnings } of targets.value) {
+    const seen = stored(["warned", id], 0);
+    for (const { n, text } of warnings) if (n > seen.peek()) toast(`${id}: ${text}`, true);
+    seen.value = warnings.at(-1)?.n ?? 0;
+  }
+});
+
+export function App() {
+  const target = targets.value.find(({ id }) => id === route.value.target) ?? targets.value[0];
+  const view = views.find(({ name }) => name === route.value.view) ?? views[0];
+  const here = target?.id === route.value.target && view.name === route.value.view;
+  const id = target?.id;
+  useLayoutEffect(() => {
+    document.title = id ? `${view.label} · ${id} · mcpg inspector` : "mcpg inspector";
+    if (id && !here) go(href(id, view.name), "replace");
+  }, [id, view, here]);
+
+  if (link.value === "starting") return null;
+  if (link.value === "unauthorized") return <NoToken />;
+  return (
+    <>
+      <Header target={target} view={view} />
+      {link.value === "lost" && (
+        <Notice tone="bad">
+          The inspector has stopped. Start <code>mcpg inspector serve</code> again; this page keeps trying to reach it.
+        </Notice>
+      )}
+      {target ? <TargetPage key={target.id} target={target} view={view} item={here ? route.value.item : ""} /> : <NoTargets />}
+      {adding.value && <AddTargetDialog />}
+      <DropZone />
+      <Toasts />
+    </>
+  );
+}
+
+function TargetPage({ target, view, item }: { target: Target; view: View; item: string }) {
+  useWindowEvent("keydown", (event) => {
+    if (
+      event.ctrlKey ||
+      event.metaKey ||
+      event.altKey ||
+      (event.target instanceof Element && event.target.closest("input, textarea, select"))
+    )
+      return;
+    const numbered = views[Number(event.key) - 1];
+    if (numbered) go(href(target.id, numbered.name));
+    else if (event.key === "w") toggleDock();
+    else if (event.key === "/") document.querySelector<HTMLElement>("input[type=search]")?.focus();
+    else return;
+    event.preventDefault();
+  });
+  const explainsItself = view.needsCatalog && !item && !catalogs.value.has(target.id);
+  return (
+    <>
+      <ViewBar target={target} view={view} />
+      {!explainsItself && <ConnectionNotice target={target} />}
+      {target.log.problem && <Notice tone="warn">{target.log.problem}</Notice>}
+      <Questions />
+      <main>
+        <view.Component target={target} item={item} />
+      </main>
+      {view.name !== "wire" && <Dock target={target} />}
+    </>
+  );
+}

@@ -1,0 +1,79 @@
+import { call, v1 } from "../data/api";
+import type { Target } from "../data/types";
+import { Button } from "../ui/button";
+import { Empty, Notice } from "../ui/states";
+
+// A failure to connect is shown from the target's state.
+const connect = (id: string) => call("POST", v1(id, "/connect")).catch(() => {});
+const disconnect = (id: string) => call("POST", v1(id, "/disconnect"));
+
+export function serverName({ session: { server_info: info } }: Target): string {
+  return [info?.name, info?.version].filter((part) => typeof part === "string").join(" ");
+}
+
+export function ConnectionButtons({ target: { id, session } }: { target: Target }) {
+  if (session.state === "idle" || session.state === "failed")
+    return (
+      <Button kind="quiet" onClick={() => connect(id)}>
+        Connect
+      </Button>
+    );
+  return (
+    <>
+      <Button
+        kind="quiet"
+        icon="refresh"
+        title="Reconnect, to pick up a change to the server"
+        onClick={() => disconnect(id).then(() => connect(id))}
+      />
+      <Button kind="quiet" onClick={() => disconnect(id)}>
+        Disconnect
+      </Button>
+    </>
+  );
+}
+
+function ConnectButton({ target: { id, session } }: { target: Target }) {
+  return (
+    <Button kind="primary" onClick={() => connect(id)}>
+      {session.state === "failed" ? "Try again" : "Connect"}
+    </Button>
+  );
+}
+
+/** Fills a view that has nothing to show until its target is connected. */
+export function NotReady({ target }: { target: Target }) {
+  const { id, address, session } = target;
+  if (session.state === "connecting") {
+    return (
+      <Empty title="Connecting…" actions={<Button onClick={() => disconnect(id)}>Cancel</Button>}>
+        <code>{address}</code>
+      </Empty>
+    );
+  }
+  return (
+    <Empty
+      title={session.error ? `Could not connect to ${id}` : `${id} is not connected`}
+      actions={<ConnectButton target={target} />}
+    >
+      <code>{address}</code>
+      {session.error && (
+        <Notice tone="bad">
+          <pre>{session.error.message}</pre>
+        </Notice>
+      )}
+      {session.error && <p>The wire and the logs show what the server said.</p>}
+    </Empty>
+  );
+}
+
+/** Stands above a view that still has something to show. */
+export function ConnectionNotice({ target }: { target: Target }) {
+  const { state, error } = target.session;
+  if (state === "ready" || state === "connecting") return null;
+  return (
+    <Notice tone={error ? "bad" : "neutral"} actions={<ConnectButton target={target} />}>
+      {error ? <pre>{error.message}</pre> : "Not connected. The log is kept, and can be exported."}
+    </Notice>
+  );
+}

@@ -1,0 +1,51 @@
+import { useState } from "preact/hooks";
+import { plural } from "../data/format";
+import { stored } from "../data/stored";
+import type { Target } from "../data/types";
+import { WirePanel } from "../log/wire-panel";
+import { Icon } from "../ui/icon";
+
+const open = stored(["dock-open"], true, localStorage);
+const height = stored(["dock-height"], 254, localStorage);
+
+export function toggleDock() {
+  open.value = !open.value;
+}
+
+function resize(to: number) {
+  height.value = Math.round(Math.max(110, Math.min(to, innerHeight - 220)));
+}
+
+/** The wire, under every other view. */
+export function Dock({ target }: { target: Target }) {
+  const [selected, setSelected] = useState(0);
+  const toggle = (
+    <button type="button" class="dock-toggle" aria-expanded={open.value} title="Show or hide the wire (W)" onClick={toggleDock}>
+      <Icon name="chevron" />
+      Wire
+    </button>
+  );
+  if (!open.value)
+    return (
+      <div class="dock">
+        <div class="toolbar">
+          {toggle}
+          <span class="muted">{plural(target.log.frames, "frame")}</span>
+        </div>
+      </div>
+    );
+  return (
+    <div class="dock" style={{ height: `${height.value}px` }}>
+      <hr
+        class="grip"
+        tabIndex={0}
+        aria-label="Height of the wire"
+        aria-valuenow={height.value}
+        onPointerDown={(event) => event.currentTarget.setPointerCapture(event.pointerId)}
+        onPointerMove={(event) => event.currentTarget.hasPointerCapture(event.pointerId) && resize(innerHeight - event.clientY)}
+        onKeyDown={(event) => resize(height.value + ({ ArrowUp: 24, ArrowDown: -24 }[event.key] ?? 0))}
+      />
+      <WirePanel target={target} selected={selected} onSelect={setSelected} lead={toggle} />
+    </div>
+  );
+}

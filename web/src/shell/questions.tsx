@@ -1,0 +1,266 @@
+import { signal } from "@preact/signals";
+import { useMemo, useState } from "preact/hooks";
+import { call, messageOf, v1 } from "../data/api";
+import { webUrl } from "../data/format";
+import { epoch, rawTarget, targets } from "../data/hub";
+import { Json } from "../data/json";
+import { stored } from "../data/stored";
+import { blankDraft, FormFields, FormVerdict, useForm } from "../form/form";
+import { Button } from "../ui/button";
+import { Contents } from "../ui/content";
+import { Dialog } from "../ui/dialog";
+import { JsonTree } from "../ui/json-tree";
+import { LongText } from "../ui/long-text";
+import { Block, Notice } from "../ui/states";
+import { attempt } from "../ui/toast";
+
+/** The questions that were opened or put aside by hand. */
+const opened = signal<Record<string, boolean>>({});
+
+const wants: Record<string, string> = {
+  "roots/list": "asks for your roots",
+  "sampling/createMessage": "asks for a model's answer",
+};
+
+/** The questions that servers are waiting on: one as a dialog, or else a notice of the first. */
+export function Questions() {
+  const waiting = targets.value.flatMap((target) =>
+    target.pending.map(({ id, method }) => {
+      const key = `${epoch.value} ${target.id} ${id}`;
+      // Many servers ask for roots as they start, and work on without them.
+      const urgent = method !== "roots/list" || target.running.length > 0;
+      return { target: target.id, id, method, key, open: opened.value[key] ?? urgent };
+    }),
+  );
+  const first = waiting.find(({ open }) => open) ?? waiting[0];
+  if (!first) return null;
+  const setOpen = (open: boolean) => {
+    opened.value = { ...opened.value, [first.key]: open };
+  };
+  const title = `${first.target} ${wants[first.method] ?? "has a question"}`;
+  if (first.open)
+    return (
+      <Question
+        key={first.key}
+        target={first.target}
+        id={first.id}
+        method={first.method}
+        title={title}
+        onClose={() => setOpen(false)}
+      />
+    );
+  return (
+    <Notice tone="accent" actions={<Button onClick={() => setOpen(true)}>Answer</Button>}>
+      {title}
+      {waiting.length > 1 && `, and ${waiting.length - 1} more are waiting`}.
+    </Notice>
+  );
+}
+
+interface Props {
+  target: string;
+  params: Json;
+  /** Names what has been typed, so that it outlasts a reload. */
+  memory: string[];
+  dialog: { title: string; onClose: () => void };
+  /** Sends a browse.Reply, given as JSON text or as plain data. */
+  reply: (body: string | object) => Promise<void>;
+}
+
+function Question({ target, id, method, title, onClose }: { target: string; id: number; method: string } & Props["dialog"]) {
+  const params = useMemo(() => {
+    const all = rawTarget(target).get("pending").entries(Infinity);
+    return all.find(([, question]) => question.get("id").text === String(id))?.[1].get("params") ?? Json.of("");
+  }, [target, id]);
+  const reply = (body: string | object) => attempt(() => call("POST", v1(target, `/pending/${id}`), body));
+  const Kind =
+    method === "roots/list"
+      ? Roots
+      : method === "sampling/createMessage"
+        ? Sampling
+        : params.get("mode").str === "url"
+          ? Visit
+          : Elicitation;
+  return (
+    <Kind
+      target={target}
+      params={params}
+      memory={["answer", target, String(id), params.text.slice(0, 200)]}
+      dialog={{ title, onClose }}
+      reply={reply}
+    />
+  );
+}
+
+function Refusals({ reply }: Pick<Props, "reply">) {
+  return (
+    <>
+      <Button
+        kind="quiet"
+        title="Tell the server that no choice was made"
+        onClick={() => reply({ result: { action: "cancel" } })}
+      >
+        Cancel
+      </Button>
+      <Button onClick={() => reply({ result: { action: "decline" } })}>Decline</Button>
+    </>
+  );
+}
+
+function Elicitation({ target, params, memory, dialog, reply }: Props) {
+  const form = useForm(target, { schema: params.get("requestedSchema").text }, stored(memory, blankDraft));
+  const accept = async () => {
+    const composed = await form.submit();
+    if (!composed) return;
+    await reply(`{"result":{"action":"accept","content":${composed.arguments}}}`);
+    form.reset();
+  };
+  const actions = (
+    <>
+      <Refusals reply={reply} />
+      <Button kind={form.overruling ? "warn" : "primary"} onClick={accept}>
+        {form.overruling ? "Accept anyway" : "Accept"}
+      </Button>
+    </>
+  );
+  return (
+    <Dialog {...dialog} onSubmit={() => attempt(accept)} actions={actions}>
+      <LongText value={params.get("message").str} prose />
+      <FormFields form={form} />
+      <FormVerdict form={form} />
+    </Dialog>
+  );
+}
+
+function Visit({ params, dialog, reply }: Props) {
+  const address = params.get("url").str;
+  const url = webUrl(address);
+  const visit = () => {
+    open(url, "_blank", "noreferrer");
+    return reply({ result: { action: "accept" } });
+  };
+  return (
+    <Dialog
+      {...dialog}
+      actions={
+        <>
+          <Refusals reply={reply} />
+          <Button kind="primary" disabled={!url} onClick={visit}>
+            Open and accept
+          </Button>
+        </>
+      }
+    >
+      <LongText value={params.get("message").str} prose />
+      <Block title="address" aside={<strong>{url?.host}</strong>}>
+        <LongText value={url?.href ?? address} />
+      </Block>
+      {!url && <Notice tone="bad">Only http and https addresses are opened.</Notice>}
+    </Dialog>
+  );
+}
+
+function Sampling({ target, params, memory, dialog, reply }: Props) {
+  const answer = stored(memory, "");
+  const send = () =>
+    reply({
+      result: {
+        role: "assistant",
+        model: "mcpg-inspector",
+        stopReason: "endTurn",
+        content: { type: "text", text: answer.value },
+      },
+    });
+  const refuse = () => reply({ error: { code: -1, message: "The user rejected the sampling request" } });
+  const messages = useMemo(() => params.get("messages"), [params]);
+  return (
+    <Dialog
+      {...dialog}
+      onSubmit={send}
+      actions={
+        <>
+          <Button onClick={refuse}>Reject</Button>
+          <Button kind="primary" onClick={send}>
+            Send
+          </Button>
+        </>
+      }
+    >
+      {params.get("systemPrompt").present && (
+        <Block title="system">
+          <LongText value={params.get("systemPrompt").str} />
+        </Block>
+      )}
+      <Contents value={messages} target={target} />
+      <details>
+        <summary>Whole request</summary>
+        <JsonTree value={params} />
+      </details>
+      <label class="field">
+        <span class="label">Your answer, in the model's place</span>
+        <textarea
+          rows={4}
+          value={answer.value}
+          onInput={(event) => {
+            answer.value = event.currentTarget.value;
+          }}
+        />
+      </label>
+    </Dialog>
+  );
+}
+
+function rootOf(line: string): { uri: string } {
+  if (line.includes("://")) return { uri: line };
+  if (!/^([A-Za-z]:)?[\\/]/.test(line)) throw new Error(`${line} is neither a URI nor an absolute path.`);
+  const path = line.replaceAll("\\", "/").replace(/^\/?/, "/");
+  return { uri: `file://${encodeURI(path).replace(/[?#]/g, encodeURIComponent)}` };
+}
+
+function Roots({ target, dialog, reply }: Props) {
+  const text = stored(["roots", target], "");
+  const [error, setError] = useState("");
+  const lines = text.value
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
+  const send = () => {
+    try {
+      void reply({ result: { roots: lines.map(rootOf) } });
+    } catch (failure) {
+      setError(messageOf(failure));
+    }
+  };
+  const refuse = () => reply({ error: { code: -32601, message: "The user gave no roots" } });
+  return (
+    <Dialog
+      {...dialog}
+      onSubmit={send}
+      actions={
+        <>
+          <Button onClick={refuse}>Refuse</Button>
+          <Button kind="primary" onClick={send}>
+            {lines.length ? "Send" : "Send none"}
+          </Button>
+        </>
+      }
+    >
+      <label class="field">
+        <span class="label">Folders that the server may work in, one a line</span>
+        <textarea
+          rows={4}
+          spellcheck={false}
+          placeholder="/home/me/project"
+          value={text.value}
+          onInput={(event) => {
+            text.value = event.currentTarget.value;
+          }}
+        />
+      </label>
+      {error && <Notice tone="bad">{error}</Notice>}
+      <p class="muted">
+        To answer this every time, start serve with <code>--root NAME=URI</code>.
+      </p>
+    </Dialog>
+  );
+}

@@ -1,0 +1,27 @@
+import type { ComponentChildren } from "preact";
+
+export type Tone = "neutral" | "good" | "warn" | "bad" | "accent";
+
+export function Badge({ tone = "neutral", title, children }: { tone?: Tone; title?: string; children: ComponentChildren }) {
+  return (
+    <span class={`badge ${tone}`} title={title}>
+      {children}
+    </span>
+  );
+}
+
+const outcomeTones: Record<string, Tone> = {
+  ok: "good",
+  unanswered: "neutral",
+  cancelled: "neutral",
+  input_required: "accent",
+  task: "accent",
+  not_recorded: "warn",
+};
+
+/** How a call ended: an outcome, or the code of a failure. */
+export function OutcomeBadge({ outcome }: { outcome: string }) {
+  return (
+    <Badge tone={outcomeTones[outcome] ?? "bad"}>{outcome === "jsonrpc" ? "JSON-RPC error" : outcome.replaceAll("_", " ")}</Badge>
+  );
+}

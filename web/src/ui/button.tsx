@@ -1,0 +1,70 @@
+import type { ComponentChildren } from "preact";
+import { Icon, type IconName } from "./icon";
+import { attempt, toast } from "./toast";
+
+interface Props {
+  /** If it throws or rejects, the error is shown. */
+  onClick: () => unknown;
+  kind?: "primary" | "plain" | "quiet" | "warn";
+  icon?: IconName;
+  /** The tooltip, and the name of a button that has only an icon. */
+  title?: string;
+  disabled?: boolean;
+  pressed?: boolean;
+  children?: ComponentChildren;
+}
+
+export function Button({ onClick, kind = "plain", icon, title, disabled, pressed, children }: Props) {
+  return (
+    <button
+      type="button"
+      class={`button ${kind} ${children ? "" : "square"}`}
+      title={title}
+      aria-label={children ? undefined : title}
+      aria-pressed={pressed}
+      disabled={disabled}
+      onClick={() => attempt(onClick)}
+    >
+      {icon && <Icon name={icon} />}
+      {children}
+    </button>
+  );
+}
+
+/** A few choices side by side, of which at most one is on. */
+export function Segments<T extends string>(props: {
+  label: string;
+  options: readonly T[];
+  value?: string;
+  onPick: (value: T) => unknown;
+}) {
+  return (
+    <fieldset class="segments" aria-label={props.label}>
+      {props.options.map((option) => (
+        <button
+          key={option}
+          type="button"
+          aria-pressed={option === props.value}
+          onClick={() => attempt(() => props.onPick(option))}
+        >
+          {option}
+        </button>
+      ))}
+    </fieldset>
+  );
+}
+
+export async function copy(text: string, what: string) {
+  if (!isSecureContext) throw new Error("The browser allows copying only on localhost or over HTTPS.");
+  await navigator.clipboard.writeText(text);
+  toast(`Copied ${what}`);
+}
+
+/** Saves content as a file. It gets no type, so that the browser never renders it. */
+export function download(name: string, content: BlobPart) {
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
+  link.download = name;
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}

@@ -1,0 +1,151 @@
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { call } from "../data/api";
+import { count, plural } from "../data/format";
+import { useLatest } from "../data/hooks";
+import { stored } from "../data/stored";
+import type { Page } from "../data/types";
+import { Button } from "./button";
+import { Search } from "./search";
+import { Empty, Notice } from "./states";
+import { attempt } from "./toast";
+import { VirtualList } from "./virtual-list";
+
+export interface Column<T> {
+  title: string;
+  /** Classes of table.css, which set its width and when it gives way. */
+  class: string;
+  cell: (row: T) => ComponentChildren;
+}
+
+interface Props<T> {
+  /** A route that answers ?filter=&offset=&limit=&around= with a Page. */
+  path: string;
+  /** Changes when there may be new rows. */
+  version: string;
+  label: string;
+  noun: string;
+  example: string;
+  columns: Column<T>[];
+  keyOf: (row: T) => number;
+  rowClass?: (row: T, selected?: T) => string;
+  /** The key of the chosen row, or 0. */
+  selected: number;
+  onSelect: (row: T, entered: boolean) => unknown;
+  empty: ComponentChildren;
+  /** Goes at the start of the toolbar. */
+  lead?: ComponentChildren;
+}
+
+const ROW_HEIGHT = 24;
+/** Rows are fetched in steps of this many, with as many to spare on each side. */
+const STRIDE = 50;
+
+/** A filtered table of any length, of which only the rows near the view are fetched. */
+export function Table<T>({
+  path,
+  version,
+  label,
+  noun,
+  example,
+  columns,
+  keyOf,
+  rowClass,
+  selected,
+  onSelect,
+  empty,
+  lead,
+}: Props<T>) {
+  const filter = stored(["filter", path], "");
+  const [following, setFollowing] = useState(selected === 0);
+  const [range, setRange] = useState({ offset: 0, limit: 3 * STRIDE });
+  const [scans, setScans] = useState(0);
+  const fetchPage = (query: string) => call<Page<T>>("GET", `${path}?filter=${encodeURIComponent(filter.value)}&${query}`);
+
+  const view = `offset=${following ? -1 : range.offset}&limit=${range.limit}`;
+  const { value: page, error } = useLatest(`${version} ${scans} ${view} ${filter.value}`, async () => {
+    const fetched = await fetchPage(view);
+    if (fetched.scanning) setScans((n) => n + 1);
+    return fetched;
+  });
+  const rowAt = (index: number) => page?.rows[index - page.offset];
+  const locate = (within?: Page<T>) => {
+    const at = within?.rows.findIndex((row) => keyOf(row) === selected) ?? -1;
+    return within && at >= 0 ? within.offset + at : -1;
+  };
+  // The chosen row can be far from the view, as when a link leads to it.
+  const { value: far } = useLatest(`${selected} ${filter.value} ${page?.scanning}`, async () =>
+    selected ? fetchPage(`around=${selected}&limit=1`) : undefined,
+  );
+  const index = locate(page) >= 0 ? locate(page) : locate(far);
+  useLayoutEffect(() => void (selected && setFollowing(false)), [selected]);
+
+  const picks = useRef(0);
+  const pick = async (at: number, entered: boolean) => {
+    const turn = ++picks.current;
+    const row = rowAt(at) ?? (await fetchPage(`offset=${at}&limit=1`)).rows[0];
+    if (row && turn === picks.current) await onSelect(row, entered);
+  };
+  const cells = (row?: T) =>
+    columns.map((column) => (
+      <span key={column.title} class={column.class}>
+        {row && column.cell(row)}
+      </span>
+    ));
+  const total = page?.total ?? 0;
+  return (
+    <section class="table" aria-label={label}>
+      <div class="toolbar">
+        {lead}
+        <Search label={`Filter ${label.toLowerCase()}`} placeholder={`Filter: ${example}`} text={filter} invalid={!!error} />
+        <span class="muted tally">{page?.scanning ? `${count(total)} so far…` : plural(total, noun)}</span>
+        <Button
+          kind="quiet"
+          icon={following ? "pause" : "play"}
+          title={following ? "Stop scrolling to new rows" : "Scroll to new rows"}
+          onClick={() => setFollowing(!following)}
+        >
+          {following ? "Pause" : "Follow"}
+        </Button>
+      </div>
+      {error && <Notice tone="bad">{error}</Notice>}
+      <div class="table-head" aria-hidden="true">
+        {columns.map((column) => (
+          <span key={column.title} class={column.class}>
+            {column.title}
+          </span>
+        ))}
+      </div>
+      {page && total === 0 && !page.scanning ? (
+        filter.value ? (
+          <Empty title="Nothing matches">
+            Try fewer terms, such as <code>{example}</code>
+          </Empty>
+        ) : (
+          empty
+        )
+      ) : (
+        <VirtualList
+          label={label}
+          total={total}
+          rowHeight={ROW_HEIGHT}
+          row={(at) => cells(rowAt(at))}
+          rowClass={(at) => {
+            const row = rowAt(at);
+            return (row && rowClass?.(row, rowAt(index))) ?? "";
+          }}
+          selected={index}
+          onSelect={(at, entered) => attempt(() => pick(at, entered))}
+          pinned={following}
+          onScrollBack={() => setFollowing(false)}
+          onRange={(first, fits) =>
+            setRange({
+              offset: Math.max(0, Math.floor(first / STRIDE) - 1) * STRIDE,
+              limit: (Math.ceil(fits / STRIDE) + 3) * STRIDE,
+            })
+          }
+        />
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,46 @@
+import { reopen } from "../catalog/memory";
+import { ui } from "../data/api";
+import { clock, duration } from "../data/format";
+import { go, href } from "../data/route";
+import type { Entry } from "../data/types";
+import { logVersion } from "../log/wire-panel";
+import { OutcomeBadge } from "../ui/badge";
+import { Empty } from "../ui/states";
+import { type Column, Table } from "../ui/table";
+import type { View, ViewProps } from ".";
+
+const columns: Column<Entry>[] = [
+  { title: "Time", class: "w-time faint", cell: (entry) => clock(entry.ts_ms) },
+  { title: "Method", class: "w-status muted", cell: (entry) => entry.op.replaceAll(".", "/") },
+  { title: "Name", class: "w-method", cell: (entry) => entry.subject },
+  { title: "Outcome", class: "w-status", cell: (entry) => <OutcomeBadge outcome={entry.outcome} /> },
+  { title: "Duration", class: "w-number right", cell: (entry) => duration(entry.duration_ms) },
+  { title: "Arguments", class: "w-rest muted", cell: (entry) => entry.preview },
+];
+
+function History({ target, item }: ViewProps) {
+  return (
+    <Table
+      path={ui(target.id, "/history")}
+      version={logVersion(target)}
+      label="History"
+      noun="call"
+      example="tool:get* outcome:tool_error slower:1s"
+      columns={columns}
+      keyOf={(entry) => entry.call}
+      selected={Number(item) || 0}
+      onSelect={(entry, entered) => {
+        go(href(target.id, "history", entry.call), "replace");
+        return entered && reopen(target.id, entry);
+      }}
+      empty={
+        <Empty title="No calls yet">
+          Run a <a href={href(target.id, "tools")}>tool</a>, read a resource or get a prompt. A click here then loads it back into
+          its form.
+        </Empty>
+      }
+    />
+  );
+}
+
+export const history: View = { name: "history", label: "History", Component: History };
