@@ -51,13 +51,10 @@ type Options struct {
 }
 
 func (o Options) validate() error {
-	switch {
-	case o.Match != "" && o.Match != replay.MatchExact && o.Match != replay.MatchName:
-		return fmt.Errorf("--match must be exact or name, not %q", o.Match)
-	case o.LogLevel != "" && !slices.Contains(LogLevels, o.LogLevel):
+	if o.LogLevel != "" && !slices.Contains(LogLevels, o.LogLevel) {
 		return fmt.Errorf("--log-level must be off or one of %s, not %q", strings.Join(LogLevels, ", "), o.LogLevel)
 	}
-	return nil
+	return o.Match.Validate()
 }
 
 // Redaction names what to mask beyond what always is.
@@ -89,8 +86,14 @@ func (r Redaction) OpenRecording(path string) (*recording.Log, error) {
 func NewHeader(name string, description target.Description) recording.Header {
 	name = cmp.Or(name, "target-1")
 	header := recording.NewHeader(recording.Target{ID: name, Name: name, Spec: wire.Marshal(description)})
-	if current, err := user.Current(); err == nil {
-		header.Owner = current.Username
-	}
+	header.Owner = SystemUser()
 	return header
+}
+
+// SystemUser is the name of whoever runs this process, or "" if it has none.
+func SystemUser() string {
+	if current, err := user.Current(); err == nil {
+		return current.Username
+	}
+	return ""
 }

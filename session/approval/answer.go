@@ -128,11 +128,5 @@ func decide(ctx context.Context, path string, answer Answer) (Approval, error) {
 const PollInterval = 25 * time.Millisecond
 
 func closed(a Approval) error {
-	how := string(a.Status)
-	if a.By != "" {
-		how += " by " + a.By
-	} else if a.Reason != "" {
-		how += ": " + a.Reason
-	}
-	return fmt.Errorf("approval %s: %w (%s)", a.ID, ErrClosed, how)
+	return fmt.Errorf("approval %s: %w (%s)", a.ID, ErrClosed, a.Describe())
 }

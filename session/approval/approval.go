@@ -5,6 +5,7 @@ package approval
 
 import (
 	"encoding/json"
+	"strings"
 	"time"
 
 	"mcpg/session/policy"
@@ -49,6 +50,25 @@ func (a Approval) Note() wire.JSON {
 		TimeMs int64  `json:"ts_ms"`
 		Approval
 	}{NoteKind, time.Now().UnixMilli(), a})
+}
+
+// Take ends the approval with a person's answer.
+func (a *Approval) Take(answer Answer) {
+	if a.Status = Denied; answer.Approve {
+		a.Status = Approved
+	}
+	a.By, a.Reason, a.DecidedMs = answer.By, answer.Reason, answer.TimeMs
+}
+
+// Describe words where the approval stands.
+func (a Approval) Describe() string {
+	text := string(a.Status)
+	if a.Status == Open {
+		text = "waiting for approval " + a.ID
+	} else if a.By != "" {
+		text += " by " + a.By
+	}
+	return strings.TrimSuffix(text+": "+a.Reason, ": ")
 }
 
 // Read returns the approvals in the indexed part of a log, in the order asked.

@@ -2,7 +2,6 @@ package timeline
 
 import (
 	"cmp"
-	"strings"
 	"time"
 
 	"mcpg/session/approval"
@@ -61,20 +60,10 @@ func (w *walker) decide(step *Step, call calls.Call) {
 	case held == nil || !step.Enforced:
 		why += "; it would be held for approval"
 	default:
-		why += "; " + describeApproval(held)
+		why += "; " + held.Describe()
 		if held.Status == approval.Denied || held.Status == approval.Expired && !held.Withdrawn {
 			step.Decision, step.Outcome = policy.Blocked, calls.Blocked.String()
 		}
 	}
 	step.Reasons, step.Why = append(step.Reasons, decision.Rule), append(step.Why, why)
-}
-
-func describeApproval(held *approval.Approval) string {
-	text := string(held.Status)
-	if held.Status == approval.Open {
-		text = "waiting for approval " + held.ID
-	} else if held.By != "" {
-		text += " by " + held.By
-	}
-	return strings.TrimSuffix(text+": "+held.Reason, ": ")
 }

@@ -130,3 +130,19 @@ func (s *Step) Text() string {
 	}
 	return text.String()
 }
+
+// JSON returns the step on one line. The payloads are spliced in, as they are
+// known to be valid and encoding/json would check them again.
+func (s *Step) JSON() wire.JSON {
+	rest := *s
+	rest.Arguments, rest.Result = "", ""
+	text := wire.Marshal(&rest)
+	text = text[:len(text)-1]
+	if s.Arguments != "" {
+		text += `,"arguments":` + s.Arguments.Compact()
+	}
+	if s.Result != "" {
+		text += `,"result":` + s.Result.Compact()
+	}
+	return text + "}"
+}

@@ -35,9 +35,21 @@ func mirrorHeaders(message wire.Message, extra *wire.HTTP) http.Header {
 	return header
 }
 
+// What stands around a header's value when that is in Base64.
+const prefix, suffix = "=?base64?", "?="
+
+// DecodeValue returns the text of an Mcp-Name or Mcp-Param header.
+func DecodeValue(value string) string {
+	if data, ok := strings.CutPrefix(value, prefix); ok && strings.HasSuffix(data, suffix) {
+		if text, err := base64.StdEncoding.DecodeString(strings.TrimSuffix(data, suffix)); err == nil {
+			return string(text)
+		}
+	}
+	return value
+}
+
 // encodeValue wraps in Base64 a value that a header could not carry as it is.
 func encodeValue(value string) string {
-	const prefix, suffix = "=?base64?", "?="
 	unsafe := strings.ContainsFunc(value, func(r rune) bool { return r < ' ' || r > '~' }) ||
 		strings.TrimSpace(value) != value ||
 		strings.HasPrefix(value, prefix) && strings.HasSuffix(value, suffix)

@@ -4,6 +4,7 @@ package replay
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -20,6 +21,14 @@ const (
 	MatchExact Match = "exact"
 	MatchName  Match = "name" // arguments are ignored
 )
+
+// Validate accepts the ways to match, and the empty one, which is exact.
+func (m Match) Validate() error {
+	if m != "" && m != MatchExact && m != MatchName {
+		return fmt.Errorf("--match must be exact or name, not %q", m)
+	}
+	return nil
+}
 
 // Tape is a recording made ready to answer. Its log may still be growing. It
 // is safe for concurrent use, and is shared by all of its players.

@@ -115,6 +115,16 @@ func Embed(serve func(stdin io.ReadCloser, stdout io.WriteCloser)) *Server {
 	return server
 }
 
+// Dedicate makes the server's streams block in the kernel, which wakes a relay
+// sooner than the runtime's poller does. Closing one then no longer ends a read.
+func (s *Server) Dedicate() {
+	for _, stream := range []io.Closer{s.Stdin, s.Stdout} {
+		if file, ok := stream.(*os.File); ok {
+			file.Fd()
+		}
+	}
+}
+
 // Exited is closed once the server has ended.
 func (s *Server) Exited() <-chan struct{} { return s.exited }
 

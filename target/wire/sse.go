@@ -13,6 +13,11 @@ type Event struct {
 	Truncated bool
 }
 
+// EventText returns a message as one server-sent event.
+func EventText(message JSON) string {
+	return "event: message\ndata: " + string(message.Compact()) + "\n\n"
+}
+
 // EventSplitter parses the bytes written to it as the HTML standard's
 // text/event-stream. An event that the stream's end cuts short is dropped.
 type EventSplitter struct {

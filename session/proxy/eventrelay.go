@@ -1,0 +1,132 @@
+package proxy
+
+import (
+	"bytes"
+	"io"
+	"net/http"
+	"net/url"
+	"sync"
+
+	"mcpg/target/wire"
+)
+
+// eventRelay forwards what may be the stream of an HTTP+SSE session. It goes
+// event by event, so that an endpoint event can be rewritten before the client
+// sees it, and the proxy's own answers can go in between.
+type eventRelay struct {
+	x      *exchange
+	base   *url.URL
+	events wire.EventSplitter
+
+	mu  sync.Mutex
+	out *io.PipeWriter
+	// raw is the event being read, as the server wrote it.
+	raw       []byte
+	midLine   bool
+	afterCR   bool
+	oversized bool // the event is too large to hold back, and passes as it comes
+	inserts   []byte
+}
+
+func (x *exchange) relayEvents(response *http.Response) error {
+	upstream, encoding := response.Body, encodingOf(response.Header)
+	reader, writer := io.Pipe()
+	relay := &eventRelay{x: x, base: response.Request.URL, out: writer}
+	relay.events = wire.EventSplitter{Max: x.handler.proxy.options.MaxFrameBytes, Emit: relay.take}
+	done := make(chan struct{})
+	response.Body, response.ContentLength = relayedBody{reader, upstream, done}, -1
+	response.Header.Del("Content-Length")
+	response.Header.Del("Content-Encoding")
+	go func() {
+		defer close(done)
+		plain, err := decoded(encoding, upstream)
+		if err == nil {
+			_, err = io.Copy(relay, plain)
+		}
+		x.recordHead()
+		_ = writer.CloseWithError(err) // it cannot fail
+	}()
+	return nil
+}
+
+type relayedBody struct {
+	*io.PipeReader
+	upstream io.Closer
+	done     <-chan struct{}
+}
+
+func (b relayedBody) Close() error {
+	_ = b.PipeReader.Close() // it cannot fail
+	err := b.upstream.Close()
+	<-b.done
+	return err
+}
+
+// Write takes the server's bytes a line at a time, as only a blank line ends an event.
+func (r *eventRelay) Write(p []byte) (int, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for rest := p; len(rest) > 0; {
+		end := bytes.IndexAny(rest, "\r\n") + 1
+		complete := end > 0
+		if !complete {
+			end = len(rest)
+		}
+		piece := rest[:end]
+		rest = rest[end:]
+		restOfCRLF := r.afterCR && piece[0] == '\n'
+		blank := complete && len(piece) == 1 && !r.midLine && !restOfCRLF
+		r.afterCR, r.midLine = piece[len(piece)-1] == '\r', !complete
+		r.raw = append(r.raw, piece...)
+		_, _ = r.events.Write(piece) // it cannot fail
+
+		// Between events, a comment or the rest of a line end has nothing to wait for.
+		idle := complete && (r.raw[0] == ':' || len(r.raw) == 1) && !r.oversized
+		if r.oversized = (r.oversized || len(r.raw) > 2*r.events.Max) && !blank; blank || idle {
+			r.raw, r.inserts = append(r.raw, r.inserts...), nil
+		} else if !r.oversized {
+			continue
+		}
+		_, err := r.out.Write(r.raw)
+		if r.raw = r.raw[:0]; err != nil {
+			return 0, err
+		}
+	}
+	return len(p), nil
+}
+
+func (r *eventRelay) take(event wire.Event) {
+	x := r.x
+	if event.Type == "endpoint" {
+		to, err := r.base.Parse(event.Data)
+		if err != nil {
+			to = r.base
+		}
+		if address := localAddress(to); address != event.Data {
+			r.raw = []byte("event: endpoint\ndata: " + address + "\n\n")
+		}
+		r.startSession(to)
+	}
+	x.received(wire.Frame{Channel: wire.HTTPEvent, Body: event.Data, Truncated: event.Truncated}, event.Type)
+}
+
+func (r *eventRelay) startSession(endpoint *url.URL) {
+	x, shelf := r.x, r.x.handler.shelf
+	if !x.inSession {
+		x.joinSession("stream " + x.conn)
+		x.lane, x.homeEnded, x.home.events = x.home.lane, true, r
+	}
+	if local, err := url.Parse(localAddress(endpoint)); err == nil {
+		shelf.alias(x.home, endpointKey(local))
+	}
+}
+
+// insert sends the client a message of the proxy's own.
+func (r *eventRelay) insert(message wire.JSON) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.inserts = append(r.inserts, wire.EventText(message)...); !r.oversized {
+		_, _ = r.out.Write(r.inserts) // a closed stream has nobody to tell
+		r.inserts = nil
+	}
+}

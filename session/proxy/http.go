@@ -1,0 +1,152 @@
+package proxy
+
+import (
+	"encoding/base64"
+	"fmt"
+	"io"
+	"log"
+	"maps"
+	"net/http"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"sync"
+	"sync/atomic"
+
+	"mcpg/target/fault"
+	"mcpg/target/remote"
+)
+
+// Handler is a recording reverse proxy for one HTTP server. It speaks no MCP of
+// its own, so it serves both eras, HTTP+SSE, and whatever comes after.
+type Handler struct {
+	proxy     *Proxy
+	upstream  remote.Endpoint
+	transport *http.Transport
+	shelf     *shelf
+	callers   remote.Callers
+	exchanges atomic.Int64
+	serving   sync.WaitGroup
+}
+
+// NewHandler returns the proxy's handler. Close it once nothing more is served.
+func (p *Proxy) NewHandler() (*Handler, error) {
+	upstream, err := p.spec.Endpoint()
+	if err != nil {
+		return nil, err
+	}
+	transport, err := upstream.NewTransport()
+	if err != nil {
+		return nil, err
+	}
+	transport.DisableCompression = true // what to accept is the client's choice
+	h := &Handler{proxy: p, upstream: upstream, transport: transport}
+	h.shelf = &shelf{proxy: p, idle: idleLimit, conversations: map[string]*conversation{}}
+	if p.options.Library != "" {
+		if err := os.MkdirAll(p.options.Library, 0o700); err != nil {
+			return nil, fmt.Errorf("cannot make the library %s: %w", p.options.Library, fault.Cause(err))
+		}
+		return h, nil
+	}
+	if h.shelf.single, err = p.newTape(""); err != nil {
+		h.Close()
+		return nil, err
+	}
+	return h, nil
+}
+
+// Path is the upstream's path, at which clients find it on the proxy too.
+func (h *Handler) Path() string { return h.upstream.URL.EscapedPath() }
+
+// Close waits for the exchanges in flight, which the server's end cuts short, and finishes every file.
+func (h *Handler) Close() {
+	h.serving.Wait()
+	h.shelf.close()
+	h.transport.CloseIdleConnections()
+}
+
+func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	h.serving.Add(1)
+	defer h.serving.Done()
+	x, err := h.begin(r)
+	if err != nil {
+		http.Error(w, "mcpg: the request's body could not be read: "+err.Error(), http.StatusBadRequest)
+		return
+	}
+	defer func() {
+		if x.rest == nil {
+			x.end()
+			return
+		}
+		h.serving.Go(func() {
+			defer x.end()
+			x.rest()
+		})
+	}()
+	if x.lane == nil {
+		x.forward(w)
+	} else {
+		x.enforce(w)
+	}
+}
+
+var silent = sync.OnceValue(func() *log.Logger { return log.New(io.Discard, "", 0) })
+
+func (x *exchange) forward(w http.ResponseWriter) {
+	(&httputil.ReverseProxy{
+		Transport: x.handler.transport, Rewrite: x.handler.rewrite, ModifyResponse: x.respond,
+		FlushInterval: -1, ErrorLog: silent(),
+		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
+			reason := remote.Explain(x.handler.upstream.URL, err)
+			x.brokeOff(reason)
+			http.Error(w, "mcpg: "+reason, http.StatusBadGateway)
+		},
+	}).ServeHTTP(untyped{w}, x.request)
+}
+
+// untyped stops net/http from guessing a Content-Type that the server did not send.
+type untyped struct{ http.ResponseWriter }
+
+func (u untyped) WriteHeader(status int) {
+	if _, typed := u.Header()["Content-Type"]; !typed {
+		u.Header()["Content-Type"] = nil
+	}
+	u.ResponseWriter.WriteHeader(status)
+}
+
+func (u untyped) Unwrap() http.ResponseWriter { return u.ResponseWriter }
+
+// destination is where a request to the proxy goes: the same path on the upstream's origin.
+func (h *Handler) destination(asked *url.URL) *url.URL {
+	base := h.upstream.URL
+	to := &url.URL{Scheme: base.Scheme, Host: base.Host, Path: asked.Path, RawPath: asked.RawPath, RawQuery: asked.RawQuery}
+	// The upstream's query may hold a key, which is not in the URL that clients are given.
+	if to.RawQuery == "" && (to.Path == base.Path || to.Path == "/" && base.Path == "") {
+		to.RawQuery = base.RawQuery
+	}
+	return to
+}
+
+func (h *Handler) rewrite(r *httputil.ProxyRequest) {
+	r.Out.URL, r.Out.Host = h.destination(r.In.URL), h.upstream.Headers.Get("Host")
+	for _, name := range []string{"Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto"} {
+		if values, ok := r.In.Header[name]; ok {
+			r.Out.Header[name] = values // ReverseProxy drops these
+		}
+	}
+	if user := h.upstream.URL.User; user != nil {
+		password, _ := user.Password()
+		r.Out.Header.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
+	}
+	maps.Copy(r.Out.Header, h.upstream.Headers)
+}
+
+// localAddress turns an address that the server gave into one on the proxy.
+func localAddress(u *url.URL) string {
+	address := (&url.URL{Path: u.Path, RawPath: u.RawPath, RawQuery: u.RawQuery}).RequestURI()
+	// Two leading slashes would name a host.
+	for len(address) > 1 && address[1] == '/' {
+		address = address[1:]
+	}
+	return address
+}

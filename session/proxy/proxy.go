@@ -1,0 +1,119 @@
+// Package proxy stands between a real client and its server, and records what
+// passes. Without a policy neither side can tell that it is there.
+package proxy
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+	"unicode"
+
+	"mcpg/session"
+	"mcpg/session/policy"
+	"mcpg/target"
+	"mcpg/target/fault"
+	"mcpg/target/recording"
+	"mcpg/target/wire"
+)
+
+// Options say what a proxy records, where, and what it lets through.
+type Options struct {
+	// Output is one file for everything; Library is a folder for a file per session. Give one.
+	Output, Library string
+	Agent, Owner    string
+	Policy          *policy.Policy
+	Redaction       session.Redaction
+	MaxFrameBytes   int
+
+	// OnWire, if set, gets each frame, redacted, with the path of its file.
+	OnWire func(path string, frame wire.Frame)
+	// OnNotice gets what the operator must know: a held call, a full disk.
+	OnNotice func(string)
+}
+
+// Proxy records the clients of one server.
+type Proxy struct {
+	spec    target.Spec
+	options Options
+	gate    *gate // nil without a policy
+	// diskFailed makes sure that a full disk is told of once, however many files it breaks.
+	diskFailed sync.Once
+}
+
+// New checks the options, and returns a proxy for a live target.
+func New(spec target.Spec, options Options) (*Proxy, error) {
+	if (options.Output == "") == (options.Library == "") {
+		return nil, errors.New("say where to record: either -o FILE or --library DIR")
+	}
+	if spec.Kind() == target.Recording {
+		return nil, errors.New("a recording has no traffic to record; serve it with mock")
+	}
+	if _, err := options.Redaction.NewRedactor(); err != nil {
+		return nil, err
+	}
+	options.MaxFrameBytes = cmp.Or(options.MaxFrameBytes, wire.DefaultMaxFrameBytes)
+	p := &Proxy{spec: spec, options: options}
+	if options.Policy != nil {
+		p.gate = newGate(options.Policy, options.OnNotice)
+	}
+	return p, nil
+}
+
+// tape is one recording being written.
+type tape struct {
+	path string
+	*recording.Writer
+}
+
+// newTape starts a recording. A client's name, if known, helps to name a library's file.
+func (p *Proxy) newTape(client string) (*tape, error) {
+	redactor, err := p.options.Redaction.NewRedactor()
+	if err != nil {
+		return nil, err
+	}
+	header := session.NewHeader(p.spec.Name, p.spec.Describe(redactor))
+	header.Agent, header.Owner = p.options.Agent, cmp.Or(p.options.Owner, header.Owner)
+	path := p.options.Output
+	if path == "" {
+		label := fileLabel(redactor.Text(cmp.Or(p.options.Agent, client, p.spec.Name, "session")))
+		path = filepath.Join(p.options.Library, time.Now().UTC().Format("20060102-150405")+"-"+label+"-"+header.ID+".jsonl")
+	}
+	hooks := recording.Hooks{Failed: func(err error) { p.stoppedRecording(path, err) }}
+	if p.options.OnWire != nil {
+		hooks.Frame = func(frame wire.Frame) { p.options.OnWire(path, frame) }
+	}
+	var out io.WriteCloser
+	if out, err = recording.Create(path); err != nil {
+		out = recording.Discard
+		if errors.Is(err, syscall.ENOSPC) {
+			p.stoppedRecording(path, err)
+			err = nil
+		}
+	}
+	return &tape{path, recording.NewWriter(out, header, redactor, hooks)}, err
+}
+
+func (p *Proxy) stoppedRecording(path string, err error) {
+	p.diskFailed.Do(func() {
+		p.options.OnNotice(fmt.Sprintf("cannot write %s: %v; traffic still flows, but the recording is incomplete", path, fault.Cause(err)))
+	})
+}
+
+func (p *Proxy) finish(t *tape, exitCode *int) {
+	if err := t.Close(exitCode); err != nil {
+		p.stoppedRecording(t.path, err)
+	}
+}
+
+// fileLabel makes a name, which a client may have chosen, fit to be part of a file's.
+func fileLabel(name string) string {
+	words := strings.FieldsFunc(name, func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	label := cmp.Or(strings.ToLower(strings.Join(words, "-")), "session")
+	return label[:min(len(label), 40)]
+}
