@@ -119,6 +119,20 @@ func Notification(method string, params wire.JSON) string {
 	return Line(text)
 }
 
+// Integrity says in a sentence whether a recording is as its recorder left it.
+func Integrity(integrity recording.Integrity) string {
+	switch integrity {
+	case recording.Whole:
+		return "The recording is whole."
+	case recording.Incomplete:
+		return "The recording is incomplete: it is still being written, or its recorder did not finish."
+	case recording.Edited:
+		return "The recording was edited after it was written."
+	default:
+		return "Another tool wrote the recording, so its integrity is unknown."
+	}
+}
+
 // Written tells whoever wrote a recording what it holds.
 func Written(path string, contents recording.Contents) string {
 	return WrittenSummary(path, contents.Frames, contents.Masked.String())

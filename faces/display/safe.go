@@ -69,6 +69,9 @@ func Duration(d time.Duration) string {
 	return d.Round(time.Second).String()
 }
 
+// Milliseconds is Duration for a number of them.
+func Milliseconds(ms float64) string { return Duration(time.Duration(ms * float64(time.Millisecond))) }
+
 // Count words a number of things whose plural ends in s.
 func Count[N int | int64](n N, noun string) string {
 	if n == 1 {

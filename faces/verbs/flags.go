@@ -57,13 +57,17 @@ func addTargetFlags(cmd *cobra.Command) *targetFlags {
 	set.StringVar(&f.elicitStub, "elicit-stub", "", "answer elicitations with this `JSON` or @FILE")
 	set.StringArrayVar(&f.roots, "root", nil, "offer a root, as `NAME=URI`")
 	set.StringVar(&f.logLevel, "log-level", "debug", "ask for the server's logs from this `LEVEL` up, or off")
-	set.StringVar(&f.match, "match", string(replay.MatchExact), "replay: match calls by `MODE`: exact, or name to ignore arguments")
+	addMatchFlag(cmd, &f.match)
 	set.IntVar(&f.maxFrameBytes, "max-frame-bytes", wire.DefaultMaxFrameBytes, "refuse a frame of more than `N` bytes")
 	addRedactionFlags(set, &f.redaction)
 	completeFlag(cmd, "protocol-version", append([]string{"auto"}, wire.Revisions...)...)
 	completeFlag(cmd, "log-level", append([]string{"off"}, session.LogLevels...)...)
-	completeFlag(cmd, "match", string(replay.MatchExact), string(replay.MatchName))
 	return f
+}
+
+func addMatchFlag(cmd *cobra.Command, match *string) {
+	cmd.Flags().StringVar(match, "match", string(replay.MatchExact), "replay: match calls by `MODE`: exact, or name to ignore arguments")
+	completeFlag(cmd, "match", string(replay.MatchExact), string(replay.MatchName))
 }
 
 func addRedactionFlags(set *pflag.FlagSet, redaction *session.Redaction) {

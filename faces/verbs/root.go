@@ -83,6 +83,9 @@ func (a *app) rootCommand() *cobra.Command {
 		a.sendCommand(), a.infoCommand(), a.watchCommand(),
 	)
 	addGroup(inspector, groupBrowse, "Work in a browser or a terminal:", a.serveCommand(), a.tuiCommand())
+	addGroup(inspector, "record", "Record and investigate a real client:",
+		a.recordCommand(), a.mockCommand(), a.timelineCommand(), a.approveCommand(), a.exportCommand(),
+	)
 	inspector.AddCommand(a.completionCommand())
 
 	root := &cobra.Command{

@@ -1,5 +1,3 @@
-// Package export writes a session's log in the formats that other tools and
-// people read.
 package export
 
 import (

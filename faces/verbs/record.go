@@ -1,0 +1,126 @@
+package verbs
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+
+	"github.com/spf13/cobra"
+
+	"mcpg/faces/display"
+	"mcpg/session/guard"
+	"mcpg/session/policy"
+	"mcpg/session/proxy"
+	"mcpg/target"
+	"mcpg/target/wire"
+)
+
+type recordFlags struct {
+	*targetFlags
+	options proxy.Options
+	policy  string
+	listen  listenFlags
+}
+
+func (a *app) recordCommand() *cobra.Command {
+	f := &recordFlags{}
+	cmd := &cobra.Command{
+		Use:   "record (-o FILE | --library DIR) (TARGET | 'COMMAND ARG…' | -- COMMAND ARG…)",
+		Short: "Record a real client through a transparent proxy",
+		Long: `Stand between a client and its server, and record all that passes, redacted.
+
+For a stdio server, put this command in the client's config in the server's place; it exits
+with the server's code. For an HTTP server, point the client at the URL that this prints.
+With --policy, tool calls are allowed, flagged, blocked or held for approval.`,
+		Example: `  mcpg inspector record -o session.jsonl -- npx mcp-server-everything
+  mcpg inspector record --library sessions --policy policy.yaml --agent cleaner -- node server.js
+  mcpg inspector record -o session.jsonl --listen 7847 https://example.com/mcp`,
+		Args:              takes(1, unlimited),
+		ValidArgsFunction: completeTargetThen(nil),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			spec, err := proxiedTarget(args, cmd.ArgsLenAtDash())
+			if err != nil {
+				return err
+			}
+			return a.record(cmd.Context(), spec, f)
+		},
+	}
+	set := cmd.Flags()
+	set.StringVarP(&f.options.Output, "output", "o", "", "record everything in `FILE`")
+	set.StringVar(&f.options.Library, "library", "", "record each session in a file of its own in `DIR`")
+	set.StringVar(&f.policy, "policy", "", "enforce the policy in `FILE`")
+	set.StringVar(&f.options.Agent, "agent", "", "the agent's `NAME` (default: the client's own)")
+	set.StringVar(&f.options.Owner, "owner", "", "the `NAME` of the recording's owner (default: the system user)")
+	f.listen.add(cmd)
+	f.targetFlags = addTargetFlags(cmd)
+	// These shape a client, and here the client is someone else's. They are accepted, so that one set of flags fits every verb.
+	hideFlags(cmd, "record", "protocol-version", "timeout-ms", "sampling-stub", "elicit-stub", "root", "log-level", "match")
+	return cmd
+}
+
+func hideFlags(cmd *cobra.Command, names ...string) {
+	for _, name := range names {
+		cobra.CheckErr(cmd.Flags().MarkHidden(name))
+	}
+}
+
+func proxiedTarget(args []string, dash int) (target.Spec, error) {
+	switch {
+	case dash == 0 && (len(args) > 1 || !target.IsTarget(args[0])):
+		return target.FromWords(args)
+	case len(args) > 1:
+		return target.Spec{}, errors.New("give one target, or put -- before the server's command and its arguments")
+	case target.IsTarget(args[0]):
+		return target.Parse(args[0])
+	}
+	return target.ParseCommand(args[0])
+}
+
+func (a *app) record(ctx context.Context, spec target.Spec, f *recordFlags) error {
+	spec, err := f.apply(spec)
+	if err != nil {
+		return err
+	}
+	options := f.options
+	options.Output, options.Redaction, options.MaxFrameBytes = cmp.Or(options.Output, f.record), f.redaction, f.maxFrameBytes
+	options.OnNotice = func(text string) { a.console.line("mcpg: " + display.Line(text)) }
+	if f.wire {
+		options.OnWire = func(_ string, frame wire.Frame) { a.console.frame(frame) }
+	}
+	if f.set.Changed("policy") {
+		if options.Policy, err = policy.Load(f.policy); err != nil {
+			return err
+		}
+	}
+	p, err := proxy.New(spec, options)
+	switch {
+	case err != nil:
+		return err
+	case spec.Kind() == target.HTTP:
+		return a.recordHTTP(ctx, p, f.listen)
+	case f.listen.address != "":
+		return errors.New("--listen is for a server with a URL; for a stdio server, have the client start this command")
+	}
+	signals := make(chan os.Signal, 16)
+	signal.Notify(signals, append(stopSignals(), passedSignals...)...)
+	code, err := p.Relay(proxy.Client{In: a.In, Out: a.Out, Err: a.Err, Signals: signals})
+	if err != nil {
+		return err
+	}
+	return silentExit(code)
+}
+
+func (a *app) recordHTTP(ctx context.Context, p *proxy.Proxy, f listenFlags) error {
+	listener, err := guard.Listen(cmp.Or(f.address, "0"))
+	if err != nil {
+		return err
+	}
+	handler, err := p.NewHandler()
+	if err != nil {
+		return errors.Join(err, listener.Close())
+	}
+	defer handler.Close()
+	return a.serveMCP(ctx, listener, f, "Recording", handler.Path(), handler)
+}

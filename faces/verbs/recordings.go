@@ -1,0 +1,52 @@
+package verbs
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"mcpg/session"
+	"mcpg/target"
+	"mcpg/target/recording"
+)
+
+const recordingHelp = "\n\nREC is a recording: a path, or recording:PATH."
+
+// recordingPath reads a REC argument.
+func recordingPath(text string) (string, error) {
+	if !target.IsTarget(text) || text == "demo" {
+		return text, nil
+	}
+	spec, err := target.Parse(text)
+	if err == nil && spec.Kind() != target.Recording {
+		scheme, _, _ := strings.Cut(text, ":")
+		err = fmt.Errorf("this verb reads a recording, not a live %s target; make one with --record FILE, or the record verb", scheme)
+	}
+	return spec.Path, err
+}
+
+// withRecording indexes what a REC argument holds now, and hands it to work.
+func (a *app) withRecording(ctx context.Context, text string, redaction session.Redaction, work func(*recording.Log) error) error {
+	path, err := recordingPath(text)
+	if err != nil {
+		return err
+	}
+	log, err := redaction.OpenRecording(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = log.Close() }() // it was only read
+	if err := log.Index(ctx); err != nil {
+		return err
+	}
+	if warning := log.Status().Warning; warning != "" {
+		a.console.warn(warning)
+	}
+	return work(log)
+}
+
+func addFilterFlag(cmd *cobra.Command, query *string) {
+	cmd.Flags().StringVar(query, "filter", "", "keep what matches `QUERY`, such as 'tool:delete_* -outcome:ok slower:200ms'")
+}

@@ -1,0 +1,180 @@
+package verbs
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"mcpg/faces/display"
+	"mcpg/session"
+	"mcpg/session/export"
+	"mcpg/session/filter"
+	"mcpg/session/policy"
+	"mcpg/session/timeline"
+	"mcpg/target/recording"
+	"mcpg/target/wire"
+)
+
+func (a *app) timelineCommand() *cobra.Command {
+	var query, policyPath string
+	var summaryOnly bool
+	var redaction session.Redaction
+	cmd := &cobra.Command{
+		Use:   "timeline REC",
+		Short: "Show what an agent did, step by step",
+		Long: `Show each tool call, resource read and prompt get: its arguments, outcome and timing, what was
+flagged or blocked and why, and which earlier result its arguments came from. It only reads the file.
+The summary is of the whole session, whatever the filter.` + recordingHelp,
+		Example: `  mcpg inspector timeline session.jsonl
+  mcpg inspector timeline session.jsonl --filter '-decision:allowed' --json
+  mcpg inspector timeline session.jsonl --policy stricter.yaml`,
+		Args: takes(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			terms, err := filter.Parse(query, filter.SessionFields)
+			var options timeline.Options
+			if err == nil && cmd.Flags().Changed("policy") {
+				options.Policy, err = policy.Load(policyPath)
+			}
+			if err != nil {
+				return err
+			}
+			wanted := func(step *timeline.Step) bool { return !summaryOnly && terms.Match(step) }
+			return a.withRecording(cmd.Context(), args[0], redaction, func(log *recording.Log) error {
+				return a.writeOutput("", func(out io.Writer) error {
+					return walkTimeline(cmd.Context(), log, options, wanted, a.timelinePrinter(out, summaryOnly))
+				})
+			})
+		},
+	}
+	addFilterFlag(cmd, &query)
+	cmd.Flags().StringVar(&policyPath, "policy", "", "show what the policy in `FILE` would have done")
+	cmd.Flags().BoolVar(&summaryOnly, "summary", false, "leave out the steps")
+	addRedactionFlags(cmd.Flags(), &redaction)
+	return cmd
+}
+
+// timelinePrinter prints the steps as they are read, and so the summary last.
+type timelinePrinter struct {
+	step    func(*timeline.Step) error
+	summary func(timeline.Summary) error
+}
+
+func walkTimeline(ctx context.Context, log *recording.Log, options timeline.Options, wanted func(*timeline.Step) bool, printer timelinePrinter) error {
+	summary, err := timeline.Walk(ctx, log, options, func(step *timeline.Step) error {
+		if !wanted(step) {
+			return nil
+		}
+		return printer.step(step)
+	})
+	if err != nil {
+		return err
+	}
+	return printer.summary(summary)
+}
+
+func (a *app) timelinePrinter(out io.Writer, summaryOnly bool) timelinePrinter {
+	line := func(text string) error {
+		_, err := io.WriteString(out, text+"\n")
+		return err
+	}
+	asJSON := func(summary timeline.Summary) wire.JSON {
+		return wire.JSON(display.JSONLine(wire.EmptyObject.With("summary", wire.Marshal(summary))))
+	}
+	switch {
+	case a.json && summaryOnly:
+		return timelinePrinter{summary: func(summary timeline.Summary) error { return line(string(asJSON(summary))) }}
+	case a.json:
+		steps := export.OpenList(out, "", "steps", "")
+		return timelinePrinter{
+			func(step *timeline.Step) error { return steps.Add(wire.JSON(display.JSONLine(step.JSON()))) },
+			func(summary timeline.Summary) error { return steps.Close(asJSON(summary)) },
+		}
+	}
+	screen, gap := screenOf(a.Out), ""
+	return timelinePrinter{
+		func(step *timeline.Step) error {
+			gap = "\n"
+			return line(describeStep(screen, step))
+		},
+		func(summary timeline.Summary) error { return line(gap + describeSummary(screen, summary)) },
+	}
+}
+
+func describeStep(out screen, step *timeline.Step) string {
+	const indent, longest = "      ", 160
+	head := []string{fmt.Sprintf("%4d", step.Step)}
+	if step.TimeMs != 0 {
+		head = append(head, out.paint(dim, step.Time().Format(time.TimeOnly)))
+	}
+	name := display.Line(step.Tool)
+	if step.Method != "tools/call" {
+		name = step.Method + " " + name
+	}
+	outcome := out.paint(green, step.Outcome)
+	if step.Outcome != "ok" {
+		outcome = out.paint(red, step.Outcome)
+	}
+	head = append(head, out.paint(cyan, name), outcome)
+	if step.DurationMs != nil {
+		head = append(head, display.Duration(step.Duration()))
+	}
+	if step.GapMs != nil && *step.GapMs >= 1000 {
+		head = append(head, out.paint(dim, "after "+display.Duration(time.Duration(*step.GapMs)*time.Millisecond)))
+	}
+	lines := []string{strings.Join(head, "  ")}
+	add := func(with style, label, text string) {
+		lines = append(lines, indent+out.paint(with, label)+" "+out.fit(display.Line(text), len(indent)+len(label)+1))
+	}
+	if step.Method != "resources/read" && step.Arguments != wire.EmptyObject {
+		add(dim, "->", wire.Clip(string(step.Arguments.Compact()), longest))
+	}
+	if step.Error != "" {
+		add(dim, "<-", wire.Clip(step.Error.Get("message").Text(), longest))
+	} else if step.Result != "" {
+		add(dim, "<-", wire.Clip(strings.Join(strings.Fields(wire.Clip(display.Result(step.Method, step.Result), 8*longest)), " "), longest))
+	}
+	for _, use := range step.Uses {
+		add(dim, "uses", fmt.Sprintf("%s from step %d (%s)", use.To, use.Step, use.From))
+	}
+	for i, reason := range step.Reasons {
+		with, label := yellow, policy.Flagged
+		if i == 0 && step.Decision != policy.Flagged {
+			with, label = map[string]style{policy.Blocked: red, policy.Allowed: dim}[step.Decision], step.Decision
+		}
+		if label == policy.Blocked && !step.Enforced {
+			label = "would be blocked"
+		}
+		lines = append(lines, indent+out.paint(with, label)+" "+display.Line(reason+": "+step.Why[i]))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func describeSummary(out screen, s timeline.Summary) string {
+	parties := strings.TrimPrefix(display.Line(s.Agent)+" with "+display.Line(s.Server), " with ")
+	lines := []string{fmt.Sprintf("%s: %s, %d flagged, %d blocked, %s. %s", out.paint(bold, parties),
+		display.Count(s.Steps, "step"), s.Flagged, s.Blocked, display.Count(s.Errors, "error"), display.Integrity(s.Integrity))}
+	for _, finding := range s.Findings {
+		lines = append(lines, out.paint(yellow, finding.Finding)+" "+display.Line(finding.Tool+": "+finding.Why))
+	}
+	for i, reaches := range [][]timeline.Reach{s.Scope.Read, s.Scope.Changed} {
+		if len(reaches) > 0 {
+			lines = append(lines, "", out.paint(bold, []string{"Read", "Changed, or may have"}[i]))
+		}
+		for _, reach := range reaches {
+			lines = append(lines, "  "+out.fit(display.Line(fmt.Sprintf("%s ×%d %s", reach.Name, reach.Calls, strings.Join(reach.Targets, ", "))), 2))
+		}
+	}
+	if len(s.Tools) == 0 {
+		return strings.Join(lines, "\n")
+	}
+	const row = "%7v %7v %9s %9s %9s  %s"
+	lines = append(lines, "", out.paint(bold, fmt.Sprintf(row, "Calls", "Errors", "p50", "p95", "Bytes", "Tool")))
+	for _, tool := range s.Tools {
+		lines = append(lines, fmt.Sprintf(row, tool.Calls, tool.Errors, display.Milliseconds(tool.P50Ms), display.Milliseconds(tool.P95Ms), display.Size(tool.Bytes), display.Line(tool.Tool)))
+	}
+	return strings.Join(lines, "\n")
+}
