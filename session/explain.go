@@ -32,6 +32,7 @@ func (s *Session) explain(err error) error {
 		}
 		return err
 	}
+	err = s.adviseLogin(err)
 	return &maskedError{s.redactor.Text(err.Error()), err}
 }
 

@@ -36,6 +36,9 @@ type Options struct {
 	// Stubs answer the server's questions; those they leave go to Ask, if set.
 	Stubs Stubs
 	Ask   Asker
+	// SignIn sends a person to an authorization URL, when a saved login has ended
+	// or needs more scope. If it is nil the request fails; see NeedsLogin.
+	SignIn func(authorizationURL string)
 	// Record is the path of a recording to write.
 	Record string
 	// Browse is for a face that stays open: the session keeps a Log, indexes

@@ -67,7 +67,7 @@ func (c *conn) request(ctx context.Context, op *operation, method string, params
 	generation, version := c.generation, c.server.ProtocolVersion
 	c.mu.Unlock()
 	params = c.envelop(version, params)
-	result, err := c.roundTrip(ctx, op, c.nextID(), method, params)
+	result, err := signingIn(ctx, c.session, func() (wire.JSON, error) { return c.roundTrip(ctx, op, c.nextID(), method, params) })
 	if errors.Is(err, remote.ErrSessionExpired) {
 		if err = c.renew(ctx, generation); err == nil {
 			return c.roundTrip(ctx, op, c.nextID(), method, params)

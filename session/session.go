@@ -51,6 +51,7 @@ type Session struct {
 	writer      *recording.Writer // nil if nobody wants the frames
 	log         *recording.Log    // nil for a live target, unless browsing
 	tape        *replay.Tape      // set for a recording
+	access      access
 
 	life context.Context
 	end  context.CancelFunc
@@ -81,6 +82,7 @@ func New(ctx context.Context, spec target.Spec, options Options) (*Session, erro
 		status: Status{State: Idle}, abandon: func() {},
 	}
 	s.life, s.end = context.WithCancel(context.Background())
+	s.openAccount()
 	if spec.Kind() == target.Recording {
 		err = s.openTape(ctx)
 	}
@@ -225,7 +227,7 @@ func (s *Session) connect(ctx context.Context) error {
 	s.mu.Unlock()
 	s.setStatus(Status{State: Connecting}, nil)
 
-	c, err := s.establish(ctx)
+	c, err := signingIn(ctx, s, func() (*conn, error) { return s.establish(ctx) })
 	if err != nil {
 		err = s.explain(err)
 		s.setStatus(Status{State: Failed, Err: err}, nil)

@@ -47,6 +47,9 @@ type Spec struct {
 	ProtocolVersion string `json:"protocol_version,omitempty"`
 	TimeoutMs       int    `json:"timeout_ms,omitempty"`
 
+	// Auth supplies the tokens of an HTTP target. A session sets it.
+	Auth remote.Authorizer `json:"-"`
+
 	// Unusable is why an entry of a config file cannot be connected to.
 	Unusable error `json:"-"`
 }
@@ -112,7 +115,7 @@ func (s Spec) Endpoint() (remote.Endpoint, error) {
 			return remote.Endpoint{}, fmt.Errorf("the value of header %s holds a line break or a control character", name)
 		}
 	}
-	return remote.Endpoint{URL: address, Headers: header, CACert: s.CACert}, nil
+	return remote.Endpoint{URL: address, Headers: header, CACert: s.CACert, Auth: s.Auth}, nil
 }
 
 // token is the bearer without the scheme or line end that it was pasted with.

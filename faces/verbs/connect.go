@@ -3,6 +3,7 @@ package verbs
 import (
 	"context"
 	"errors"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -18,6 +19,8 @@ import (
 type oneShot struct {
 	// quiet is set for a verb that makes the server do nothing worth logging.
 	quiet bool
+	// unconnected is set for a verb that connects by itself, if at all.
+	unconnected bool
 	// prepare, if set, checks the other arguments before anything is started.
 	prepare func(args []string, options *session.Options) error
 	work    func(ctx context.Context, s *session.Session, args []string) error
@@ -41,6 +44,9 @@ func (a *app) connected(cmd *cobra.Command, verb oneShot) *cobra.Command {
 			return err
 		}
 		options.Ask, options.OnNotification = a.terminalAsker(), a.showLog
+		if options.Ask != nil && os.Getenv("CI") == "" {
+			options.SignIn = a.openSignIn
+		}
 		if verb.quiet && !cmd.Flags().Changed("log-level") {
 			options.LogLevel = ""
 		}
@@ -49,7 +55,11 @@ func (a *app) connected(cmd *cobra.Command, verb oneShot) *cobra.Command {
 				return err
 			}
 		}
-		return a.withSession(cmd.Context(), spec, options, func(s *session.Session) error {
+		run := a.withSession
+		if verb.unconnected {
+			run = a.withIdleSession
+		}
+		return run(cmd.Context(), spec, options, func(s *session.Session) error {
 			return verb.work(cmd.Context(), s, args[1:])
 		})
 	}
@@ -58,16 +68,25 @@ func (a *app) connected(cmd *cobra.Command, verb oneShot) *cobra.Command {
 
 // withSession connects, runs work, and closes the session whatever happens.
 func (a *app) withSession(ctx context.Context, spec target.Spec, options session.Options, work func(*session.Session) error) error {
+	return a.withIdleSession(ctx, spec, options, func(s *session.Session) error {
+		if err := s.Connect(ctx); err != nil {
+			return err
+		}
+		err := work(s)
+		if options.Record != "" && ctx.Err() == nil && !fault.Is(err, fault.Timeout) {
+			s.RoundOut(ctx)
+		}
+		return err
+	})
+}
+
+// withIdleSession is withSession without connecting.
+func (a *app) withIdleSession(ctx context.Context, spec target.Spec, options session.Options, work func(*session.Session) error) error {
 	s, err := session.New(ctx, spec, options)
 	if err != nil {
 		return err
 	}
-	if err = s.Connect(ctx); err == nil {
-		err = work(s)
-		if options.Record != "" && ctx.Err() == nil && !fault.Is(err, fault.Timeout) {
-			s.RoundOut(ctx)
-		}
-	}
+	err = work(s)
 	if closeErr := s.Close(); closeErr != nil {
 		if _, printed := errors.AsType[silentExit](err); err == nil || printed {
 			return closeErr

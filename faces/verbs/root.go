@@ -86,6 +86,7 @@ func (a *app) rootCommand() *cobra.Command {
 	addGroup(inspector, "record", "Record and investigate a real client:",
 		a.recordCommand(), a.mockCommand(), a.timelineCommand(), a.approveCommand(), a.exportCommand(),
 	)
+	addGroup(inspector, "access", "Sign in to a protected server:", a.authCommand(), a.loginCommand(), a.logoutCommand())
 	inspector.AddCommand(a.completionCommand())
 
 	root := &cobra.Command{

@@ -20,6 +20,7 @@ type Endpoint struct {
 	URL     *url.URL
 	Headers http.Header // for URL's origin only
 	CACert  string      // a PEM file of further roots to trust
+	Auth    Authorizer  // supplies a Target's tokens; may be nil
 }
 
 // NewTransport returns a transport that trusts the endpoint's certificates.

@@ -21,8 +21,8 @@ type exchange struct {
 	headSent bool
 }
 
-// start sends a request and waits for the head of its response.
-func (t *Target) start(ctx context.Context, method string, to *url.URL, header http.Header, body string) (*exchange, error) {
+// startOnce sends a request as it is, and waits for the head of its response.
+func (t *Target) startOnce(ctx context.Context, method string, to *url.URL, header http.Header, body string) (*exchange, error) {
 	request, err := http.NewRequestWithContext(ctx, method, to.String(), strings.NewReader(body))
 	if err != nil {
 		return nil, err
