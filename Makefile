@@ -5,7 +5,7 @@ LINT     = go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 PACKAGES = ./... $(addprefix ./,$(sort $(dir $(wildcard testdata/*/*.go))))
 PEERS    = testdata/peers/node_modules/.package-lock.json
 
-.PHONY: build run test lint bench clean
+.PHONY: build run test lint bench conformance clean
 
 build:
 	$(BUILD) -o bin/mcpg ./cmd/mcpg
@@ -24,6 +24,17 @@ lint:
 # make bench ONLY='list replay' runs some of the benchmarks.
 bench: build
 	go run ./testdata/bench -mcpg bin/mcpg $(ONLY)
+
+# The official client suite. make conformance ONLY='sse-retry auth/basic-cimd' runs some scenarios.
+conformance: .tools/conformance/installed
+	go build -o .tools/conformance/driver ./testdata/conformance
+	testdata/conformance/isolate .tools/conformance/driver -suite .tools/conformance $(ONLY)
+
+# The package node fetches its binary in an install script; no other script is run.
+.tools/conformance/installed: testdata/conformance/package.json testdata/conformance/package-lock.json
+	mkdir -p $(@D) && cp $^ $(@D)
+	cd $(@D) && npm ci --ignore-scripts --loglevel=error && npm rebuild node
+	touch $@
 
 clean:
 	rm -rf bin dist
