@@ -26,6 +26,7 @@ func (s *server) routes() []route {
 		{"GET", "/api/v1/targets/{id}/pending", onTarget(s, listPending)},
 		{"POST", "/api/v1/targets/{id}/pending/{n}", onTarget(s, answerPending)},
 		{"GET", "/api/v1/targets/{id}/frames", s.frames},
+		{"GET", "/api/v1/targets/{id}/steps", s.steps},
 		{"GET", "/api/v1/targets/{id}/export", s.export},
 
 		{"POST", "/api/ui/targets", asJSON(s.openTargets)},
@@ -42,6 +43,10 @@ func (s *server) routes() []route {
 		{"GET", "/api/ui/targets/{id}/history", onTarget(s, historyPage)},
 		{"GET", "/api/ui/targets/{id}/history/{n}", onTarget(s, exchange)},
 		{"POST", "/api/ui/targets/{id}/history/{n}/recall", onTarget(s, recall)},
+		{"GET", "/api/ui/targets/{id}/timeline", onTarget(s, stepsPage)},
+		{"GET", "/api/ui/targets/{id}/timeline/{n}", onTarget(s, wholeStep)},
+		{"GET", "/api/ui/targets/{id}/overview", onTarget(s, overview)},
+		{"GET", "/api/ui/targets/{id}/next-marked", onTarget(s, nextMarked)},
 		{"POST", "/api/ui/targets/{id}/export-summary", onTarget(s, exportSummary)},
 	}
 }

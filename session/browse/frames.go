@@ -12,12 +12,13 @@ import (
 // log's present end. An error is the last thing yielded.
 func (t *Target) Frames(ctx context.Context, terms filter.Filter, after int64) iter.Seq2[wire.Frame, error] {
 	return func(yield func(wire.Frame, error) bool) {
+		subjectAt, _ := t.frameSubjects(terms)
 		for position, end := t.log.PositionAfter(after), t.log.Len(); position <= end; position++ {
 			if err := ctx.Err(); err != nil {
 				yield(wire.Frame{}, err)
 				return
 			}
-			subject := filter.NewFrameSubject(t.log, position)
+			subject := subjectAt(position)
 			if !terms.Match(subject) && subject.Err == nil {
 				continue
 			}

@@ -37,13 +37,14 @@ func (t *Target) History(query Query) (Page[Entry], error) {
 	if err != nil {
 		return Page[Entry]{}, err
 	}
-	return window(t.lenses.get("history "+query.Filter), int(t.log.CallCount()), func(id int) (bool, bool, error) {
+	subjectAt, version := t.frameSubjects(terms)
+	return window(t.lenses.get("history"+version+" "+query.Filter), int(t.log.CallCount()), func(id int) (bool, bool, error) {
 		call := t.log.Call(calls.ID(id))
 		if !call.IsStep() || terms.Empty() {
 			return call.IsStep(), false, nil
 		}
 		final := t.log.Final(calls.ID(id))
-		subject := filter.NewFrameSubject(t.log, int(call.Request.Frame))
+		subject := subjectAt(int(call.Request.Frame))
 		subject.Call = call
 		subject.Call.Outcome, subject.Call.EndMicros = final.Outcome, final.EndMicros
 		return terms.Match(subject), subject.Unsettled() || final.Outcome.Interim(), subject.Err

@@ -65,12 +65,13 @@ func (t *Target) frameRows(view string, query Query, wanted func(wire.Frame) boo
 		return Page[Row]{}, err
 	}
 	var through *lens
+	subjectAt, version := t.frameSubjects(terms)
 	if !terms.Empty() || wanted != nil {
-		through = t.lenses.get(view + " " + query.Filter)
+		through = t.lenses.get(view + version + " " + query.Filter)
 	}
-	changeable := terms.Uses(filter.Outcome) || terms.Uses(filter.Slower) || terms.Uses(filter.Decision)
+	changeable := terms.Uses(filter.Outcome) || terms.Uses(filter.Slower)
 	return window(through, t.log.Len(), func(position int) (bool, bool, error) {
-		subject := filter.NewFrameSubject(t.log, position)
+		subject := subjectAt(position)
 		matches := terms.Match(subject) && (wanted == nil || wanted(subject.Frame()))
 		return matches, changeable && subject.Unsettled(), subject.Err
 	}, query, t.row)

@@ -31,6 +31,7 @@ type Target struct {
 	scratch  string // a folder that goes when the target does
 
 	lenses    lenses
+	outliner  outliner
 	largeRows sync.Map // Row by position
 }
 

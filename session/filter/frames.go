@@ -16,6 +16,8 @@ type FrameSubject struct {
 	Position int
 	// Call is the frame's call, if it has one.
 	Call calls.Call
+	// Decision is that on the frame's step, for whoever knows the timeline to fill in.
+	Decision string
 	// Err is set if the frame was needed and could not be read.
 	Err error
 
@@ -64,6 +66,8 @@ func (s *FrameSubject) Values(field Field) (values []string) {
 	case s.Call.Method == "":
 	case field == Tool && s.Call.Subject != "":
 		return []string{s.Call.Subject}
+	case field == Decision && s.Decision != "":
+		return []string{s.Decision}
 	case field == Outcome:
 		return []string{s.Call.Outcome.String()}
 	}

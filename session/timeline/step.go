@@ -54,6 +54,8 @@ type Step struct {
 	Whole bool `json:"whole"`
 
 	Call calls.ID `json:"-"`
+	// asked holds the requests that the server made during the call.
+	asked []calls.ID
 }
 
 // Use is an argument value that first appeared in an earlier step's result.

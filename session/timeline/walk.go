@@ -5,7 +5,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -13,7 +12,6 @@ import (
 	"mcpg/session/policy"
 	"mcpg/target/calls"
 	"mcpg/target/recording"
-	"mcpg/target/wire"
 )
 
 // Options say how to read a log.
@@ -39,7 +37,7 @@ type walker struct {
 // then returns their summary. It keeps no step, so the steps can stream out.
 func Walk(ctx context.Context, log *recording.Log, options Options, visit func(*Step) error) (Summary, error) {
 	w := &walker{
-		log: log, live: log.Live(), provenance: newProvenance(), questions: map[calls.ID][]calls.ID{},
+		log: log, live: log.Live() || !log.Status().Indexed, provenance: newProvenance(), questions: map[calls.ID][]calls.ID{},
 		catalog: catalog{tools: map[string]*definition{}, listed: map[string]bool{}},
 		repeats: repeats{counts: map[repeatKey]int{}}, summary: newSummariser(),
 	}
@@ -99,21 +97,10 @@ func (w *walker) survey(ctx context.Context) (steps []calls.ID, err error) {
 	return steps, ctx.Err()
 }
 
-// argumentsOf returns a step's arguments. A read has one: its URI.
-func argumentsOf(request wire.Message) wire.JSON {
-	if request.Method == "resources/read" {
-		return wire.EmptyObject.With("uri", request.Params.Get("uri"))
-	}
-	if arguments := request.Params.Get("arguments"); arguments.Present() {
-		return arguments
-	}
-	return wire.EmptyObject
-}
-
 func (w *walker) step(number int, id calls.ID) (*Step, error) {
 	call, final := w.log.Call(id), w.log.Final(id)
 	step := &Step{
-		Step: number, Call: id, Method: call.Method, Tool: call.Subject, Outcome: final.Outcome.String(),
+		Step: number, Call: id, asked: w.questions[id], Method: call.Method, Tool: call.Subject, Outcome: final.Outcome.String(),
 		Reasons: []string{}, Why: []string{}, Frames: []int64{w.log.Seq(int(call.Request.Frame))}, Effect: session.ReadOnly,
 	}
 	if final.Outcome.Interim() {
@@ -122,7 +109,7 @@ func (w *walker) step(number int, id calls.ID) (*Step, error) {
 	if final.Response.Frame != 0 {
 		step.Frames = append(step.Frames, w.log.Seq(int(final.Response.Frame)))
 	}
-	if err := cmp.Or(w.advance(call.Request.Frame), fill(w.log, step), w.readQuestions(step)); err != nil {
+	if err := cmp.Or(w.advance(call.Request.Frame), fill(w.log, step), readQuestions(w.log, step)); err != nil {
 		return nil, err
 	}
 	if step.Method == "tools/call" {
@@ -140,28 +127,6 @@ func (w *walker) step(number int, id calls.ID) (*Step, error) {
 	return step, w.examine(step, call)
 }
 
-// fill reads a step's payloads from the log.
-func fill(log *recording.Log, step *Step) error {
-	call, final := log.Call(step.Call), log.Final(step.Call)
-	frame, err := log.Frame(int(call.Request.Frame))
-	if err != nil {
-		return err
-	}
-	step.Arguments, step.Client = argumentsOf(frame.Messages()[call.Request.Item]), strings.Clone(frame.Client)
-	if final.Outcome.Interim() {
-		step.Bytes = len(step.Arguments)
-		return nil
-	}
-	ending, err := log.Ending(step.Call)
-	step.Result, step.Error = ending.Result, ending.Error
-	if step.Error == "" && ending.Failure != "" {
-		step.Error = wire.EmptyObject.With("message", wire.Quote(ending.Failure))
-	}
-	step.Bytes = len(step.Arguments) + len(step.Result) + len(ending.Error)
-	step.Whole = ending.Result != "" || ending.Error != "" || final.Outcome == calls.TransportError || final.Outcome == calls.Cancelled
-	return err
-}
-
 func (w *walker) time(step *Step, call, final calls.Call) {
 	between := func(from, to int64) *float64 { return new(float64(to-from) / 1000) }
 	if !w.log.Timed() {
@@ -175,32 +140,4 @@ func (w *walker) time(step *Step, call, final calls.Call) {
 		w.lastEnd = max(final.EndMicros, call.StartMicros)
 		step.DurationMs = between(call.StartMicros, w.lastEnd)
 	}
-}
-
-// readQuestions gathers what the server asked, by requests or by input_required rounds.
-func (w *walker) readQuestions(step *Step) error {
-	for _, id := range w.questions[step.Call] {
-		request, err := w.log.Message(w.log.Call(id).Request)
-		ending, endErr := w.log.Ending(id)
-		if err := cmp.Or(err, endErr); err != nil {
-			return err
-		}
-		step.Questions = append(step.Questions, Question{session.Question{Method: request.Method, Params: request.Params}, ending.Result})
-	}
-	for round := w.log.Call(step.Call); round.Outcome == calls.InputRequired; {
-		asked, err := w.log.Message(round.Response)
-		var retry wire.Message
-		if round.Outcome = calls.Unanswered; err == nil && round.Next != 0 {
-			round = w.log.Call(round.Next)
-			retry, err = w.log.Message(round.Request)
-		}
-		if err != nil {
-			return err
-		}
-		for key, request := range asked.Result.Get("inputRequests").Members() {
-			question := session.Question{Method: request.Get("method").Str(), Params: request.Get("params")}
-			step.Questions = append(step.Questions, Question{question, retry.Params.Get("inputResponses", key)})
-		}
-	}
-	return nil
 }

@@ -1,0 +1,62 @@
+package api
+
+import (
+	"errors"
+	"net/http"
+
+	"mcpg/session/browse"
+	"mcpg/session/export"
+	"mcpg/session/filter"
+	"mcpg/session/timeline"
+)
+
+func (s *server) steps(w http.ResponseWriter, r *http.Request) error {
+	t, err := s.Hub.Target(r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	return writeSteps(t, w, r)
+}
+
+// writeSteps streams its answer, which can be as large as the log.
+func writeSteps(t *browse.Target, w http.ResponseWriter, r *http.Request) error {
+	terms, badFilter := filter.Parse(r.URL.Query().Get("filter"), filter.SessionFields)
+	after, badAfter := number(r, "after")
+	limit, badLimit := number(r, "limit")
+	if err := errors.Join(badFilter, badAfter, badLimit, t.Log().Index(r.Context())); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	list, count := export.OpenList(w, "", "steps", "\n"), 0
+	for step, err := range t.StepsAfter(terms, after) {
+		abortOn(err)
+		abortOn(list.Add(step.JSON()))
+		if count++; count == limit {
+			break
+		}
+	}
+	abortOn(list.Close(""))
+	return nil
+}
+
+func stepsPage(t *browse.Target, r *http.Request) (browse.Page[timeline.Row], error) {
+	return paged(r, t.Steps)
+}
+
+func wholeStep(t *browse.Target, r *http.Request) (timeline.Row, error) {
+	n, err := number(r, "n")
+	if err != nil {
+		return timeline.Row{}, err
+	}
+	return t.Step(n)
+}
+
+func overview(t *browse.Target, _ *http.Request) (browse.Overview, error) { return t.Overview() }
+
+func nextMarked(t *browse.Target, r *http.Request) (browse.Mark, error) {
+	from, err := number(r, "from")
+	if err != nil {
+		return browse.Mark{}, err
+	}
+	return t.NextMarked(browse.Seek{Filter: r.URL.Query().Get("filter"), From: from, Backward: r.URL.Query().Get("backward") == "true"})
+}

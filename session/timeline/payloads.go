@@ -1,0 +1,72 @@
+package timeline
+
+import (
+	"cmp"
+	"strings"
+
+	"mcpg/session"
+	"mcpg/target/calls"
+	"mcpg/target/recording"
+	"mcpg/target/wire"
+)
+
+// argumentsOf returns a step's arguments. A read has one: its URI.
+func argumentsOf(request wire.Message) wire.JSON {
+	if request.Method == "resources/read" {
+		return wire.EmptyObject.With("uri", request.Params.Get("uri"))
+	}
+	if arguments := request.Params.Get("arguments"); arguments.Present() {
+		return arguments
+	}
+	return wire.EmptyObject
+}
+
+// fill reads a step's payloads from the log.
+func fill(log *recording.Log, step *Step) error {
+	call, final := log.Call(step.Call), log.Final(step.Call)
+	frame, err := log.Frame(int(call.Request.Frame))
+	if err != nil {
+		return err
+	}
+	step.Arguments, step.Client = argumentsOf(frame.Messages()[call.Request.Item]), strings.Clone(frame.Client)
+	if final.Outcome.Interim() {
+		step.Bytes = len(step.Arguments)
+		return nil
+	}
+	ending, err := log.Ending(step.Call)
+	step.Result, step.Error = ending.Result, ending.Error
+	if step.Error == "" && ending.Failure != "" {
+		step.Error = wire.EmptyObject.With("message", wire.Quote(ending.Failure))
+	}
+	step.Bytes = len(step.Arguments) + len(step.Result) + len(ending.Error)
+	step.Whole = ending.Result != "" || ending.Error != "" || final.Outcome == calls.TransportError || final.Outcome == calls.Cancelled
+	return err
+}
+
+// readQuestions gathers what the server asked, by requests or by input_required rounds.
+func readQuestions(log *recording.Log, step *Step) error {
+	for _, id := range step.asked {
+		request, err := log.Message(log.Call(id).Request)
+		ending, endErr := log.Ending(id)
+		if err := cmp.Or(err, endErr); err != nil {
+			return err
+		}
+		step.Questions = append(step.Questions, Question{session.Question{Method: request.Method, Params: request.Params}, ending.Result})
+	}
+	for round := log.Call(step.Call); round.Outcome == calls.InputRequired; {
+		asked, err := log.Message(round.Response)
+		var retry wire.Message
+		if round.Outcome = calls.Unanswered; err == nil && round.Next != 0 {
+			round = log.Call(round.Next)
+			retry, err = log.Message(round.Request)
+		}
+		if err != nil {
+			return err
+		}
+		for key, request := range asked.Result.Get("inputRequests").Members() {
+			question := session.Question{Method: request.Get("method").Str(), Params: request.Get("params")}
+			step.Questions = append(step.Questions, Question{question, retry.Params.Get("inputResponses", key)})
+		}
+	}
+	return nil
+}
