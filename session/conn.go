@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"net/http"
 	"strings"
 	"sync"
 	"time"
@@ -37,6 +38,7 @@ type conn struct {
 	rubbish       int       // unreadable frames in a row
 	lastRubbish   string
 	warned        bool
+	missing       chan struct{} // closed and replaced at each HTTP 404, which may be the end of the session
 	catalog       map[Surface][]wire.JSON
 	subscriptions map[string]context.CancelFunc
 }
@@ -48,7 +50,7 @@ type answer struct {
 
 func newConn(session *Session, to target.Target, label string) *conn {
 	c := &conn{
-		session: session, target: to, label: label, drained: make(chan struct{}),
+		session: session, target: to, label: label, drained: make(chan struct{}), missing: make(chan struct{}),
 		waiting: map[string]chan<- answer{}, operations: map[string]*operation{}, questions: map[string]context.CancelFunc{},
 		catalog: map[Surface][]wire.JSON{}, subscriptions: map[string]context.CancelFunc{},
 	}
@@ -86,6 +88,12 @@ func (c *conn) pump() {
 		if writer := c.session.writer; writer != nil {
 			frame.Conn = c.label
 			writer.Append(frame)
+		}
+		if frame.HTTP != nil && frame.HTTP.Status == http.StatusNotFound {
+			c.mu.Lock()
+			close(c.missing)
+			c.missing = make(chan struct{})
+			c.mu.Unlock()
 		}
 		// The sender of a request hears of an HTTP failure from Send.
 		if frame.Direction == wire.Received && !frame.Failed() {

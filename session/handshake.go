@@ -211,7 +211,8 @@ func (c *conn) settle(ctx context.Context, reply greeting) error {
 	if err := c.notify(ctx, "notifications/initialized", ""); err != nil {
 		return err
 	}
-	if level := c.session.options.LogLevel; level != "" && reply.info.Capabilities.Get("logging") != "" {
+	// A recording's logs are what they are, and asking would repeat those that came with the answer.
+	if level := c.session.options.LogLevel; level != "" && c.session.tape == nil && reply.info.Capabilities.Get("logging") != "" {
 		brief, stop := context.WithTimeout(ctx, silence)
 		defer stop()
 		// Logs are an extra: a server that refuses them is still worth talking to.

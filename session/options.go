@@ -23,6 +23,12 @@ const clientName = "mcpg-inspector"
 // DefaultTimeoutMs is how long a request may go without a sign of life.
 const DefaultTimeoutMs = 30_000
 
+// Limits that are asked to be higher stop here, short of overflow.
+const (
+	longestTimeoutMs  = 1<<31 - 1
+	largestFrameLimit = 1 << 30
+)
+
 // LogLevels are the levels that a server can be asked to log at, least severe first.
 var LogLevels = []string{"debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"}
 

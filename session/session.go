@@ -76,7 +76,7 @@ func New(ctx context.Context, spec target.Spec, options Options) (*Session, erro
 		return nil, err
 	}
 	spec.Name = cmp.Or(spec.Name, "target-1")
-	options.MaxFrameBytes = cmp.Or(options.MaxFrameBytes, wire.DefaultMaxFrameBytes)
+	options.MaxFrameBytes = min(cmp.Or(options.MaxFrameBytes, wire.DefaultMaxFrameBytes), largestFrameLimit)
 	s := &Session{
 		spec: spec, description: spec.Describe(redactor), options: options, redactor: redactor,
 		status: Status{State: Idle}, abandon: func() {},
@@ -189,7 +189,7 @@ func (s *Session) warn(format string, args ...any) {
 }
 
 func (s *Session) timeout() time.Duration {
-	return time.Duration(cmp.Or(s.spec.TimeoutMs, DefaultTimeoutMs)) * time.Millisecond
+	return time.Duration(min(cmp.Or(s.spec.TimeoutMs, DefaultTimeoutMs), longestTimeoutMs)) * time.Millisecond
 }
 
 // Connect makes the session Ready, if it is not.

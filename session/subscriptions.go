@@ -119,6 +119,9 @@ func (c *conn) listen(ctx context.Context, wanted interest, started func()) erro
 	if c.modern() {
 		return c.listenStateless(ctx, wanted, sync.OnceFunc(started))
 	}
+	c.mu.Lock()
+	generation, missing := c.generation, c.missing
+	c.mu.Unlock()
 	for _, uri := range wanted.URIs {
 		params := wire.EmptyObject.With("uri", wire.Quote(uri))
 		if _, err := c.request(ctx, &operation{}, "resources/subscribe", params); err != nil {
@@ -133,11 +136,36 @@ func (c *conn) listen(ctx context.Context, wanted interest, started func()) erro
 		}()
 	}
 	started()
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-c.life.Done():
-		return context.Cause(c.life)
+	return c.outlastSessions(ctx, wanted.URIs, generation, missing)
+}
+
+// outlastSessions keeps subscriptions of the older era, which end with their
+// HTTP session. A listener sends nothing, so it would not notice by itself.
+func (c *conn) outlastSessions(ctx context.Context, uris []string, subscribed int, missing <-chan struct{}) error {
+	for {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-c.life.Done():
+			return context.Cause(c.life)
+		case <-missing:
+		}
+		// Any request renews a session that has expired.
+		if _, err := c.request(ctx, &operation{}, "ping", ""); err != nil && !fault.Is(err, fault.JSONRPC) {
+			return err
+		}
+		c.mu.Lock()
+		renewed := c.generation != subscribed
+		subscribed, missing = c.generation, c.missing
+		c.mu.Unlock()
+		if !renewed {
+			continue
+		}
+		for _, uri := range uris {
+			if _, err := c.request(ctx, &operation{}, "resources/subscribe", wire.EmptyObject.With("uri", wire.Quote(uri))); err != nil {
+				return err
+			}
+		}
 	}
 }
 

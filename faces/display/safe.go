@@ -22,7 +22,7 @@ func escape(text, below256 string) string {
 		return text
 	}
 	var out strings.Builder
-	for _, r := range text {
+	for _, r := range strings.ToValidUTF8(text, "\uFFFD") {
 		switch {
 		case !commanding(r):
 			out.WriteRune(r)

@@ -51,7 +51,7 @@ func (a *app) connected(cmd *cobra.Command, verb oneShot) *cobra.Command {
 			options.LogLevel = ""
 		}
 		if verb.prepare != nil {
-			if err := verb.prepare(args[1:], &options); err != nil {
+			if err := unlessStopped(cmd.Context(), func() error { return verb.prepare(args[1:], &options) }); err != nil {
 				return err
 			}
 		}
@@ -64,6 +64,18 @@ func (a *app) connected(cmd *cobra.Command, verb oneShot) *cobra.Command {
 		})
 	}
 	return cmd
+}
+
+// unlessStopped lets Ctrl-C end work that cannot be cancelled, such as reading a terminal or a pipe.
+func unlessStopped(ctx context.Context, work func() error) error {
+	done := make(chan error, 1)
+	go func() { done <- work() }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 // withSession connects, runs work, and closes the session whatever happens.

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -199,6 +200,9 @@ func (a *app) jsonFlag(flag, value string) (wire.JSON, error) {
 		if text, err = a.readText(path); err != nil {
 			return "", err
 		}
+	}
+	if !utf8.ValidString(text) {
+		return "", fmt.Errorf("%s is not UTF-8; save it as that", flag)
 	}
 	parsed, err := wire.ParseJSON(text)
 	if err != nil {

@@ -142,16 +142,22 @@ func (d *digested) readResponse(message wire.Message) {
 		case "task":
 			d.task = value.Get("taskId").Str()
 		case "result":
-			if d.settled = OK; value.Get("isError").Bool() {
+			if value.Get("isError").Bool() {
 				d.settled = ToolError
+			} else if value.IsObject() {
+				d.settled = OK
 			}
 		case "error":
-			d.settled = ProtocolError
+			if value.Present() && d.settled == Unanswered {
+				d.settled = ProtocolError
+			}
 		}
 	}
 	switch {
 	case resultType == "input_required":
 		d.outcome = InputRequired
+	case resultType == "task" && d.settled != Unanswered:
+		d.outcome = d.settled
 	case resultType == "task":
 		d.outcome, d.task = TaskStarted, message.Result.Get("taskId").Str()
 	case d.task != "":
@@ -160,10 +166,16 @@ func (d *digested) readResponse(message wire.Message) {
 }
 
 // Settlement returns the result or error that a final call's response carries.
-// A finished task holds its own inside the answer to tasks/get.
+// A finished task holds its own inside the answer to tasks/get, or inside its handle.
 func Settlement(final Call, response wire.Message) (result, failure wire.JSON) {
-	if final.Method == "tasks/get" && final.Parent != 0 && response.Error == "" {
-		return response.Result.Get("result"), response.Result.Get("error")
+	polled := final.Method == "tasks/get" && final.Parent != 0 && response.Error == ""
+	if polled || final.Outcome != TaskStarted && response.Result.Get("resultType") == `"task"` {
+		if result = response.Result.Get("result"); result.IsObject() {
+			return result, ""
+		}
+		if failure = response.Result.Get("error"); failure.Present() {
+			return "", failure
+		}
 	}
 	return response.Result, response.Error
 }

@@ -39,6 +39,22 @@ func (t *Table) during(frame *wire.Frame) ID {
 	return 0
 }
 
+// alone returns the only call that an answer without an id can be meant for.
+// An ignored probe for the server's era does not count.
+func (t *Table) alone(frame *wire.Frame) *openCall {
+	flying := t.inFlight[frame.Conn]
+	if frame.HTTP != nil && len(t.byExchange[frame.HTTP.Exchange]) > 0 {
+		flying = t.byExchange[frame.HTTP.Exchange]
+	}
+	if len(flying) == 2 && t.Call(flying[0].id).Method == "server/discover" {
+		flying = flying[1:]
+	}
+	if len(flying) != 1 {
+		return nil
+	}
+	return flying[0]
+}
+
 // find returns the unanswered call with an id. A client without a session
 // answers and cancels in a new HTTP exchange, so its other exchanges count too.
 func (t *Table) find(frame *wire.Frame, fromServer bool, id string) *openCall {

@@ -76,7 +76,7 @@ func (t *Table) Add(position int32, digest Digest) ID {
 			id = t.request(frame, message, ref)
 		case message.kind == wire.Notification:
 			id = t.notification(frame, message, ref)
-		case message.id != "":
+		case message.id != "", message.kind == wire.Response, frame.Truncated:
 			id = t.response(frame, message, ref)
 		}
 		if first == 0 {
@@ -193,9 +193,8 @@ func (t *Table) notification(frame *wire.Frame, message *digested, ref Ref) ID {
 
 func (t *Table) response(frame *wire.Frame, message *digested, ref Ref) ID {
 	open := t.find(frame, frame.Direction == wire.Sent, message.id)
-	// An error with a null id answers a request that the server could not read.
-	if flying := t.inFlight[frame.Conn]; message.id == string(wire.Null) && frame.Channel == wire.Stdio && len(flying) == 1 {
-		open = flying[0]
+	if !wire.JSON(message.id).Present() && frame.Direction == wire.Received && !frame.Failed() {
+		open = t.alone(frame)
 	}
 	if open == nil {
 		return 0

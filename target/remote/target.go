@@ -163,6 +163,9 @@ func (t *Target) answers(frame wire.Frame, request wire.Message) bool {
 		return false
 	}
 	return slices.ContainsFunc(frame.Messages(), func(m wire.Message) bool {
+		if m.Error != "" && !m.ID.Present() && !frame.Failed() {
+			return true // the server could not read the request's id
+		}
 		if m.Method != "" || wire.IDKey(m.ID) != wire.IDKey(request.ID) {
 			return false
 		}

@@ -89,7 +89,11 @@ func (f Frame) Messages() []Message {
 	case f.Truncated:
 		return []Message{salvage(f.Body, "cut off at the frame size limit")}
 	}
-	messages := Parse(f.Body)
+	body, marked := strings.CutPrefix(f.Body, "\uFEFF")
+	messages := Parse(body)
+	if marked && messages[0].Problem == "" {
+		messages[0].Problem = "it starts with a byte-order mark"
+	}
 	if f.HTTP != nil && f.HTTP.Status >= 300 && messages[0].Kind == Malformed {
 		return nil
 	}

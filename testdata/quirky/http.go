@@ -15,7 +15,8 @@ import (
 )
 
 var (
-	sessions atomic.Int64
+	sessions   atomic.Int64
+	subscribed atomic.Bool
 	// later holds what a GET stream is to carry.
 	later = make(chan wire.JSON, 100)
 )
@@ -46,6 +47,10 @@ func admit(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusUnauthorized)
 	case r.URL.Path != "/mcp" && r.URL.Path != "/messages":
 		http.NotFound(w, r)
+	case has("restart") && r.Header.Get("Mcp-Session-Id") == "session-1" && subscribed.Load():
+		http.Error(w, "unknown session", http.StatusNotFound)
+	case has("restart") && r.Header.Get("Mcp-Session-Id") == "session-1" && r.Method == http.MethodGet:
+		event(w, "retry: 10\n\n")
 	case r.Method == http.MethodGet && has("sse"):
 		event(w, "event: endpoint\ndata: %s/messages\n\n", habits["sse"])
 		relay(w, r)

@@ -25,6 +25,7 @@
 //	sse[=ORIGIN]       speak HTTP+SSE, naming an endpoint at ORIGIN
 //	stream[=odd]       answer with event streams; odd ones use all that the standard allows
 //	sessions[=expire]  issue session ids; with expire, forget the first at its first tools/call
+//	restart            with sessions, forget the first once it has a subscription
 //	resume             break each call's stream, and finish it on a GET
 //	bearer=TOKEN       answer 401 without this token
 //	status=N           answer everything with a web page of this status

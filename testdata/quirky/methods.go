@@ -85,6 +85,7 @@ func (r request) answer() {
 	case method == "prompts/get":
 		r.reply(`{"messages":[{"role":"user","content":{"type":"text","text":%s}}]}`, wire.Quote("Greet "+r.Params.Get("arguments", "who").Str()))
 	case method == "resources/subscribe":
+		subscribed.Store(true)
 		r.reply("{}")
 		r.notify("resources/updated", `{"uri":%s}`, r.Params.Get("uri"))
 	case method == "subscriptions/listen":

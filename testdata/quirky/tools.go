@@ -43,7 +43,7 @@ func (r request) callTool() {
 	case "headers":
 		var all strings.Builder
 		check(r.header.Write(&all))
-		r.text(all.String())
+		r.text(strings.ReplaceAll(all.String(), "\r", ""))
 	case "env":
 		dir, _ := os.Getwd()
 		log.Print("the value is ", os.Getenv(args.Get("name").Str()))
