@@ -93,7 +93,9 @@ func TestLoginAsAMachine(t *testing.T) {
 	expectVerb(t, 3, "invalid_client", "login", server.URL, "--client-credentials", "--client-secret", "a-wrong-one")
 	t.Setenv("MCPG_INSPECTOR_CLIENT_SECRET", protected.ClientSecret)
 	expectVerb(t, 0, "Signed in to", "login", server.URL, "--client-credentials")
-	expectVerb(t, 0, "may read write", "call", server.URL, "write")
+	path := filepath.Join(t.TempDir(), "session.jsonl")
+	expectVerb(t, 0, "may read write", "call", server.URL, "write", "--record", path)
+	expectVerb(t, 0, "may read write", "call", "recording:"+path, "write")
 	expectVerb(t, 1, "only an HTTP target", "login", "demo")
 }
 

@@ -32,7 +32,10 @@ func (t *Target) start(ctx context.Context, method string, to *url.URL, header h
 			return nil, err
 		}
 		denied := x.response.StatusCode == http.StatusUnauthorized || x.response.StatusCode == http.StatusForbidden
-		if !denied || !SameOrigin(x.response.Request.URL, to) || !auth.Renew(ctx, token, x.response, retries) {
+		// A refusal says nothing of a token that a redirect or a probe left out.
+		last := x.response.Request
+		ours := SameOrigin(last.URL, to) && last.Header.Get("Authorization") == header.Get("Authorization")
+		if !denied || !ours || !auth.Renew(ctx, token, x.response, retries) {
 			return x, nil
 		}
 		_ = x.refusal() // the retry decides how the request ends

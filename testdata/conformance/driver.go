@@ -68,8 +68,8 @@ func use(ctx context.Context, s *session.Session, scenario string, given wire.JS
 		if err != nil && surface.Name == session.Tools.Name {
 			return err
 		}
-		switch {
-		case surface.Name == session.Tools.Name:
+		switch surface.Name {
+		case session.Tools.Name:
 			for _, call := range toolCalls(scenario, given, items) {
 				_, err := s.CallTool(ctx, call)
 				// That scenario lists tools which a client must refuse to call.
@@ -77,12 +77,12 @@ func use(ctx context.Context, s *session.Session, scenario string, given wire.JS
 					failures = append(failures, err)
 				}
 			}
-		case surface.Name == session.Resources.Name:
+		case session.Resources.Name:
 			for _, item := range items {
 				_, err := s.Read(ctx, item.Get("uri").Str(), nil)
 				failures = append(failures, err)
 			}
-		case surface.Name == session.Prompts.Name:
+		case session.Prompts.Name:
 			for _, item := range items {
 				_, err := s.GetPrompt(ctx, session.Invocation{Name: item.Get("name").Str()})
 				failures = append(failures, err)
