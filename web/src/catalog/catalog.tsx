@@ -63,7 +63,7 @@ export function Catalog({ target, item: named, surfaces, noun }: Props) {
         <div class="toolbar">
           <Search
             label={`Search ${view}`}
-            placeholder={view === "resources" ? "Search, or enter a URI" : undefined}
+            placeholder={view === "resources" ? "Search or enter URI" : undefined}
             text={search}
             onKeyDown={onSearchKey}
           />
@@ -137,7 +137,7 @@ function ItemRow({ surface, item }: { surface: Surface; item: Item }) {
       <span class="item-end">
         <MainBadge surface={surface} item={item} />
       </span>
-      <span class="item-about">{about?.slice(0, 200)}</span>
+      <span class="item-about">{about?.slice(0, 200) ?? <i>No description</i>}</span>
       <span class="item-end faint" title="Size of the definition">
         {bytes(item.bytes)}
       </span>

@@ -18,13 +18,15 @@ interface Props {
   target: string;
   source: Source | null;
   running?: Running;
+  /** The server waits on a question. */
+  asking: boolean;
   hint: string;
   /** Puts arguments into the form. */
   onFill: (json: string) => Promise<void>;
 }
 
 /** The pane beside a form: progress while its operation runs, and then what came of it. */
-export function OutcomePane({ target, source, running, hint, onFill }: Props) {
+export function OutcomePane({ target, source, running, asking, hint, onFill }: Props) {
   const { value, error } = useLatest(String(epoch.value), async () => ({
     outcome: source ? await outcomeOf(target, source) : undefined,
   }));
@@ -38,7 +40,7 @@ export function OutcomePane({ target, source, running, hint, onFill }: Props) {
       {error ? (
         <Notice tone="bad">{error}</Notice>
       ) : running ? (
-        <Progress target={target} running={running} />
+        <Progress target={target} running={running} asking={asking} />
       ) : (
         (!source || value) && <Empty title="No result yet">{hint}</Empty>
       )}
@@ -46,10 +48,10 @@ export function OutcomePane({ target, source, running, hint, onFill }: Props) {
   );
 }
 
-function Progress({ target, running: { id, progress } }: { target: string; running: Running }) {
+function Progress({ target, running: { id, progress }, asking }: { target: string; running: Running; asking: boolean }) {
   return (
     <Empty
-      title="Waiting for the server…"
+      title={asking && !progress ? "The server has a question open" : "Waiting for the server…"}
       actions={<Button onClick={() => call("DELETE", ui(target, `/runs/${id}`))}>Cancel</Button>}
     >
       {progress?.total ? (

@@ -92,7 +92,7 @@ export function Workbench({ target, surface, item }: { target: Target; surface: 
               </Button>
               {uri && session.capabilities?.resources?.subscribe && <Subscription target={target} uri={uri} />}
               <Button kind="quiet" icon="terminal" title="Copy as an mcpg command" onClick={copyCommand}>
-                Copy command
+                <span class="if-roomy">Copy command</span>
               </Button>
               {surface !== "resources" && (
                 <Button kind="quiet" onClick={form.reset}>
@@ -113,6 +113,7 @@ export function Workbench({ target, surface, item }: { target: Target; surface: 
         key={JSON.stringify(source.value)}
         target={id}
         source={source.value}
+        asking={target.pending.length > 0}
         running={running}
         hint={`Press ${verbs[surface]} or ${submitKeys}. The result appears here, and its frames on the wire.`}
         onFill={(json) => fill(id, surface, item, json)}

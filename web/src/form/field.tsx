@@ -25,6 +25,9 @@ const below = (path: string, part: string | number) => (path ? `${path}.${part}`
 /** A property may be called "constructor". */
 const childState = ({ children = {} }: State, name: string) => (Object.hasOwn(children, name) && children[name]) || {};
 
+/** Many titles only respell the name. */
+const bare = (text = "") => text.toLowerCase().replace(/[\s_-]/g, "");
+
 const typeWords: Partial<Record<Field["control"], string>> = {
   text: "string",
   multiline: "string",
@@ -52,7 +55,7 @@ function LabelledField({ onRemove, ...props }: Props & { onRemove?: () => void }
   const error = errors.find((problem) => problem.path === path);
   const warning = state.mode || strict ? warnings.find((problem) => problem.path === path) : undefined;
   const blank = blanks[field.control];
-  const about = [field.title !== name && field.title, field.description].filter(Boolean).join(": ");
+  const about = [bare(field.title) !== bare(name) && field.title, field.description].filter(Boolean).join(": ");
   return (
     <div class="field">
       <div class="field-head">

@@ -14,20 +14,23 @@ export const logVersion = ({ log }: Target) => `${epoch.value} ${log.frames}`;
 
 const columns: Column<Row>[] = [
   { title: "#", class: "w-seq right faint", cell: (row) => row.seq },
-  { title: "Time", class: "w-time faint if-medium", cell: (row) => clock(row.ts_ms) },
+  { title: "Time", class: "w-time faint if-wide", cell: (row) => clock(row.ts_ms) },
   {
-    title: "Method",
-    class: "w-method",
+    title: "Message",
+    class: "w-message",
     cell: (row) => (
       <>
         <span role="img" aria-label={row.direction} title={row.direction}>
           <Icon name={row.direction} />
         </span>
-        <span class={row.kind === "request" ? undefined : "muted"}>{row.method ?? row.kind}</span>
+        <span class={row.kind === "request" ? undefined : "muted"}>
+          {row.method ?? (row.kind === "malformed" ? row.channel : row.kind)}
+        </span>
+        {row.subject && <span class="subject">{row.subject}</span>}
       </>
     ),
   },
-  { title: "Name", class: "w-name", cell: (row) => row.subject },
+
   { title: "Id", class: "w-id faint if-wide", cell: (row) => row.id },
   { title: "Status", class: "w-status", cell: (row) => <Status row={row} /> },
   { title: "Latency", class: "w-number right", cell: (row) => duration(row.latency_ms) },

@@ -1,4 +1,3 @@
-import { effect } from "@preact/signals";
 import { useLayoutEffect } from "preact/hooks";
 import { catalogs } from "../data/catalog";
 import { useWindowEvent } from "../data/hooks";
@@ -6,8 +5,9 @@ import { link, targets } from "../data/hub";
 import { go, href, route } from "../data/route";
 import { stored } from "../data/stored";
 import type { Target } from "../data/types";
+import { Button } from "../ui/button";
 import { Notice } from "../ui/states";
-import { Toasts, toast } from "../ui/toast";
+import { Toasts } from "../ui/toast";
 import { type View, views } from "../views";
 import { AddTargetDialog, adding, DropZone } from "./add-target";
 import { ConnectionNotice } from "./connection";
@@ -15,15 +15,6 @@ import { Dock, toggleDock } from "./dock";
 import { Header, ViewBar } from "./header";
 import { Questions } from "./questions";
 import { NoTargets, NoToken } from "./welcome";
-
-// Each of a session's warnings is shown once; the Server view keeps the latest.
-effect(() => {
-  for (const { id, warnings } of targets.value) {
-    const seen = stored(["warned", id], 0);
-    for (const { n, text } of warnings) if (n > seen.peek()) toast(`${id}: ${text}`, true);
-    seen.value = warnings.at(-1)?.n ?? 0;
-  }
-});
 
 export function App() {
   const target = targets.value.find(({ id }) => id === route.value.target) ?? targets.value[0];
@@ -75,11 +66,27 @@ function TargetPage({ target, view, item }: { target: Target; view: View; item: 
       <ViewBar target={target} view={view} />
       {!explainsItself && <ConnectionNotice target={target} />}
       {target.log.problem && <Notice tone="warn">{target.log.problem}</Notice>}
+      <Warning target={target} />
       <Questions />
       <main>
         <view.Component target={target} item={item} />
       </main>
       {view.name !== "wire" && <Dock target={target} />}
     </>
+  );
+}
+
+/** The session's latest warning, until it is dismissed. The Server view keeps the last few. */
+function Warning({ target: { id, warnings } }: { target: Target }) {
+  const dismissed = stored(["dismissed", id], "");
+  const latest = warnings.at(-1);
+  if (!latest || dismissed.value === JSON.stringify(latest)) return null;
+  const dismiss = () => {
+    dismissed.value = JSON.stringify(latest);
+  };
+  return (
+    <Notice tone="warn" actions={<Button kind="quiet" icon="close" title="Dismiss" onClick={dismiss} />}>
+      {latest.text}
+    </Notice>
   );
 }

@@ -1,4 +1,3 @@
-import { useState } from "preact/hooks";
 import { plural } from "../data/format";
 import { stored } from "../data/stored";
 import type { Target } from "../data/types";
@@ -18,7 +17,7 @@ function resize(to: number) {
 
 /** The wire, under every other view. */
 export function Dock({ target }: { target: Target }) {
-  const [selected, setSelected] = useState(0);
+  const selected = stored(["dock-frame", target.id], 0);
   const toggle = (
     <button type="button" class="dock-toggle" aria-expanded={open.value} title="Show or hide the wire (W)" onClick={toggleDock}>
       <Icon name="chevron" />
@@ -45,7 +44,14 @@ export function Dock({ target }: { target: Target }) {
         onPointerMove={(event) => event.currentTarget.hasPointerCapture(event.pointerId) && resize(innerHeight - event.clientY)}
         onKeyDown={(event) => resize(height.value + ({ ArrowUp: 24, ArrowDown: -24 }[event.key] ?? 0))}
       />
-      <WirePanel target={target} selected={selected} onSelect={setSelected} lead={toggle} />
+      <WirePanel
+        target={target}
+        selected={selected.value}
+        onSelect={(position) => {
+          selected.value = position;
+        }}
+        lead={toggle}
+      />
     </div>
   );
 }

@@ -17,6 +17,9 @@ import { attempt } from "../ui/toast";
 /** The questions that were opened or put aside by hand. */
 const opened = signal<Record<string, boolean>>({});
 
+/** Whether each question held up a call when it came, and so opens by itself. */
+const urgent = new Map<string, boolean>();
+
 const wants: Record<string, string> = {
   "roots/list": "asks for your roots",
   "sampling/createMessage": "asks for a model's answer",
@@ -28,8 +31,8 @@ export function Questions() {
     target.pending.map(({ id, method }) => {
       const key = `${epoch.value} ${target.id} ${id}`;
       // Many servers ask for roots as they start, and work on without them.
-      const urgent = method !== "roots/list" || target.running.length > 0;
-      return { target: target.id, id, method, key, open: opened.value[key] ?? urgent };
+      if (!urgent.has(key)) urgent.set(key, method !== "roots/list" || target.running.some(({ subject }) => subject));
+      return { target: target.id, id, method, key, open: opened.value[key] ?? urgent.get(key) };
     }),
   );
   const first = waiting.find(({ open }) => open) ?? waiting[0];

@@ -23,6 +23,7 @@ export function Dialog({ title, onClose, onSubmit, actions, children }: Props) {
   }, []);
   const onKeyDown = (event: KeyboardEvent) => {
     event.stopPropagation();
+    if (event.repeat) return;
     if (isSubmitKey(event) || (event.key === "Enter" && !event.isComposing && event.target instanceof HTMLInputElement))
       onSubmit?.();
   };

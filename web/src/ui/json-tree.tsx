@@ -56,13 +56,15 @@ function Branch({ name, value, room }: Props) {
   const size = value.kind === "array" ? `[${plural(value.size, "item")}]` : `{${plural(value.size, "key")}}`;
   return (
     <div>
-      <button type="button" class="branch" aria-expanded={open} onClick={() => setOpen(!open)}>
-        <Icon name="chevron" />
-        {name !== undefined && <span class="json-key">{name}: </span>}
-        <span class="muted">{open ? size : value.text.slice(0, 200)}</span>
-      </button>
+      {name !== undefined && (
+        <button type="button" class="branch" aria-expanded={open} onClick={() => setOpen(!open)}>
+          <Icon name="chevron" />
+          <span class="json-key">{name}: </span>
+          <span class="faint">{open ? size : value.text.slice(0, 200)}</span>
+        </button>
+      )}
       {open && (
-        <div class="twigs">
+        <div class={name === undefined ? undefined : "twigs"}>
           {entries.map(([key, child], index) => (
             <Node key={index} name={key} value={child} room={room / entries.length - 1} />
           ))}

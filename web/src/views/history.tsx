@@ -12,7 +12,7 @@ import type { View, ViewProps } from ".";
 const columns: Column<Entry>[] = [
   { title: "Time", class: "w-time faint", cell: (entry) => clock(entry.ts_ms) },
   { title: "Method", class: "w-status muted", cell: (entry) => entry.op.replaceAll(".", "/") },
-  { title: "Name", class: "w-method", cell: (entry) => entry.subject },
+  { title: "Name", class: "w-name", cell: (entry) => entry.subject },
   { title: "Outcome", class: "w-status", cell: (entry) => <OutcomeBadge outcome={entry.outcome} /> },
   { title: "Duration", class: "w-number right", cell: (entry) => duration(entry.duration_ms) },
   { title: "Arguments", class: "w-rest muted", cell: (entry) => entry.preview },

@@ -1,0 +1,35 @@
+package web_test
+
+import (
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"mcpg/testdata/testkit"
+)
+
+// TestPage runs test/page.test.ts, which drives Chromium.
+func TestPage(t *testing.T) {
+	node, chromium := testkit.NodeServer(t, "everything")[0], testkit.Chromium()
+	if chromium == "" {
+		testkit.Missing(t, "Chromium")
+	}
+	if _, err := os.Stat("node_modules/playwright-core"); err != nil {
+		testkit.Missing(t, "web/node_modules, which make test installs,")
+	}
+	// Go reuses a test's result until a file that the test itself looked at has changed.
+	mcpg := testkit.Mcpg(t)
+	for _, input := range []string{"test", "dist", mcpg} {
+		if err := filepath.Walk(input, func(_ string, _ fs.FileInfo, err error) error { return err }); err != nil {
+			t.Fatal(err)
+		}
+	}
+	cmd := exec.CommandContext(t.Context(), node, "--test-reporter=spec", "test/run.mjs", "page.test.ts")
+	cmd.Env = append(os.Environ(), "MCPG="+mcpg, "CHROMIUM="+chromium)
+	cmd.Stdout, cmd.Stderr = t.Output(), t.Output()
+	if err := cmd.Run(); err != nil {
+		t.Fatal(err)
+	}
+}
