@@ -4,25 +4,32 @@ LINT     = go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 # ./... leaves out testdata, where the test servers and the benchmark live.
 PACKAGES = ./... $(addprefix ./,$(sort $(dir $(wildcard testdata/*/*.go))))
 PEERS    = testdata/peers/node_modules/.package-lock.json
+WEB      = web/node_modules/.package-lock.json
 
-.PHONY: build run test lint bench conformance clean
+.PHONY: build web run test lint bench conformance clean
 
 build:
 	$(BUILD) -o bin/mcpg ./cmd/mcpg
 
-run: build
-	bin/mcpg inspector list demo
+# The page's bundle is committed; run this after changing web/src.
+web: $(WEB)
+	cd web && npm run build
 
-test: $(PEERS)
+run: build
+	bin/mcpg inspector serve --demo --open
+
+test: $(PEERS) $(WEB)
+	@command -v chromium >/dev/null || echo "Chromium is missing, so the browser tests will be skipped."
 	go test -race $(PACKAGES)
 
-lint:
+lint: $(WEB)
+	cd web && npm run check
 	$(LINT) run $(PACKAGES)
 	GOOS=windows go vet ./cmd/mcpg
 	GOOS=darwin go vet ./cmd/mcpg
 
 # make bench ONLY='list replay' runs some of the benchmarks.
-bench: build
+bench: build $(WEB)
 	go run ./testdata/bench -mcpg bin/mcpg $(ONLY)
 
 # The official client suite. make conformance ONLY='sse-retry auth/basic-cimd' runs some scenarios.

@@ -12,10 +12,7 @@ import (
 
 // TestPage runs test/page.test.ts, which drives Chromium.
 func TestPage(t *testing.T) {
-	node, chromium := testkit.NodeServer(t, "everything")[0], testkit.Chromium()
-	if chromium == "" {
-		testkit.Missing(t, "Chromium")
-	}
+	node, chromium := testkit.NodeServer(t, "everything")[0], testkit.Need(t, "chromium")
 	if _, err := os.Stat("node_modules/playwright-core"); err != nil {
 		testkit.Missing(t, "web/node_modules, which make test installs,")
 	}

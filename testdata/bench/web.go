@@ -8,11 +8,9 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strconv"
 
 	"mcpg/session"
-	"mcpg/testdata/testkit"
 	"mcpg/web"
 )
 
@@ -26,7 +24,8 @@ func benchWeb(b *bench) {
 	}
 	b.report("Page: all its files, uncompressed", "under 250 kB", "%d kB", size/1000)
 
-	if _, err := exec.LookPath("node"); err != nil || testkit.Chromium() == "" {
+	chromium, noChromium := exec.LookPath("chromium")
+	if _, noNode := exec.LookPath("node"); noNode != nil || noChromium != nil {
 		b.report("Page in a browser", "", "not measured: Node or Chromium is missing")
 		return
 	}
@@ -37,8 +36,8 @@ func benchWeb(b *bench) {
 	check(log.Close())
 
 	var output bytes.Buffer
-	cmd := exec.Command("node", filepath.Join(testkit.Root(), "web", "test", "run.mjs"), "bench.ts", path, strconv.Itoa(frames))
-	cmd.Env, cmd.Stdout = append(os.Environ(), "MCPG="+b.mcpg, "CHROMIUM="+testkit.Chromium()), &output
+	cmd := exec.Command("node", "web/test/run.mjs", "bench.ts", path, strconv.Itoa(frames))
+	cmd.Env, cmd.Stdout = append(os.Environ(), "MCPG="+b.mcpg, "CHROMIUM="+chromium), &output
 	run(cmd)
 	var ms struct{ Launch, Frames, Text, Rows float64 }
 	check(json.Unmarshal(output.Bytes(), &ms))

@@ -34,8 +34,8 @@ const tools = [
     inputSchema: {
       type: "object",
       oneOf: [
-        object({ by: { const: "card" }, number: string }, { title: "Card" }),
-        object({ by: { const: "bank" }, iban: string }, { title: "Bank" }),
+        object({ by: { const: "card" }, number: string }, { title: "Card", required: ["by"] }),
+        object({ by: { const: "bank" }, iban: string }, { title: "Bank", required: ["by"] }),
       ],
     },
   },
