@@ -61,6 +61,9 @@ var errNotRecording = errors.New(`not a recording: its first line is not a heade
 
 func parseHeader(line string) (Header, error) {
 	text, err := wire.ParseJSON(line)
+	if err != nil && wire.JSON(line).Get("kind").Str() == Kind {
+		return Header{}, fmt.Errorf("its header is damaged: %w", err)
+	}
 	if err != nil || text.Get("kind").Str() != Kind {
 		return Header{}, errNotRecording
 	}
