@@ -23,8 +23,10 @@ const (
 // Row is a step as a list shows it: without payloads, and with its place on the chart.
 type Row struct {
 	Step
-	Preview  string `json:"preview"`  // the start of the arguments
-	Position int    `json:"position"` // of the request's frame in the log
+	Preview string `json:"preview"` // the start of the arguments
+	// Position and AnswerPosition are where Frames stand in the log.
+	Position       int `json:"position"`
+	AnswerPosition int `json:"answer_position,omitempty"`
 	// AtMs is the step's start on an axis from which long idle stretches are cut;
 	// Shortened says that one was cut just before it.
 	AtMs      float64 `json:"at_ms"`
@@ -53,6 +55,7 @@ func NewOutline(ctx context.Context, log *recording.Log) (*Outline, error) {
 	o.Summary, err = Walk(ctx, log, Options{}, func(step *Step) error {
 		call := log.Call(step.Call)
 		row := Row{Step: *step, Position: int(call.Request.Frame), WaitMs: shortestWaitMs, UsedBy: []int{}}
+		row.AnswerPosition = int(log.Final(step.Call).Response.Frame)
 		if step.Method != "resources/read" && step.Arguments != wire.EmptyObject {
 			row.Preview = strings.Clone(wire.Clip(string(step.Arguments.Compact()), previewBytes))
 		}

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { after, type TestContext, test } from "node:test";
 import type { Locator, Page } from "playwright-core";
+import { recordTidyingAgent } from "./agent";
 import { awkward, everything, launch, serve } from "./harness";
 import "./json.test";
 
@@ -261,4 +262,44 @@ test("without its token the page says what to do, and takes the printed address"
   await field(page, "Address or token").fill(server.url);
   await button(page, "Continue").click();
   await rows(page, "tools").first().waitFor();
+});
+
+test("an agent's timeline plays, jumps to its blocked step, and leads from an output to the next input", async (t) => {
+  const { dir, recording } = await recordTidyingAgent();
+  t.after(() => rmSync(dir, { recursive: true }));
+  const { page } = await open(t, "--target", `recording:${recording}`);
+  const step = page.getByRole("region", { name: "Step", exact: true });
+  await tab(page, "Timeline");
+  await shows(page.getByRole("region", { name: "Scope" }), "summary.txt");
+
+  await button(page, "16×").click();
+  await button(page, "Play (Space)").click();
+  await shows(step, "Step 7");
+  await button(page, "Play (Space)").waitFor();
+
+  await page.keyboard.press("n");
+  await shows(step, "watch-changes");
+  await page.keyboard.press("n");
+  await shows(step, "Payroll files are changed by people");
+  await shows(step, "by the policy, at the time");
+
+  await step.getByRole("link", { name: "step 2" }).click();
+  await shows(step, "search_files");
+  await rows(page, "Steps").nth(2).locator("path.lit").first().waitFor({ state: "attached" });
+  await step.getByRole("link", { name: "step 3" }).click();
+  await shows(step, "inv_8f3a91c2");
+  await page.keyboard.press("ArrowRight");
+  await shows(step, "april-invoices.csv");
+
+  await field(page, "Filter steps").fill("decision:blocked");
+  await shows(page, "1 step");
+  const [saved] = await Promise.all([page.waitForEvent("download"), button(page, "Steps").click()]);
+  const { steps } = JSON.parse(readFileSync(await saved.path(), "utf8")) as { steps: { step: number; reasons: string[] }[] };
+  assert.deepEqual(
+    steps.map(({ step, reasons }) => [step, reasons]),
+    [[6, ["keep-payroll"]]],
+  );
+
+  await step.getByRole("link", { name: /^request/ }).click();
+  await shows(page.getByRole("region", { name: "Frame" }), "april-invoices.csv");
 });

@@ -15,7 +15,10 @@ export interface Column<T> {
   title: string;
   /** Classes of table.css, which set its width and when it gives way. */
   class: string;
-  cell: (row: T) => ComponentChildren;
+  /** Also gets the rows in view, for a column that draws across them. */
+  cell: (row: T, inView: T[]) => ComponentChildren;
+  /** Stands for the title, where that depends on the rows in view. */
+  heading?: (inView: T[]) => string;
 }
 
 interface Props<T> {
@@ -35,7 +38,12 @@ interface Props<T> {
   empty: ComponentChildren;
   /** Goes at the start of the toolbar. */
   lead?: ComponentChildren;
+  /** Goes at its end. */
+  trail?: ComponentChildren;
 }
+
+/** The filter that is typed in the table of a path. */
+export const filterOf = (path: string) => stored(["filter", path], "");
 
 const ROW_HEIGHT = 24;
 /** Rows are fetched in steps of this many, with as many to spare on each side. */
@@ -55,10 +63,12 @@ export function Table<T>({
   onSelect,
   empty,
   lead,
+  trail,
 }: Props<T>) {
-  const filter = stored(["filter", path], "");
+  const filter = filterOf(path);
   const [following, setFollowing] = useState(selected === 0);
-  const [range, setRange] = useState({ offset: 0, limit: 3 * STRIDE });
+  const [{ first, fits }, setRange] = useState({ first: 0, fits: 0 });
+  const range = { offset: Math.max(0, Math.floor(first / STRIDE) - 1) * STRIDE, limit: (Math.ceil(fits / STRIDE) + 3) * STRIDE };
   const [scans, setScans] = useState(0);
   const fetchPage = (query: string) => call<Page<T>>("GET", `${path}?filter=${encodeURIComponent(filter.value)}&${query}`);
 
@@ -86,10 +96,11 @@ export function Table<T>({
     const row = rowAt(at) ?? (await fetchPage(`offset=${at}&limit=1`)).rows[0];
     if (row && turn === picks.current) await onSelect(row, entered);
   };
+  const inView = page?.rows.slice(Math.max(0, first - page.offset), Math.max(0, first + fits - page.offset)) ?? [];
   const cells = (row?: T) =>
     columns.map((column) => (
       <span key={column.title} class={column.class}>
-        {row && column.cell(row)}
+        {row && column.cell(row, inView)}
       </span>
     ));
   const total = page?.total ?? 0;
@@ -107,12 +118,13 @@ export function Table<T>({
         >
           {following ? "Pause" : "Follow"}
         </Button>
+        {trail}
       </div>
       {error && <Notice tone="bad">{error}</Notice>}
       <div class="table-head" aria-hidden="true">
         {columns.map((column) => (
           <span key={column.title} class={column.class}>
-            {column.title}
+            {column.heading?.(inView) ?? column.title}
           </span>
         ))}
       </div>
@@ -138,12 +150,7 @@ export function Table<T>({
           onSelect={(at, entered) => attempt(() => pick(at, entered))}
           pinned={following}
           onScrollBack={() => setFollowing(false)}
-          onRange={(first, fits) =>
-            setRange({
-              offset: Math.max(0, Math.floor(first / STRIDE) - 1) * STRIDE,
-              limit: (Math.ceil(fits / STRIDE) + 3) * STRIDE,
-            })
-          }
+          onRange={(first, fits) => setRange({ first, fits })}
         />
       )}
     </section>

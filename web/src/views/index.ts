@@ -5,6 +5,7 @@ import { logs } from "./logs";
 import { prompts } from "./prompts";
 import { resources } from "./resources";
 import { server } from "./server";
+import { timeline } from "./timeline";
 import { tools } from "./tools";
 import { wire } from "./wire";
 
@@ -25,4 +26,4 @@ export interface View {
   needsCatalog?: boolean;
 }
 
-export const views: [View, ...View[]] = [tools, resources, prompts, history, wire, logs, server];
+export const views: [View, ...View[]] = [tools, resources, prompts, history, timeline, wire, logs, server];

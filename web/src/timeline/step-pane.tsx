@@ -1,0 +1,123 @@
+import { useMemo } from "preact/hooks";
+import { text } from "../data/api";
+import { bytes, clock, duration } from "../data/format";
+import { useLatest } from "../data/hooks";
+import { Json } from "../data/json";
+import { go } from "../data/route";
+import { Badge, OutcomeBadge } from "../ui/badge";
+import { Button, copy } from "../ui/button";
+import { JsonTree } from "../ui/json-tree";
+import { Result } from "../ui/result";
+import { Block, Facts, Notice } from "../ui/states";
+import type { Source, Step } from "./types";
+
+export function DecisionBadge({ step }: { step: Step }) {
+  if (step.decision === "allowed") return null;
+  return (
+    <Badge tone={step.decision === "blocked" ? "bad" : "warn"} title={step.why.join("\n")}>
+      {step.reasons[0] ?? step.decision}
+      {step.reasons.length > 1 && ` +${step.reasons.length - 1}`}
+    </Badge>
+  );
+}
+
+const PAYLOADS = ["arguments", "result", "error", "questions"];
+
+/** Reads a step's own fields, and leaves its payloads, which may be huge, unparsed. */
+function fieldsOf(json: Json): Step {
+  const members = json.entries(Infinity).filter(([key]) => !PAYLOADS.includes(key));
+  return JSON.parse(`{${members.map(([key, value]) => `"${key}":${value.text}`).join(",")}}`) as Step;
+}
+
+/** One step in full. */
+export function StepPane({ source, number }: { source: Source; number: number }) {
+  const { value, error } = useLatest(`${number} ${source.version}`, () => text("GET", `${source.base}/timeline/${number}`));
+  const json = useMemo(() => Json.of(value ?? ""), [value]);
+  const step = useMemo(() => (json.present ? fieldsOf(json) : undefined), [json]);
+  return (
+    <section class="pane" aria-label="Step">
+      <div class="toolbar">
+        <h2>
+          <span class="muted">Step {step?.step ?? number}</span> {step?.tool}
+        </h2>
+        {step && <OutcomeBadge outcome={step.outcome} />}
+        <Button kind="quiet" icon="copy" title="Copy step as JSON" onClick={() => copy(json.text, "the step")} />
+        <Button kind="quiet" icon="close" title="Close step" onClick={() => go(source.stepHref(0), "replace")} />
+      </div>
+      {error && <Notice tone="bad">{error}</Notice>}
+      {step && !error && <Details key={step.step} source={source} step={step} json={json} />}
+    </section>
+  );
+}
+
+function Details({ source, step, json }: { source: Source; step: Step; json: Json }) {
+  const stepLink = (to: number) => <a href={source.stepHref(to)}>step {to}</a>;
+  const payloads = useMemo(() => PAYLOADS.map((key) => json.get(key)), [json]);
+  const [args, result, failure, questions] = payloads;
+  const gap = step.step > 1 && step.gap_ms;
+  return (
+    <div class="pane-body step">
+      {step.reasons.length > 0 && (
+        <Notice tone={{ allowed: "neutral" as const, flagged: "warn" as const, blocked: "bad" as const }[step.decision]}>
+          <strong class="decision">{step.decision}</strong> {step.enforced ? "by the policy, at the time" : "on a later reading"}
+          <ul class="problems">
+            {step.reasons.map((reason, i) => (
+              <li key={reason}>
+                <code>{reason}</code> {step.why[i]}
+              </li>
+            ))}
+          </ul>
+        </Notice>
+      )}
+      <Facts
+        facts={[
+          ["Method", `${step.method}${step.effect ? `, ${step.effect}` : ""}`],
+          ["Client", step.client],
+          ["Started", step.ts_ms && clock(step.ts_ms)],
+          [gap && gap < 0 ? "Overlap" : "Gap before", gap && duration(Math.abs(gap))],
+          ["Took", `${duration(step.duration_ms ?? undefined) || "unknown"}, ${bytes(step.bytes)}`],
+          [
+            "Frames",
+            <span key="frames" class="cluster">
+              <a href={source.frameHref(step.position)}>request #{step.frames[0]}</a>
+              {step.answer_position && <a href={source.frameHref(step.answer_position)}>response #{step.frames[1]}</a>}
+            </span>,
+          ],
+          [
+            "Uses",
+            step.uses.length > 0 &&
+              step.uses.map((use) => (
+                <div key={use.to}>
+                  <code>{use.to}</code> from {stepLink(use.step)} <code class="muted">{use.from}</code>
+                </div>
+              )),
+          ],
+          [
+            "Used by",
+            step.used_by.length > 0 && (
+              <span key="users" class="cluster">
+                {step.used_by.map(stepLink)}
+              </span>
+            ),
+          ],
+        ]}
+      />
+      {args && args.size > 0 && (
+        <Block title="arguments">
+          <JsonTree value={args} />
+        </Block>
+      )}
+      {questions?.present && (
+        <Block title="the server's questions">
+          <JsonTree value={questions} />
+        </Block>
+      )}
+      {failure?.present && (
+        <Block title="error">
+          <JsonTree value={failure} />
+        </Block>
+      )}
+      {result?.present && <Result result={result} target={source.name} />}
+    </div>
+  );
+}

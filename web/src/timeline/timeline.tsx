@@ -1,0 +1,82 @@
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import { call, request } from "../data/api";
+import { clock, duration } from "../data/format";
+import { useLatest } from "../data/hooks";
+import { go } from "../data/route";
+import { OutcomeBadge } from "../ui/badge";
+import { Button, download } from "../ui/button";
+import { type Column, filterOf, Table } from "../ui/table";
+import { Bar, Links, spanLabel } from "./chart";
+import { ScopePane } from "./scope-pane";
+import { DecisionBadge, StepPane } from "./step-pane";
+import { Transport } from "./transport";
+import type { Overview, Source, Step } from "./types";
+
+const columns = (chosen: number): Column<Step>[] => [
+  { title: "#", class: "w-seq right faint", cell: (row) => row.step },
+  { title: "", class: "w-links", cell: (row, rows) => <Links row={row} rows={rows} chosen={chosen} /> },
+  { title: "Time", class: "w-time faint if-wide", cell: (row) => row.ts_ms && clock(row.ts_ms) },
+  {
+    title: "Step",
+    class: "w-step",
+    cell: (row) => (
+      <>
+        <strong>{row.tool}</strong> <DecisionBadge step={row} /> <span class="faint">{row.preview}</span>
+      </>
+    ),
+  },
+  {
+    title: "Outcome",
+    class: "w-status",
+    cell: (row) => (row.outcome === "ok" ? <span class="good">ok</span> : <OutcomeBadge outcome={row.outcome} />),
+  },
+  { title: "Took", class: "w-number right", cell: (row) => duration(row.duration_ms ?? undefined) },
+  { title: "Waterfall", heading: spanLabel, class: "w-waterfall", cell: (row, rows) => <Bar row={row} rows={rows} /> },
+];
+
+/** What an agent did, step by step, with the chosen step or else the whole session's scope beside it. */
+export function Timeline({ source, chosen, empty }: { source: Source; chosen: number; empty: ComponentChildren }) {
+  const path = `${source.base}/timeline`;
+  const filter = filterOf(path).value;
+  const [scans, setScans] = useState(0);
+  const { value: overview } = useLatest(`${source.version} ${scans}`, async () => {
+    const fetched = await call<Overview>("GET", `${source.base}/overview`);
+    if (fetched.scanning) setScans((n) => n + 1);
+    return fetched;
+  });
+  const save = async () => {
+    const response = await request("GET", `${source.steps}?filter=${encodeURIComponent(filter)}`);
+    download(`${source.name}-steps.json`, await response.blob());
+  };
+  return (
+    <div class="split">
+      <div class="timeline">
+        <Transport source={source} overview={overview} filter={filter} chosen={chosen} />
+        <Table
+          path={path}
+          version={source.version}
+          label="Steps"
+          noun="step"
+          example="-decision:allowed tool:delete* slower:1s"
+          columns={columns(chosen)}
+          keyOf={(row) => row.step}
+          rowClass={(row) => (row.decision === "blocked" ? "faulty" : "")}
+          selected={chosen}
+          onSelect={(row) => go(source.stepHref(row.step), "replace")}
+          empty={empty}
+          trail={
+            <Button kind="quiet" icon="download" title="Download the steps that the filter shows, as JSON" onClick={save}>
+              Steps
+            </Button>
+          }
+        />
+      </div>
+      {chosen > 0 ? (
+        <StepPane source={source} number={chosen} />
+      ) : (
+        !!overview?.summary.steps && <ScopePane summary={overview.summary} />
+      )}
+    </div>
+  );
+}
