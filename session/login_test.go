@@ -115,12 +115,13 @@ func TestLoginWithClientCredentialsRenewsAndStepsUpAlone(t *testing.T) {
 	rs, _ := rsa.GenerateKey(rand.Reader, 2048)
 	_, ed, _ := ed25519.GenerateKey(rand.Reader)
 	for _, key := range []crypto.Signer{nil, ec, rs, ed} {
-		server := protected.Start(t)
+		var public crypto.PublicKey
 		request := oauth.Request{ClientCredentials: true, ClientID: protected.ClientID, ClientSecret: protected.ClientSecret}
 		if key != nil {
 			der, _ := x509.MarshalPKCS8PrivateKey(key)
-			server.PublicKey, request.ClientSecret, request.Key = key.Public(), "", string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der}))
+			public, request.ClientSecret, request.Key = key.Public(), "", string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der}))
 		}
+		server := protected.Start(t, func(s *protected.Server) { s.PublicKey = public })
 		s := signedIn(t, server, session.Options{}, request)
 		server.Forget("")
 		expectText(t, callProtected(t, s, "write"), "may read write")
@@ -134,8 +135,7 @@ func TestLoginRefusesABadAnswer(t *testing.T) {
 		"lacks the iss":             func(v url.Values) { v.Del("iss") },
 		"sign-in: access_denied":    func(v url.Values) { v.Del("code"); v.Set("error", "access_denied") },
 	} {
-		server := protected.Start(t)
-		server.Answer = edit
+		server := protected.Start(t, func(s *protected.Server) { s.Answer = edit })
 		_, err := sessionWith(t, target.Spec{URL: server.URL}, session.Options{}).Login(t.Context(), oauth.Request{Visit: protected.Browse})
 		if expectText(t, fmt.Sprint(err), want); server.Count("authorization_code") != 0 {
 			t.Errorf("%s: the code was redeemed", want)
@@ -150,8 +150,7 @@ func TestLoginStaysWithItsServer(t *testing.T) {
 		w.WriteHeader(http.StatusUnauthorized)
 	}))
 	defer other.Close()
-	server := protected.Start(t)
-	server.MovedTo = other.URL
+	server := protected.Start(t, func(s *protected.Server) { s.MovedTo = other.URL })
 	callProtected(t, signedIn(t, server, session.Options{}, oauth.Request{}), "whoami")
 	callProtected(t, sessionWith(t, target.Spec{URL: other.URL + "/mcp"}, session.Options{}), "whoami")
 	if len(heard) != 2 || <-heard+<-heard != "" || server.Count("refresh_token") != 0 {
@@ -175,8 +174,9 @@ func TestAuthReportNamesTheStepThatBreaks(t *testing.T) {
 		{"authorization_endpoint", `"javascript:void(0)"`, "issuer-metadata: the endpoint"},
 		{"code_challenge_methods_supported", `["plain"]`, "breaks at pkce"},
 	} {
-		server := protected.Start(t)
-		server.Resource, server.Metadata = server.Resource.With(c.field, c.value), server.Metadata.With(c.field, c.value)
+		server := protected.Start(t, func(s *protected.Server) {
+			s.Resource, s.Metadata = s.Resource.With(c.field, c.value), s.Metadata.With(c.field, c.value)
+		})
 		s := sessionWith(t, target.Spec{URL: server.URL}, session.Options{})
 		report, err := s.AuthReport(t.Context())
 		if expectText(t, report.Summary, c.want); err != nil || report.OK {
@@ -189,8 +189,9 @@ func TestAuthReportNamesTheStepThatBreaks(t *testing.T) {
 }
 
 func TestLoginTakesAResourceThatStrictClientsRefuse(t *testing.T) {
-	server := protected.Start(t)
-	server.Resource = server.Resource.With("resource", wire.Quote(strings.TrimSuffix(server.URL, "mcp")))
+	server := protected.Start(t, func(s *protected.Server) {
+		s.Resource = s.Resource.With("resource", wire.Quote(strings.TrimSuffix(s.URL, "mcp")))
+	})
 	report, err := signedIn(t, server, session.Options{Browse: true}, oauth.Request{}).AuthReport(t.Context())
 	text := fmt.Sprint(report.Steps, err)
 	expectText(t, text, "strict-clients warn")

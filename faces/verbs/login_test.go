@@ -100,7 +100,6 @@ func TestLoginAsAMachine(t *testing.T) {
 }
 
 func TestAuthFailsWhereDiscoveryDoes(t *testing.T) {
-	server := protected.Start(t)
-	server.Resource = "<html>"
+	server := protected.Start(t, func(s *protected.Server) { s.Resource = "<html>" })
 	expectVerb(t, 5, `"ok":false`, "auth", server.URL, "--json")
 }

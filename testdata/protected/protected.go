@@ -34,7 +34,7 @@ const (
 // write needs the scope of that name. Refresh tokens are good once.
 type Server struct {
 	URL, Issuer string
-	// Set these before the first request.
+	// These are for the edits of Start.
 	Resource, Metadata wire.JSON        // the two metadata documents
 	Answer             func(url.Values) // edits what the browser is sent back with
 	PublicKey          crypto.PublicKey // checks client assertions
@@ -47,10 +47,12 @@ type Server struct {
 	scopes    map[string]string     // by token, of either kind
 }
 
-// Start also points saved logins at a file of the test's own.
-func Start(t *testing.T) *Server {
+// Start makes the edits before it serves anything, and points saved logins at a file of the test's own.
+func Start(t *testing.T, edits ...func(*Server)) *Server {
 	t.Setenv(oauth.FileVariable, filepath.Join(t.TempDir(), "config", "logins.json"))
 	s := &Server{counts: map[string]int{}, redirects: map[string]string{}, codes: map[string]url.Values{}, scopes: map[string]string{}}
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	serve := func(routes map[string]http.HandlerFunc) string {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			s.mu.Lock()
@@ -79,6 +81,9 @@ func Start(t *testing.T) *Server {
 	s.Metadata = wire.JSON(strings.ReplaceAll(`{"issuer":"@","authorization_endpoint":"@/authorize","token_endpoint":"@/token",
 		"registration_endpoint":"@/register","revocation_endpoint":"@/revoke","code_challenge_methods_supported":["S256"],
 		"authorization_response_iss_parameter_supported":true}`, "@", s.Issuer))
+	for _, edit := range edits {
+		edit(s)
+	}
 	return s
 }
 
