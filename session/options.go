@@ -2,6 +2,8 @@ package session
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/user"
@@ -89,6 +91,23 @@ func (r Redaction) OpenRecording(path string) (*recording.Log, error) {
 		return nil, err
 	}
 	return recording.Open(path, redactor)
+}
+
+// OpenMasked is OpenRecording for those who pass on what they read: the keys and
+// patterns are masked in a file that this program wrote, too.
+func (r Redaction) OpenMasked(ctx context.Context, path string) (*recording.Log, error) {
+	stricter, err := r.NewRedactor()
+	if err != nil {
+		return nil, err
+	}
+	log, err := Redaction{}.OpenRecording(path)
+	if err != nil || len(r.Keys)+len(r.Patterns) == 0 {
+		return log, err
+	}
+	if err := log.MaskMore(ctx, stricter); err != nil {
+		return nil, errors.Join(err, log.Close())
+	}
+	return log, nil
 }
 
 // NewHeader returns the header for a new recording of a target, owned by the system user.

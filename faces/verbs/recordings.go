@@ -12,7 +12,7 @@ import (
 	"mcpg/target/recording"
 )
 
-const recordingHelp = "\n\nREC is a recording: a path, or recording:PATH."
+const recordingHelp = "\n\nREC is a recording, or another tool's capture: a path, or recording:PATH."
 
 // recordingPath reads a REC argument.
 func recordingPath(text string) (string, error) {
@@ -33,7 +33,7 @@ func (a *app) withRecording(ctx context.Context, text string, redaction session.
 	if err != nil {
 		return err
 	}
-	log, err := redaction.OpenRecording(path)
+	log, err := redaction.OpenMasked(ctx, path)
 	if err != nil {
 		return err
 	}

@@ -129,14 +129,15 @@ func (w *walker) step(number int, id calls.ID) (*Step, error) {
 
 func (w *walker) time(step *Step, call, final calls.Call) {
 	between := func(from, to int64) *float64 { return new(float64(to-from) / 1000) }
-	if !w.log.Timed() {
+	// Other tools' captures have the epoch in place of a time that they lack.
+	if !w.log.Timed() || call.StartMicros == 0 {
 		if final.EndMicros > call.StartMicros {
 			step.DurationMs = between(call.StartMicros, final.EndMicros)
 		}
 		return
 	}
 	step.TimeMs, step.GapMs = time.UnixMicro(call.StartMicros).UnixMilli(), between(cmp.Or(w.lastEnd, call.StartMicros), call.StartMicros)
-	if w.lastEnd = call.StartMicros; step.Outcome != calls.Unanswered.String() {
+	if w.lastEnd = call.StartMicros; step.Outcome != calls.Unanswered.String() && final.EndMicros != 0 {
 		w.lastEnd = max(final.EndMicros, call.StartMicros)
 		step.DurationMs = between(call.StartMicros, w.lastEnd)
 	}

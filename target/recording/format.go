@@ -38,6 +38,10 @@ type Header struct {
 	// Untimed marks a file imported from a format without timestamps: only the
 	// time from a request to its response means anything.
 	Untimed bool `json:"untimed,omitempty"`
+	// ImportedFrom names the tool whose capture the frames were converted from.
+	ImportedFrom string `json:"importedFrom,omitempty"`
+	// Narrowed marks a copy that a filter has left frames out of.
+	Narrowed bool `json:"narrowed,omitempty"`
 }
 
 // Target describes the server that was recorded, without its secrets.

@@ -85,7 +85,7 @@ func (l *Log) indexUpTo(ctx context.Context, size int64, growing bool) error {
 			parsed := make(chan []parsedLine, 1)
 			select {
 			case parsing <- parsed:
-				go func() { parsed <- parseBlock(block) }()
+				go func() { parsed <- l.parseBlock(block) }()
 			case <-ctx.Done():
 				return
 			}
@@ -105,9 +105,13 @@ func (l *Log) indexUpTo(ctx context.Context, size int64, growing bool) error {
 		if growing {
 			return broken
 		}
-		l.update(func() { l.status.Warning = fmt.Sprintf("the last line of %s is cut short, and was dropped", l.name) })
+		l.update(func() { l.status.Warning = cutShort(l.name) })
 	}
 	return readErr
+}
+
+func cutShort(name string) string {
+	return fmt.Sprintf("the last line of %s is cut short, and was dropped", name)
 }
 
 func (l *Log) addLines(lines []parsedLine, broken error) (stillBroken, err error) {
@@ -133,15 +137,15 @@ func (l *Log) addLines(lines []parsedLine, broken error) (stillBroken, err error
 	return broken, nil
 }
 
-func parseBlock(block string) []parsedLine {
+func (l *Log) parseBlock(block string) []parsedLine {
 	lines := make([]parsedLine, 0, strings.Count(block, "\n")+1)
 	for text := range strings.Lines(block) {
 		line := parsedLine{size: len(text)}
 		if text = trimLineEnd(text); text != "" {
-			frame, note, err := parseLine(text)
+			frame, note, err := l.parseLine(text)
 			line.length, line.seq, line.note, line.err = len(text), frame.Seq, strings.Clone(note), err
 			if err == nil && note == "" {
-				line.digest = calls.NewDigest(frame)
+				line.digest = calls.NewDigest(l.indexed(frame))
 			}
 		}
 		lines = append(lines, line)

@@ -24,10 +24,16 @@ const (
 
 // Integrity checks the indexed part of the file against its end note. It reads
 // the file once more, so that opening a recording need not hash it.
-func (l *Log) Integrity() (Integrity, error) {
+func (l *Log) Integrity() (Integrity, error) { return l.integrityOf(l.view()) }
+
+// view returns how many frames, and which notes, are indexed at one moment.
+func (l *Log) view() (frames int, notes []noteEntry) {
 	l.mu.RLock()
-	frames, notes := len(l.frames), l.notes
-	l.mu.RUnlock()
+	defer l.mu.RUnlock()
+	return len(l.frames), l.notes
+}
+
+func (l *Log) integrityOf(frames int, notes []noteEntry) (Integrity, error) {
 	at := slices.IndexFunc(notes, func(note noteEntry) bool { return note.kind == "end" })
 	switch {
 	case l.own:

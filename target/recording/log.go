@@ -22,6 +22,8 @@ type Log struct {
 	header   Header
 	own      bool             // this process writes the file, so nothing is missing from it
 	redactor *redact.Redactor // set if the file must be redacted as it is read
+	// converted says that file holds the frames of a capture in another format.
+	converted bool
 
 	indexing sync.Mutex // held by Index; guards lines
 	lines    int
@@ -70,11 +72,6 @@ type Status struct {
 	Growing bool
 	Warning string
 	Err     error
-}
-
-func (l *Log) distrust(redactor *redact.Redactor) {
-	l.redactor = redactor
-	l.header.Target.Spec = wire.JSON(redactor.Frame(string(l.header.Target.Spec)))
 }
 
 // Header returns the recording's header.
@@ -133,7 +130,7 @@ func (l *Log) Frame(position int) (wire.Frame, error) {
 	if err != nil {
 		return wire.Frame{}, err
 	}
-	frame, _, err := parseLine(line)
+	frame, _, err := l.parseLine(line)
 	if err != nil {
 		return wire.Frame{}, fmt.Errorf("%s was changed while open: %w", l.name, err)
 	}
@@ -202,8 +199,13 @@ func (l *Log) Ending(id calls.ID) (Ending, error) {
 	if err != nil {
 		return Ending{}, err
 	}
+	return EndingOf(final, frame), nil
+}
+
+// EndingOf reads the frame that holds a final call's response.
+func EndingOf(final calls.Call, frame wire.Frame) Ending {
 	if final.Outcome == calls.TransportError {
-		return Ending{Failure: frame.Err().Error()}, nil
+		return Ending{Failure: frame.Err().Error()}
 	}
 	var ending Ending
 	response := frame.Messages()[final.Response.Item]
@@ -212,7 +214,7 @@ func (l *Log) Ending(id calls.ID) (Ending, error) {
 	} else if response.Kind == wire.Malformed {
 		ending.Failure = frame.Unreadable(response, final.Method).Error()
 	}
-	return ending, nil
+	return ending
 }
 
 // CallCount is the number of calls so far, and so the last one's id.

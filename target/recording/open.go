@@ -2,8 +2,6 @@ package recording
 
 import (
 	"bufio"
-	"bytes"
-	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
@@ -13,11 +11,10 @@ import (
 
 	"mcpg/redact"
 	"mcpg/target/fault"
-	"mcpg/target/textfile"
 )
 
-// Open opens a recording and reads its header. Its frames appear with Index
-// or Follow. The redactor masks a file that another tool wrote.
+// Open opens a recording, or another tool's capture, and reads its header. Its frames
+// appear with Index or Follow. The redactor masks a file that another tool wrote.
 func Open(path string, redactor *redact.Redactor) (*Log, error) {
 	log, err := open(path, redactor)
 	if err != nil {
@@ -26,24 +23,42 @@ func Open(path string, redactor *redact.Redactor) (*Log, error) {
 	return log, nil
 }
 
+// SplitPath cuts a path at the #NAME that chooses one server of another tool's
+// capture. A file that has such a name itself comes first.
+func SplitPath(path string) (file, server string) {
+	at := strings.LastIndexByte(path, '#')
+	if at < 0 {
+		return path, ""
+	}
+	if _, err := os.Stat(path); err == nil {
+		return path, ""
+	}
+	return path[:at], path[at+1:]
+}
+
 func open(path string, redactor *redact.Redactor) (*Log, error) {
+	path, server := SplitPath(path)
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	if !indexable(file) {
-		original := file
-		defer func() { _ = original.Close() }()
-		if file, err = spool(original); err != nil {
-			return nil, err
-		}
+	log, err := (*Log)(nil), errNotRecording
+	if indexable(file) {
+		log, err = newLog(file, path)
 	}
-	log, err := newLog(file, path)
-	if err != nil {
-		_ = file.Close()
+	if errors.Is(err, errNotRecording) {
+		log, err = spool(file, path, server, redactor)
+	}
+	if err != nil || log.file != file {
+		_ = file.Close() // it was only read
+	}
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	if log.header.Writer == "" {
+	case log.converted:
+	case server != "":
+		return nil, errors.Join(fmt.Errorf("it is of one server; leave out #%s", server), log.Close())
+	case log.header.Writer == "":
 		log.distrust(redactor)
 	}
 	return log, nil
@@ -54,37 +69,6 @@ func indexable(file *os.File) bool {
 	var first [1]byte
 	_, err := file.ReadAt(first[:], 0)
 	return err == nil && first[0] == '{'
-}
-
-// spool copies a file that is compressed, in another encoding, or a pipe, into
-// a temporary one in plain UTF-8.
-func spool(file io.Reader) (*os.File, error) {
-	source := bufio.NewReader(file)
-	if magic, _ := source.Peek(2); bytes.Equal(magic, []byte{0x1f, 0x8b}) {
-		unzipped, err := gzip.NewReader(source)
-		if err != nil {
-			return nil, err
-		}
-		source = bufio.NewReader(unzipped)
-	}
-	text := bufio.NewReader(textfile.NewReader(source))
-	start, err := text.Peek(512)
-	if start = bytes.TrimSpace(start); len(start) > 0 && start[0] != '{' {
-		return nil, errNotRecording
-	}
-	if len(start) == 0 && err != nil && !errors.Is(err, io.EOF) {
-		return nil, err
-	}
-	plain, err := namelessFile()
-	if err != nil {
-		return nil, err
-	}
-	// An archive that was cut short reads as a file that was cut short.
-	if _, err := io.Copy(plain, text); err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
-		_ = plain.Close()
-		return nil, err
-	}
-	return plain, nil
 }
 
 func newLog(file *os.File, name string) (*Log, error) {

@@ -25,6 +25,8 @@ const (
 // goroutine, and each may be nil.
 type Hooks struct {
 	Frame   func(wire.Frame) // each frame, numbered and redacted
+	Note    func(wire.JSON)  // each note but the end, redacted
+	Closed  func()           // once: the last frame has been handed over
 	Written func()           // new lines have reached the output
 	Failed  func(error)      // once: a write failed, and nothing more will be written
 }
@@ -162,6 +164,9 @@ func (w *Writer) run() {
 		w.progress.Broadcast()
 		w.mu.Unlock()
 	}
+	if w.hooks.Closed != nil {
+		w.hooks.Closed()
+	}
 }
 
 func (w *Writer) write(batch []queued) (size int) {
@@ -169,7 +174,10 @@ func (w *Writer) write(batch []queued) (size int) {
 		entry := &batch[i]
 		size += entry.size()
 		if entry.note != "" {
-			w.encoder.line(wire.JSON(w.redactor.Frame(string(entry.note))))
+			note := wire.JSON(w.redactor.Frame(string(entry.note)))
+			if w.encoder.line(note); w.hooks.Note != nil {
+				w.hooks.Note(note)
+			}
 			continue
 		}
 		frame := Mask(w.redactor, entry.frame)

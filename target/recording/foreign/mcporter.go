@@ -1,0 +1,38 @@
+package foreign
+
+import (
+	"errors"
+	"strconv"
+
+	"mcpg/target/wire"
+)
+
+// mcporter reads JSON-RPC messages that each have an added _meta.
+type mcporter struct {
+	*capture
+	starts map[string]int // how often each server was started, as ids begin again then
+}
+
+func newMcporter(c *capture) *mcporter {
+	c.Tool = "mcporter"
+	return &mcporter{c, map[string]int{}}
+}
+
+func (m *mcporter) add(record wire.JSON) error {
+	meta := record.Get("_meta")
+	server, direction := meta.Get("server").Str(), meta.Get("dir").Str()
+	switch {
+	case direction == "":
+		return errors.New(`it has no "_meta" with a "dir"`)
+	case !m.wants(server):
+	case direction == "send", direction == "recv":
+		frame := frameOf(record.With("_meta", ""), direction == "send", timeOf(meta.Get("ts")))
+		frame.Conn = server + "/" + strconv.Itoa(m.starts[server])
+		return m.Frame(frame)
+	case record.Get("method").Str() == "$transport/start":
+		m.starts[server]++
+	}
+	return nil
+}
+
+func (*mcporter) finish() error { return nil }
