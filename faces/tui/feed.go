@@ -32,6 +32,7 @@ type feed[Row any] struct {
 	following bool
 	filter    string
 	around    int // the row to put the cursor on, once it is fetched
+	anchor    int // the row that the person chose, which a half-typed filter may hide
 
 	page    browse.Page[Row]
 	fetched feedStamp
@@ -138,7 +139,7 @@ func (f *feed[Row]) refreshText() {
 
 // move pauses, unless it asks to go past the end.
 func (f *feed[Row]) move(by int) {
-	f.following, f.around = by == far || f.following && by > 0, 0
+	f.following, f.around, f.anchor = by == far || f.following && by > 0, 0, 0
 	f.list.move(by)
 }
 
@@ -149,17 +150,17 @@ func (f *feed[Row]) toggleFollowing() {
 }
 
 // jump puts the cursor on the row with an id, or the next that the filter shows.
-func (f *feed[Row]) jump(id int) { f.following, f.around = false, id }
+func (f *feed[Row]) jump(id int) { f.following, f.around, f.anchor = false, id, id }
 
 // setFilter leaves the last good filter in force while another is half typed.
 func (f *feed[Row]) setFilter(text string) error {
 	if _, err := filter.Parse(text, filter.SessionFields); err != nil {
 		return err
 	}
-	if row, ok := f.rowAt(f.list.cursor); ok && !f.following {
-		f.around, _ = f.identify(row)
+	if row, ok := f.rowAt(f.list.cursor); ok && !f.following && f.anchor == 0 {
+		f.anchor, _ = f.identify(row)
 	}
-	f.filter = text
+	f.filter, f.around = text, f.anchor
 	return nil
 }
 
@@ -233,7 +234,7 @@ func (f *feed[Row]) panes(area rect) []pane {
 	choose := rows.click
 	rows.title, rows.scroll = title, func(notches int) { f.move(notches * wheelLines) }
 	rows.click = func(line int) {
-		f.reading, f.following = false, false
+		f.reading, f.following, f.anchor = false, false, 0
 		choose(line)
 	}
 	text := f.text.pane(second, f.reading)

@@ -133,9 +133,9 @@ func (s *questionsScreen) actions() []action {
 		on("d", "decline", func() { s.refuse(question, "decline") }),
 		on("x", "cancel", func() { s.refuse(question, "cancel") }).when(question.Method == session.Elicitation),
 		on("y", "copy link", func() { s.copy(link) }).when(link != ""),
-		on("r", "raw", func() {
+		on("r", "read all", func() {
 			s.overlay = &pager{}
-			s.overlay.show(document{title: display.Line(question.Method), readable: question.Params.Indent()})
+			s.overlay.show(document{title: display.Line(question.Method), readable: questionText(question), raw: string(question.Params), rawIsJSON: true})
 		}),
 	}, s.list.actions()...)
 }

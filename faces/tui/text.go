@@ -55,12 +55,22 @@ func (t tone) wrap(text string, width int) []string {
 		return nil
 	}
 	var lines []string
-	for line := range strings.SplitSeq(strings.ReplaceAll(display.Safe(text), "\t", "    "), "\n") {
-		for _, part := range breakLine(line, width) {
+	for line := range strings.SplitSeq(display.Safe(text), "\n") {
+		for _, part := range breakLine(expandTabs(line), width) {
 			lines = append(lines, t.paint(part))
 		}
 	}
 	return lines
+}
+
+// expandTabs keeps columns in line, as a terminal would.
+func expandTabs(line string) string {
+	const stop = 8
+	cells := strings.Split(line, "\t")
+	for i, cell := range cells[:len(cells)-1] {
+		cells[i] += strings.Repeat(" ", stop-widthOf(cell)%stop)
+	}
+	return strings.Join(cells, "")
 }
 
 // breakLine wraps a safe line at spaces where it can, and keeps its indent.

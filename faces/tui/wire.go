@@ -18,9 +18,9 @@ func newWireScreen(w *workspace) screen {
 	f := newFeed(w, feedKind[browse.Row]{
 		name: "Wire", empty: "No frames yet.", fetch: w.target.Wire, identify: identifyFrame, detail: w.frameDetail,
 		heading: func(width int) string {
-			return wireColumns("#", fit("TIME", len(clock(0, width))), " ", "MESSAGE", "LATENCY", "OUTCOME", "PREVIEW", width)
+			return wireColumns(w.seqCell("#"), fit("TIME", len(clock(0, width))), " ", "MESSAGE", "LATENCY", "OUTCOME", "", width)
 		},
-		line: wireLine,
+		line: w.wireLine,
 	})
 	f.rowActions = func(row browse.Row) []action {
 		other := "response"
@@ -34,9 +34,13 @@ func newWireScreen(w *workspace) screen {
 
 func identifyFrame(row browse.Row) (int, string) { return row.Position, row.Outcome }
 
+func (w *workspace) seqCell(text string) string {
+	return fitRight(text, len(strconv.FormatInt(w.view.Log.LastSeq, 10)))
+}
+
 // wireColumns gives the preview a column of its own only where there is room.
 func wireColumns(seq, time, arrow, what, took, outcome, preview string, width int) string {
-	left, right := fitRight(seq, 4)+" "+time+" "+arrow+" ", " "+fitRight(took, 7)+" "+fit(outcome, 10)
+	left, right := seq+" "+time+" "+arrow+" ", " "+fitRight(took, 7)+" "+fit(outcome, 10)
 	room := width - widthOf(left) - widthOf(right)
 	if room < 65 {
 		return left + fit(joined(" ", what, preview), room) + right
@@ -57,7 +61,7 @@ func frameName(row browse.Row) string {
 	return display.Line(cmp.Or(joined(" ", method, row.Subject), row.Kind))
 }
 
-func wireLine(row browse.Row, width int) string {
+func (w *workspace) wireLine(row browse.Row, width int) string {
 	var outcome, took string
 	switch {
 	case row.Problem != "":
@@ -67,7 +71,7 @@ func wireLine(row browse.Row, width int) string {
 	case row.Kind != "request" || row.Partner == 0: // else its response says it
 		outcome, took = outcomeCell(row.Outcome), latency(row.LatencyMs)
 	}
-	return wireColumns(faint.paint(strconv.FormatInt(row.Seq, 10)), faint.paint(clock(row.TimeMs, width)), arrow(row.Direction),
+	return wireColumns(faint.paint(w.seqCell(strconv.FormatInt(row.Seq, 10))), faint.paint(clock(row.TimeMs, width)), arrow(row.Direction),
 		frameName(row), took, outcome, faint.paint(display.Line(row.Preview)), width)
 }
 
