@@ -164,14 +164,14 @@ func (f *feed[Row]) setFilter(text string) error {
 	return nil
 }
 
-func (f *feed[Row]) askFilter(text string) {
-	first := f.filter
+// askFilter edits text, and goes back to first if that is dropped.
+func (f *feed[Row]) askFilter(text, first string) {
 	f.ask(prompt{
 		label: "filter", hint: "tool: method: outcome: dir: id: slower:200ms -not words",
 		changed: func(text string) { _ = f.setFilter(text) }, // told on enter
 		done: func(text string) {
 			if err := f.setFilter(text); err != nil {
-				f.askFilter(text)
+				f.askFilter(text, first)
 				f.fail(err)
 			}
 		},
@@ -188,16 +188,19 @@ func (f *feed[Row]) actions() []action {
 	if f.reading {
 		return slices.Concat([]action{on("esc left h", "back", func() { f.reading = false })}, own, f.text.actions(f.app))
 	}
+	if has {
+		own = append(own, f.text.contentActions(f.app)...)
+	}
 	does := "follow"
 	if f.following {
 		does = "pause"
 	}
 	return slices.Concat([]action{
 		on("enter right l", "open", func() { f.reading, f.following = true, false }).when(has),
-		on("/", "filter", func() { f.askFilter(f.filter) }),
+		on("/", "filter", func() { f.askFilter(f.filter, f.filter) }),
 		on("esc", "clear filter", func() { f.fail(f.setFilter("")) }).when(f.filter != ""),
 		on("space f", does, f.toggleFollowing),
-	}, own, f.text.contentActions(f.app), motions(f.move, f.list.height))
+	}, own, motions(f.move, f.list.height))
 }
 
 func (f *feed[Row]) panes(area rect) []pane {
