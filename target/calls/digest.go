@@ -33,6 +33,9 @@ type digested struct {
 
 // NewDigest reads a frame.
 func NewDigest(frame wire.Frame) Digest {
+	if frame.Origin == wire.OriginProbe {
+		return Digest{}
+	}
 	digest := Digest{frame: frame}
 	for _, message := range frame.Messages() {
 		d := digested{kind: message.Kind, id: wire.IDKey(message.ID), method: message.Method}

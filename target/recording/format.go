@@ -178,6 +178,8 @@ func parseHTTP(text wire.JSON) *wire.HTTP {
 			info.Exchange = value.Int()
 		case "event":
 			info.Event = value.Str()
+		case "event_id":
+			info.EventID = value.Str()
 		case "error":
 			info.Error = value.Str()
 		case "headers":

@@ -30,6 +30,7 @@ func Mask(redactor *redact.Redactor, frame wire.Frame) wire.Frame {
 	if frame.HTTP != nil {
 		info := *frame.HTTP
 		info.URL, info.Error, info.Headers = redactor.Text(info.URL), redactor.Text(info.Error), maps.Clone(info.Headers)
+		info.EventID = strings.ToValidUTF8(redactor.Text(info.EventID), "\uFFFD")
 		for _, name := range slices.Sorted(maps.Keys(info.Headers)) {
 			info.Headers[name] = redactor.Header(name, info.Headers[name])
 		}

@@ -30,6 +30,7 @@ func (t *Target) startOnce(ctx context.Context, method string, to *url.URL, head
 	request.Header.Set("User-Agent", t.userAgent)
 	maps.Copy(request.Header, header)
 	maps.Copy(request.Header, t.endpoint.Headers)
+	deviate(ctx, request.Header)
 	if host := request.Header.Get("Host"); host != "" {
 		request.Host = host
 	}
@@ -108,7 +109,7 @@ func (x *exchange) readEvents(position *wire.EventSplitter, done func(wire.Frame
 	*position = wire.EventSplitter{Max: x.target.maxFrameBytes, LastID: position.LastID, Retry: position.Retry}
 	position.Emit = func(event wire.Event) {
 		frame := x.frame(wire.HTTPEvent, event.Data, event.Truncated)
-		frame.HTTP.Event = event.Type
+		frame.HTTP.Event, frame.HTTP.EventID = event.Type, event.ID
 		x.put(frame)
 		finished = finished || done(frame)
 	}

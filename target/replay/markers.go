@@ -9,16 +9,16 @@ import (
 	"mcpg/target/wire"
 )
 
-// fits reports whether asked equals recorded, where a redaction marker in
+// Fits reports whether asked equals recorded, where a redaction marker in
 // recorded stands for any value in its place.
-func fits(recorded, asked wire.JSON) bool {
+func Fits(recorded, asked wire.JSON) bool {
 	switch {
 	case !redact.IsMasked(string(recorded)):
 		return recorded.Equal(asked)
 	case recorded.IsObject():
-		return asked.IsObject() && maps.EqualFunc(maps.Collect(recorded.Members()), maps.Collect(asked.Members()), fits)
+		return asked.IsObject() && maps.EqualFunc(maps.Collect(recorded.Members()), maps.Collect(asked.Members()), Fits)
 	case recorded.IsArray():
-		return asked.IsArray() && slices.EqualFunc(slices.Collect(recorded.Elements()), slices.Collect(asked.Elements()), fits)
+		return asked.IsArray() && slices.EqualFunc(slices.Collect(recorded.Elements()), slices.Collect(asked.Elements()), Fits)
 	}
 	text := recorded.Str()
 	markers := redact.Markers(text)
@@ -30,7 +30,7 @@ func fits(recorded, asked wire.JSON) bool {
 	}
 	// A masked number in JSON held inside a string gained quotes.
 	if inner, err := wire.ParseJSON(text); err == nil && !inner.IsString() {
-		if other, err := wire.ParseJSON(asked.Str()); err == nil && fits(inner, other) {
+		if other, err := wire.ParseJSON(asked.Str()); err == nil && Fits(inner, other) {
 			return true
 		}
 	}

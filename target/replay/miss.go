@@ -98,7 +98,7 @@ func preview(value wire.JSON) string { return wire.Clip(string(value.Compact()),
 func likeness(a, b wire.JSON) int {
 	const equal = 100
 	if !a.IsObject() || !b.IsObject() {
-		if fits(a, b) {
+		if Fits(a, b) {
 			return equal
 		}
 		x, y, shared := a.Text(), b.Text(), 0

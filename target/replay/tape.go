@@ -113,7 +113,7 @@ func (t *Tape) throughMarkers(request wire.Message) ([]calls.ID, error) {
 			if err != nil {
 				return nil, err
 			}
-			fit = fits(calls.Essence(recorded.Params), asked)
+			fit = Fits(calls.Essence(recorded.Params), asked)
 			verdicts[call.Key] = fit
 		}
 		if fit {

@@ -147,6 +147,18 @@ func (t *Target) Send(ctx context.Context, frame wire.Frame) error {
 // Receive returns the next frame.
 func (t *Target) Receive() (wire.Frame, error) { return t.queue.Receive() }
 
+// EndInput closes the server's input, and reports whether it then exits within patience.
+func (t *Target) EndInput(ctx context.Context, patience time.Duration) bool {
+	_ = t.server.Stdin.Close() // it may be closed already
+	select {
+	case <-t.server.Exited():
+		return true
+	case <-ctx.Done():
+	case <-time.After(patience):
+	}
+	return false
+}
+
 // Close ends the server and everything that it started.
 func (t *Target) Close() error {
 	t.close.Do(func() { close(t.closing) })

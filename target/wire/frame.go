@@ -37,6 +37,10 @@ const (
 // OriginProxy marks an answer that the proxy made in the server's place.
 const OriginProxy = "proxy"
 
+// OriginProbe marks the frames of a check's probes, in both directions. Some
+// are wrong on purpose, so none is part of a call or a replay.
+const OriginProbe = "probe"
+
 // Frame is one line, HTTP body or SSE event, well formed or not.
 type Frame struct {
 	Seq       int64 // from 1; given by the log
@@ -63,6 +67,8 @@ type HTTP struct {
 	Exchange int64 `json:"exchange,omitempty"`
 	// Event is the SSE event's type, when that is not "message".
 	Event string `json:"event,omitempty"`
+	// EventID is the id that the SSE event itself gave, if any.
+	EventID string `json:"event_id,omitempty"`
 	// Error says why an exchange broke off: on a sent frame the client hung up,
 	// on a received one the server did or was never reached.
 	Error string `json:"error,omitempty"`

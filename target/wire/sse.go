@@ -9,6 +9,7 @@ import (
 // Event is one server-sent event.
 type Event struct {
 	Type      string // empty for the default type, "message"
+	ID        string // empty unless this very event has an id field
 	Data      string
 	Truncated bool
 }
@@ -110,19 +111,22 @@ func (s *EventSplitter) overflow(start []byte) {
 
 func (s *EventSplitter) dispatch() {
 	if s.nextID != nil {
-		s.LastID, s.nextID = *s.nextID, nil
+		s.LastID = *s.nextID
 	}
 	if len(s.data.text) > 1 && !s.data.over {
 		s.emit(s.data.text[:len(s.data.text)-1], false)
 	}
 	s.data.reset()
-	s.eventType = ""
+	s.eventType, s.nextID = "", nil
 }
 
 func (s *EventSplitter) emit(data []byte, truncated bool) {
 	event := Event{Type: s.eventType, Data: string(data), Truncated: truncated}
 	if event.Type == "message" {
 		event.Type = ""
+	}
+	if s.nextID != nil {
+		event.ID = *s.nextID
 	}
 	s.Emit(event)
 }

@@ -1,0 +1,108 @@
+// Package check judges a server against the rules of the specification. The
+// rules are functions of a log's frames. A live server is first listed and
+// probed, which only adds to the log, and never calls a tool.
+package check
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"mcpg/session"
+	"mcpg/session/schema"
+	"mcpg/target/calls"
+	"mcpg/target/fault"
+	"mcpg/target/recording"
+	"mcpg/target/wire"
+)
+
+// Options adjust a check. The zero value checks everything.
+type Options struct {
+	// Skip has the ids of rules to leave out.
+	Skip []string
+}
+
+// Validate reports an id that names no rule.
+func (o Options) Validate() error {
+	ids := IDs()
+	for _, id := range o.Skip {
+		if slices.Contains(ids, id) {
+			continue
+		}
+		if meant := schema.Closest(id, ids); meant != "" {
+			return fmt.Errorf("there is no rule %q; did you mean %q?", id, meant)
+		}
+		return fmt.Errorf("there is no rule %q; a report lists their ids", id)
+	}
+	return nil
+}
+
+// Run checks the target of a connected session that was opened with Browse. Of
+// a live target it judges the present connection and fresh probes, and of a
+// recording the whole. A broken rule is no error.
+func Run(ctx context.Context, s *session.Session, options Options) (Report, error) {
+	log, err := s.WholeLog(ctx)
+	if err != nil {
+		return Report{}, err
+	}
+	j := newJudge(cmp.Or(log.Handshake().Version, wire.LatestLegacy))
+	relevant := func(int, wire.Frame) bool { return true }
+	if s.Live() {
+		label, err := s.ConnLabel()
+		if err != nil {
+			return Report{}, err
+		}
+		before := log.Len()
+		relevant = func(position int, frame wire.Frame) bool {
+			return frame.Origin == wire.OriginProbe && position > before || frame.Conn == label
+		}
+		j.negotiated = s.Status().Info.ProtocolVersion
+		if err := examine(ctx, s, j); err != nil {
+			return Report{}, err
+		}
+		if log, err = s.WholeLog(ctx); err != nil {
+			return Report{}, err
+		}
+	}
+	if err := j.learnTools(log); err != nil {
+		return Report{}, err
+	}
+	for position, last := 1, log.Len(); position <= last; position++ {
+		frame, err := log.Frame(position)
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return Report{}, err
+		}
+		if relevant(position, frame) {
+			j.see(frame)
+		}
+	}
+	report := j.finish(options.Skip)
+	if !j.ledger[validMessages].held && report.Failed == 0 {
+		return Report{}, fault.New(fault.NotRecorded, "the recording holds no message from the server, so there is nothing to check")
+	}
+	return report, nil
+}
+
+// learnTools reads ahead for the first tool lists, which may follow the calls that they describe.
+func (j *judge) learnTools(log *recording.Log) error {
+	const mostPages = 200
+	var pages []calls.Ref
+	log.Calls(func(table *calls.Table) {
+		for id := calls.ID(1); int(id) <= table.Len() && len(pages) < mostPages; id++ {
+			if call := table.Call(id); call.Method == session.Tools.Method && call.Outcome == calls.OK {
+				pages = append(pages, call.Response)
+			}
+		}
+	})
+	for _, ref := range slices.Backward(pages) {
+		page, err := log.Message(ref)
+		if err != nil {
+			return err
+		}
+		for tool := range page.Result.Get("tools").Elements() {
+			j.tools[tool.Get("name").Str()] = tool
+		}
+	}
+	return nil
+}

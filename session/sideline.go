@@ -1,0 +1,81 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"time"
+
+	"mcpg/target"
+	"mcpg/target/recording"
+	"mcpg/target/wire"
+)
+
+// Sideline is a connection beside the session's own, for raw frames that could
+// disturb it. They are logged as probes, and are no part of its calls.
+type Sideline struct {
+	// Target is for sending and closing. Frames are read with Receive.
+	Target  target.Target
+	session *Session
+	label   string
+}
+
+// Live reports whether there is a server behind the session, which can be probed.
+func (s *Session) Live() bool { return s.tape == nil }
+
+// Sideline dials a live target again, with the same credentials. No handshake is made.
+func (s *Session) Sideline() (*Sideline, error) {
+	to, err := target.Dial(s.spec, clientName+"/"+Version, s.options.MaxFrameBytes)
+	if err != nil {
+		return nil, s.explain(err)
+	}
+	return &Sideline{Target: to, session: s, label: "probe-" + strconv.FormatInt(s.lastID.Add(1), 10)}, nil
+}
+
+// Receive logs and returns the next frame; see target.Target.
+func (l *Sideline) Receive() (wire.Frame, error) {
+	frame, err := l.Target.Receive()
+	if writer := l.session.writer; err == nil && writer != nil {
+		frame.Conn, frame.Origin = l.label, wire.OriginProbe
+		writer.Append(frame)
+	}
+	return frame, l.session.explain(err)
+}
+
+// Envelop returns params as the session would send them in a revision.
+func (s *Session) Envelop(version string, params wire.JSON) wire.JSON {
+	return (&conn{session: s}).envelop(version, params)
+}
+
+// ClientInfo is how this program introduces itself.
+func ClientInfo() wire.JSON { return clientInfo() }
+
+// Timeout is how long a request may go without a sign of life.
+func (s *Session) Timeout() time.Duration { return s.timeout() }
+
+// ConnLabel returns the Conn of the frames of the present connection.
+func (s *Session) ConnLabel() (string, error) {
+	c, err := s.ready()
+	if err != nil {
+		return "", err
+	}
+	return c.label, nil
+}
+
+// WholeLog is Log, once all that the file now holds has been indexed.
+func (s *Session) WholeLog(ctx context.Context) (*recording.Log, error) {
+	log := s.Log()
+	if log == nil {
+		return nil, errors.New("the session keeps no log")
+	}
+	err := log.Index(ctx)
+	if warning := log.Status().Warning; warning != "" && s.options.Browse {
+		s.warn("%s", warning)
+	}
+	return log, err
+}
+
+// Redact masks a result as a recording of this session would hold it.
+func (s *Session) Redact(result wire.JSON) wire.JSON {
+	return wire.JSON(s.redactor.Frame(string(wire.NewResult("1", result)))).Get("result")
+}
