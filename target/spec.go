@@ -180,3 +180,10 @@ func (d Description) String() string {
 	}
 	return "stdio:" + ShellJoin(append([]string{d.Command}, d.Args...))
 }
+
+// SharesOrigin reports whether two HTTP targets have the same scheme, host and port.
+func (s Spec) SharesOrigin(other Spec) bool {
+	a, errA := s.Endpoint()
+	b, errB := other.Endpoint()
+	return errA == nil && errB == nil && remote.SameOrigin(a.URL, b.URL)
+}

@@ -87,6 +87,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.recordCommand(), a.mockCommand(), a.timelineCommand(), a.approveCommand(), a.exportCommand(),
 	)
 	addGroup(inspector, "access", "Sign in to a protected server:", a.authCommand(), a.loginCommand(), a.logoutCommand())
+	addGroup(inspector, "gate", "Gate CI:", a.checkCommand(), a.snapshotCommand(), a.diffCommand(), a.rerunCommand())
 	inspector.AddCommand(a.completionCommand())
 
 	root := &cobra.Command{

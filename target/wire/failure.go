@@ -85,3 +85,19 @@ func (f Frame) Unreadable(message Message, method string) error {
 	}
 	return fault.New(fault.Protocol, "the answer to %s cannot be read (%s): %s", method, message.Problem, Clip(f.Body, 200))
 }
+
+// Contrast clips two texts to about limit bytes each, around the first place where they differ.
+func Contrast(a, b string, limit int) (string, string) {
+	shared := 0
+	for shared < min(len(a), len(b)) && a[shared] == b[shared] {
+		shared++
+	}
+	start := shared - limit/4
+	if start <= 0 || max(len(a), len(b)) <= limit {
+		return Clip(a, limit), Clip(b, limit)
+	}
+	for start > 0 && !utf8.RuneStart(a[start]) {
+		start--
+	}
+	return "…" + Clip(a[start:], limit), "…" + Clip(b[start:], limit)
+}

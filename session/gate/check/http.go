@@ -193,7 +193,7 @@ func (j *judge) guarded(x *exchange, headers map[string]string) bool {
 		refused := x.status == http.StatusForbidden || x.status/100 == 4 && j.revision < lastLegacy
 		j.must(origin, refused, "a request with Origin %s got HTTP %d, not 403", foreignOrigin, x.status)
 	case j.frame.Denied():
-	case version != "" && version < first:
+	case version != "" && version < first, version == futureVersion:
 		j.must(versionHeader, x.status == http.StatusBadRequest, "MCP-Protocol-Version %s got HTTP %d, not 400", version, x.status)
 		x.deviant = !j.modern()
 		return true

@@ -35,6 +35,8 @@ const (
 // What the probes make up.
 const (
 	noSuchVersion = "1900-01-01"
+	// futureVersion is for the stateless era, where a server may read an early date as a request of the older one.
+	futureVersion = "2999-01-01"
 	noSuchName    = "mcpg-probe-no-such-thing"
 	foreignOrigin = "http://mcpg-probe.invalid"
 )
@@ -323,7 +325,7 @@ func (p *prober) probeStateless() {
 		method = offered[0].Method
 	}
 	p.send("no-meta", method, withMeta(wire.MetaCapabilities, ""), nil)
-	p.send("bad-version", method, withMeta(wire.MetaVersion, wire.Quote(noSuchVersion)), nil)
+	p.send("bad-version", method, withMeta(wire.MetaVersion, wire.Quote(futureVersion)), nil)
 	if p.declares("logging") {
 		p.send("bad-level", method, withMeta(wire.MetaLogLevel, wire.Quote(noSuchName)), nil)
 	}
@@ -331,7 +333,7 @@ func (p *prober) probeStateless() {
 	if p.overHTTP() {
 		p.send("headers", method, p.envelop(""), map[string]string{"Mcp-Method": ""})
 		p.send("headers", method, p.envelop(""), map[string]string{"Mcp-Method": "mcpg-probe/other"})
-		p.send("headers", method, withMeta(wire.MetaVersion, `"2999-01-01"`), map[string]string{remote.VersionHeader: p.info.ProtocolVersion})
+		p.send("headers", method, withMeta(wire.MetaVersion, wire.Quote(futureVersion)), map[string]string{remote.VersionHeader: p.info.ProtocolVersion})
 		if p.declares("resources") {
 			p.send("headers", "resources/read", p.envelop(missingURI()), map[string]string{"Mcp-Name": noSuchName})
 		}

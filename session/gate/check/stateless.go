@@ -25,7 +25,7 @@ func (j *judge) wrongStateless(r *request, got reply) bool {
 	case got.code() == wire.CodeUnsupportedVersion:
 		data := got.failure.Get("data")
 		j.must(unsupportedVersion, data.Get("supported").IsArray() && data.Get("requested").IsString(), "error -32022 lacks data.supported or data.requested")
-	case version == noSuchVersion:
+	case version == futureVersion:
 		j.find(unsupportedVersion, Fail, "the made-up version %s got %v, not error -32022", version, got)
 	case r.probe == probeUnknownMethod || got.code() == wire.CodeMethodNotFound && got.status != 0:
 		j.must(unknownMethod, got.refuses(wire.CodeMethodNotFound, http.StatusNotFound), "an unknown method got %v, not error -32601 (over HTTP, with 404)", got)

@@ -1,0 +1,104 @@
+package verbs
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"mcpg/faces/display"
+	"mcpg/session"
+	"mcpg/session/gate/check"
+	"mcpg/target/wire"
+)
+
+func (a *app) checkCommand() *cobra.Command {
+	var options check.Options
+	cmd := &cobra.Command{
+		Use:   "check TARGET",
+		Short: "Check a server against the specification",
+		Long: `Check the rules of the revision in use. A broken MUST fails, with exit code 5; a SHOULD warns;
+a rule without evidence is skipped. A live server is listed and sent harmless probes, and no tool
+is called. A recording is judged by the traffic in it, which can show how tool calls behave too.`,
+		Example: `  mcpg inspector check demo
+  mcpg inspector check 'stdio:node server.js' --protocol-version 2025-06-18
+  mcpg inspector check recording:session.jsonl --skip origin --format junit > check.xml`,
+		Args: takes(1, 1),
+	}
+	format := addGateFormat(cmd)
+	cmd.Flags().StringSliceVar(&options.Skip, "skip", nil, "leave out the rule with this `ID`")
+	completeFlag(cmd, "skip", check.IDs()...)
+	return a.connected(cmd, oneShot{
+		quiet: true,
+		prepare: func(_ []string, opening *session.Options) error {
+			opening.Browse, opening.Ask, opening.OnNotification = true, nil, nil
+			if err := format.validate(a.json); err != nil {
+				return err
+			}
+			return options.Validate()
+		},
+		work: func(ctx context.Context, s *session.Session, _ []string) error {
+			report, err := check.Run(ctx, s, options)
+			if err != nil {
+				return err
+			}
+			return a.printGate(report.Failed == 0, wire.Marshal(report), func(out screen) string {
+				if *format == junitFormat {
+					return checkJUnit(report)
+				}
+				return checkText(out, report)
+			})
+		},
+	})
+}
+
+func findingLines(out screen, c check.Check) (lines []string) {
+	for _, finding := range c.Findings {
+		lines = append(lines, "      "+display.Line(finding.Detail))
+		if frame := finding.Frame; frame != nil {
+			text := fmt.Sprintf("frame %d, %s: ", frame.Seq, frame.Direction)
+			if frame.Status != 0 {
+				text += fmt.Sprintf("HTTP %d ", frame.Status)
+			}
+			lines = append(lines, "        "+out.paint(dim, out.fit(text+display.Line(wire.Clip(frame.Body, 160)), 8)))
+		}
+	}
+	return lines
+}
+
+// checkText puts the worst last, where a terminal and a CI log end.
+func checkText(out screen, report check.Report) string {
+	var lines []string
+	colours := map[check.Outcome]style{check.Skip: dim, check.Pass: green, check.Warn: yellow, check.Fail: red}
+	for _, outcome := range []check.Outcome{check.Skip, check.Pass, check.Warn, check.Fail} {
+		for _, c := range report.Checks {
+			text := c.Description
+			if outcome == check.Skip {
+				text = out.paint(dim, display.Line(c.Detail))
+			}
+			if c.Outcome == outcome {
+				lines = append(append(lines, fmt.Sprintf("%s  %-23s  %s", out.paint(colours[outcome], string(outcome)), c.ID, text)), findingLines(out, c)...)
+			}
+		}
+	}
+	return strings.Join(lines, "\n") + fmt.Sprintf("\n\nProtocol %s: %d passed, %d failed, %d warned, %d skipped.",
+		display.Line(report.ProtocolVersion), report.Passed, report.Failed, report.Warned, report.Skipped)
+}
+
+func checkJUnit(report check.Report) string {
+	var cases []junitCase
+	for _, c := range report.Checks {
+		entry, findings := junitCase{Name: c.ID}, c.Description+"\n"+strings.Join(findingLines(screen{}, c), "\n")
+		switch c.Outcome {
+		case check.Fail:
+			entry.Failure = &junitMessage{display.Line(c.Detail), findings}
+		case check.Skip:
+			entry.Skipped = &junitMessage{Message: display.Line(c.Detail)}
+		case check.Warn:
+			entry.Output = "warning: " + findings
+		}
+		cases = append(cases, entry)
+	}
+	return junit("mcpg check", cases)
+}

@@ -1,0 +1,125 @@
+package rerun
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"mcpg/session"
+	"mcpg/target"
+	"mcpg/target/wire"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func connect(t *testing.T, spec target.Spec, options session.Options) *session.Session {
+	s := must(session.New(t.Context(), spec, options))
+	t.Cleanup(func() { _ = s.Close() })
+	if err := s.Connect(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func again(t *testing.T, path string, spec target.Spec, options Options) Report {
+	log := must(session.Redaction{}.OpenRecording(path))
+	t.Cleanup(func() { _ = log.Close() })
+	test := must(Prepare(t.Context(), log, options))
+	var opening session.Options
+	test.Answering(&opening)
+	s := connect(t, spec, opening)
+	defer s.Disconnect()
+	return must(test.Run(t.Context(), s))
+}
+
+func TestLaterCallsGetNewValues(t *testing.T) {
+	var latest sync.Map
+	server := mcp.NewServer(&mcp.Implementation{Name: "notes"}, nil)
+	add := func(name string, readOnly bool, say func(wire.JSON) string) {
+		server.AddTool(&mcp.Tool{Name: name, InputSchema: json.RawMessage(`{"type":"object"}`), Annotations: &mcp.ToolAnnotations{ReadOnlyHint: readOnly}},
+			func(_ context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+				return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: say(wire.JSON(r.Params.Arguments))}}}, nil
+			})
+	}
+	add("create", false, func(wire.JSON) string {
+		id := "note_1" + rand.Text()[:8]
+		latest.Clear()
+		latest.Store(id, true)
+		return `{"id":"` + id + `"}`
+	})
+	add("get", true, func(arguments wire.JSON) string {
+		if _, ok := latest.Load(arguments.Get("id").Str()); ok {
+			return "found " + arguments.Get("id").Str()
+		}
+		return "missing"
+	})
+	web := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil))
+	defer web.Close()
+	spec, path := target.Spec{URL: web.URL}, filepath.Join(t.TempDir(), "s.jsonl")
+	s := connect(t, spec, session.Options{Record: path})
+	created := must(s.CallTool(t.Context(), session.Invocation{Name: "create"}))
+	must(s.CallTool(t.Context(), session.Invocation{Name: "get", Arguments: held(entry(created.Get("content"), "0").Get("text"))}))
+	must(s.CallTool(t.Context(), session.Invocation{Name: "get", Arguments: `{"password":"hunter2hunter2"}`}))
+	must(0, s.Close())
+
+	if report := again(t, path, spec, Options{}); !report.OK || report.Same != 1 || report.Skipped != 2 {
+		t.Errorf("without writes: %+v", report)
+	}
+	if report := again(t, path, spec, Options{IncludeWrites: true}); report.OK || report.Same != 1 || report.Calls[0].Differences[0].Path != "content.0.text.id" {
+		t.Errorf("with writes: %+v", report)
+	}
+	if report := again(t, path, spec, Options{IncludeWrites: true, Ignore: []string{"content[*].text.id"}}); !report.OK || report.Same != 2 {
+		t.Errorf("ignoring the id: %+v", report)
+	}
+}
+
+func TestQuestionsAreAnsweredAsThen(t *testing.T) {
+	for _, version := range []string{wire.Modern, wire.LatestLegacy} {
+		spec, path := target.Spec{Demo: true, ProtocolVersion: version}, filepath.Join(t.TempDir(), "s.jsonl")
+		s := connect(t, spec, session.Options{Record: path, Stubs: session.Stubs{Elicitation: `{"confirm":true}`}})
+		must(s.CallTool(t.Context(), session.Invocation{Name: "refund_order", Arguments: `{"id":"ord_7f3a91c2"}`}))
+		must(0, s.Close())
+		if report := again(t, path, target.Spec{Demo: true}, Options{IncludeWrites: true}); !report.OK {
+			t.Errorf("%s: %+v", version, report)
+		}
+		if report := again(t, path, spec, Options{}); report.OK || report.Skipped != 1 {
+			t.Errorf("%s: a run that compared nothing: %+v", version, report)
+		}
+	}
+}
+
+func TestCounterpartInText(t *testing.T) {
+	for _, c := range [][4]string{
+		{"Created ord_111. Bye", "At noon: Created ord_22222. Bye", "ord_111", "ord_22222"},
+		{"id: a_1111, id: a_2222, done", "id: b_3, id: b_4, done", "a_2222", "b_4"},
+		{"Saved to a1.tar.gz.", "Saved to b22.tar.gz.", "a1.tar.gz", "b22.tar.gz"},
+		{"Created ord_111", "Out of stock", "ord_111", ""},
+	} {
+		if got, ok := inText(c[0], c[1], c[2]); ok != (c[3] != "") || ok && got != c[3] {
+			t.Errorf("%q: got %q, %v", c, got, ok)
+		}
+	}
+}
+
+func TestIgnoreAndMasks(t *testing.T) {
+	c := comparison{ignore: []pattern{must(parsePattern("**.*_at")), must(parsePattern("$.list[*].n"))}, renew: strings.NewReplacer()}
+	c.compare(nil, `{"a":{"made_at":1},"list":[{"n":1,"m":1.0}],"key":"is [redacted:key:1]","gone":null,"big":9007199254740993}`,
+		`{"a":{"made_at":2},"list":[{"n":2,"m":1}],"key":"is x","big":9007199254740992}`)
+	if want := []Difference{{"big", "9007199254740993", "9007199254740992"}, {"gone", "null", ""}}; !slices.Equal(c.found, want) {
+		t.Errorf("got %v", c.found)
+	}
+}
