@@ -35,6 +35,11 @@ type running struct {
 // with --json. Meanwhile it is among the View's Running, under id if that is
 // not empty. The log has all of its frames by the time it returns.
 func (t *Target) Run(ctx context.Context, id, op string, params wire.JSON) (wire.JSON, error) {
+	defer t.Flush()
+	return t.run(ctx, id, op, params)
+}
+
+func (t *Target) run(ctx context.Context, id, op string, params wire.JSON) (wire.JSON, error) {
 	if !slices.Contains(Ops, op) {
 		return "", fmt.Errorf("operation %q (there are %s): %w", op, strings.Join(Ops, ", "), ErrNotFound)
 	}
@@ -47,7 +52,6 @@ func (t *Target) Run(ctx context.Context, id, op string, params wire.JSON) (wire
 	run := &running{Running{ID: id, Op: op, Subject: wire.Subject(method, params)}, cancel}
 	t.change(func() { t.running = append(t.running, run) })
 	defer t.change(func() { t.running = slices.DeleteFunc(t.running, func(other *running) bool { return other == run }) })
-	defer t.Flush()
 
 	if at := slices.IndexFunc(session.Surfaces, func(s session.Surface) bool { return s.Method == method }); at >= 0 {
 		items, err := t.List(ctx, session.Surfaces[at])

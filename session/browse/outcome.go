@@ -44,7 +44,7 @@ func (t *Target) Start(ctx context.Context, op string, params wire.JSON) string 
 	t.change(func() { t.started = append(t.started, run) })
 	go func() {
 		ctx, start := context.WithoutCancel(ctx), time.Now()
-		answer, err := t.Run(ctx, run.id, op, params)
+		answer, err := t.run(ctx, run.id, op, params)
 		outcome := Outcome{TimeMs: start.UnixMilli(), DurationMs: new(milliseconds(time.Since(start))), Error: FailureOf(err), Result: answer.Get("result")}
 		if refusal, ok := errors.AsType[*wire.RPCError](err); ok {
 			outcome.ErrorData = refusal.Data
@@ -53,6 +53,7 @@ func (t *Target) Start(ctx context.Context, op string, params wire.JSON) string 
 			outcome.Nearest = miss.Nearest.Get("arguments")
 		}
 		t.checkOutput(ctx, op, params.Get("name").Str(), &outcome)
+		t.Flush() // after the clock has stopped, as the log's work is not the server's
 		run.outcome = outcome
 		close(run.done)
 		t.change(t.forgetOld)

@@ -42,6 +42,7 @@ const tools = [
   { name: "markup", description: "<b>bold</b>", inputSchema: object({}), outputSchema: object({ total: string }) },
   { name: "large", inputSchema: object({ as: { enum: ["text", "rows"] } }) },
   { name: "visit", inputSchema: object({ url: string }) },
+  { name: "chatter", inputSchema: object({}) },
   { name: "stall", inputSchema: object({}) },
   { name: "exit", inputSchema: object({}) },
 ];
@@ -50,8 +51,14 @@ const send = (message) => console.log(JSON.stringify({ jsonrpc: "2.0", ...messag
 const text = (text) => ({ content: [{ type: "text", text }] });
 const markup = `{"content":[{"type":"text","text":"<img src=x onerror=alert(1)>"},{"type":"resource_link","uri":"javascript:alert(1)","name":"link"}],"structuredContent":{"b":1.10,"2":0,"total":9007199254740993}}`;
 
+function chatter(id) {
+  for (let n = 0; n < 2000; n++) send({ method: "notifications/message", params: { level: "info", data: `line ${n}` } });
+  send({ id, result: text("that was all") });
+}
+
 function callTool({ id, params: { name, arguments: args, _meta } }, line) {
   if (name === "exit") process.exit(3);
+  else if (name === "chatter") chatter(id);
   else if (name === "markup") console.log(`{"jsonrpc":"2.0","id":${id},"result":${markup}}`);
   else if (name === "stall")
     send({ method: "notifications/progress", params: { progressToken: _meta.progressToken, progress: 1, total: 4 } });

@@ -69,7 +69,7 @@ const showLarge = (as: string, sign: string) => async (page: Page) => {
   await page.selectOption("select", as);
   await page.keyboard.press("Control+Enter");
   await shows(page, sign);
-  await page.click("text=Raw");
+  await page.click('[aria-label="Show result as"] :last-child');
   await shows(page, "Download all");
   await page.click(".dock .virtual-row:last-child");
   await shows(page, "Go to request");

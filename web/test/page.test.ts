@@ -199,6 +199,27 @@ test("the wire links, marks and filters frames; a dead server can be started aga
   await shows(page.getByRole("region", { name: "Frame" }), '"awkward"');
 });
 
+test("a long wire follows, pauses when scrolled back, and goes to a linked frame", async (t) => {
+  const { page } = await open(t, "--target", awkward);
+  await choose(page, "tools", "chatter");
+  await run(page);
+  await shows(rows(page, "Wire"), "that was all");
+  await tab(page, "Wire");
+  await rows(page, "Wire").filter({ hasText: "that was all" }).click();
+  await button(page, "Go to request").click();
+  await shows(page.getByRole("option", { selected: true }), "chatter");
+  await rows(page, "Wire")
+    .filter({ hasText: /line 0$/ })
+    .waitFor();
+  assert.ok((await rows(page, "Wire").count()) < 50);
+  await button(page, "Close frame").click();
+  await shows(rows(page, "Wire"), "that was all");
+  await page.getByRole("listbox", { name: "Wire" }).hover();
+  await page.mouse.wheel(0, -5000);
+  await button(page, "Follow").click();
+  await shows(rows(page, "Wire"), "that was all");
+});
+
 test("prompts complete, templates expand, and subscriptions reach the logs", async (t) => {
   const { page } = await open(t, "--demo");
   await tab(page, "Prompts");

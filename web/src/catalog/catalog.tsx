@@ -134,12 +134,12 @@ function ItemRow({ surface, item }: { surface: Surface; item: Item }) {
       <span class="item-name" title={item.key}>
         {name}
       </span>
-      <span class="item-end">
-        <MainBadge surface={surface} item={item} />
-      </span>
-      <span class="item-about">{about?.slice(0, 200) ?? <i>No description</i>}</span>
       <span class="item-end faint" title="Size of the definition">
         {bytes(item.bytes)}
+      </span>
+      <span class="item-line">
+        <span class="item-about">{about?.slice(0, 200) ?? <i>No description</i>}</span>
+        <MainBadge surface={surface} item={item} />
       </span>
     </>
   );

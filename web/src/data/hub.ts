@@ -10,13 +10,15 @@ export const epoch = signal(0);
 
 let latest = "";
 let retry: number | undefined;
+let socket: WebSocket | undefined;
 
 /** Keeps `targets` up to date for as long as the page is open. */
 export function follow() {
+  if (socket && socket.readyState !== WebSocket.CLOSED) return;
   clearTimeout(retry);
   const url = new URL(`api/v1/ws?token=${encodeURIComponent(token())}`, location.href);
   url.protocol = url.protocol.replace("http", "ws");
-  const socket = new WebSocket(url);
+  socket = new WebSocket(url);
   socket.onopen = () => epoch.value++;
   socket.onmessage = ({ data }: MessageEvent<string>) => {
     const message = JSON.parse(data) as { type: string; targets: Target[] };

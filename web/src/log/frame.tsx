@@ -72,7 +72,7 @@ export function FramePane({ target, position, onSelect }: Props) {
         <div class="cluster">
           {row.outcome && <OutcomeBadge outcome={row.outcome} />}
           <span class="detail">
-            {[duration(row.latency_ms), `${row.direction} on ${row.channel}`, clock(row.ts_ms), bytes(row.bytes)]
+            {[duration(row.latency_ms), row.channel, clock(row.ts_ms), bytes(row.bytes)]
               .filter(Boolean)
               .join(" · ")}
           </span>

@@ -1,4 +1,5 @@
-import { useLayoutEffect } from "preact/hooks";
+import { useErrorBoundary, useLayoutEffect } from "preact/hooks";
+import { messageOf } from "../data/api";
 import { catalogs } from "../data/catalog";
 import { useWindowEvent } from "../data/hooks";
 import { link, targets } from "../data/hub";
@@ -6,7 +7,7 @@ import { go, href, route } from "../data/route";
 import { stored } from "../data/stored";
 import type { Target } from "../data/types";
 import { Button } from "../ui/button";
-import { Notice } from "../ui/states";
+import { Empty, Notice } from "../ui/states";
 import { Toasts } from "../ui/toast";
 import { type View, views } from "../views";
 import { AddTargetDialog, adding, DropZone } from "./add-target";
@@ -69,10 +70,21 @@ function TargetPage({ target, view, item }: { target: Target; view: View; item: 
       <Warning target={target} />
       <Questions />
       <main>
-        <view.Component target={target} item={item} />
+        <Shown key={view.name} view={view} target={target} item={item} />
       </main>
       {view.name !== "wire" && <Dock target={target} />}
     </>
+  );
+}
+
+/** A fault in one view leaves the others, and the export, in reach. */
+function Shown({ view, target, item }: { view: View; target: Target; item: string }) {
+  const [error, retry] = useErrorBoundary();
+  if (!error) return <view.Component target={target} item={item} />;
+  return (
+    <Empty title="This view failed" actions={<Button onClick={retry}>Try again</Button>}>
+      {messageOf(error)}
+    </Empty>
   );
 }
 

@@ -11,13 +11,9 @@ export function serverName({ session: { server_info: info } }: Target): string {
   return [info?.name, info?.version].filter((part) => typeof part === "string").join(" ");
 }
 
+/** For a connected target. Any other has a notice that offers to connect it. */
 export function ConnectionButtons({ target: { id, session } }: { target: Target }) {
-  if (session.state === "idle" || session.state === "failed")
-    return (
-      <Button kind="quiet" onClick={() => connect(id)}>
-        Connect
-      </Button>
-    );
+  if (session.state === "idle" || session.state === "failed") return null;
   return (
     <>
       <Button

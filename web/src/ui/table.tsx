@@ -88,7 +88,13 @@ export function Table<T>({
     selected ? fetchPage(`around=${selected}&limit=1`) : undefined,
   );
   const index = locate(page) >= 0 ? locate(page) : locate(far);
-  useLayoutEffect(() => void (selected && setFollowing(false)), [selected]);
+  // Choosing a row holds the list still, and letting go of it undoes that.
+  const held = useRef(false);
+  useLayoutEffect(() => {
+    if (selected && following) held.current = true;
+    if (selected || held.current) setFollowing(!selected);
+    if (!selected) held.current = false;
+  }, [selected]);
 
   const picks = useRef(0);
   const pick = async (at: number, entered: boolean) => {
