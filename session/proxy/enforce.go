@@ -81,13 +81,13 @@ func (x *exchange) reply(w http.ResponseWriter, status int, answer wire.JSON) {
 		w.Header().Set("Content-Type", "application/json")
 	}
 	x.head = &wire.HTTP{Status: status, Headers: wire.FlattenHeaders(w.Header()), Exchange: x.number}
-	x.received(wire.Frame{Channel: wire.HTTPResponse, Body: string(answer), Origin: wire.OriginProxy}, "")
+	x.received(wire.Frame{Channel: wire.HTTPResponse, Body: string(answer), Origin: wire.OriginProxy}, wire.Event{})
 	w.WriteHeader(status)
 	_, _ = io.WriteString(w, string(answer)) // a client that has gone needs no answer
 }
 
 func (x *exchange) recordOwnEvent(message wire.JSON) {
-	x.received(wire.Frame{Channel: wire.HTTPEvent, Body: string(message), Origin: wire.OriginProxy}, "")
+	x.received(wire.Frame{Channel: wire.HTTPEvent, Body: string(message), Origin: wire.OriginProxy}, wire.Event{})
 }
 
 // enforceOnStream stops or holds a message of an HTTP+SSE session, whose answers

@@ -107,7 +107,7 @@ func (r *eventRelay) take(event wire.Event) {
 		}
 		r.startSession(to)
 	}
-	x.received(wire.Frame{Channel: wire.HTTPEvent, Body: event.Data, Truncated: event.Truncated}, event.Type)
+	x.received(wire.Frame{Channel: wire.HTTPEvent, Body: event.Data, Truncated: event.Truncated}, event)
 }
 
 func (r *eventRelay) startSession(endpoint *url.URL) {

@@ -128,9 +128,9 @@ func (x *exchange) record(frame wire.Frame) int64 {
 }
 
 // received records a frame of the response. The first carries its status and headers.
-func (x *exchange) received(frame wire.Frame, event string) {
+func (x *exchange) received(frame wire.Frame, event wire.Event) {
 	frame.Time, frame.Direction, frame.HTTP = time.Now(), wire.Received, cmp.Or(x.head, &wire.HTTP{Exchange: x.number})
-	x.head, frame.HTTP.Event = nil, event
+	x.head, frame.HTTP.Event, frame.HTTP.EventID = nil, event.Type, event.ID
 	x.record(frame)
 	x.answered = x.answered || frame.Channel == wire.HTTPResponse ||
 		slices.ContainsFunc(frame.Messages(), func(m wire.Message) bool { return m.Kind == wire.Response })
@@ -151,7 +151,7 @@ func (x *exchange) parkEarly() {
 func (x *exchange) recordHead() {
 	if x.head != nil {
 		answered := x.answered
-		x.received(wire.Frame{Channel: wire.HTTPResponse}, "")
+		x.received(wire.Frame{Channel: wire.HTTPResponse}, wire.Event{})
 		x.answered = answered
 	}
 }
@@ -213,7 +213,7 @@ func (x *exchange) respond(response *http.Response) error {
 
 func (x *exchange) tapEvents(response *http.Response) {
 	events := &wire.EventSplitter{Max: x.handler.proxy.options.MaxFrameBytes, Emit: func(event wire.Event) {
-		x.received(wire.Frame{Channel: wire.HTTPEvent, Body: event.Data, Truncated: event.Truncated}, event.Type)
+		x.received(wire.Frame{Channel: wire.HTTPEvent, Body: event.Data, Truncated: event.Truncated}, event)
 	}}
 	tap(response, events, math.MaxInt64, func(_, _ error) {
 		if x.recordHead(); !x.answered && x.request.Method != http.MethodGet {
@@ -230,7 +230,7 @@ func (x *exchange) tapBody(response *http.Response) {
 			return
 		}
 		text, truncated := body.Body()
-		x.received(wire.Frame{Channel: wire.HTTPResponse, Body: text, Truncated: truncated || undecoded != nil && x.request.Method != http.MethodHead}, "")
+		x.received(wire.Frame{Channel: wire.HTTPResponse, Body: text, Truncated: truncated || undecoded != nil && x.request.Method != http.MethodHead}, wire.Event{})
 	}
 	// An empty response is complete, for the client, with its head.
 	if response.ContentLength == 0 {
