@@ -1,3 +1,4 @@
+//nolint:staticcheck // nhooyr.io/websocket continues as github.com/coder/websocket; only this file would change
 package tui
 
 import (
@@ -7,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"nhooyr.io/websocket" //nolint:staticcheck // continued as github.com/coder/websocket; only this file would change
+	"nhooyr.io/websocket"
 
 	"mcpg/session/browse"
 )

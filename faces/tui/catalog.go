@@ -48,7 +48,7 @@ type catalog struct {
 	// unlisted are items asked for by name that the server's list lacks.
 	unlisted []item
 	failure  error
-	fetched  [2]int // the Catalog and epoch of listed
+	fetched  [3]int // the Catalog, epoch and frames that listed is as of
 	loading  bool
 	// whenListed runs once the list is there.
 	whenListed func()
@@ -61,13 +61,17 @@ type catalog struct {
 }
 
 func newCatalog(w *workspace, kind catalogKind) *catalog {
-	return &catalog{workspace: w, catalogKind: kind, fetched: [2]int{-1}, benches: map[string]*workbench{}}
+	return &catalog{workspace: w, catalogKind: kind, fetched: [3]int{-1}, benches: map[string]*workbench{}}
 }
 
 func (c *catalog) title() string { return c.name }
 
 func (c *catalog) refresh() {
-	stamp := [2]int{c.view.Catalog, c.epoch}
+	stamp := [3]int{c.view.Catalog, c.epoch}
+	// The client being watched may not have asked for this list yet.
+	if c.failure != nil && c.view.Log.Growing {
+		stamp[2] = c.view.Log.Frames
+	}
 	if c.ready() && !c.loading && c.fetched != stamp {
 		c.fetched, c.loading = stamp, true
 		c.fetch(slices.DeleteFunc(slices.Clone(c.surfaces), func(s session.Surface) bool {
@@ -193,7 +197,7 @@ func (c *catalog) actions() []action {
 	}
 	return slices.Concat([]action{on("enter", "connect", c.reconnect).when(c.disconnected())}, actions, []action{
 		on("esc", "clear filter", func() { c.sift("") }).when(c.filter != ""),
-		on("/", "filter", func() { c.ask(prompt{label: "filter", changed: c.sift}, c.filter) }),
+		on("/", "filter", func() { c.ask(prompt{label: "filter", changed: c.sift}, c.filter) }).when(b != nil || c.filter != ""),
 	}, extras, []action{on("ctrl+r", "reload", func() { c.fetched[0] = -1 }).when(c.ready())}, c.list.actions())
 }
 
