@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -42,6 +43,8 @@ func (a *app) tuiCommand() *cobra.Command {
 }
 
 func (a *app) browseLocally(ctx context.Context, flags *hubFlags) error {
+	// The heap is mostly the index of a log, which is cheap to mark and too large to let double.
+	debug.SetGCPercent(25)
 	hub, err := a.openHub(ctx, flags, func(options *session.Options) {
 		// Frames would be printed over the screen, which has them anyway.
 		if term.IsTerminal(int(a.Err.Fd())) {
