@@ -1,7 +1,6 @@
 package proxy
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -106,12 +105,10 @@ func (x *exchange) enforceOnStream(w http.ResponseWriter, v verdict, events *eve
 		}
 		return
 	}
-	body, _ := io.ReadAll(x.request.Body) // a readable request is in memory already
 	// The call lasts as long as the stream. Its context is a bare one, as ReverseProxy panics to abort under a server's.
 	ctx, cancel := context.WithCancel(context.Background())
 	stop := context.AfterFunc(events.x.request.Context(), cancel)
 	x.request = x.request.Clone(ctx)
-	x.request.Body = io.NopCloser(bytes.NewReader(body))
 	x.rest = func() {
 		defer cancel()
 		defer stop()

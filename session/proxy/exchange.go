@@ -106,7 +106,12 @@ func (x *exchange) readRequest() error {
 	if err != nil || len(start) == 0 {
 		return err
 	}
-	r.Body = io.NopCloser(io.MultiReader(bytes.NewReader(start), r.Body))
+	// net/http closes the original once the response starts, so it is read again only for what it still holds.
+	var forwarded io.Reader = bytes.NewReader(start)
+	if len(start) > limit {
+		forwarded = io.MultiReader(forwarded, r.Body)
+	}
+	r.Body = io.NopCloser(forwarded)
 	body := wire.BodyCollector{Max: limit}
 	plain, err := decoded(encodingOf(r.Header), bytes.NewReader(start))
 	if err == nil {
