@@ -101,20 +101,23 @@ func (x *exchange) forward(w http.ResponseWriter) {
 			x.brokeOff(reason)
 			http.Error(w, "mcpg: "+reason, http.StatusBadGateway)
 		},
-	}).ServeHTTP(untyped{w}, x.request)
+	}).ServeHTTP(faithful{w}, x.request)
 }
 
-// untyped stops net/http from guessing a Content-Type that the server did not send.
-type untyped struct{ http.ResponseWriter }
+// faithful stops net/http from guessing a Content-Type that the server did not
+// send, and from holding back a stream's head, which an abort would then lose.
+type faithful struct{ http.ResponseWriter }
 
-func (u untyped) WriteHeader(status int) {
-	if _, typed := u.Header()["Content-Type"]; !typed {
-		u.Header()["Content-Type"] = nil
+func (f faithful) WriteHeader(status int) {
+	if _, typed := f.Header()["Content-Type"]; !typed {
+		f.Header()["Content-Type"] = nil
 	}
-	u.ResponseWriter.WriteHeader(status)
+	if f.ResponseWriter.WriteHeader(status); remote.IsEventStream(f.Header()) {
+		_ = http.NewResponseController(f.ResponseWriter).Flush() // the next write fails too, if the client has gone
+	}
 }
 
-func (u untyped) Unwrap() http.ResponseWriter { return u.ResponseWriter }
+func (f faithful) Unwrap() http.ResponseWriter { return f.ResponseWriter }
 
 // destination is where a request to the proxy goes: the same path on the upstream's origin.
 func (h *Handler) destination(asked *url.URL) *url.URL {

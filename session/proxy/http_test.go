@@ -243,7 +243,7 @@ func TestAPolicyHoldsOverEveryKindOfHTTP(t *testing.T) {
 				expectIn(t, <-result, map[bool]string{false: "denied by lead", true: `"text":"1"`}[approve])
 			}
 			stop()
-			expect(t, "steps", story(t, r.files()[0]), "die blocked blocked never; count blocked blocked ask; count flagged ok ask")
+			expect(t, "steps", story(t, r.files()[0]), "die blocked blocked never unlisted-tool; count blocked blocked ask; count flagged ok ask")
 		})
 	}
 }
