@@ -28,6 +28,7 @@ type Outcome struct {
 	Problems  []schema.Problem `json:"problems,omitempty"`
 	Arguments wire.JSON        `json:"arguments,omitempty"`
 	Result    wire.JSON        `json:"result,omitempty"`
+	Bytes     int              `json:"bytes"` // of Result
 }
 
 // started is an operation that outlives its caller. outcome is set before done closes.
@@ -52,7 +53,7 @@ func (t *Target) Start(ctx context.Context, op string, params wire.JSON) string 
 		if miss, ok := errors.AsType[*replay.Miss](err); ok && miss.Nearest != "" {
 			outcome.Nearest = miss.Nearest.Get("arguments")
 		}
-		t.checkOutput(ctx, op, params.Get("name").Str(), &outcome)
+		t.appraise(ctx, op, params.Get("name").Str(), &outcome)
 		t.Flush() // after the clock has stopped, as the log's work is not the server's
 		run.outcome = outcome
 		close(run.done)
@@ -105,11 +106,13 @@ func (t *Target) Recall(ctx context.Context, call int) (Outcome, error) {
 	if exchange.Result == "" {
 		outcome.Error = &Failure{Code: fault.Code(exchange.Outcome), Message: exchange.Error}
 	}
-	t.checkOutput(ctx, exchange.Op, exchange.Subject, &outcome)
+	t.appraise(ctx, exchange.Op, exchange.Subject, &outcome)
 	return outcome, nil
 }
 
-func (t *Target) checkOutput(ctx context.Context, op, tool string, outcome *Outcome) {
+// appraise fills in what the result tells.
+func (t *Target) appraise(ctx context.Context, op, tool string, outcome *Outcome) {
+	outcome.Bytes = len(outcome.Result)
 	if op != "tools.call" || outcome.Result == "" || outcome.Result.Get("isError").Bool() {
 		return
 	}

@@ -23,3 +23,11 @@ test("Json indents as JSON.stringify does, up to a limit", () => {
   assert.equal(value.indented(Infinity), JSON.stringify(data, null, 2));
   assert.ok(value.indented(100).length < 250);
 });
+
+test("Json counts the parts of long values", async () => {
+  const rows = Array.from({ length: 50_000 }, (_, n) => ({ n, text: 'a,"]', pair: [1, 2] }));
+  const value = await Json.scanned(JSON.stringify({ rows, one: [rows.slice(0, 500)], last: true }));
+  const inner = value.get("one").entries(1)[0]?.[1];
+  assert.deepEqual([value.size, value.get("rows").size, value.get("one").size, inner?.size], [3, 50_000, 1, 500]);
+  assert.equal(value.get("last").text, "true");
+});

@@ -21,12 +21,12 @@ export const unlisted = (key: string): Item => ({ key, bytes: 0, definition: "",
 export async function outcomeOf(target: string, source: Source): Promise<Json | undefined> {
   try {
     if ("call" in source) {
-      const outcome = Json.of(await text("POST", ui(target, `/history/${source.call}/recall`)));
+      const outcome = await Json.scanned(await text("POST", ui(target, `/history/${source.call}/recall`)));
       // After a restart, the number belongs to another call.
       return outcome.get("ts_ms").text === String(source.ts_ms) ? outcome : undefined;
     }
     for (;;) {
-      const outcome = Json.of(await text("GET", ui(target, `/runs/${source.run}`)));
+      const outcome = await Json.scanned(await text("GET", ui(target, `/runs/${source.run}`)));
       if (outcome.kind === "object") return outcome;
       await until(() => !targets.value.some(({ running }) => running.some(({ id }) => id === source.run)));
     }

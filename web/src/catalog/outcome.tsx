@@ -94,7 +94,7 @@ function Finished({
   );
   const took = outcome.get("duration_ms");
   const time = clock(Number(outcome.get("ts_ms").text)).slice(0, 8);
-  const size = useMemo(() => result.present && bytes(new TextEncoder().encode(result.text).length), [result]);
+  const size = result.present && bytes(Number(outcome.get("bytes").text));
   return (
     <section class="pane" aria-label="Result">
       <div class="toolbar">

@@ -2,17 +2,21 @@
 // order, and a large value costs one scan rather than a tree of objects.
 
 const QUOTE = 34;
+const COMMA = 44;
 const BACKSLASH = 92;
-/** The end of a value of this length is remembered, so that it is scanned once. */
+/** The end and size of a value of this length are remembered, so that it is scanned once. */
 const LONG = 2048;
 
 const opens = (code: number) => code === 123 || code === 91;
 const closes = (code: number) => code === 125 || code === 93;
 /** White space, a comma or a colon. */
-const separates = (code: number) => code <= 32 || code === 44 || code === 58;
+const separates = (code: number) => code <= 32 || code === COMMA || code === 58;
+
+const nextTask = () => new Promise((resolve) => setTimeout(resolve));
 
 class Source {
   private ends = new Map<number, number>();
+  readonly sizes = new Map<number, number>();
   constructor(readonly text: string) {}
 
   next(from: number): number {
@@ -40,12 +44,23 @@ class Source {
       while (at < text.length && !separates(text.charCodeAt(at)) && !closes(text.charCodeAt(at))) at++;
       return at;
     }
-    for (const open = [start]; open.length > 0 && at < text.length; ) {
-      const code = text.charCodeAt(at);
-      if (code === QUOTE) at = this.stringEnd(at);
-      else if (opens(code)) open.push(at++);
-      else if (closes(code)) this.remember(open.pop() ?? start, ++at);
-      else at++;
+    const outer: number[] = [];
+    let [from, commas] = [start, 0];
+    while (at < text.length) {
+      const code = text.charCodeAt(at++);
+      if (code === QUOTE) at = this.stringEnd(at - 1);
+      else if (code === COMMA) commas++;
+      else if (opens(code)) {
+        outer.push(from, commas);
+        from = at - 1;
+        commas = 0;
+      } else if (closes(code)) {
+        if (at - from > LONG && commas > 0) this.sizes.set(from, commas + 1);
+        this.remember(from, at);
+        if (outer.length === 0) break;
+        commas = outer.pop() ?? 0;
+        from = outer.pop() ?? start;
+      }
     }
     return at;
   }
@@ -73,6 +88,17 @@ export class Json {
   static of(text: string): Json {
     const trimmed = text.trim();
     return new Json(new Source(trimmed), 0, trimmed.length);
+  }
+
+  /** Is `of`, but scans a large text in a task of its own, apart from fetching and drawing it. */
+  static async scanned(text: string): Promise<Json> {
+    const json = Json.of(text);
+    if (text.length > 1 << 20) {
+      await nextTask();
+      json.source.end(0);
+      await nextTask();
+    }
+    return json;
   }
 
   /** Views text if it is a JSON object or array, and short enough to check at once. */
@@ -110,6 +136,7 @@ export class Json {
 
   /** The number of members or elements. */
   get size(): number {
+    this.counted ??= this.source.sizes.get(this.start);
     if (this.counted === undefined) {
       let values = 0;
       this.walk(() => ++values > 0);

@@ -1,4 +1,3 @@
-import { useMemo } from "preact/hooks";
 import { call, ui } from "../data/api";
 import { bytes, clock, duration } from "../data/format";
 import { useLatest } from "../data/hooks";
@@ -20,13 +19,13 @@ interface Props {
 
 /** One frame in full. */
 export function FramePane({ target, position, onSelect }: Props) {
-  const { value, error } = useLatest(String(position), () => call<WholeFrame>("GET", ui(target, `/wire/${position}`)));
+  const { value, error } = useLatest(String(position), async () => {
+    const { row, frame } = await call<WholeFrame>("GET", ui(target, `/wire/${position}`));
+    const isMessage = ["request", "response", "notification"].includes(row.kind);
+    return { row, frame, json: isMessage ? await Json.scanned(frame.Body) : Json.sniff(frame.Body) };
+  });
   const close = <Button kind="quiet" icon="close" title="Close frame" onClick={() => onSelect(0)} />;
   const mode = stored(["frame-mode"], "Tree");
-  const json = useMemo(() => {
-    const isMessage = value && ["request", "response", "notification"].includes(value.row.kind);
-    return value && (isMessage ? Json.of(value.frame.Body) : Json.sniff(value.frame.Body));
-  }, [value]);
   if (!value || error) {
     return (
       <section class="pane frame" aria-label="Frame">
@@ -42,6 +41,7 @@ export function FramePane({ target, position, onSelect }: Props) {
     row,
     frame: { Body: body, HTTP: http, Truncated, Lossy },
   } = value;
+  const { json } = value;
   const { partner } = row;
   return (
     <section class="pane frame" aria-label="Frame">
@@ -72,9 +72,7 @@ export function FramePane({ target, position, onSelect }: Props) {
         <div class="cluster">
           {row.outcome && <OutcomeBadge outcome={row.outcome} />}
           <span class="detail">
-            {[duration(row.latency_ms), row.channel, clock(row.ts_ms), bytes(row.bytes)]
-              .filter(Boolean)
-              .join(" · ")}
+            {[duration(row.latency_ms), row.channel, clock(row.ts_ms), bytes(row.bytes)].filter(Boolean).join(" · ")}
           </span>
           {partner && (
             <button type="button" class="link" onClick={() => onSelect(partner)}>

@@ -10,7 +10,7 @@ const STRING_STEP = 2000;
 export function JsonTree({ value }: { value: Json }) {
   return (
     <div class="tree">
-      <Node value={value} room={600} />
+      <Node value={value} room={300} />
     </div>
   );
 }
