@@ -101,3 +101,8 @@ func (r *Redactor) learnWithinLimits(kind, value string) bool {
 	return len(value) <= maxLearntLength && len(known.kinds) < maxKnownValues &&
 		len(known.byGram[gramAt(value, 0)]) < maxSharedPrefix && known.add(kind, value)
 }
+
+// NamesCredential reports whether a header, flag or variable of this name would hold a credential.
+func NamesCredential(name string) bool {
+	return new(scanner).classifySetting(name).coversSetting("Zx81kQ72mWp04Lr5")
+}

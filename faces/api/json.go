@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"mcpg/session/access"
+	"mcpg/session/approval"
 	"mcpg/session/browse"
 	"mcpg/target/fault"
 	"mcpg/target/textfile"
@@ -32,6 +34,10 @@ func writeError(w http.ResponseWriter, err error) {
 		status, failure.Code = refused.status, refused.code
 	} else if errors.Is(err, browse.ErrNotFound) {
 		status, failure.Code = http.StatusNotFound, "not_found"
+	} else if errors.Is(err, access.ErrForbidden) {
+		status, failure.Code = http.StatusForbidden, "forbidden"
+	} else if errors.Is(err, approval.ErrClosed) {
+		status, failure.Code = http.StatusConflict, "conflict"
 	} else if failure.Code == fault.Usage {
 		status = http.StatusBadRequest
 	}
@@ -55,15 +61,31 @@ func asJSON[Body any](answer func(*http.Request) (Body, error)) handler {
 	}
 }
 
-// onTarget is asJSON for a route about the target that {id} names.
+// onTarget is asJSON for a route about one target.
 func onTarget[Body any](s *server, answer func(*browse.Target, *http.Request) (Body, error)) handler {
 	return asJSON(func(r *http.Request) (body Body, err error) {
-		t, err := s.Hub.Target(r.PathValue("id"))
-		if err != nil {
-			return body, err
-		}
-		return answer(t, r)
+		err = s.withTarget(r, func(t *browse.Target) error {
+			body, err = answer(t, r)
+			return err
+		})
+		return body, err
 	})
+}
+
+// withTarget hands work the target that {id} names, or the library's session that {session} does.
+func (s *server) withTarget(r *http.Request, work func(*browse.Target) error) error {
+	if id := r.PathValue("session"); id != "" {
+		reader, err := s.reader(r)
+		if err != nil {
+			return err
+		}
+		return reader.WithTarget(r.Context(), id, work)
+	}
+	t, err := s.Hub.Target(r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	return work(t)
 }
 
 // readObject reads a request's body, which is a JSON object or nothing.

@@ -59,10 +59,10 @@ func abortOn(err error) {
 const ExportTrailer = "Mcpg-Export"
 
 func (s *server) export(w http.ResponseWriter, r *http.Request) error {
-	t, err := s.Hub.Target(r.PathValue("id"))
-	if err != nil {
-		return err
-	}
+	return s.withTarget(r, func(t *browse.Target) error { return writeExport(t, w, r) })
+}
+
+func writeExport(t *browse.Target, w http.ResponseWriter, r *http.Request) error {
 	// A file that cannot be read is better told of now than by a broken download.
 	if err := t.Log().Index(r.Context()); err != nil {
 		return err

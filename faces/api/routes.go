@@ -1,52 +1,96 @@
 package api
 
-import "net/http"
+import (
+	"net/http"
+
+	"mcpg/session/access"
+	"mcpg/session/library"
+)
 
 // handler answers a request that has passed the guards.
 type handler func(http.ResponseWriter, *http.Request) error
 
 type route struct {
 	method, pattern string
-	handle          handler
+	// role is the least that may use it. Without one, nobody may.
+	role   access.Role
+	handle handler
 }
 
-// routes is every route that wants the token. docs/api.md describes those under
+// routes is every route that wants a token, with its role. docs/api.md describes those under
 // /api/v1; those under /api/ui serve this program's own faces, and may change.
 func (s *server) routes() []route {
+	const viewer, investigator, approver, admin = access.Viewer, access.Investigator, access.Approver, access.Admin
 	return []route{
-		{"GET", "/api/v1/meta", asJSON(s.meta)},
-		{"GET", "/api/v1/ws", s.socket},
-		{"GET", "/api/v1/targets", asJSON(s.listTargets)},
-		{"POST", "/api/v1/targets", asJSON(s.addTarget)},
-		{"GET", "/api/v1/targets/{id}", onTarget(s, view)},
-		{"DELETE", "/api/v1/targets/{id}", onTarget(s, s.removeTarget)},
-		{"POST", "/api/v1/targets/{id}/connect", onTarget(s, s.connect)},
-		{"POST", "/api/v1/targets/{id}/disconnect", onTarget(s, disconnect)},
-		{"POST", "/api/v1/targets/{id}/ops/{op}", onTarget(s, runOp)},
-		{"GET", "/api/v1/targets/{id}/pending", onTarget(s, listPending)},
-		{"POST", "/api/v1/targets/{id}/pending/{n}", onTarget(s, answerPending)},
-		{"GET", "/api/v1/targets/{id}/frames", s.frames},
-		{"GET", "/api/v1/targets/{id}/steps", s.steps},
-		{"GET", "/api/v1/targets/{id}/export", s.export},
+		{"GET", "/api/v1/meta", viewer, asJSON(s.meta)},
+		{"GET", "/api/v1/ws", viewer, s.socket},
+		{"GET", "/api/v1/targets", admin, asJSON(s.listTargets)},
+		{"POST", "/api/v1/targets", admin, asJSON(s.addTarget)},
+		{"GET", "/api/v1/targets/{id}", admin, onTarget(s, view)},
+		{"DELETE", "/api/v1/targets/{id}", admin, onTarget(s, s.removeTarget)},
+		{"POST", "/api/v1/targets/{id}/connect", admin, onTarget(s, s.connect)},
+		{"POST", "/api/v1/targets/{id}/disconnect", admin, onTarget(s, disconnect)},
+		{"POST", "/api/v1/targets/{id}/ops/{op}", admin, onTarget(s, runOp)},
+		{"GET", "/api/v1/targets/{id}/pending", admin, onTarget(s, listPending)},
+		{"POST", "/api/v1/targets/{id}/pending/{n}", admin, onTarget(s, answerPending)},
+		{"GET", "/api/v1/targets/{id}/frames", admin, s.frames},
+		{"GET", "/api/v1/targets/{id}/steps", admin, s.steps},
+		{"GET", "/api/v1/targets/{id}/export", admin, s.export},
 
-		{"POST", "/api/ui/targets", asJSON(s.openTargets)},
-		{"POST", "/api/ui/recordings", asJSON(s.uploadRecording)},
-		{"POST", "/api/ui/targets/{id}/catalog", onTarget(s, catalog)},
-		{"POST", "/api/ui/targets/{id}/compose", onTarget(s, compose)},
-		{"POST", "/api/ui/targets/{id}/command/{op}", onTarget(s, command)},
-		{"POST", "/api/ui/targets/{id}/start/{op}", onTarget(s, startRun)},
-		{"GET", "/api/ui/targets/{id}/runs/{run}", onTarget(s, awaitRun)},
-		{"DELETE", "/api/ui/targets/{id}/runs/{run}", onTarget(s, cancelRun)},
-		{"GET", "/api/ui/targets/{id}/wire", onTarget(s, wirePage)},
-		{"GET", "/api/ui/targets/{id}/wire/{n}", onTarget(s, wholeFrame)},
-		{"GET", "/api/ui/targets/{id}/logs", onTarget(s, logsPage)},
-		{"GET", "/api/ui/targets/{id}/history", onTarget(s, historyPage)},
-		{"GET", "/api/ui/targets/{id}/history/{n}", onTarget(s, exchange)},
-		{"POST", "/api/ui/targets/{id}/history/{n}/recall", onTarget(s, recall)},
-		{"GET", "/api/ui/targets/{id}/timeline", onTarget(s, stepsPage)},
-		{"GET", "/api/ui/targets/{id}/timeline/{n}", onTarget(s, wholeStep)},
-		{"GET", "/api/ui/targets/{id}/overview", onTarget(s, overview)},
-		{"GET", "/api/ui/targets/{id}/next-marked", onTarget(s, nextMarked)},
-		{"POST", "/api/ui/targets/{id}/export-summary", onTarget(s, exportSummary)},
+		{"GET", "/api/v1/review/summary", viewer, listing(s, library.Reader.Summary)},
+		{"GET", "/api/v1/review/sessions", viewer, listing(s, library.Reader.Sessions)},
+		{"GET", "/api/v1/review/sessions/{session}", viewer, onLibrary(s, sessionRow)},
+		{"GET", "/api/v1/review/sessions/{session}/steps", viewer, s.sessionSteps},
+		{"GET", "/api/v1/review/sessions/{session}/export", investigator, s.export},
+		{"PUT", "/api/v1/review/sessions/{session}/share", admin, onLibrary(s, share)},
+		{"GET", "/api/v1/review/approvals", viewer, listing(s, library.Reader.Approvals)},
+		{"POST", "/api/v1/review/approvals/{id}", approver, onLibrary(s, decide)},
+		{"GET", "/api/v1/review/priorities", viewer, listing(s, library.Reader.Priorities)},
+		{"GET", "/api/v1/review/alerts", viewer, listing(s, library.Reader.Alerts)},
+		{"GET", "/api/v1/review/shares", viewer, listing(s, library.Reader.Shares)},
+		{"GET", "/api/v1/review/auth-posture", viewer, listing(s, library.Reader.Posture)},
+		{"GET", "/api/v1/review/sample", viewer, listing(s, library.Reader.Sample)},
+		{"POST", "/api/v1/review/recollect", investigator, onLibrary(s, recollect)},
+
+		{"POST", "/api/ui/targets", admin, asJSON(s.openTargets)},
+		{"POST", "/api/ui/recordings", admin, asJSON(s.uploadRecording)},
+		{"POST", "/api/ui/targets/{id}/catalog", admin, onTarget(s, catalog)},
+		{"POST", "/api/ui/targets/{id}/compose", admin, onTarget(s, compose)},
+		{"POST", "/api/ui/targets/{id}/command/{op}", admin, onTarget(s, command)},
+		{"POST", "/api/ui/targets/{id}/start/{op}", admin, onTarget(s, startRun)},
+		{"GET", "/api/ui/targets/{id}/runs/{run}", admin, onTarget(s, awaitRun)},
+		{"DELETE", "/api/ui/targets/{id}/runs/{run}", admin, onTarget(s, cancelRun)},
+		{"GET", "/api/ui/targets/{id}/wire", admin, onTarget(s, wirePage)},
+		{"GET", "/api/ui/targets/{id}/wire/{n}", admin, onTarget(s, wholeFrame)},
+		{"GET", "/api/ui/targets/{id}/logs", admin, onTarget(s, logsPage)},
+		{"GET", "/api/ui/targets/{id}/history", admin, onTarget(s, historyPage)},
+		{"GET", "/api/ui/targets/{id}/history/{n}", admin, onTarget(s, exchange)},
+		{"POST", "/api/ui/targets/{id}/history/{n}/recall", admin, onTarget(s, recall)},
+		{"GET", "/api/ui/targets/{id}/timeline", admin, onTarget(s, stepsPage)},
+		{"GET", "/api/ui/targets/{id}/timeline/{n}", admin, onTarget(s, wholeStep)},
+		{"GET", "/api/ui/targets/{id}/overview", admin, onTarget(s, overview)},
+		{"GET", "/api/ui/targets/{id}/next-marked", admin, onTarget(s, nextMarked)},
+		{"POST", "/api/ui/targets/{id}/export-summary", admin, onTarget(s, exportSummary)},
+
+		{"GET", "/api/ui/users", admin, asJSON(s.users)},
+		// A library's session is a replay, which starts nothing and dials nothing.
+		{"GET", "/api/ui/review/sessions/{session}", investigator, onTarget(s, view)},
+		{"POST", "/api/ui/review/sessions/{session}/catalog", investigator, onTarget(s, catalog)},
+		{"POST", "/api/ui/review/sessions/{session}/compose", investigator, onTarget(s, compose)},
+		{"POST", "/api/ui/review/sessions/{session}/command/{op}", investigator, onTarget(s, command)},
+		{"POST", "/api/ui/review/sessions/{session}/start/{op}", investigator, onTarget(s, startRun)},
+		{"GET", "/api/ui/review/sessions/{session}/runs/{run}", investigator, onTarget(s, awaitRun)},
+		{"DELETE", "/api/ui/review/sessions/{session}/runs/{run}", investigator, onTarget(s, cancelRun)},
+		{"GET", "/api/ui/review/sessions/{session}/wire", investigator, onTarget(s, wirePage)},
+		{"GET", "/api/ui/review/sessions/{session}/wire/{n}", investigator, onTarget(s, wholeFrame)},
+		{"GET", "/api/ui/review/sessions/{session}/logs", investigator, onTarget(s, logsPage)},
+		{"GET", "/api/ui/review/sessions/{session}/history", investigator, onTarget(s, historyPage)},
+		{"GET", "/api/ui/review/sessions/{session}/history/{n}", investigator, onTarget(s, exchange)},
+		{"POST", "/api/ui/review/sessions/{session}/history/{n}/recall", investigator, onTarget(s, recall)},
+		{"GET", "/api/ui/review/sessions/{session}/timeline", investigator, onTarget(s, stepsPage)},
+		{"GET", "/api/ui/review/sessions/{session}/timeline/{n}", investigator, onTarget(s, wholeStep)},
+		{"GET", "/api/ui/review/sessions/{session}/overview", investigator, onTarget(s, overview)},
+		{"GET", "/api/ui/review/sessions/{session}/next-marked", investigator, onTarget(s, nextMarked)},
+		{"POST", "/api/ui/review/sessions/{session}/export-summary", investigator, onTarget(s, exportSummary)},
 	}
 }

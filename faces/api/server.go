@@ -4,20 +4,25 @@ package api
 
 import (
 	"context"
-	"crypto/subtle"
 	"fmt"
 	"net/http"
 	"path"
 	"strings"
 
+	"mcpg/session/access"
 	"mcpg/session/browse"
+	"mcpg/session/library"
 	"mcpg/web"
 )
 
 // Options say what is served, and to whom.
 type Options struct {
-	Hub   *browse.Hub
-	Token string
+	Hub *browse.Hub
+	// Library, if set, is served under /review. Someone else watches its folder.
+	Library *library.Library
+	// Access names the users. Without it, whoever has Token is an admin.
+	Access access.File
+	Token  string
 	// ProtocolVersion and TimeoutMs go to an added target that does not set its own.
 	ProtocolVersion string
 	TimeoutMs       int
@@ -39,13 +44,13 @@ func New(ctx context.Context, options Options) http.Handler {
 	mux := http.NewServeMux()
 	methods := map[string][]string{}
 	for _, route := range s.routes() {
-		mux.Handle(route.method+" "+route.pattern, s.guarded(route.handle))
+		mux.Handle(route.method+" "+route.pattern, s.guarded(route.role, route.handle))
 		methods[route.pattern] = append(methods[route.pattern], route.method)
 	}
 	for pattern, allowed := range methods {
-		mux.Handle(pattern, s.guarded(wrongMethod(strings.Join(allowed, ", "))))
+		mux.Handle(pattern, s.guarded(access.Viewer, wrongMethod(strings.Join(allowed, ", "))))
 	}
-	mux.Handle("/api/", s.guarded(func(_ http.ResponseWriter, r *http.Request) error {
+	mux.Handle("/api/", s.guarded(access.Viewer, func(_ http.ResponseWriter, r *http.Request) error {
 		return fmt.Errorf("route %s: %w", r.URL.Path, browse.ErrNotFound)
 	}))
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
@@ -69,23 +74,4 @@ func wrongMethod(allowed string) handler {
 		w.Header().Set("Allow", allowed)
 		return &refusal{http.StatusMethodNotAllowed, "method_not_allowed", r.URL.Path + " takes " + allowed}
 	}
-}
-
-// guarded lets a request through if it has the token, and writes the handler's error.
-func (s *server) guarded(handle handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if token := tokenOf(r); token == "" || subtle.ConstantTimeCompare([]byte(token), []byte(s.Token)) != 1 {
-			w.Header().Set("WWW-Authenticate", "Bearer")
-			writeError(w, &refusal{http.StatusUnauthorized, "unauthorized", "send the token that serve printed, as Authorization: Bearer TOKEN or ?token=TOKEN"})
-		} else if err := handle(w, r); err != nil {
-			writeError(w, err)
-		}
-	})
-}
-
-func tokenOf(r *http.Request) string {
-	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		return strings.TrimSpace(token)
-	}
-	return r.URL.Query().Get("token")
 }

@@ -2,13 +2,16 @@ package api
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"time"
 
 	"github.com/gorilla/websocket"
 
+	"mcpg/session/access"
 	"mcpg/session/browse"
 	"mcpg/session/filter"
+	"mcpg/session/library"
 	"mcpg/target/recording"
 	"mcpg/target/wire"
 )
@@ -17,6 +20,8 @@ const (
 	// pushInterval is the least time between pushes; changes within it are merged.
 	pushInterval = 25 * time.Millisecond
 	pingInterval = 30 * time.Second
+	// recheckInterval is how soon the quiet socket of a removed user is closed.
+	recheckInterval = time.Second
 	// writePatience is how long a reader may stall before it has to resume on a new socket.
 	writePatience = time.Minute
 	batchBytes    = 256 << 10
@@ -25,9 +30,14 @@ const (
 // feed is one websocket. It has no queue: it sends the state as it is whenever
 // the reader is ready, and frames from the log.
 type feed struct {
-	conn  *websocket.Conn
-	hub   *browse.Hub
-	state wire.JSON // as last sent
+	conn *websocket.Conn
+	*server
+	user  access.User
+	token string
+	// These are as last sent.
+	state    wire.JSON
+	reviewed library.State
+	told     bool // of the library
 
 	followed *browse.Target // nil if no frames are wanted
 	after    int64
@@ -39,8 +49,11 @@ func (s *server) socket(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	f := &feed{hub: s.Hub, after: int64(after)}
+	f := &feed{server: s, user: userOf(r), token: tokenOf(r), after: int64(after)}
 	if id := r.URL.Query().Get("target"); id != "" {
+		if err := f.user.Need(access.Admin); err != nil {
+			return err
+		}
 		if f.followed, err = s.Hub.Target(id); err != nil {
 			return err
 		}
@@ -68,9 +81,19 @@ func (s *server) socket(w http.ResponseWriter, r *http.Request) error {
 func (f *feed) run(ctx context.Context) error {
 	ping := time.NewTicker(pingInterval)
 	defer ping.Stop()
+	recheck := time.NewTicker(recheckInterval)
+	defer recheck.Stop()
 	for {
-		changed := f.hub.Changed()
-		if err := f.pushState(); err != nil {
+		// The token is good only for as long as it is the same user's, in the same role.
+		if user, err := f.identify(f.token); err != nil || user != f.user {
+			return err
+		}
+		var libraryChanged <-chan struct{}
+		if f.Library != nil {
+			libraryChanged = f.Library.Changed()
+		}
+		changed := f.Hub.Changed()
+		if err := errors.Join(f.pushState(), f.pushReview(ctx)); err != nil {
 			return err
 		}
 		more, err := f.pushFrames(ctx)
@@ -83,6 +106,8 @@ func (f *feed) run(ctx context.Context) error {
 		time.Sleep(pushInterval)
 		select {
 		case <-changed:
+		case <-libraryChanged:
+		case <-recheck.C:
 		case <-ping.C:
 			if err := f.write(websocket.PingMessage, nil); err != nil {
 				return err
@@ -94,12 +119,37 @@ func (f *feed) run(ctx context.Context) error {
 }
 
 func (f *feed) pushState() error {
-	state := wire.JSON(`{"type":"state"}`).With("targets", wire.Marshal(f.hub.Views()))
+	views := []browse.View{}
+	if f.user.Is(access.Admin) {
+		views = f.Hub.Views()
+	}
+	state := wire.JSON(`{"type":"state"}`).With("targets", wire.Marshal(views)).With("user", wire.Marshal(f.user)).With("library", wire.Marshal(f.Library != nil))
 	if state == f.state {
 		return nil
 	}
 	f.state = state
 	return f.write(websocket.TextMessage, []byte(state))
+}
+
+// pushReview tells where the library stands, and of the open approvals that the user may see.
+func (f *feed) pushReview(ctx context.Context) (err error) {
+	if f.Library == nil {
+		return nil
+	}
+	state, open := f.Library.State(), []library.Approval{}
+	if f.told && state == f.reviewed {
+		return nil
+	}
+	if f.told, f.reviewed = true, state; state.Ready {
+		if open, err = f.Library.As(f.user).OpenApprovals(ctx); err != nil {
+			return err
+		}
+	}
+	return f.write(websocket.TextMessage, []byte(wire.Marshal(struct {
+		Type string `json:"type"`
+		library.State
+		Approvals []library.Approval `json:"approvals"`
+	}{"review", state, open})))
 }
 
 // pushFrames sends one batch, so that a long backlog does not hold up the state.

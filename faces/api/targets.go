@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"mcpg/session"
+	"mcpg/session/access"
 	"mcpg/session/browse"
 	"mcpg/target"
 	"mcpg/target/wire"
@@ -16,6 +17,9 @@ type Meta struct {
 	Version          string   `json:"version"`
 	ProtocolVersions []string `json:"protocol_versions"`
 	Ops              []string `json:"ops"`
+	// User is whoever asked, and Library says whether the /review routes have one.
+	User    access.User `json:"user"`
+	Library bool        `json:"library"`
 }
 
 // Targets is a list of targets.
@@ -23,8 +27,8 @@ type Targets struct {
 	Targets []browse.View `json:"targets"`
 }
 
-func (s *server) meta(*http.Request) (Meta, error) {
-	return Meta{session.Version, wire.Revisions, browse.Ops}, nil
+func (s *server) meta(r *http.Request) (Meta, error) {
+	return Meta{session.Version, wire.Revisions, browse.Ops, userOf(r), s.Library != nil}, nil
 }
 
 func (s *server) listTargets(*http.Request) (Targets, error) { return Targets{s.Hub.Views()}, nil }

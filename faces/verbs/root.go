@@ -86,6 +86,7 @@ func (a *app) rootCommand() *cobra.Command {
 	addGroup(inspector, "record", "Record and investigate a real client:",
 		a.recordCommand(), a.mockCommand(), a.timelineCommand(), a.approveCommand(), a.exportCommand(),
 	)
+	addGroup(inspector, "review", "Review a library of recordings:", a.reviewCommand(), a.searchCommand(), a.shareCommand(), a.userCommand())
 	addGroup(inspector, "access", "Sign in to a protected server:", a.authCommand(), a.loginCommand(), a.logoutCommand())
 	addGroup(inspector, "gate", "Gate CI:", a.checkCommand(), a.snapshotCommand(), a.diffCommand(), a.rerunCommand())
 	inspector.AddCommand(a.completionCommand())

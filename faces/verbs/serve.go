@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"crypto/tls"
 	"errors"
 	"fmt"
+	"net"
 	"net/url"
 	"strings"
 
@@ -14,15 +16,20 @@ import (
 
 	"mcpg/faces/api"
 	"mcpg/session"
+	"mcpg/session/access"
 	"mcpg/session/guard"
+	"mcpg/session/library"
+	"mcpg/session/showcase"
 	"mcpg/target/wire"
 )
 
 type serveFlags struct {
 	*hubFlags
-	bind, token string
-	hosts       []string
-	open, demo  bool
+	bind, token     string
+	hosts           []string
+	open, demo      bool
+	library, access string
+	tlsCert, tlsKey string
 }
 
 func (a *app) serveCommand() *cobra.Command {
@@ -32,15 +39,23 @@ func (a *app) serveCommand() *cobra.Command {
 		Short: "Work with servers and recordings in a browser",
 		Long: `Serve the page and its HTTP API until Ctrl-C, and print their address with a token.
 Whoever has the token can start programs as you. More targets can be added on the page;
---bearer, --header, --env, --cwd and --ca-cert apply only to those given with --target.`,
+--bearer, --header, --env, --cwd and --ca-cert apply only to those given with --target.
+
+With --library the page also reviews a folder of recordings. With --access each user signs in
+with a token of their own, and only admins can work with targets.`,
 		Example: `  mcpg inspector serve --demo --open
   mcpg inspector serve --target 'stdio:node server.js' --target recording:session.jsonl
-  mcpg inspector serve --target config:.vscode/mcp.json`,
+  mcpg inspector serve --target config:.vscode/mcp.json
+  mcpg inspector serve --library sessions --access users.yaml`,
 		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.serve(cmd.Context(), f) },
 	}
 	cmd.Flags().BoolVar(&f.open, "open", false, "open the page in the browser")
-	cmd.Flags().BoolVar(&f.demo, "demo", false, "add the built-in demo server")
+	cmd.Flags().BoolVar(&f.demo, "demo", false, "add the built-in demo server, and a library of sample agents run against it")
+	cmd.Flags().StringVar(&f.library, "library", "", "review the recordings in `DIR`")
+	cmd.Flags().StringVar(&f.access, "access", "", "take users and roles from `FILE`, in place of one token")
+	cmd.Flags().StringVar(&f.tlsCert, "tls-cert", "", "serve HTTPS with the PEM certificate in `FILE`")
+	cmd.Flags().StringVar(&f.tlsKey, "tls-key", "", "the certificate's PEM private key `FILE`")
 	cmd.Flags().StringVar(&f.bind, "bind", "127.0.0.1:7846", "listen on `ADDR`; port 0 takes any free one")
 	cmd.Flags().StringArrayVar(&f.hosts, "allow-host", nil, "also answer to this host `NAME`")
 	cmd.Flags().StringVar(&f.token, "session-token", "", "require this `TOKEN` in place of a random one")
@@ -48,11 +63,51 @@ Whoever has the token can start programs as you. More targets can be added on th
 	return cmd
 }
 
-func (a *app) serve(ctx context.Context, f *serveFlags) (err error) {
-	if strings.ContainsFunc(f.token, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return errors.New("--session-token must be printable ASCII without spaces, to fit in a header")
+func (f *serveFlags) validate() error {
+	for _, name := range []string{"library", "access", "tls-cert", "tls-key"} {
+		// An unset variable in a script must not turn a guard off.
+		if flag := f.set.Lookup(name); flag.Changed && flag.Value.String() == "" {
+			return fmt.Errorf("--%s is empty; give it a path", name)
+		}
 	}
+	switch {
+	case strings.ContainsFunc(f.token, func(r rune) bool { return r <= ' ' || r > '~' }):
+		return errors.New("--session-token must be printable ASCII without spaces, to fit in a header")
+	case (f.tlsCert == "") != (f.tlsKey == ""):
+		return errors.New("--tls-cert and --tls-key go together; give both")
+	case f.access == "":
+		return nil
+	case f.token != "":
+		return errors.New("with --access each user has a token of their own, so leave out --session-token")
+	}
+	users, err := access.File(f.access).Users()
+	if err == nil && len(users) == 0 {
+		err = fmt.Errorf("%s has no users; add one with mcpg inspector user add", f.access)
+	}
+	return err
+}
+
+// listen returns the listener, and its URL.
+func (f *serveFlags) listen() (net.Listener, string, error) {
 	listener, err := guard.Listen(f.bind)
+	if err != nil {
+		return nil, "", err
+	}
+	if f.tlsCert == "" {
+		return listener, guard.URL(listener), nil
+	}
+	pair, err := tls.LoadX509KeyPair(f.tlsCert, f.tlsKey)
+	if err != nil {
+		return nil, "", errors.Join(fmt.Errorf("cannot use --tls-cert and --tls-key: %w", err), listener.Close())
+	}
+	return tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{pair}}), strings.Replace(guard.URL(listener), "http", "https", 1), nil
+}
+
+func (a *app) serve(ctx context.Context, f *serveFlags) (err error) {
+	if err := f.validate(); err != nil {
+		return err
+	}
+	listener, address, err := f.listen()
 	if err != nil {
 		return err
 	}
@@ -65,13 +120,32 @@ func (a *app) serve(ctx context.Context, f *serveFlags) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, hub.Close()) }()
+	options := api.Options{Hub: hub, Access: access.File(f.access), ProtocolVersion: f.version, TimeoutMs: f.timeoutMs}
 
-	options := api.Options{Hub: hub, Token: cmp.Or(f.token, rand.Text()), ProtocolVersion: f.version, TimeoutMs: f.timeoutMs}
-	address := guard.URL(listener) + "/?token=" + url.QueryEscape(options.Token)
-	if !guard.IsLoopback(listener) {
-		a.console.warn("other machines can reach this address, over plain HTTP; whoever has the token can start programs as you")
+	if f.demo && f.library == "" {
+		show, failure := showcase.Start(ctx)
+		if failure != nil {
+			return failure
+		}
+		defer func() { err = errors.Join(err, show.Close()) }()
+		f.library = show.Dir
 	}
-	fmt.Fprintln(a.Err, address)
+	if f.library != "" {
+		var stop func() error
+		if options.Library, stop, err = watchLibrary(ctx, f.library, library.Options{Redaction: f.redaction, OnProgress: a.indexProgress()}); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, stop()) }()
+	}
+
+	if address += "/"; f.access == "" {
+		options.Token = cmp.Or(f.token, rand.Text())
+		address += "?token=" + url.QueryEscape(options.Token)
+	}
+	if !guard.IsLoopback(listener) && f.tlsCert == "" {
+		a.console.warn("other machines can reach this address, over plain HTTP; whoever has an admin's token can start programs as you")
+	}
+	a.console.line(address)
 	if a.json {
 		fmt.Fprintln(a.Out, wire.EmptyObject.With("url", wire.Quote(address)))
 	}

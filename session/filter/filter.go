@@ -192,6 +192,16 @@ func (f Filter) Uses(field Field) bool {
 	return slices.ContainsFunc(f.terms, func(t term) bool { return t.field == field })
 }
 
+// Words returns what the filter looks for in the text, in lower case.
+func (f Filter) Words() (words []string) {
+	for _, t := range f.terms {
+		if t.field == "" {
+			words = append(words, t.value)
+		}
+	}
+	return words
+}
+
 // Match reports whether every term holds for a subject. Letter case is ignored.
 func (f Filter) Match(subject Subject) bool {
 	var text *string

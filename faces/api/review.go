@@ -1,0 +1,127 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"mcpg/session/export"
+	"mcpg/session/library"
+	"mcpg/session/timeline"
+)
+
+// reader returns the library as the request's user may see it.
+func (s *server) reader(r *http.Request) (library.Reader, error) {
+	if s.Library == nil {
+		return library.Reader{}, &refusal{http.StatusNotFound, "not_found", "there is no library; start serve with --library DIR"}
+	}
+	return s.Library.As(userOf(r)), nil
+}
+
+// onLibrary is asJSON for a route about the library.
+func onLibrary[Body any](s *server, answer func(library.Reader, *http.Request) (Body, error)) handler {
+	return asJSON(func(r *http.Request) (body Body, err error) {
+		reader, err := s.reader(r)
+		if err != nil {
+			return body, err
+		}
+		return answer(reader, r)
+	})
+}
+
+// listing serves a view that takes ?filter=&offset=&limit=.
+func listing[Body any](s *server, view func(library.Reader, context.Context, library.Query) (Body, error)) handler {
+	return onLibrary(s, func(reader library.Reader, r *http.Request) (body Body, err error) {
+		query, err := queryOf(r)
+		if err != nil {
+			return body, err
+		}
+		return view(reader, r.Context(), query)
+	})
+}
+
+func queryOf(r *http.Request) (library.Query, error) {
+	offset, badOffset := number(r, "offset")
+	limit, badLimit := number(r, "limit")
+	if offset < 0 {
+		badOffset = errors.New("offset must be a whole number from 0 up")
+	}
+	return library.Query{Filter: r.URL.Query().Get("filter"), Offset: offset, Limit: limit}, errors.Join(badOffset, badLimit)
+}
+
+func sessionRow(reader library.Reader, r *http.Request) (*library.Session, error) {
+	return reader.Session(r.Context(), r.PathValue("session"))
+}
+
+// sessionSteps streams its answer, which can be as large as the recording.
+func (s *server) sessionSteps(w http.ResponseWriter, r *http.Request) error {
+	reader, noLibrary := s.reader(r)
+	after, badAfter := number(r, "after")
+	limit, badLimit := number(r, "limit")
+	if err := errors.Join(noLibrary, badAfter, badLimit); err != nil {
+		return err
+	}
+	var list *export.List
+	begin := func() *export.List {
+		if list == nil {
+			w.Header().Set("Content-Type", "application/json")
+			list = export.OpenList(w, "", "steps", "\n")
+		}
+		return list
+	}
+	count, full := 0, errors.New("the limit is reached")
+	err := reader.Steps(r.Context(), r.PathValue("session"), r.URL.Query().Get("filter"), func(step *timeline.Step) error {
+		if step.Step <= after {
+			return nil
+		}
+		err := begin().Add(step.JSON())
+		if count++; err == nil && count == limit {
+			return full
+		}
+		return err
+	})
+	if err != nil && list == nil {
+		return err
+	}
+	if !errors.Is(err, full) {
+		abortOn(err)
+	}
+	abortOn(begin().Close(""))
+	return nil
+}
+
+func share(reader library.Reader, r *http.Request) (library.Share, error) {
+	sharing, err := decode[library.Sharing](r)
+	if err != nil {
+		return library.Share{}, err
+	}
+	return reader.Share(r.Context(), r.PathValue("session"), sharing)
+}
+
+// Decision is the body that answers a held call.
+type Decision struct {
+	Approve *bool  `json:"approve"`
+	Reason  string `json:"reason"`
+}
+
+func decide(reader library.Reader, r *http.Request) (library.Approval, error) {
+	decision, err := decode[Decision](r)
+	if err == nil && decision.Approve == nil {
+		err = errors.New(`the body must say "approve": true or false`)
+	}
+	if err != nil {
+		return library.Approval{}, err
+	}
+	return reader.Decide(r.Context(), r.PathValue("id"), *decision.Approve, decision.Reason)
+}
+
+func recollect(reader library.Reader, r *http.Request) (library.Recollection, error) {
+	question, badBody := decode[struct {
+		Prompt string `json:"prompt"`
+	}](r)
+	query, badQuery := queryOf(r)
+	if err := errors.Join(badBody, badQuery); err != nil {
+		return library.Recollection{}, err
+	}
+	return reader.Recollect(r.Context(), question.Prompt, query)
+}

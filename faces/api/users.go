@@ -1,0 +1,71 @@
+package api
+
+import (
+	"context"
+	"crypto/subtle"
+	"errors"
+	"net/http"
+	"strings"
+
+	"mcpg/session/access"
+)
+
+type userKey struct{}
+
+// userOf returns who made a request that has passed the guard.
+func userOf(r *http.Request) access.User {
+	user, _ := r.Context().Value(userKey{}).(access.User) // the zero user may do nothing
+	return user
+}
+
+// guarded lets a request through if its token has a role, and writes the handler's error.
+func (s *server) guarded(role access.Role, handle handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		user, err := s.identify(tokenOf(r))
+		if err != nil {
+			w.Header().Set("WWW-Authenticate", "Bearer")
+		} else if err = user.Need(role); err == nil {
+			err = handle(w, r.WithContext(context.WithValue(r.Context(), userKey{}, user)))
+		}
+		if err != nil {
+			writeError(w, err)
+		}
+	})
+}
+
+func (s *server) identify(token string) (access.User, error) {
+	refuse := func(message string) (access.User, error) {
+		return access.User{}, &refusal{http.StatusUnauthorized, "unauthorized", message}
+	}
+	const how = ", as Authorization: Bearer TOKEN or ?token=TOKEN"
+	if s.Access == "" {
+		if token == "" || subtle.ConstantTimeCompare([]byte(token), []byte(s.Token)) != 1 {
+			return refuse("send the token that serve printed" + how)
+		}
+		return access.Local(), nil
+	}
+	user, err := s.Access.Identify(token)
+	switch {
+	case errors.Is(err, access.ErrUnknownToken):
+		return refuse("send the token that you were given by user add" + how)
+	case err != nil:
+		// The cause may quote the file, and nobody is known to be allowed that.
+		return refuse("the access file cannot be read, so nobody can sign in; mcpg inspector user list says why")
+	}
+	return user, nil
+}
+
+func tokenOf(r *http.Request) string {
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return strings.TrimSpace(token)
+	}
+	return r.URL.Query().Get("token")
+}
+
+// users lists those whom a session can be shared with.
+func (s *server) users(*http.Request) ([]access.User, error) {
+	if s.Access == "" {
+		return []access.User{}, nil
+	}
+	return s.Access.Users()
+}

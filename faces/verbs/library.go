@@ -1,0 +1,93 @@
+package verbs
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"mcpg/faces/display"
+	"mcpg/session"
+	"mcpg/session/access"
+	"mcpg/session/library"
+)
+
+// withLibrary reads what a folder holds now, and hands it to work.
+func (a *app) withLibrary(ctx context.Context, dir string, work func(library.Reader) error) error {
+	lib, err := library.Open(dir, library.Options{OnProgress: a.indexProgress()})
+	if err != nil {
+		return err
+	}
+	defer func() { _ = lib.Close() }() // it holds only a cache
+	if err := lib.Refresh(ctx); err != nil {
+		return err
+	}
+	return work(lib.As(access.Local()))
+}
+
+// watchLibrary opens a library for a face that stays open, and keeps it up to date until stop.
+func watchLibrary(ctx context.Context, dir string, options library.Options) (lib *library.Library, stop func() error, err error) {
+	if lib, err = library.Open(dir, options); err != nil {
+		return nil, nil, err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		lib.Watch(ctx)
+	}()
+	return lib, func() error {
+		cancel()
+		<-done
+		return lib.Close()
+	}, nil
+}
+
+// indexProgress shows a bar on a terminal, and elsewhere a line now and then.
+func (a *app) indexProgress() func(library.Progress) {
+	var last time.Time
+	return func(p library.Progress) {
+		message := fmt.Sprintf("indexed %d of %d files", p.Done, p.Total)
+		switch {
+		case p.Done == p.Total:
+			last = time.Time{}
+			a.console.clearStatus()
+		case a.console.terminal:
+			a.console.progress(session.Progress{Progress: float64(p.Done), Total: float64(p.Total), Message: message})
+		case time.Since(last) > 5*time.Second:
+			last = time.Now()
+			a.console.note("%s", message)
+		}
+	}
+}
+
+func addQueryFlags(cmd *cobra.Command, query *library.Query, limitUsage string) {
+	cmd.Flags().StringVar(&query.Filter, "filter", "", "keep what matches `QUERY`, such as 'agent:billing* decision:blocked since:7d'")
+	cmd.Flags().IntVar(&query.Limit, "limit", query.Limit, limitUsage)
+}
+
+// columns lines up rows under a heading, with each cell made safe for a terminal.
+func columns[Row any](out screen, rows []Row, heading string, cells func(Row) []any) string {
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, heading)
+	for _, row := range rows {
+		var line []string
+		for _, cell := range cells(row) {
+			line = append(line, display.Line(fmt.Sprint(cell)))
+		}
+		fmt.Fprintln(table, strings.Join(line, "\t"))
+	}
+	_ = table.Flush() // a Builder takes everything
+	lines := strings.Split(strings.TrimSuffix(text.String(), "\n"), "\n")
+	for i := range lines {
+		lines[i] = strings.TrimRight(lines[i], " ")
+	}
+	lines[0] = out.paint(bold, lines[0])
+	return strings.Join(lines, "\n")
+}
+
+func when(moment library.Moment) string { return moment.Time().Format("2006-01-02 15:04") }

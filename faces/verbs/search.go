@@ -1,0 +1,48 @@
+package verbs
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"mcpg/faces/display"
+	"mcpg/session/library"
+	"mcpg/target/wire"
+)
+
+func (a *app) searchCommand() *cobra.Command {
+	query := library.Query{Limit: library.DefaultRanked}
+	cmd := &cobra.Command{
+		Use:   "search DIR WORDS…",
+		Short: "Find sessions in a folder by asking in plain words",
+		Long:  "Rank the sessions that have any of the words, and show the steps that match. Punctuation is just text.",
+		Example: `  mcpg inspector search sessions who refunded the grinder
+  mcpg inspector search sessions ord_7f3a91c2 --filter since:7d`,
+		Args: takes(2, unlimited),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.withLibrary(cmd.Context(), args[0], func(reader library.Reader) error {
+				found, err := reader.Recollect(cmd.Context(), strings.Join(args[1:], " "), query)
+				if err != nil {
+					return err
+				}
+				return a.print(wire.Marshal(found), func(out screen) string { return describeRecollection(out, found) })
+			})
+		},
+	}
+	addQueryFlags(cmd, &query, "show the best `N` sessions")
+	return cmd
+}
+
+func describeRecollection(out screen, found library.Recollection) string {
+	var texts []string
+	for _, ranked := range found.RankedSessions {
+		lines := []string{sessionHeading(out, ranked.Session)}
+		for _, match := range ranked.Matches {
+			head := display.Line(fmt.Sprintf("step %d %s", match.Step, match.Tool))
+			lines = append(lines, "  "+out.paint(cyan, head)+"  "+out.fit(display.Line(match.Snippet), len(head)+4))
+		}
+		texts = append(texts, strings.Join(lines, "\n"))
+	}
+	return listed(out, paragraphs(texts...), len(texts), found.Total, "matching sessions")
+}
