@@ -7,3 +7,8 @@ import "embed"
 //
 //go:embed dist
 var Files embed.FS
+
+// Tokens is the style sheet of the page's colours and fonts, which an HTML export shares.
+//
+//go:embed src/styles/tokens.css
+var Tokens string

@@ -11,6 +11,7 @@ import (
 
 	"mcpg/faces/display"
 	"mcpg/session/guard"
+	"mcpg/session/otlp"
 	"mcpg/session/policy"
 	"mcpg/session/proxy"
 	"mcpg/target"
@@ -22,6 +23,9 @@ type recordFlags struct {
 	options proxy.Options
 	policy  string
 	listen  listenFlags
+
+	otlpEndpoint string
+	otlpPayloads bool
 }
 
 func (a *app) recordCommand() *cobra.Command {
@@ -53,6 +57,8 @@ With --policy, tool calls are allowed, flagged, blocked or held for approval.`,
 	set.StringVar(&f.policy, "policy", "", "enforce the policy in `FILE`")
 	set.StringVar(&f.options.Agent, "agent", "", "the agent's `NAME` (default: the client's own)")
 	set.StringVar(&f.options.Owner, "owner", "", "the `NAME` of the recording's owner (default: the system user)")
+	set.StringVar(&f.otlpEndpoint, "otlp-endpoint", "", "send a span for each step to the OTLP/HTTP collector at `URL`")
+	addPayloadsFlag(cmd, &f.otlpPayloads)
 	f.listen.add(cmd)
 	f.targetFlags = addTargetFlags(cmd)
 	// These shape a client, and here the client is someone else's. They are accepted, so that one set of flags fits every verb.
@@ -93,6 +99,16 @@ func (a *app) record(ctx context.Context, spec target.Spec, f *recordFlags) erro
 		if options.Policy, err = policy.Load(f.policy); err != nil {
 			return err
 		}
+	}
+	if f.otlpEndpoint != "" {
+		sender, err := otlp.NewSender(f.otlpEndpoint, f.otlpPayloads, options.OnNotice)
+		if err != nil {
+			return err
+		}
+		defer sender.Close()
+		options.Watch = sender.Watch
+	} else if f.otlpPayloads {
+		return errors.New("--otlp-payloads needs --otlp-endpoint")
 	}
 	p, err := proxy.New(spec, options)
 	switch {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcpg/redact"
 	"mcpg/session/filter"
 	"mcpg/session/timeline"
 	"mcpg/target/calls"
@@ -21,13 +22,17 @@ import (
 type Options struct {
 	// Filter keeps only the steps that match.
 	Filter filter.Filter
+	// Payloads adds arguments and results to spans.
+	Payloads bool
+	// Template words the html format.
+	Template Template
 }
 
 // A Format writes the indexed part of a log.
 type Format func(ctx context.Context, log *recording.Log, options Options, out io.Writer) error
 
 func formats() map[string]Format {
-	return map[string]Format{"recording": copyRecording, "steps": Steps, "toolscore": toolscore}
+	return map[string]Format{"recording": copyRecording, "steps": Steps, "toolscore": toolscore, "otlp": spans, "html": page}
 }
 
 // FormatNames lists the formats.
@@ -41,20 +46,40 @@ func FormatNamed(name string) (Format, error) {
 	return nil, fmt.Errorf("there is no format %q; choose from %s", name, strings.Join(FormatNames(), ", "))
 }
 
-func copyRecording(ctx context.Context, log *recording.Log, _ Options, out io.Writer) error {
-	_, err := log.Copy(ctx, out)
-	return err
+// Write exports a log, and counts the credentials that are masked in what it wrote.
+func (f Format) Write(ctx context.Context, log *recording.Log, options Options, out io.Writer) (redact.Tally, error) {
+	counted := &tallying{out: out}
+	err := f(ctx, log, options, counted)
+	return counted.masked, err
+}
+
+// tallying counts the markers in what passes. Formats write whole values, so none is split.
+type tallying struct {
+	out    io.Writer
+	masked redact.Tally
+}
+
+func (t *tallying) Write(p []byte) (int, error) { return t.WriteString(string(p)) }
+
+func (t *tallying) WriteString(text string) (int, error) {
+	t.masked.Add(text)
+	return io.WriteString(t.out, text)
+}
+
+// walk visits the steps that match, and returns the summary of all.
+func walk(ctx context.Context, log *recording.Log, options Options, visit func(*timeline.Step) error) (timeline.Summary, error) {
+	return timeline.Walk(ctx, log, timeline.Options{}, func(step *timeline.Step) error {
+		if !options.Filter.Match(step) {
+			return nil
+		}
+		return visit(step)
+	})
 }
 
 // Steps writes the timeline as JSON, a step to a line, with the summary of the whole session.
 func Steps(ctx context.Context, log *recording.Log, options Options, out io.Writer) error {
 	steps := OpenList(out, "", "steps", "\n")
-	summary, err := timeline.Walk(ctx, log, timeline.Options{}, func(step *timeline.Step) error {
-		if !options.Filter.Match(step) {
-			return nil
-		}
-		return steps.Add(step.JSON())
-	})
+	summary, err := walk(ctx, log, options, func(step *timeline.Step) error { return steps.Add(step.JSON()) })
 	if err != nil {
 		return err
 	}
@@ -71,10 +96,8 @@ func chosenSteps(ctx context.Context, log *recording.Log, terms filter.Filter) (
 		}
 		return chosen, nil
 	}
-	_, err = timeline.Walk(ctx, log, timeline.Options{}, func(step *timeline.Step) error {
-		if terms.Match(step) {
-			chosen = append(chosen, step.Call)
-		}
+	_, err = walk(ctx, log, Options{Filter: terms}, func(step *timeline.Step) error {
+		chosen = append(chosen, step.Call)
 		return nil
 	})
 	return chosen, err

@@ -87,7 +87,7 @@ func (t traceIDs) response(log *recording.Log, id calls.ID) (wire.JSON, error) {
 	}
 	delete(t.open, id)
 	call := log.Call(id)
-	if call.EndMicros = log.Final(id).EndMicros; !log.Timed() && call.Duration() == 0 {
+	if call.EndMicros = log.Final(id).EndMicros; call.EndMicros == 0 {
 		return response, err
 	}
 	return response.With("duration", wire.JSON(strconv.FormatFloat(call.Duration().Seconds(), 'f', 6, 64))), err

@@ -33,6 +33,8 @@ type Options struct {
 
 	// OnWire, if set, gets each frame, redacted, with the path of its file.
 	OnWire func(path string, frame wire.Frame)
+	// Watch, if set, gives the hooks that follow each new file.
+	Watch func(recording.Header) recording.Hooks
 	// OnNotice gets what the operator must know: a held call, a full disk.
 	OnNotice func(string)
 }
@@ -84,9 +86,17 @@ func (p *Proxy) newTape(client string) (*tape, error) {
 		label := fileLabel(redactor.Text(cmp.Or(p.options.Agent, client, p.spec.Name, "session")))
 		path = filepath.Join(p.options.Library, time.Now().UTC().Format("20060102-150405")+"-"+label+"-"+header.ID+".jsonl")
 	}
-	hooks := recording.Hooks{Failed: func(err error) { p.stoppedRecording(path, err) }}
-	if p.options.OnWire != nil {
-		hooks.Frame = func(frame wire.Frame) { p.options.OnWire(path, frame) }
+	var hooks recording.Hooks
+	if p.options.Watch != nil {
+		hooks = p.options.Watch(header)
+	}
+	hooks.Failed = func(err error) { p.stoppedRecording(path, err) }
+	if watch := hooks.Frame; p.options.OnWire != nil {
+		hooks.Frame = func(frame wire.Frame) {
+			if p.options.OnWire(path, frame); watch != nil {
+				watch(frame)
+			}
+		}
 	}
 	var out io.WriteCloser
 	if out, err = recording.Create(path); err != nil {
