@@ -2,14 +2,32 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 BUILD    = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X mcpg/session.Version=$(VERSION)'
 LINT     = go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 # ./... leaves out testdata, where the test servers and the benchmark live.
-PACKAGES = ./... $(addprefix ./,$(sort $(dir $(wildcard testdata/*/*.go))))
+PACKAGES = ./... $(addprefix ./,$(filter-out $(COLLECTOR)/,$(sort $(dir $(wildcard testdata/*/*.go)))))
 PEERS    = testdata/peers/node_modules/.package-lock.json
 WEB      = web/node_modules/.package-lock.json
+# A module of its own, which keeps the OpenTelemetry Collector out of go.mod.
+COLLECTOR = testdata/collector
+PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+BINDIR    = $(if $(PREFIX),$(patsubst ~/%,$(HOME)/%,$(PREFIX))/bin,$(or $(GOBIN),$(shell go env GOBIN),$(shell go env GOPATH)/bin))
 
-.PHONY: build web run test lint bench conformance clean
+.PHONY: build install dist web run test lint bench conformance clean
 
 build:
 	$(BUILD) -o bin/mcpg ./cmd/mcpg
+
+# Into PREFIX/bin, or else where go install would put it.
+install:
+	$(BUILD) -o "$(DESTDIR)$(BINDIR)/mcpg$(shell go env GOEXE)" ./cmd/mcpg
+	@echo "Installed mcpg $(VERSION) in $(DESTDIR)$(BINDIR)"
+
+# make dist PLATFORMS=linux/arm64 builds some of the archives.
+dist:
+	rm -rf dist
+	set -e; for platform in $(PLATFORMS); do \
+	  os=$${platform%/*}; arch=$${platform#*/}; \
+	  GOOS=$$os GOARCH=$$arch $(BUILD) -o dist/mcpg_$(subst /,-,$(VERSION))_$${os}_$$arch/ ./cmd/mcpg; \
+	done
+	go run ./testdata/dist dist $(wildcard README.md docs/*)
 
 # The page's bundle is committed; run this after changing web/src.
 web: $(WEB)
@@ -21,6 +39,7 @@ run: build
 test: $(PEERS) $(WEB)
 	@command -v chromium >/dev/null || echo "Chromium is missing, so the browser tests will be skipped."
 	go test -race $(PACKAGES)
+	go test -C $(COLLECTOR) -count=1 .
 
 lint: $(WEB)
 	cd web && npm run check

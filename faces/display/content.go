@@ -119,6 +119,14 @@ func Notification(method string, params wire.JSON) string {
 	return Line(text)
 }
 
+// KnownMilliseconds is Milliseconds for a figure that a recording may lack.
+func KnownMilliseconds(ms *float64) string {
+	if ms == nil {
+		return "-"
+	}
+	return Milliseconds(*ms)
+}
+
 // Integrity says in a sentence whether a recording is as its recorder left it.
 func Integrity(integrity recording.Integrity) string {
 	switch integrity {

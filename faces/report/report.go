@@ -44,27 +44,27 @@ func (Template) Head(page export.Page) string {
 	sum := sha256.Sum256([]byte(sheet))
 	m.add(`<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'sha256-%s'; base-uri 'none'; form-action 'none'">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'sha256-%v'; base-uri 'none'; form-action 'none'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>%s · MCP timeline</title>
+<title>%v · MCP timeline</title>
 `, base64.StdEncoding.EncodeToString(sum[:]), title)
 	m.WriteString("<style>" + sheet + "</style></head>\n")
-	m.add(`<body><header><p class="eyebrow">MCP timeline</p><h1>%s</h1><p class="facts">`, title)
+	m.add(`<body><header><p class="eyebrow">MCP timeline</p><h1>%v</h1><p class="facts">`, title)
 	if summary.StartedMs != 0 {
-		m.add(`<span>%s</span>`, time.UnixMilli(summary.StartedMs).UTC().Format("2 Jan 2006, 15:04:05 UTC"))
+		m.add(`<span>%v</span>`, time.UnixMilli(summary.StartedMs).UTC().Format("2 Jan 2006, 15:04:05 UTC"))
 	}
-	m.add(`<span>Protocol %s</span>`, cmp.Or(summary.ProtocolVersion, "unknown"))
+	m.add(`<span>Protocol %v</span>`, cmp.Or(summary.ProtocolVersion, "unknown"))
 	if page.Header.ImportedFrom != "" {
-		m.add(`<span>Captured by %s</span>`, page.Header.ImportedFrom)
+		m.add(`<span>Captured by %v</span>`, page.Header.ImportedFrom)
 	}
-	m.add(`<span class="%s">%s</span></p></header>`, toneIf(summary.Integrity == recording.Edited || summary.Integrity == recording.Incomplete, "warn"), display.Integrity(summary.Integrity))
+	m.add(`<span class="%v">%v</span></p></header>`, toneIf(summary.Integrity == recording.Edited || summary.Integrity == recording.Incomplete, "warn"), display.Integrity(summary.Integrity))
 	m.figures(summary)
 	for _, finding := range summary.Findings {
-		m.add(`<p class="notice warn"><b>%s</b> <code>%s</code> %s</p>`, finding.Finding, finding.Tool, finding.Why)
+		m.add(`<p class="notice warn"><b>%v</b> <code>%v</code> %v</p>`, finding.Finding, finding.Tool, finding.Why)
 	}
 	m.add(`<main><div class="bar"><h2>Steps</h2>`)
 	if page.Shown < summary.Steps {
-		m.add(`<p>%s of %s match the filter. The figures are of the whole session.</p>`, page.Shown, summary.Steps)
+		m.add(`<p>%v of %v match the filter. The figures are of the whole session.</p>`, page.Shown, summary.Steps)
 	}
 	m.add(`<fieldset aria-label="Steps to show"><label><input type="radio" name="show" checked>All</label>` +
 		`<label><input type="radio" name="show" id="only-noted">Flagged or blocked</label>` +
@@ -80,12 +80,15 @@ func toneIf(yes bool, tone string) string {
 }
 
 func (m *markup) figures(summary timeline.Summary) {
-	const figure = `<div><dt>%s</dt><dd class="%s">%s</dd></div>`
+	const figure = `<div><dt>%v</dt><dd class="%v">%v</dd></div>`
 	m.add(`<dl class="figures">`+figure, "Steps", "", summary.Steps)
 	m.add(figure, "Flagged", toneIf(summary.Flagged > 0, "warn"), summary.Flagged)
 	m.add(figure, "Blocked", toneIf(summary.Blocked > 0, "bad"), summary.Blocked)
 	m.add(figure, "Errors", toneIf(summary.Errors > 0, "bad"), summary.Errors)
-	m.add(figure+"</dl>\n", "Duration", "", display.KnownMilliseconds(summary.DurationMs))
+	if summary.StartedMs != 0 {
+		m.add(figure, "Duration", "", display.Milliseconds(summary.DurationMs))
+	}
+	m.add("</dl>\n")
 }
 
 // Foot words all that comes after the steps.
@@ -102,19 +105,19 @@ func (Template) Foot(page export.Page) string {
 	if tools := page.Summary.Tools; len(tools) > 0 {
 		m.add(`<section><h2>Tools</h2><table><thead><tr><th>Tool<th>Calls<th>Errors<th>p50<th>p95<th>Size</thead><tbody>`)
 		for _, tool := range tools {
-			m.add(`<tr><td><code>%s</code><td>%s<td class="%s">%s<td>%s<td>%s<td>%s`, tool.Tool, tool.Calls, toneIf(tool.Errors > 0, "bad"), tool.Errors,
+			m.add(`<tr><td><code>%v</code><td>%v<td class="%v">%v<td>%v<td>%v<td>%v`, tool.Tool, tool.Calls, toneIf(tool.Errors > 0, "bad"), tool.Errors,
 				display.KnownMilliseconds(tool.P50Ms), display.KnownMilliseconds(tool.P95Ms), display.Size(tool.Bytes))
 		}
 		m.add(`</tbody></table></section>`)
 	}
-	m.add("</main><footer>Exported by mcpg inspector %s. Credentials are masked; arguments and results are included.</footer></body></html>\n", session.Version)
+	m.add("</main><footer>Exported by mcpg inspector %v. Credentials are masked; arguments and results are included.</footer></body></html>\n", session.Version)
 	return m.String()
 }
 
 func (m *markup) reaches(title string, reaches []timeline.Reach) {
-	m.add(`<section><h2>%s</h2><ul>`, title)
+	m.add(`<section><h2>%v</h2><ul>`, title)
 	for _, reach := range reaches {
-		m.add(`<li><code>%s</code> ×%s <span>%s</span>`, reach.Name, reach.Calls, strings.Join(reach.Targets, ", "))
+		m.add(`<li><code>%v</code> ×%v <span>%v</span>`, reach.Name, reach.Calls, strings.Join(reach.Targets, ", "))
 	}
 	if len(reaches) == 0 {
 		m.add(`<li><span>Nothing</span>`)

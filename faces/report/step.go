@@ -23,33 +23,33 @@ func (Template) Step(page export.Page, step *timeline.Step) string {
 	if failed {
 		outcomeTone = "bad"
 	}
-	m.add(`<details id="step-%s" class="step %s %s"><summary><span class="number">%s</span><span class="time">`,
+	m.add(`<details id="step-%v" class="step %v %v"><summary><span class="number">%v</span><span class="time">`,
 		step.Step, toneIf(noted, "noted"), toneIf(failed, "failed"), step.Step)
 	if step.TimeMs != 0 {
-		m.add(`%s`, step.Time().UTC().Format(time.TimeOnly))
+		m.add(`%v`, step.Time().UTC().Format(time.TimeOnly))
 	}
 	m.add(`</span><span class="what">`)
 	if step.Method != "tools/call" {
-		m.add(`<span class="method">%s</span> `, step.Method)
+		m.add(`<span class="method">%v</span> `, step.Method)
 	}
-	m.add(`<b>%s</b>`, step.Tool)
+	m.add(`<b>%v</b>`, step.Tool)
 	hasArguments := step.Method != "resources/read" && step.Arguments != wire.EmptyObject
 	if hasArguments {
-		m.add(` %s`, wire.Clip(string(step.Arguments.Compact()), 160))
+		m.add(` %v`, wire.Clip(string(step.Arguments.Compact()), 160))
 	}
 	m.add(`</span><span class="badges">`)
 	if noted && step.Decision != step.Outcome {
-		m.add(`<span class="badge %s">%s</span>`, tone, step.Decision)
+		m.add(`<span class="badge %v">%v</span>`, tone, step.Decision)
 	}
-	m.add(`<span class="badge %s">%s</span></span>`, outcomeTone, strings.ReplaceAll(step.Outcome, "_", " "))
+	m.add(`<span class="badge %v">%v</span></span>`, outcomeTone, strings.ReplaceAll(step.Outcome, "_", " "))
 	m.waterfall(page.Summary, step, toneIf(failed, "bad"))
-	m.add(`<span class="took">%s</span></summary><div class="body">`, display.KnownMilliseconds(step.DurationMs))
+	m.add(`<span class="took">%v</span></summary><div class="body">`, display.KnownMilliseconds(step.DurationMs))
 
 	for i, reason := range step.Reasons {
-		m.add(`<p class="notice %s"><b>%s</b> %s</p>`, tone, reason, step.Why[i])
+		m.add(`<p class="notice %v"><b>%v</b> %v</p>`, tone, reason, step.Why[i])
 	}
 	for _, use := range step.Uses {
-		m.add(`<p class="use"><code>%s</code> came from <a href="#step-%s">step %s</a>, <code>%s</code></p>`, use.To, use.Step, use.Step, use.From)
+		m.add(`<p class="use"><code>%v</code> came from <a href="#step-%v">step %v</a>, <code>%v</code></p>`, use.To, use.Step, use.Step, use.From)
 	}
 	m.add(`<div class="pair">`)
 	if hasArguments {
@@ -58,7 +58,7 @@ func (Template) Step(page export.Page, step *timeline.Step) string {
 	if step.Error != "" {
 		m.payload("Error", step.Error.Indent())
 	} else if step.Result != "" {
-		m.add(`<section><h3>Result</h3><pre>%s</pre><details><summary>JSON</summary><pre>%s</pre></details></section>`,
+		m.add(`<section><h3>Result</h3><pre>%v</pre><details><summary>JSON</summary><pre>%v</pre></details></section>`,
 			display.Result(step.Method, step.Result), step.Result.Indent())
 	}
 	for _, question := range step.Questions {
@@ -72,17 +72,17 @@ func (Template) Step(page export.Page, step *timeline.Step) string {
 }
 
 func (m *markup) payload(title, text string) {
-	m.add(`<section><h3>%s</h3><pre>%s</pre></section>`, title, text)
+	m.add(`<section><h3>%v</h3><pre>%v</pre></section>`, title, text)
 }
 
 // waterfall draws a step's place in the session. It is SVG, as the page's policy allows no inline style.
 func (m *markup) waterfall(summary timeline.Summary, step *timeline.Step, tone string) {
-	m.add(`<svg class="%s" aria-hidden="true">`, tone)
-	if total := summary.DurationMs; total != nil && *total > 0 && step.TimeMs != 0 {
+	m.add(`<svg class="%v" aria-hidden="true">`, tone)
+	if total := summary.DurationMs; total > 0 && step.TimeMs != 0 {
 		const thinnest = 2
-		width := min(100, max(thinnest, step.Duration().Seconds()*1000 / *total * 100))
-		start := max(0, min(100-width, float64(step.TimeMs-summary.StartedMs) / *total * 100))
-		m.add(`<rect x="%s%%" width="%s%%" height="100%%" rx="2"/>`, fmt.Sprintf("%.1f", start), fmt.Sprintf("%.1f", width))
+		width := min(100, max(thinnest, step.Duration().Seconds()*1000/total*100))
+		start := max(0, min(100-width, float64(step.TimeMs-summary.StartedMs)/total*100))
+		m.add(`<rect x="%v%%" width="%v%%" height="100%%" rx="2"/>`, fmt.Sprintf("%.1f", start), fmt.Sprintf("%.1f", width))
 	}
 	m.add(`</svg>`)
 }

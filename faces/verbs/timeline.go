@@ -174,7 +174,7 @@ func describeSummary(out screen, s timeline.Summary) string {
 	const row = "%7v %7v %9s %9s %9s  %s"
 	lines = append(lines, "", out.paint(bold, fmt.Sprintf(row, "Calls", "Errors", "p50", "p95", "Bytes", "Tool")))
 	for _, tool := range s.Tools {
-		lines = append(lines, fmt.Sprintf(row, tool.Calls, tool.Errors, display.Milliseconds(tool.P50Ms), display.Milliseconds(tool.P95Ms), display.Size(tool.Bytes), display.Line(tool.Tool)))
+		lines = append(lines, fmt.Sprintf(row, tool.Calls, tool.Errors, display.KnownMilliseconds(tool.P50Ms), display.KnownMilliseconds(tool.P95Ms), display.Size(tool.Bytes), display.Line(tool.Tool)))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -34,10 +34,7 @@ func fill(log *recording.Log, step *Step) error {
 		return nil
 	}
 	ending, err := log.Ending(step.Call)
-	step.Result, step.Error = ending.Result, ending.Error
-	if step.Error == "" && ending.Failure != "" {
-		step.Error = wire.EmptyObject.With("message", wire.Quote(ending.Failure))
-	}
+	step.SetEnding(ending)
 	step.Bytes = len(step.Arguments) + len(step.Result) + len(ending.Error)
 	step.Whole = ending.Result != "" || ending.Error != "" || final.Outcome == calls.TransportError || final.Outcome == calls.Cancelled
 	return err

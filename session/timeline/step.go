@@ -12,6 +12,7 @@ import (
 	"mcpg/session/approval"
 	"mcpg/session/filter"
 	"mcpg/target/calls"
+	"mcpg/target/recording"
 	"mcpg/target/wire"
 )
 
@@ -71,6 +72,13 @@ type Use struct {
 type Question struct {
 	session.Question
 	Answer wire.JSON `json:"answer,omitempty"`
+}
+
+// SetEnding gives the step its result or error.
+func (s *Step) SetEnding(ending recording.Ending) {
+	if s.Result, s.Error = ending.Result, ending.Error; s.Error == "" && ending.Failure != "" {
+		s.Error = wire.EmptyObject.With("message", wire.Quote(ending.Failure))
+	}
 }
 
 // Stopped reports whether the proxy kept the call from the server.

@@ -23,9 +23,9 @@ type Summary struct {
 	Agent           string `json:"agent,omitempty"`
 	Server          string `json:"server,omitempty"`
 	ProtocolVersion string `json:"protocol_version,omitempty"`
-	// StartedMs and DurationMs span the steps.
+	// StartedMs and DurationMs span the steps. They are absent where the log has no times.
 	StartedMs  int64   `json:"started_ms,omitempty"`
-	DurationMs float64 `json:"duration_ms"`
+	DurationMs float64 `json:"duration_ms,omitempty"`
 
 	Scope Scope       `json:"scope"`
 	Tools []ToolStats `json:"tools"`
@@ -48,14 +48,15 @@ type Reach struct {
 	Targets []string `json:"targets,omitempty"`
 }
 
-// ToolStats are the figures of one tool. Percentiles are by nearest rank, over answered calls.
+// ToolStats are the figures of one tool. Percentiles are by nearest rank, over the
+// calls whose duration is known, and absent if there is none.
 type ToolStats struct {
-	Tool   string  `json:"tool"`
-	Calls  int     `json:"calls"`
-	Errors int     `json:"errors"`
-	P50Ms  float64 `json:"p50_ms"`
-	P95Ms  float64 `json:"p95_ms"`
-	Bytes  int     `json:"bytes"`
+	Tool   string   `json:"tool"`
+	Calls  int      `json:"calls"`
+	Errors int      `json:"errors"`
+	P50Ms  *float64 `json:"p50_ms,omitempty"`
+	P95Ms  *float64 `json:"p95_ms,omitempty"`
+	Bytes  int      `json:"bytes"`
 
 	durations []float64
 }
@@ -97,7 +98,9 @@ func (s *summariser) add(step *Step) {
 	count(&s.Blocked, step.Decision == policy.Blocked)
 	count(&s.Errors, step.Failed())
 	s.StartedMs = cmp.Or(s.StartedMs, step.TimeMs)
-	s.DurationMs = max(s.DurationMs, float64((step.TimeMs-s.StartedMs)*1000+step.Duration().Microseconds())/1000)
+	if step.TimeMs != 0 {
+		s.DurationMs = max(s.DurationMs, float64((step.TimeMs-s.StartedMs)*1000+step.Duration().Microseconds())/1000)
+	}
 	if !step.Stopped() {
 		s.addReach(step)
 	}
@@ -160,7 +163,7 @@ func (s *summariser) finish(log *recording.Log) (Summary, error) {
 			rank := func(share float64) float64 {
 				return stats.durations[int(math.Ceil(share*float64(len(stats.durations))))-1]
 			}
-			stats.P50Ms, stats.P95Ms, stats.durations = rank(0.5), rank(0.95), nil
+			stats.P50Ms, stats.P95Ms, stats.durations = new(rank(0.5)), new(rank(0.95)), nil
 		}
 	}
 	s.ProtocolVersion = log.Handshake().Version
