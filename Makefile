@@ -10,7 +10,7 @@ COLLECTOR = testdata/collector
 PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 BINDIR    = $(if $(PREFIX),$(patsubst ~/%,$(HOME)/%,$(PREFIX))/bin,$(or $(GOBIN),$(shell go env GOBIN),$(shell go env GOPATH)/bin))
 
-.PHONY: build install dist web run test lint bench conformance clean
+.PHONY: build install dist web docs run test lint bench conformance clean
 
 build:
 	$(BUILD) -o bin/mcpg ./cmd/mcpg
@@ -33,6 +33,10 @@ dist:
 web: $(WEB)
 	cd web && npm run build
 
+# The verb reference is committed; run this after changing a verb's help.
+docs:
+	go test ./faces/verbs -run TestTheReferenceIsFresh -update
+
 run: build
 	bin/mcpg inspector serve --demo --open
 
@@ -44,6 +48,7 @@ test: $(PEERS) $(WEB)
 lint: $(WEB)
 	cd web && npm run check
 	$(LINT) run $(PACKAGES)
+	cd $(COLLECTOR) && $(LINT) run
 	GOOS=windows go vet ./cmd/mcpg
 	GOOS=darwin go vet ./cmd/mcpg
 
