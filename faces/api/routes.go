@@ -71,6 +71,10 @@ func (s *server) routes() []route {
 		{"GET", "/api/ui/targets/{id}/overview", admin, onTarget(s, overview)},
 		{"GET", "/api/ui/targets/{id}/next-marked", admin, onTarget(s, nextMarked)},
 		{"POST", "/api/ui/targets/{id}/export-summary", admin, onTarget(s, exportSummary)},
+		{"POST", "/api/ui/targets/{id}/diagnose", admin, onTarget(s, diagnose)},
+		{"POST", "/api/ui/targets/{id}/sign-in", admin, onTarget(s, startSignIn)},
+		{"DELETE", "/api/ui/targets/{id}/sign-in", admin, onTarget(s, cancelSignIn)},
+		{"POST", "/api/ui/targets/{id}/sign-in/paste", admin, onTarget(s, pasteSignIn)},
 
 		{"GET", "/api/ui/users", admin, asJSON(s.users)},
 		// A library's session is a replay, which starts nothing and dials nothing.

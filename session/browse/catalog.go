@@ -41,6 +41,7 @@ func (t *Target) Shelves(ctx context.Context, fresh bool) []Shelf {
 	for i, surface := range offered {
 		listing.Go(func() {
 			definitions, err := list(ctx, surface)
+			t.noteRefusal(surface.Method, err)
 			// Templates have no capability of their own to leave out.
 			if refusal, ok := errors.AsType[*wire.RPCError](err); ok && refusal.Code == wire.CodeMethodNotFound && surface == session.Templates {
 				err = nil

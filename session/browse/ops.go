@@ -55,11 +55,13 @@ func (t *Target) run(ctx context.Context, id, op string, params wire.JSON) (wire
 
 	if at := slices.IndexFunc(session.Surfaces, func(s session.Surface) bool { return s.Method == method }); at >= 0 {
 		items, err := t.List(ctx, session.Surfaces[at])
+		t.noteRefusal(method, err)
 		return wire.EmptyObject.With(session.Surfaces[at].Field, wire.Array(items)), err
 	}
 	result, err := t.perform(ctx, method, params, func(progress session.Progress) {
 		t.change(func() { run.Progress = &progress })
 	})
+	t.noteRefusal(method+" "+run.Subject, err)
 	return wire.EmptyObject.With("result", result), err
 }
 

@@ -29,10 +29,12 @@ type Target struct {
 	running  []*running
 	started  []*started
 	scratch  string // a folder that goes when the target does
+	signIn   signIn
 
-	lenses    lenses
-	outliner  outliner
-	largeRows sync.Map // Row by position
+	diagnosing sync.Mutex
+	lenses     lenses
+	outliner   outliner
+	largeRows  sync.Map // Row by position
 }
 
 // View is a target's state at one moment.
@@ -43,6 +45,7 @@ type View struct {
 	Address string             `json:"address"` // the target as a command line takes it
 	Session SessionView        `json:"session"`
 	Log     LogView            `json:"log"`
+	SignIn  SignInView         `json:"sign_in"`
 	// Catalog goes up whenever the lists should be fetched again.
 	Catalog       int       `json:"catalog"`
 	Subscriptions []string  `json:"subscriptions"`
@@ -166,6 +169,8 @@ func (t *Target) View() View {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	view.Catalog, view.Warnings = t.catalog+status.Connection, append([]Warning{}, t.warnings...)
+	view.SignIn = t.signIn.SignInView
+	view.SignIn.Needed = session.NeedsLogin(status.Err) || status.State == session.Ready && t.signIn.refused != ""
 	for _, run := range t.running {
 		view.Running = append(view.Running, run.Running)
 	}
