@@ -96,5 +96,6 @@ func (s *server) routes() []route {
 		{"GET", "/api/ui/review/sessions/{session}/overview", investigator, onTarget(s, overview)},
 		{"GET", "/api/ui/review/sessions/{session}/next-marked", investigator, onTarget(s, nextMarked)},
 		{"POST", "/api/ui/review/sessions/{session}/export-summary", investigator, onTarget(s, exportSummary)},
+		{"POST", "/api/ui/review/sessions/{session}/diagnose", investigator, onTarget(s, diagnose)},
 	}
 }
