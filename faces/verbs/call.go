@@ -19,7 +19,7 @@ Arguments that the schema would refuse get a warning, and are sent all the same.
 A result with isError is printed, and the exit code is 5.`,
 		Example: `  mcpg inspector call demo search_products query=grinder max_price=100
   mcpg inspector call demo refund_order id=ord_7f3a91c2 --elicit-stub '{"confirm":true}'
-  mcpg inspector call https://example.com/mcp search --args @query.json --bearer "$TOKEN" --json`,
+  mcpg inspector call https://example.com/mcp search_products --args @query.json --bearer "$TOKEN" --json`,
 	}, session.Tools, "tools/call", (*session.Session).CallTool)
 }
 

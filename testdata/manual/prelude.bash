@@ -1,0 +1,50 @@
+# What a reader of the manual is assumed to have. cmd/mcpg/manual_test.go runs
+# this before each page's commands, and sets the variables.
+set -euo pipefail
+
+# The reader's server is the demo, and npx finds only what is installed.
+program() { printf '#!/usr/bin/env bash\n%s\n' "$2" >"bin/$1" && chmod +x "bin/$1"; }
+mkdir bin .vscode && PATH=$PWD/bin:$PATH
+program node "exec '$MCPG' inspector mock '$PWD/server.jsonl'"
+program npx '[ "$1" = -y ] && shift; server=${1##*server-}; shift; exec "$NODE" "$PEERS/server-$server/dist/index.js" "$@"'
+program xdg-open true
+
+# Whatever listens is left running until the next one, so that curl can ask it.
+stop() { if [ -n "${listener-}" ]; then kill "$listener"; wait "$listener"; listener=; fi; }
+listen() {
+  stop
+  : >listener.log
+  "$MCPG" "$@" 2>listener.log &
+  listener=$!
+  until grep -q "http://$ADDRESS" listener.log; do
+    kill -0 "$listener" || { cat listener.log; return 1; }
+    sleep 0.01
+  done
+}
+
+mcpg() {
+  case " $* " in
+  # These wait for a person, so only their flags are checked.
+  *" inspector tui "* | *" inspector watch "* | *" inspector login "* | *" inspector approve "*) "$MCPG" "$@" --help >/dev/null ;;
+  *" inspector serve "*) listen "$@" --bind "$ADDRESS" ;;
+  *" --listen "*) listen "$@" --listen "$ADDRESS" ;;
+  *) "$MCPG" "$@" ;;
+  esac
+}
+afresh() { stop; cp server.jsonl session.jsonl; }
+make() { command make --dry-run -C "$ROOT" "$@" >/dev/null; }
+claude() { while [ "$1" != -- ]; do shift; done; shift; "$@"; }
+curl() { command curl --fail --silent --show-error --noproxy '*' "$@"; }
+
+"$MCPG" inspector call demo search_products query=grinder --record server.jsonl >/dev/null
+mkdir sessions
+for copy in session.jsonl old.jsonl sessions/refunds.jsonl; do cp server.jsonl $copy; done
+echo 'rules: [{tool: "search_*", action: flag}]' | tee policy.yaml >stricter.yaml
+echo '{"query":"grinder"}' >query.json
+echo '{"servers":{"github":{"command":"node"}}}' >.vscode/mcp.json
+"$MCPG" inspector user add lead --role admin --access users.yaml >/dev/null
+"$MCPG" inspector mock server.jsonl --listen "$SERVER" 2>server.log &
+server=$!
+trap 'stop; kill $server' EXIT
+until grep -qs http:// server.log; do kill -0 $server && sleep 0.01; done
+set -x
