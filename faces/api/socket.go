@@ -123,7 +123,8 @@ func (f *feed) pushState() error {
 	if f.user.Is(access.Admin) {
 		views = f.Hub.Views()
 	}
-	state := wire.JSON(`{"type":"state"}`).With("targets", wire.Marshal(views)).With("user", wire.Marshal(f.user)).With("library", wire.Marshal(f.Library != nil))
+	state := wire.JSON(`{"type":"state"}`).With("targets", wire.Marshal(views)).With("user", wire.Marshal(f.user)).With("library", wire.Marshal(f.Library != nil)).
+		With("access", wire.Marshal(f.Access != ""))
 	if state == f.state {
 		return nil
 	}

@@ -3,7 +3,7 @@ import { call, ui, v1 } from "../data/api";
 import { bytes } from "../data/format";
 import { isSubmitKey, useWindowEvent } from "../data/hooks";
 import { Json } from "../data/json";
-import { href } from "../data/route";
+import { href, sessionOfTarget } from "../data/route";
 import type { Item, Surface, Target } from "../data/types";
 import { FormFields, FormMode, FormVerdict, useForm } from "../form/form";
 import { Button, copy } from "../ui/button";
@@ -57,9 +57,11 @@ export function Workbench({ target, surface, item }: { target: Target; surface: 
     });
     return [result?.completion?.values ?? []].flat().slice(0, 100).map(String);
   };
+  // A library serves a session's forms, but none of the other operations.
+  const operable = ready && !sessionOfTarget(id);
   // The first revision has completions, but no capability that says so.
   const completes =
-    ready && surface !== "tools" && (session.capabilities?.completions || session.negotiated_version === "2024-11-05");
+    operable && surface !== "tools" && (session.capabilities?.completions || session.negotiated_version === "2024-11-05");
   const uri = Json.of(form.composed?.params ?? "").get("uri").str;
 
   return (
@@ -90,7 +92,7 @@ export function Workbench({ target, surface, item }: { target: Target; surface: 
                 {form.overruling ? "Send anyway" : verbs[surface]}
                 <kbd>{submitKeys}</kbd>
               </Button>
-              {uri && session.capabilities?.resources?.subscribe && <Subscription target={target} uri={uri} />}
+              {uri && operable && session.capabilities?.resources?.subscribe && <Subscription target={target} uri={uri} />}
               <Button kind="quiet" icon="terminal" title="Copy as an mcpg command" onClick={copyCommand}>
                 <span class="if-roomy">Copy command</span>
               </Button>

@@ -1,3 +1,4 @@
+import { sessionOfTarget } from "./route";
 import type { Failure } from "./types";
 
 const TOKEN = "mcpg-token";
@@ -13,6 +14,13 @@ export function adoptToken() {
   history.replaceState(null, "", location.pathname + location.hash);
 }
 
+/** Forgets the token, and all that this tab has kept of what it was shown. */
+export function signOut() {
+  localStorage.removeItem(TOKEN);
+  sessionStorage.clear();
+  location.replace(location.pathname);
+}
+
 export class ApiError extends Error {
   constructor(
     readonly code: string,
@@ -24,7 +32,7 @@ export class ApiError extends Error {
 
 export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
 
-type Method = "GET" | "POST" | "DELETE";
+type Method = "GET" | "POST" | "PUT" | "DELETE";
 /** A string or a file is sent as it is, and anything else as JSON. */
 type Body = string | Blob | object;
 
@@ -46,6 +54,11 @@ export const call = async <T>(method: Method, path: string, body?: Body) =>
   (await (await request(method, path, body)).json()) as T;
 export const text = async (method: Method, path: string, body?: Body) => (await request(method, path, body)).text();
 
+function placeOf(target: string) {
+  const session = sessionOfTarget(target);
+  return `${session ? "review/sessions" : "targets"}/${encodeURIComponent(session || target)}`;
+}
+
 /** The paths of a target's public routes, and of those that are the page's own. */
-export const v1 = (id: string, rest = "") => `v1/targets/${encodeURIComponent(id)}${rest}`;
-export const ui = (id: string, rest: string) => `ui/targets/${encodeURIComponent(id)}${rest}`;
+export const v1 = (id: string, rest = "") => `v1/${placeOf(id)}${rest}`;
+export const ui = (id: string, rest: string) => `ui/${placeOf(id)}${rest}`;

@@ -1,7 +1,7 @@
 import { effect, signal } from "@preact/signals";
 import { attempt } from "../ui/toast";
 import { call, ui } from "./api";
-import { epoch, targets } from "./hub";
+import { epoch, targets, visited } from "./hub";
 import type { Shelf } from "./types";
 
 /** Each target's lists. They stay after a disconnection, so that its forms and results do. */
@@ -26,12 +26,13 @@ async function catchUp(id: string) {
 }
 
 effect(() => {
+  const all = targets.value.concat(visited.value?.target ?? []);
   for (const id of wanted.keys()) {
-    if (targets.value.some((target) => target.id === id)) continue;
+    if (all.some((target) => target.id === id)) continue;
     wanted.delete(id);
     catalogs.value = new Map([...catalogs.peek()].filter(([other]) => other !== id));
   }
-  for (const { id, session, catalog } of targets.value) {
+  for (const { id, session, catalog } of all) {
     const version = `${epoch.peek()} ${catalog}`;
     if (session.state !== "ready" || wanted.get(id) === version) continue;
     wanted.set(id, version);

@@ -4,14 +4,17 @@ import { messageOf } from "./api";
 export interface Loaded<T> {
   value?: T;
   error?: string;
+  retry: () => void;
 }
 
 /**
- * Loads again whenever key changes, but one request at a time, so a slow server is
+ * Loads again whenever wanted changes, but one request at a time, so a slow server is
  * never flooded. The last value stays until the next has come.
  */
-export function useLatest<T>(key: string, load: () => Promise<T>): Loaded<T> {
-  const [loaded, setLoaded] = useState<Loaded<T>>({});
+export function useLatest<T>(wanted: string, load: () => Promise<T>): Loaded<T> {
+  const [loaded, setLoaded] = useState<{ value?: T; error?: string }>({});
+  const [tries, setTries] = useState(0);
+  const key = `${tries} ${wanted}`;
   const { current: work } = useRef({ key, load, done: undefined as string | undefined, busy: false, gone: false });
   Object.assign(work, { key, load });
   useLayoutEffect(() => {
@@ -30,7 +33,7 @@ export function useLatest<T>(key: string, load: () => Promise<T>): Loaded<T> {
     })();
   }, [key, work]);
   useEffect(() => () => void Object.assign(work, { gone: true }), [work]);
-  return loaded;
+  return { ...loaded, retry: () => setTries((n) => n + 1) };
 }
 
 /** Listens on the window for as long as the component is shown. */
@@ -42,6 +45,28 @@ export function useWindowEvent<Name extends keyof WindowEventMap>(name: Name, li
     addEventListener(name, relay);
     return () => removeEventListener(name, relay);
   }, [name]);
+}
+
+/** Handles keys that are pressed alone, outside a field or a dialog. */
+export function useShortcuts(actionOf: (key: string) => (() => unknown) | undefined) {
+  useWindowEvent("keydown", (event) => {
+    const typing = event.target instanceof Element && event.target.closest("input, textarea, select, dialog");
+    const action = !typing && !event.ctrlKey && !event.metaKey && !event.altKey && actionOf(event.key);
+    if (!action) return;
+    event.preventDefault();
+    action();
+  });
+}
+
+/** Names the browser's tab for as long as the component is shown. */
+export function useTitle(...parts: string[]) {
+  const title = [...parts, "mcpg inspector"].join(" · ");
+  useLayoutEffect(() => {
+    document.title = title;
+    return () => {
+      if (document.title === title) document.title = "mcpg inspector";
+    };
+  }, [title]);
 }
 
 export const isSubmitKey = (event: KeyboardEvent) => event.key === "Enter" && (event.ctrlKey || event.metaKey);

@@ -1,18 +1,49 @@
-import { batch, effect, signal } from "@preact/signals";
+import { batch, computed, effect, signal } from "@preact/signals";
 import { ApiError, call, token } from "./api";
 import { Json } from "./json";
-import type { Target } from "./types";
+import type { Role, Target, User } from "./types";
 
 export const targets = signal<Target[]>([]);
 export const link = signal<"starting" | "open" | "lost" | "unauthorized">("starting");
 /** Goes up with each socket, as the server behind it may be a new one. */
 export const epoch = signal(0);
 
+/** Who the token belongs to. It is named only where serve has an access file. */
+export const user = signal<User & { named: boolean }>({ name: "", role: "viewer", named: false });
+export const hasLibrary = signal(false);
+
+const ROLES: Role[] = ["viewer", "investigator", "approver", "admin"];
+/** Says what to offer. What is allowed is for the server to decide. */
+export const may = (role: Role) => ROLES.indexOf(user.value.role) >= ROLES.indexOf(role);
+
+export interface LibraryState {
+  ready: boolean;
+  progress: { done: number; total: number };
+  revision: number;
+  problem?: string;
+}
+
+/** Where the library stands, with the open approvals as they were sent. */
+export const library = signal<LibraryState & { held: Json[] }>({
+  ready: false,
+  progress: { done: 0, total: 0 },
+  revision: 0,
+  held: [],
+});
+/** Changes whenever a view of the library may have. */
+export const libraryVersion = computed(() => `${epoch.value} ${library.value.revision}`);
+
+/** The library's session that is on show as a target, with its state as it was sent. */
+export const visited = signal<{ target: Target; raw: Json } | undefined>(undefined);
+
+type Message =
+  { type: "state"; targets: Target[]; user: User; library: boolean; access: boolean } | ({ type: "review" } & LibraryState);
+
 let latest = "";
 let retry: number | undefined;
 let socket: WebSocket | undefined;
 
-/** Keeps `targets` up to date for as long as the page is open. */
+/** Keeps these signals up to date for as long as the page is open. */
 export function follow() {
   if (socket && socket.readyState !== WebSocket.CLOSED) return;
   clearTimeout(retry);
@@ -21,11 +52,17 @@ export function follow() {
   socket = new WebSocket(url);
   socket.onopen = () => epoch.value++;
   socket.onmessage = ({ data }: MessageEvent<string>) => {
-    const message = JSON.parse(data) as { type: string; targets: Target[] };
+    const message = JSON.parse(data) as Message;
+    if (message.type === "review") {
+      const held = Json.of(data).get("approvals").entries(Infinity);
+      library.value = { ...message, held: held.map(([, approval]) => approval) };
+    }
     if (message.type !== "state") return;
     latest = data;
     batch(() => {
       targets.value = message.targets;
+      user.value = { ...message.user, named: message.access };
+      hasLibrary.value = message.library;
       link.value = "open";
     });
   };
@@ -42,6 +79,7 @@ addEventListener("storage", () => link.value === "unauthorized" && follow());
 
 /** A target's state as it was sent, for the parts that a server wrote. */
 export function rawTarget(id: string): Json {
+  if (visited.value?.target.id === id) return visited.value.raw;
   const all = Json.of(latest).get("targets").entries(Infinity);
   return all.find(([, target]) => target.get("id").str === id)?.[1] ?? Json.of("");
 }

@@ -7,6 +7,7 @@ export interface Failure {
 
 export interface Target {
   id: string;
+  name: string;
   address: string;
   spec: { bearerConfigured?: boolean; headerNames?: string[]; envNames?: string[]; cwd?: string };
   session: {
@@ -159,6 +160,13 @@ export interface Exported {
   frames: number;
   kinds: string;
   integrity: string;
+}
+
+export type Role = "viewer" | "investigator" | "approver" | "admin";
+
+export interface User {
+  name: string;
+  role: Role;
 }
 
 export interface Meta {

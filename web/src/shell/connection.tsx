@@ -1,4 +1,5 @@
 import { call, v1 } from "../data/api";
+import { sessionOfTarget } from "../data/route";
 import type { Target } from "../data/types";
 import { Button } from "../ui/button";
 import { Empty, Notice } from "../ui/states";
@@ -30,6 +31,7 @@ export function ConnectionButtons({ target: { id, session } }: { target: Target 
 }
 
 function ConnectButton({ target: { id, session } }: { target: Target }) {
+  if (sessionOfTarget(id)) return null;
   return (
     <Button kind="primary" onClick={() => connect(id)}>
       {session.state === "failed" ? "Try again" : "Connect"}
@@ -39,17 +41,17 @@ function ConnectButton({ target: { id, session } }: { target: Target }) {
 
 /** Fills a view that has nothing to show until its target is connected. */
 export function NotReady({ target }: { target: Target }) {
-  const { id, address, session } = target;
+  const { id, name, address, session } = target;
   if (session.state === "connecting") {
     return (
-      <Empty title="Connecting…" actions={<Button onClick={() => disconnect(id)}>Cancel</Button>}>
+      <Empty title="Connecting…" actions={!sessionOfTarget(id) && <Button onClick={() => disconnect(id)}>Cancel</Button>}>
         <code>{address}</code>
       </Empty>
     );
   }
   return (
     <Empty
-      title={session.error ? `Could not connect to ${id}` : `${id} is not connected`}
+      title={session.error ? `Could not connect to ${name}` : `${name} is not connected`}
       actions={<ConnectButton target={target} />}
     >
       <code>{address}</code>

@@ -1,17 +1,17 @@
 import { effect } from "@preact/signals";
 import { useState } from "preact/hooks";
-import { call, v1 } from "../data/api";
+import { call, signOut, v1 } from "../data/api";
 import { count, plural } from "../data/format";
-import { targets } from "../data/hub";
-import { href } from "../data/route";
+import { hasLibrary, library, may, targets, user } from "../data/hub";
+import { href, libraryHref } from "../data/route";
 import { stored } from "../data/stored";
 import type { Target } from "../data/types";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Dialog } from "../ui/dialog";
-import { type View, views } from "../views";
+import { Icon } from "../ui/icon";
+import type { View } from "../views";
 import { adding } from "./add-target";
-import { ConnectionButtons, serverName } from "./connection";
 import { ExportDialog } from "./export";
 
 /** Empty while the page follows the system. */
@@ -25,19 +25,60 @@ function toggleTheme() {
   theme.value = theme.value === other ? "" : other;
 }
 
-export function Header({ target, view }: { target?: Target; view: View }) {
+/** The target is the one on show, and is absent on a page of the library. */
+export function Header({ target, view, inLibrary }: { target?: Target; view: View; inLibrary: boolean }) {
   const [exporting, setExporting] = useState(false);
-  const [removing, setRemoving] = useState<Target>();
+  const waiting = library.value.held.length;
   return (
     <header class="header">
       <span class="brand">
         <img src="icon.svg" alt="" />
         <span>mcpg inspector</span>
       </span>
+      {hasLibrary.value && (
+        <span class="target library-link">
+          <a href={libraryHref("dashboard")} aria-current={inLibrary ? "page" : undefined}>
+            <Icon name="library" />
+            <span>Library</span>
+          </a>
+          {waiting > 0 && (
+            <a href={libraryHref("approvals")} title="Calls that wait for an approval">
+              <Badge tone="warn">{count(waiting)} waiting</Badge>
+            </a>
+          )}
+        </span>
+      )}
+      {may("admin") && <TargetLinks shown={target} view={view} />}
+      <span class="spacer" />
+      {target && (
+        <Button icon="download" onClick={() => setExporting(true)}>
+          Export recording
+        </Button>
+      )}
+      {user.value.named && (
+        <>
+          <span class="whoami">
+            {user.value.name} <Badge>{user.value.role}</Badge>
+          </span>
+          <Button kind="quiet" onClick={signOut}>
+            Sign out
+          </Button>
+        </>
+      )}
+      <Button kind="quiet" icon="theme" title="Switch between light and dark" onClick={toggleTheme} />
+      {exporting && target && <ExportDialog target={target.id} onClose={() => setExporting(false)} />}
+    </header>
+  );
+}
+
+function TargetLinks({ shown, view }: { shown?: Target; view: View }) {
+  const [removing, setRemoving] = useState<Target>();
+  return (
+    <>
       <nav class="targets" aria-label="Targets">
         {targets.value.map((each) => (
           <span key={each.id} class="target">
-            <a href={href(each.id, view.name)} title={each.address} aria-current={each.id === target?.id ? "page" : undefined}>
+            <a href={href(each.id, view.name)} title={each.address} aria-current={each.id === shown?.id ? "page" : undefined}>
               <span class={`dot ${each.session.state}`} role="img" aria-label={each.session.state} />
               <span>{each.id}</span>
             </a>
@@ -59,16 +100,8 @@ export function Header({ target, view }: { target?: Target; view: View }) {
       >
         Add target
       </Button>
-      <span class="spacer" />
-      {target && (
-        <Button icon="download" onClick={() => setExporting(true)}>
-          Export recording
-        </Button>
-      )}
-      <Button kind="quiet" icon="theme" title="Switch between light and dark" onClick={toggleTheme} />
-      {exporting && target && <ExportDialog target={target.id} onClose={() => setExporting(false)} />}
       {removing && <RemoveDialog target={removing} onClose={() => setRemoving(undefined)} />}
-    </header>
+    </>
   );
 }
 
@@ -95,40 +128,5 @@ function RemoveDialog({ target: { id, log }, onClose }: { target: Target; onClos
         first if you need it.
       </p>
     </Dialog>
-  );
-}
-
-export function ViewBar({ target, view }: { target: Target; view: View }) {
-  const { session, log } = target;
-  return (
-    <div class="view-bar">
-      <nav class="tabs" aria-label="Views">
-        {views.map((each, index) => {
-          const n = each.count?.(target);
-          return (
-            <a
-              key={each.name}
-              href={href(target.id, each.name)}
-              title={`Press ${index + 1}`}
-              aria-current={each === view ? "page" : undefined}
-            >
-              {each.label}
-              {!!n && <span class="faint">{count(n)}</span>}
-            </a>
-          );
-        })}
-      </nav>
-      <span class="detail right" title={target.address}>
-        {session.state === "ready" ? serverName(target) : session.state}
-      </span>
-      {log.indexed < 1 && <Badge tone="accent">reading {Math.floor(log.indexed * 100)}%</Badge>}
-      {log.growing && (
-        <Badge tone="good" title="Another process is still writing this log">
-          growing
-        </Badge>
-      )}
-      {session.negotiated_version && <Badge title="Protocol version">{session.negotiated_version}</Badge>}
-      <ConnectionButtons target={target} />
-    </div>
   );
 }

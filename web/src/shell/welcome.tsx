@@ -58,7 +58,7 @@ export function NoToken() {
       actions={form}
     >
       Open the address that <code>mcpg inspector serve</code> printed in your terminal, or paste it here. It changes at each
-      start.
+      start. If you were given a token of your own, paste that.
     </Empty>
   );
 }

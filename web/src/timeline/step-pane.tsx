@@ -51,12 +51,45 @@ export function StepPane({ source, number }: { source: Source; number: number })
 }
 
 function Details({ source, step, json }: { source: Source; step: Step; json: Json }) {
-  const stepLink = (to: number) => <a href={source.stepHref(to)}>step {to}</a>;
   const payloads = useMemo(() => PAYLOADS.map((key) => json.get(key)), [json]);
   const [args, result, failure, questions] = payloads;
-  const gap = step.step > 1 && step.gap_ms;
   return (
     <div class="pane-body step">
+      <StepFacts step={step} stepHref={source.stepHref} frameHref={source.frameHref} />
+      {args && args.size > 0 && (
+        <Block title="arguments">
+          <JsonTree value={args} />
+        </Block>
+      )}
+      {questions?.present && (
+        <Block title="the server's questions">
+          <JsonTree value={questions} />
+        </Block>
+      )}
+      {failure?.present && (
+        <Block title="error">
+          <JsonTree value={failure} />
+        </Block>
+      )}
+      {result?.present && <Result result={result} target={source.target} />}
+    </div>
+  );
+}
+
+/** What is known of a step apart from its payloads. */
+export function StepFacts({
+  step,
+  stepHref,
+  frameHref,
+}: {
+  step: Step;
+  stepHref: Source["stepHref"];
+  frameHref?: Source["frameHref"];
+}) {
+  const stepLink = (to: number) => <a href={stepHref(to)}>step {to}</a>;
+  const gap = step.step > 1 && step.gap_ms;
+  return (
+    <>
       {step.reasons.length > 0 && (
         <Notice tone={{ allowed: "neutral" as const, flagged: "warn" as const, blocked: "bad" as const }[step.decision]}>
           <strong class="decision">{step.decision}</strong> {step.enforced ? "by the policy, at the time" : "on a later reading"}
@@ -73,22 +106,25 @@ function Details({ source, step, json }: { source: Source; step: Step; json: Jso
         facts={[
           ["Method", `${step.method}${step.effect ? `, ${step.effect}` : ""}`],
           ["Client", step.client],
+          ["Approval", step.approval?.status],
           ["Started", step.ts_ms && clock(step.ts_ms)],
           [gap && gap < 0 ? "Overlap" : "Gap before", gap && duration(Math.abs(gap))],
           ["Took", `${duration(step.duration_ms ?? undefined) || "unknown"}, ${bytes(step.bytes)}`],
           [
             "Frames",
-            <span key="frames" class="cluster">
-              <a href={source.frameHref(step.position)}>request #{step.frames[0]}</a>
-              {step.answer_position && <a href={source.frameHref(step.answer_position)}>response #{step.frames[1]}</a>}
-            </span>,
+            frameHref && (
+              <span key="frames" class="cluster">
+                <a href={frameHref(step.position)}>request #{step.frames[0]}</a>
+                {step.answer_position && <a href={frameHref(step.answer_position)}>response #{step.frames[1]}</a>}
+              </span>
+            ),
           ],
           [
             "Uses",
             step.uses.length > 0 &&
               step.uses.map((use) => (
-                <div key={use.to}>
-                  <code>{use.to}</code> from {stepLink(use.step)} <code class="muted">{use.from}</code>
+                <div key={use.to + use.step}>
+                  {use.to ? <code>{use.to}</code> : "A value"} from {stepLink(use.step)} <code class="muted">{use.from}</code>
                 </div>
               )),
           ],
@@ -102,22 +138,6 @@ function Details({ source, step, json }: { source: Source; step: Step; json: Jso
           ],
         ]}
       />
-      {args && args.size > 0 && (
-        <Block title="arguments">
-          <JsonTree value={args} />
-        </Block>
-      )}
-      {questions?.present && (
-        <Block title="the server's questions">
-          <JsonTree value={questions} />
-        </Block>
-      )}
-      {failure?.present && (
-        <Block title="error">
-          <JsonTree value={failure} />
-        </Block>
-      )}
-      {result?.present && <Result result={result} target={source.name} />}
-    </div>
+    </>
   );
 }

@@ -23,6 +23,7 @@ export interface Step {
   gap_ms: number | null;
   uses: Use[];
   used_by: number[];
+  approval?: { status: string };
   frames: number[];
   bytes: number;
   preview: string;
@@ -72,7 +73,9 @@ export interface Source {
   base: string;
   /** The public route of its steps, for the download. */
   steps: string;
-  /** Names the download, and is the target whose resources a result may link to. */
+  /** The target whose resources a result may link to. */
+  target: string;
+  /** Names the download. */
   name: string;
   /** Changes when the log has. */
   version: string;

@@ -1,10 +1,9 @@
-import type { Signal } from "@preact/signals";
 import { Icon } from "./icon";
 
 interface Props {
   label: string;
   placeholder?: string;
-  text: Signal<string>;
+  text: { value: string };
   invalid?: boolean;
   onKeyDown?: (event: KeyboardEvent) => void;
 }

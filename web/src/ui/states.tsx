@@ -1,5 +1,9 @@
 import type { ComponentChildren } from "preact";
+import { useErrorBoundary } from "preact/hooks";
+import { messageOf } from "../data/api";
+import type { Loaded } from "../data/hooks";
 import type { Tone } from "./badge";
+import { Button } from "./button";
 
 /** Fills a pane that has nothing to show, and says what to do next. */
 export function Empty({
@@ -17,6 +21,27 @@ export function Empty({
       {children && <div class="empty-text">{children}</div>}
       {actions && <div class="cluster">{actions}</div>}
     </div>
+  );
+}
+
+/** Stands for what has not been loaded: yet, or at all. */
+export function Unloaded({ what, loaded: { error, retry } }: { what: string; loaded: Loaded<unknown> }) {
+  if (!error) return <div class="empty loading muted">Loading {what}…</div>;
+  return (
+    <Empty title={`Could not load ${what}`} actions={<Button onClick={retry}>Try again</Button>}>
+      <Notice tone="bad">{error}</Notice>
+    </Empty>
+  );
+}
+
+/** A fault in one view leaves the others, and the export, in reach. */
+export function Contained({ children }: { children: ComponentChildren }) {
+  const [error, retry] = useErrorBoundary();
+  if (!error) return <>{children}</>;
+  return (
+    <Empty title="This view failed" actions={<Button onClick={retry}>Try again</Button>}>
+      {messageOf(error)}
+    </Empty>
   );
 }
 

@@ -49,6 +49,31 @@ const ROW_HEIGHT = 24;
 /** Rows are fetched in steps of this many, with as many to spare on each side. */
 const STRIDE = 50;
 
+/** The rows to fetch for those in view. */
+export const rangeOf = (first: number, fits: number) => ({
+  offset: Math.max(0, Math.floor(first / STRIDE) - 1) * STRIDE,
+  limit: (Math.ceil(fits / STRIDE) + 3) * STRIDE,
+});
+
+export const cellsOf = <T,>(columns: Column<T>[], row: T | undefined, inView: T[] = []) =>
+  columns.map((column) => (
+    <span key={column.title} class={column.class}>
+      {row && column.cell(row, inView)}
+    </span>
+  ));
+
+export function TableHead<T>({ columns, inView = [] }: { columns: Column<T>[]; inView?: T[] }) {
+  return (
+    <div class="table-head" aria-hidden="true">
+      {columns.map((column) => (
+        <span key={column.title} class={column.class}>
+          {column.heading?.(inView) ?? column.title}
+        </span>
+      ))}
+    </div>
+  );
+}
+
 /** A filtered table of any length, of which only the rows near the view are fetched. */
 export function Table<T>({
   path,
@@ -68,7 +93,7 @@ export function Table<T>({
   const filter = filterOf(path);
   const [following, setFollowing] = useState(selected === 0);
   const [{ first, fits }, setRange] = useState({ first: 0, fits: 0 });
-  const range = { offset: Math.max(0, Math.floor(first / STRIDE) - 1) * STRIDE, limit: (Math.ceil(fits / STRIDE) + 3) * STRIDE };
+  const range = rangeOf(first, fits);
   const [scans, setScans] = useState(0);
   const fetchPage = (query: string) => call<Page<T>>("GET", `${path}?filter=${encodeURIComponent(filter.value)}&${query}`);
 
@@ -103,12 +128,6 @@ export function Table<T>({
     if (row && turn === picks.current) await onSelect(row, entered);
   };
   const inView = page?.rows.slice(Math.max(0, first - page.offset), Math.max(0, first + fits - page.offset)) ?? [];
-  const cells = (row?: T) =>
-    columns.map((column) => (
-      <span key={column.title} class={column.class}>
-        {row && column.cell(row, inView)}
-      </span>
-    ));
   const total = page?.total ?? 0;
   return (
     <section class="table" aria-label={label}>
@@ -127,13 +146,7 @@ export function Table<T>({
         {trail}
       </div>
       {error && <Notice tone="bad">{error}</Notice>}
-      <div class="table-head" aria-hidden="true">
-        {columns.map((column) => (
-          <span key={column.title} class={column.class}>
-            {column.heading?.(inView) ?? column.title}
-          </span>
-        ))}
-      </div>
+      <TableHead columns={columns} inView={inView} />
       {page && total === 0 && !page.scanning ? (
         filter.value ? (
           <Empty title="Nothing matches">
@@ -147,7 +160,7 @@ export function Table<T>({
           label={label}
           total={total}
           rowHeight={ROW_HEIGHT}
-          row={(at) => cells(rowAt(at))}
+          row={(at) => cellsOf(columns, rowAt(at), inView)}
           rowClass={(at) => {
             const row = rowAt(at);
             return (row && rowClass?.(row, rowAt(index))) ?? "";

@@ -13,7 +13,8 @@ export const timeline: View = {
       source={{
         base: ui(target.id, ""),
         steps: v1(target.id, "/steps"),
-        name: target.id,
+        target: target.id,
+        name: target.name,
         version: `${logVersion(target)} ${target.log.growing}`,
         stepHref: (step) => href(target.id, "timeline", step || ""),
         frameHref: (position) => href(target.id, "wire", position),

@@ -1,0 +1,127 @@
+import { useContext, useState } from "preact/hooks";
+import { count, moment, span } from "../data/format";
+import { library } from "../data/hub";
+import { go, libraryHref, param, stepHref } from "../data/route";
+import { Badge, OutcomeBadge, type Tone } from "../ui/badge";
+import { Button } from "../ui/button";
+import { Empty } from "../ui/states";
+import type { Column } from "../ui/table";
+import { filter, type LibraryPage, type Range, review, Whole } from "./data";
+import { HeldCall } from "./held";
+import { Listing } from "./listing";
+import { agentColumn, serverColumn, stepColumn } from "./parts";
+import type { Approval, Approvals, Unobserved } from "./types";
+
+const statusTones: Record<Approval["status"], Tone> = { open: "warn", approved: "good", denied: "bad", expired: "neutral" };
+
+const historyColumns: Column<Approval>[] = [
+  { title: "Status", class: "w-badge", cell: (row) => <Badge tone={statusTones[row.status]}>{row.status}</Badge> },
+  { title: "Asked", class: "w-moment muted if-wide", cell: (row) => moment(row.askedAt) },
+  agentColumn,
+  stepColumn,
+  { title: "Decided by", class: "w-person", cell: (row) => row.decidedBy },
+  { title: "Waited", class: "w-span right muted", cell: (row) => row.waitedMs !== undefined && span(row.waitedMs) },
+  { title: "Reason", class: "w-why muted", cell: (row) => <span title={row.reason}>{row.reason}</span> },
+];
+
+const unobservedColumns: Column<Unobserved>[] = [
+  { title: "When", class: "w-moment muted", cell: (row) => moment(row.at) },
+  agentColumn,
+  serverColumn,
+  stepColumn,
+  { title: "Owner", class: "w-person muted", cell: (row) => row.owner },
+  { title: "Outcome", class: "w-status", cell: (row) => <OutcomeBadge outcome={row.outcome} /> },
+];
+
+/** The route lists open approvals first, and those have cards of their own. */
+async function loadHistory({ offset, limit }: Required<Range>) {
+  const most = library.peek().held.length;
+  const leading = most ? (await review<Approvals>("approvals", { limit: most })).approvals : [];
+  const open = leading.filter(({ status }) => status === "open").length;
+  const { approvals, total } = await review<Approvals>("approvals", { offset: offset + open, limit });
+  return { rows: approvals, total: total - open };
+}
+
+const loadUnobserved = (range: Range) =>
+  review<Approvals>("approvals", range).then(({ notObserved, notObservedTotal }) => ({
+    rows: notObserved,
+    total: notObservedTotal,
+  }));
+
+const openStep = (row: Approval | Unobserved) => go(stepHref(row.sessionId, row.step));
+
+function Board() {
+  const unobserved = param("list").value === "not-observed";
+  const notObservedCalls = useContext(Whole)?.notObservedCalls;
+  return (
+    <div class="pane fill">
+      <Waiting />
+      <div class="view-bar">
+        <nav class="tabs" aria-label="Past calls">
+          <a href={libraryHref("approvals", { filter: filter.value })} aria-current={unobserved ? undefined : "page"}>
+            History
+          </a>
+          <a
+            href={libraryHref("approvals", { filter: filter.value, list: "not-observed" })}
+            aria-current={unobserved ? "page" : undefined}
+          >
+            Not observed {!!notObservedCalls && <span class="faint">{count(notObservedCalls)}</span>}
+          </a>
+        </nav>
+        <span class="detail right">{unobserved && "Destructive calls that went ahead with no approval"}</span>
+      </div>
+      {unobserved ? (
+        <Listing
+          key="unobserved"
+          label="Not observed"
+          noun="call"
+          load={loadUnobserved}
+          columns={unobservedColumns}
+          onOpen={openStep}
+          empty={<Empty title="None">No destructive call went ahead without an approval.</Empty>}
+        />
+      ) : (
+        <Listing
+          key="history"
+          label="History"
+          noun="approval"
+          load={loadHistory}
+          columns={historyColumns}
+          onOpen={openStep}
+          empty={<Empty title="Nothing has been decided yet">Who approved or denied each held call appears here.</Empty>}
+        />
+      )}
+    </div>
+  );
+}
+
+const AT_ONCE = 20;
+
+function Waiting() {
+  const { held } = library.value;
+  const [limit, setLimit] = useState(AT_ONCE);
+  return (
+    <section class="board waiting" aria-label="Waiting">
+      <h2 aria-live="polite">{held.length ? `${count(held.length)} waiting for a decision` : "Nothing is waiting"}</h2>
+      {held.length === 0 && (
+        <p class="muted">
+          A call appears here at once when a rule with <code>action: approve</code> holds it, under{" "}
+          <code>record --policy FILE</code>.
+        </p>
+      )}
+      <div class="held-calls">
+        {held.slice(0, limit).map((json) => (
+          <HeldCall key={json.get("id").str} json={json} />
+        ))}
+      </div>
+      {held.length > limit && <Button onClick={() => setLimit(limit + AT_ONCE)}>Show more</Button>}
+    </section>
+  );
+}
+
+export const approvals: LibraryPage = {
+  name: "approvals",
+  label: "Approvals",
+  count: (whole) => whole.openApprovals,
+  Component: Board,
+};

@@ -1,0 +1,82 @@
+import { count } from "../data/format";
+import { libraryHref } from "../data/route";
+import { Badge } from "../ui/badge";
+import { filter, type LibraryPage, useReview } from "./data";
+import { Card, Sheet, Tally, Tile } from "./parts";
+import { term, withTerms } from "./terms";
+import type { Posture, ServerPosture } from "./types";
+
+const HEADINGS = ["Server", "Transport", "TLS", "Credential", "Sessions", "401s", "403s", "Credentials in payloads"];
+
+function AuthPosture() {
+  const shares = libraryHref("shares", { filter: filter.value });
+  return (
+    <Sheet label="Auth posture" loaded={useReview<Posture>("auth-posture")}>
+      {({ servers, privateSessions, sharedSessions, publicSessions }) =>
+        servers.length > 0 && (
+          <>
+            <div class="tiles">
+              <Tile label="Private sessions" value={count(privateSessions)} note="for the owner and the admins" href={shares} />
+              <Tile label="Shared sessions" value={count(sharedSessions)} note="with named users" href={shares} />
+              <Tile label="Public sessions" value={count(publicSessions)} note="for everyone signed in" href={shares} />
+            </div>
+            <Card title="Servers" aside={<span class="faint">Those with the most trouble first</span>}>
+              <table class="posture">
+                <thead>
+                  <tr>
+                    {HEADINGS.map((heading) => (
+                      <th key={heading}>{heading}</th>
+                    ))}
+                  </tr>
+                </thead>
+                <tbody>
+                  {servers.map((server) => (
+                    <Server key={[server.serverName, server.transport, server.address].join()} server={server} />
+                  ))}
+                </tbody>
+              </table>
+            </Card>
+          </>
+        )
+      }
+    </Sheet>
+  );
+}
+
+function Server({ server }: { server: ServerPosture }) {
+  const { serverName, address, transport, tls } = server;
+  const sessions = libraryHref("sessions", { filter: withTerms(filter.value, ["server"], term("server", serverName)) });
+  return (
+    <tr>
+      <td>
+        {serverName ? <a href={sessions}>{serverName}</a> : <span class="muted">Unnamed</span>}
+        <div class="mono faint">{address}</div>
+      </td>
+      <td>{transport}</td>
+      <td>
+        {tls === null ? <span class="faint">–</span> : <Badge tone={tls ? "good" : "warn"}>{tls ? "TLS" : "plain HTTP"}</Badge>}
+      </td>
+      <td>
+        <span class="cluster">
+          {server.credentials.map((kind) => (
+            <Badge key={kind} tone={kind !== "none" ? "accent" : transport === "http" ? "warn" : "neutral"}>
+              {kind}
+            </Badge>
+          ))}
+        </span>
+      </td>
+      <td>{count(server.sessions)}</td>
+      <td>
+        <Tally n={server.unauthorized} tone="warn" />
+      </td>
+      <td>
+        <Tally n={server.forbidden} tone="warn" />
+      </td>
+      <td>
+        <Tally n={server.credentialsInPayloads} tone="bad" />
+      </td>
+    </tr>
+  );
+}
+
+export const posture: LibraryPage = { name: "auth-posture", label: "Auth posture", Component: AuthPosture };

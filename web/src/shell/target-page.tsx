@@ -1,0 +1,89 @@
+import { catalogs } from "../data/catalog";
+import { useShortcuts, useTitle } from "../data/hooks";
+import { href } from "../data/route";
+import { stored } from "../data/stored";
+import type { Target } from "../data/types";
+import { Badge } from "../ui/badge";
+import { Button } from "../ui/button";
+import { Contained, Notice } from "../ui/states";
+import { type View, views } from "../views";
+import { ConnectionButtons, ConnectionNotice, serverName } from "./connection";
+import { Dock, toggleDock } from "./dock";
+import { Questions } from "./questions";
+import { Tabs } from "./tabs";
+
+interface Props {
+  target: Target;
+  view: View;
+  item: string;
+}
+
+export function TargetPage({ target, view, item }: Props) {
+  const { id, session, log } = target;
+  useTitle(view.label, id);
+  useShortcuts((key) => (key === "w" ? toggleDock : undefined));
+  return (
+    <>
+      <div class="view-bar">
+        <Tabs
+          tabs={views.map((each) => ({
+            label: each.label,
+            href: href(id, each.name),
+            current: each === view,
+            count: each.count?.(target),
+          }))}
+        />
+        <span class="detail right" title={target.address}>
+          {session.state === "ready" ? serverName(target) : session.state}
+        </span>
+        <Reading target={target} />
+        {log.growing && (
+          <Badge tone="good" title="Another process is still writing this log">
+            growing
+          </Badge>
+        )}
+        {session.negotiated_version && <Badge title="Protocol version">{session.negotiated_version}</Badge>}
+        <ConnectionButtons target={target} />
+      </div>
+      <Questions />
+      <TargetView target={target} view={view} item={item} />
+      {view.name !== "wire" && <Dock target={target} />}
+    </>
+  );
+}
+
+export function Reading({ target: { log } }: { target: Target }) {
+  return log.indexed < 1 ? <Badge tone="accent">reading {Math.floor(log.indexed * 100)}%</Badge> : null;
+}
+
+/** One view, under whatever there is to say of its target. */
+export function TargetView({ target, view, item }: Props) {
+  const explainsItself = view.needsCatalog && !item && !catalogs.value.has(target.id);
+  return (
+    <>
+      {!explainsItself && <ConnectionNotice target={target} />}
+      {target.log.problem && <Notice tone="warn">{target.log.problem}</Notice>}
+      <Warning target={target} />
+      <main>
+        <Contained key={view.name}>
+          <view.Component target={target} item={item} />
+        </Contained>
+      </main>
+    </>
+  );
+}
+
+/** The session's latest warning, until it is dismissed. The Server view keeps the last few. */
+function Warning({ target: { id, warnings } }: { target: Target }) {
+  const dismissed = stored(["dismissed", id], "");
+  const latest = warnings.at(-1);
+  if (!latest || dismissed.value === JSON.stringify(latest)) return null;
+  const dismiss = () => {
+    dismissed.value = JSON.stringify(latest);
+  };
+  return (
+    <Notice tone="warn" actions={<Button kind="quiet" icon="close" title="Dismiss" onClick={dismiss} />}>
+      {latest.text}
+    </Notice>
+  );
+}
