@@ -169,17 +169,18 @@ func parseMoment(value string, upper bool) (time.Time, error) {
 
 // Glob reports whether text fits a pattern in which only * is special.
 func Glob(pattern, text string) bool {
-	parts := strings.Split(pattern, "*")
-	if len(parts) == 1 {
-		return pattern == text
+	part, pattern, starred := strings.Cut(pattern, "*")
+	rest, ok := strings.CutPrefix(text, part)
+	if !starred {
+		return ok && rest == ""
 	}
-	rest, ok := strings.CutPrefix(text, parts[0])
-	for _, part := range parts[1 : len(parts)-1] {
-		if ok {
-			_, rest, ok = strings.Cut(rest, part)
+	for ok {
+		if part, pattern, starred = strings.Cut(pattern, "*"); !starred {
+			return strings.HasSuffix(rest, part)
 		}
+		_, rest, ok = strings.Cut(rest, part)
 	}
-	return ok && strings.HasSuffix(rest, parts[len(parts)-1])
+	return false
 }
 
 func (t term) globs(value string) bool { return Glob(t.value, strings.ToLower(value)) }

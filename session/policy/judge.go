@@ -141,7 +141,7 @@ func (t argumentTest) holds(arguments wire.JSON, exactly bool) bool {
 		if found++; sameCase {
 			exact++
 		}
-		if t.pattern.MatchString(plain(value)) {
+		if t.pattern.foundIn(plain(value)) {
 			fitting++
 		}
 	})

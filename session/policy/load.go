@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -48,7 +47,7 @@ type rule struct {
 
 type argumentTest struct {
 	path    string
-	pattern *regexp.Regexp
+	pattern pattern
 }
 
 type rate struct {
@@ -147,7 +146,7 @@ func (r *rule) parseArguments(node *yaml.Node) error {
 		if err := scalar(value, &source); err != nil {
 			return err
 		}
-		pattern, err := regexp.Compile(source)
+		pattern, err := compilePattern(source)
 		if err != nil {
 			return mistake(value, "%v", err)
 		}

@@ -1,0 +1,51 @@
+package policy
+
+import (
+	"regexp"
+	"regexp/syntax"
+	"strings"
+	"unicode/utf8"
+)
+
+// pattern is a regular expression that looks for a word which it needs before it
+// runs. Most rules fit few calls, and a search is many times faster than a match.
+type pattern struct {
+	*regexp.Regexp
+	needs string // in lower case, and ASCII; empty if there is no such word
+}
+
+func compilePattern(source string) (pattern, error) {
+	compiled, err := regexp.Compile(source)
+	if err != nil {
+		return pattern{}, err
+	}
+	tree, err := syntax.Parse(source, syntax.Perl)
+	return pattern{compiled, neededWord(tree)}, err
+}
+
+// neededWord returns the longest literal that every match holds.
+func neededWord(tree *syntax.Regexp) (word string) {
+	switch tree.Op {
+	case syntax.OpLiteral:
+		if literal := string(tree.Rune); isASCII(literal) {
+			return strings.ToLower(literal)
+		}
+	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
+		for _, part := range tree.Sub {
+			if other := neededWord(part); len(other) > len(word) {
+				word = other
+			}
+		}
+	}
+	return word
+}
+
+func isASCII(text string) bool { return len(text) == utf8.RuneCountInString(text) }
+
+func (p pattern) foundIn(text string) bool {
+	// Beyond ASCII, a letter can match another that is not its lower case, as ſ matches s.
+	if isASCII(text) && !strings.Contains(strings.ToLower(text), p.needs) {
+		return false
+	}
+	return p.MatchString(text)
+}
