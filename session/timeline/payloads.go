@@ -2,6 +2,7 @@ package timeline
 
 import (
 	"cmp"
+	"iter"
 	"strings"
 
 	"mcpg/session"
@@ -9,6 +10,54 @@ import (
 	"mcpg/target/recording"
 	"mcpg/target/wire"
 )
+
+// readAhead yields what read makes of each step, in order. Runs of steps are read on every core.
+func readAhead[T any](log *recording.Log, steps []calls.ID, read func(calls.ID) (T, error)) iter.Seq2[T, error] {
+	const runBytes = 256 << 10
+	type outcome struct {
+		value T
+		err   error
+	}
+	runs := func(yield func([]calls.ID) bool) {
+		start, bytes := 0, 0
+		for i, id := range steps {
+			bytes += log.LineBytes(int(log.Call(id).Request.Frame))
+			if response := log.Final(id).Response.Frame; response != 0 {
+				bytes += log.LineBytes(int(response))
+			}
+			if bytes >= runBytes || i == len(steps)-1 {
+				if !yield(steps[start : i+1]) {
+					return
+				}
+				start, bytes = i+1, 0
+			}
+		}
+	}
+	readRun := func(run []calls.ID) []outcome {
+		outcomes := make([]outcome, len(run))
+		for i, id := range run {
+			outcomes[i].value, outcomes[i].err = read(id)
+		}
+		return outcomes
+	}
+	return func(yield func(T, error) bool) {
+		if log.MasksAsItReads() {
+			for _, id := range steps {
+				if !yield(read(id)) {
+					break
+				}
+			}
+			return
+		}
+		for outcomes := range recording.Ahead(runs, readRun) {
+			for _, o := range outcomes {
+				if !yield(o.value, o.err) {
+					return
+				}
+			}
+		}
+	}
+}
 
 // argumentsOf returns a step's arguments. A read has one: its URI.
 func argumentsOf(request wire.Message) wire.JSON {

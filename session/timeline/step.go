@@ -57,6 +57,7 @@ type Step struct {
 	Call calls.ID `json:"-"`
 	// asked holds the requests that the server made during the call.
 	asked []calls.ID
+	links []link // until Uses is known
 }
 
 // Use is an argument value that first appeared in an earlier step's result.

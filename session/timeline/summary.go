@@ -135,7 +135,10 @@ func (s *summariser) addReach(step *Step) {
 		return
 	}
 	Leaves(step.Arguments, func(path Path, leaf wire.JSON) {
-		if target := wire.Clip(leaf.Text(), 200); namesTarget(path) && len(reach.Targets) < mostTargets && !slices.Contains(reach.Targets, target) {
+		if !namesTarget(path) || len(reach.Targets) == mostTargets {
+			return
+		}
+		if target := wire.Clip(leaf.Text(), 200); !slices.Contains(reach.Targets, target) {
 			reach.Targets = append(reach.Targets, strings.Clone(target))
 		}
 	})

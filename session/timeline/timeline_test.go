@@ -189,7 +189,7 @@ func TestSummaryAndAPolicyOnTrial(t *testing.T) {
 	expect(t, got, strings.Repeat("af ", 20)+"bf af")
 	expect(t, summary.Scope, "{[{tools/call get 20 []} {resources/read shop://a 1 []}] [{tools/call put 1 [a.txt]}]}")
 	get := summary.Tools[0]
-	expect(t, []any{get.Calls, get.Errors, get.P50Ms, get.P95Ms, summary.Integrity}, "[20 1 100 190 whole]")
+	expect(t, []any{get.Calls, get.Errors, *get.P50Ms, *get.P95Ms, summary.Integrity}, "[20 1 100 190 whole]")
 }
 
 func TestAnOutlineShortensIdleTimeAndSearchesPayloads(t *testing.T) {

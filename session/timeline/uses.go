@@ -74,41 +74,46 @@ func prefixOf(text string) (prefix uint64, slot uint16) {
 	return prefix, uint16(prefix * 0x9e3779b97f4a7c15 >> 48)
 }
 
-func linkable(value wire.JSON, visit func(Path, string)) {
-	Leaves(value, func(path Path, leaf wire.JSON) {
-		const longestEscape = len(`\u0000`)
-		if len(leaf) > longestLink*longestEscape {
+// link is an argument's value that could have come from a result.
+type link struct{ path, value string }
+
+func linkable(arguments wire.JSON) (links []link) {
+	Leaves(arguments, func(path Path, leaf wire.JSON) {
+		// A long value is not worth decoding, and each escape shortens it by five bytes at most.
+		if len(leaf)-len(`""`)-5*strings.Count(string(leaf), `\`) > longestLink {
 			return
 		}
 		if text := strings.TrimSpace(leaf.Text()); distinctive(text) {
-			visit(path, text)
+			links = append(links, link{path.String(), text})
 		}
 	})
+	return links
 }
 
 // expect registers a step's arguments as values to look for.
-func (p *provenance) expect(arguments wire.JSON) {
-	linkable(arguments, func(_ Path, value string) {
+func (p *provenance) expect(links []link) {
+	for _, l := range links {
+		value := l.value
 		p.origins[maphash.String(p.seed, value)] = origin{}
 		prefix, slot := prefixOf(value)
 		if p.starts[slot] = true; !slices.Contains(p.lengths[prefix], uint16(len(value))) {
 			p.lengths[prefix] = append(p.lengths[prefix], uint16(len(value)))
 		}
-	})
+	}
 }
 
 // uses returns the links of a step whose request is at a frame.
-func (p *provenance) uses(arguments wire.JSON, frame int32) []Use {
+func (p *provenance) uses(links []link, frame int32) []Use {
 	found := []Use{}
-	linkable(arguments, func(path Path, value string) {
-		key := maphash.String(p.seed, value)
+	for _, l := range links {
+		key := maphash.String(p.seed, l.value)
 		switch first := p.origins[key]; {
 		case first.frame == 0 || first.frame > frame:
 			p.origins[key] = origin{frame: frame}
 		case first.step != 0:
-			found = append(found, Use{Step: int(first.step), From: p.paths[first.path], To: path.String(), Value: value})
+			found = append(found, Use{Step: int(first.step), From: p.paths[first.path], To: l.path, Value: l.value})
 		}
-	})
+	}
 	return found
 }
 

@@ -51,9 +51,11 @@ func Walk(ctx context.Context, log *recording.Log, options Options, visit func(*
 	if err != nil {
 		return Summary{}, err
 	}
-	for i, id := range steps {
-		step, err := w.step(i+1, id)
+	for step, err := range readAhead(log, steps, w.read) {
 		if err = cmp.Or(err, ctx.Err()); err == nil {
+			err = w.interpret(step)
+		}
+		if err == nil {
 			w.summary.add(step)
 			err = visit(step)
 		}
@@ -80,11 +82,6 @@ func (w *walker) survey(ctx context.Context) (steps []calls.ID, err error) {
 	for id := calls.ID(1); id <= count && ctx.Err() == nil; id++ {
 		switch call := w.log.Call(id); {
 		case call.IsStep():
-			request, err := w.log.Message(call.Request)
-			if err != nil {
-				return nil, err
-			}
-			w.provenance.expect(argumentsOf(request))
 			steps = append(steps, id)
 		case call.FromServer && call.Parent != 0 && call.Method != "ping":
 			asker := cmp.Or(w.log.Call(call.Parent).Parent, call.Parent)
@@ -94,13 +91,24 @@ func (w *walker) survey(ctx context.Context) (steps []calls.ID, err error) {
 		}
 	}
 	slices.SortStableFunc(w.catalog.waiting, func(a, b calls.Call) int { return cmp.Compare(a.Response.Frame, b.Response.Frame) })
+	linksOf := func(id calls.ID) ([]link, error) {
+		request, err := w.log.Message(w.log.Call(id).Request)
+		return linkable(argumentsOf(request)), err
+	}
+	for links, err := range readAhead(w.log, steps, linksOf) {
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return nil, err
+		}
+		w.provenance.expect(links)
+	}
 	return steps, ctx.Err()
 }
 
-func (w *walker) step(number int, id calls.ID) (*Step, error) {
+// read returns what a step's own frames say. It changes nothing, so many can be read at once.
+func (w *walker) read(id calls.ID) (*Step, error) {
 	call, final := w.log.Call(id), w.log.Final(id)
 	step := &Step{
-		Step: number, Call: id, asked: w.questions[id], Method: call.Method, Tool: call.Subject, Outcome: final.Outcome.String(),
+		Call: id, asked: w.questions[id], Method: call.Method, Tool: call.Subject, Outcome: final.Outcome.String(),
 		Reasons: []string{}, Why: []string{}, Frames: []int64{w.log.Seq(int(call.Request.Frame))}, Effect: session.ReadOnly,
 	}
 	if final.Outcome.Interim() {
@@ -109,9 +117,18 @@ func (w *walker) step(number int, id calls.ID) (*Step, error) {
 	if final.Response.Frame != 0 {
 		step.Frames = append(step.Frames, w.log.Seq(int(final.Response.Frame)))
 	}
-	if err := cmp.Or(w.advance(call.Request.Frame), fill(w.log, step), readQuestions(w.log, step)); err != nil {
-		return nil, err
+	err := cmp.Or(fill(w.log, step), readQuestions(w.log, step))
+	step.links = linkable(step.Arguments)
+	return step, err
+}
+
+// interpret adds what follows from the steps before.
+func (w *walker) interpret(step *Step) error {
+	call, final := w.log.Call(step.Call), w.log.Final(step.Call)
+	if err := w.advance(call.Request.Frame); err != nil {
+		return err
 	}
+	step.Step = w.summary.Steps + 1
 	if step.Method == "tools/call" {
 		step.Effect = session.Unstated
 		if tool := w.catalog.tools[step.Tool]; tool != nil {
@@ -120,11 +137,11 @@ func (w *walker) step(number int, id calls.ID) (*Step, error) {
 	}
 	w.time(step, call, final)
 	w.decide(step, call)
-	step.Uses = w.provenance.uses(step.Arguments, call.Request.Frame)
+	step.Uses, step.links = w.provenance.uses(step.links, call.Request.Frame), nil
 	if final.Outcome != calls.Blocked {
 		w.readResult(step, final.Response.Frame)
 	}
-	return step, w.examine(step, call)
+	return w.examine(step, call)
 }
 
 func (w *walker) time(step *Step, call, final calls.Call) {

@@ -33,6 +33,10 @@ func (l *Log) distrust(redactor *redact.Redactor) {
 	}
 }
 
+// MasksAsItReads reports whether the order of reads matters: a credential that
+// one frame gives away is masked only in the frames that are read after it.
+func (l *Log) MasksAsItReads() bool { return l.redactor != nil }
+
 func withCommand(spec wire.JSON, argv []string) wire.JSON {
 	if spec = spec.With("command", wire.Quote(argv[0])); len(argv) > 1 {
 		return spec.With("args", wire.Marshal(argv[1:]))

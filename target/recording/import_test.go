@@ -83,7 +83,7 @@ func prettyPrinted(text string) string {
 
 func TestEachCaptureReadsTheSameHoweverItWasSaved(t *testing.T) {
 	for name, want := range map[string]string{
-		"rust.jsonl": "tools/call weigh ok 40ms @1-2; resources/read depot://u:[redacted:password:1]@host/a ok 5ms @3-4; ",
+		"rust.jsonl": "tools/call weigh ok 40ms @1-2; resources/read depot://u:[redacted:api-key:1]@host/a ok 5ms @3-4; ",
 		"toolscore.json": "tools/call weigh ok 250ms @1-4; tools/call login tool_error ? @2-3; " +
 			"tools/call wait unanswered ? @5-0; ",
 		"mcpsnoop.jsonl": "tools/call weigh ok 40ms @1-3; tools/call quick ok 0s @4-5; tools/call login ok 30ms @6-9; " +

@@ -2,12 +2,12 @@ package recording
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
-	"runtime"
 	"strings"
 	"time"
 
@@ -71,31 +71,17 @@ type parsedLine struct {
 
 // indexUpTo parses blocks of lines on every core, and pairs them in order.
 func (l *Log) indexUpTo(ctx context.Context, size int64, growing bool) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	const mostWorkers = 8
-	parsing := make(chan chan []parsedLine, min(runtime.GOMAXPROCS(0), mostWorkers))
 	var readErr error
-	go func(section io.Reader) {
-		defer close(parsing)
-		for block, err := range blocks(section) {
-			if readErr = err; err != nil || growing && !strings.HasSuffix(block, "\n") {
-				return
-			}
-			parsed := make(chan []parsedLine, 1)
-			select {
-			case parsing <- parsed:
-				go func() { parsed <- l.parseBlock(block) }()
-			case <-ctx.Done():
+	wholeLines := func(yield func(string) bool) {
+		for block, err := range blocks(io.NewSectionReader(l.file, l.offset, max(0, size-l.offset))) {
+			if readErr = cmp.Or(err, ctx.Err()); readErr != nil || growing && !strings.HasSuffix(block, "\n") || !yield(block) {
 				return
 			}
 		}
-	}(io.NewSectionReader(l.file, l.offset, max(0, size-l.offset)))
-
+	}
 	var broken error // a line that is not JSON, which is forgiven only if it is the last
-	for parsed := range parsing {
+	for lines := range Ahead(wholeLines, l.parseBlock) {
 		var err error
-		lines := <-parsed
 		l.update(func() { broken, err = l.addLines(lines, broken) })
 		if err != nil {
 			return err

@@ -149,6 +149,9 @@ func (l *Log) Message(ref calls.Ref) (wire.Message, error) {
 	return wire.Message{}, err
 }
 
+// LineBytes returns how much of the file the frame at a position takes.
+func (l *Log) LineBytes(position int) int { return int(l.entry(position).length) }
+
 // Seq returns the number of the frame at a position.
 func (l *Log) Seq(position int) int64 { return l.entry(position).seq }
 
