@@ -37,7 +37,8 @@ type feed struct {
 	// These are as last sent.
 	state    wire.JSON
 	reviewed library.State
-	told     bool // of the library
+	told     bool          // of the library
+	looked   library.State // for all users, when reviewed was last worked out
 
 	followed *browse.Target // nil if no frames are wanted
 	after    int64
@@ -86,7 +87,7 @@ func (f *feed) run(ctx context.Context) error {
 	for {
 		// The token is good only for as long as it is the same user's, in the same role.
 		if user, err := f.identify(f.token); err != nil || user != f.user {
-			return err
+			return f.write(websocket.CloseMessage, websocket.FormatCloseMessage(websocket.ClosePolicyViolation, "sign in again"))
 		}
 		var libraryChanged <-chan struct{}
 		if f.Library != nil {
@@ -137,12 +138,17 @@ func (f *feed) pushReview(ctx context.Context) (err error) {
 	if f.Library == nil {
 		return nil
 	}
-	state, open := f.Library.State(), []library.Approval{}
-	if f.told && state == f.reviewed {
+	// A user's own state takes a pass over the sessions, so the library's is looked at first.
+	whole, reader := f.Library.State(), f.Library.As(f.user)
+	if f.told && whole == f.looked {
+		return nil
+	}
+	state, open := reader.State(), []library.Approval{}
+	if f.looked = whole; f.told && state == f.reviewed {
 		return nil
 	}
 	if f.told, f.reviewed = true, state; state.Ready {
-		if open, err = f.Library.As(f.user).OpenApprovals(ctx); err != nil {
+		if open, err = reader.OpenApprovals(ctx); err != nil {
 			return err
 		}
 	}

@@ -2,6 +2,7 @@ package verbs
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"text/tabwriter"
@@ -12,11 +13,19 @@ import (
 	"mcpg/faces/display"
 	"mcpg/session"
 	"mcpg/session/access"
+	"mcpg/session/filter"
 	"mcpg/session/library"
 )
 
 // withLibrary reads what a folder holds now, and hands it to work.
-func (a *app) withLibrary(ctx context.Context, dir string, work func(library.Reader) error) error {
+func (a *app) withLibrary(ctx context.Context, dir string, query library.Query, work func(library.Reader) error) error {
+	// A slip is told of now, and not after a long first index.
+	if _, err := filter.Parse(query.Filter, filter.LibraryFields); err != nil {
+		return err
+	}
+	if query.Limit < 0 {
+		return errors.New("--limit must be a whole number from 0 up")
+	}
 	lib, err := library.Open(dir, library.Options{OnProgress: a.indexProgress()})
 	if err != nil {
 		return err

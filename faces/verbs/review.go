@@ -65,7 +65,7 @@ A cache, ` + library.IndexName + `, is kept in the folder, and can be deleted at
 			if at < 0 {
 				return fmt.Errorf("there is no view %q; choose from %s", name, strings.Join(names, ", "))
 			}
-			return a.withLibrary(cmd.Context(), args[0], func(reader library.Reader) error {
+			return a.withLibrary(cmd.Context(), args[0], query, func(reader library.Reader) error {
 				return views[at].show(cmd.Context(), a, reader, query)
 			})
 		},

@@ -57,7 +57,11 @@ func describeDashboard(out screen, s library.Summary) string {
 	if periods := s.Activity.Periods; len(periods) > 0 {
 		lines = append(lines, fmt.Sprintf("%-19s%s since %s", "Sessions by "+s.Activity.Unit, sparkline(periods), when(periods[0].Start)))
 	}
-	return strings.Join(append(lines, "", out.paint(bold, "Next: ")+display.Line(s.LeadRecommendation)), "\n")
+	lines = append(lines, "", out.paint(bold, "Next: ")+display.Line(s.LeadRecommendation))
+	if s.LeadFile != "" {
+		lines = append(lines, "      "+out.paint(dim, display.Line(s.LeadFile)))
+	}
+	return strings.Join(lines, "\n")
 }
 
 func sparkline(periods []library.Period) string {

@@ -21,7 +21,7 @@ func (a *app) searchCommand() *cobra.Command {
   mcpg inspector search sessions ord_7f3a91c2 --filter since:7d`,
 		Args: takes(2, unlimited),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.withLibrary(cmd.Context(), args[0], func(reader library.Reader) error {
+			return a.withLibrary(cmd.Context(), args[0], query, func(reader library.Reader) error {
 				found, err := reader.Recollect(cmd.Context(), strings.Join(args[1:], " "), query)
 				if err != nil {
 					return err

@@ -87,7 +87,7 @@ func (f *serveFlags) validate() error {
 	return err
 }
 
-// listen returns the listener, and its URL.
+// listen returns the listener, and its URL. The names in a certificate become allowed hosts.
 func (f *serveFlags) listen() (net.Listener, string, error) {
 	listener, err := guard.Listen(f.bind)
 	if err != nil {
@@ -100,6 +100,7 @@ func (f *serveFlags) listen() (net.Listener, string, error) {
 	if err != nil {
 		return nil, "", errors.Join(fmt.Errorf("cannot use --tls-cert and --tls-key: %w", err), listener.Close())
 	}
+	f.hosts = append(f.hosts, pair.Leaf.DNSNames...)
 	return tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{pair}}), strings.Replace(guard.URL(listener), "http", "https", 1), nil
 }
 

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpg/faces/display"
-	"mcpg/session"
 	"mcpg/session/access"
 	"mcpg/session/library"
 	"mcpg/target/wire"
@@ -52,11 +51,6 @@ func (a *app) share(rec string, sharing library.Sharing) error {
 	if err != nil {
 		return err
 	}
-	log, err := session.Redaction{}.OpenRecording(path)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = log.Close() }() // it was only opened to see that it is one
 	if sharing, err = library.WriteSharing(path, sharing, access.Local().Name); err != nil {
 		return err
 	}

@@ -23,11 +23,14 @@ type facts struct {
 	DurationMs, SlowestMs    float64
 	Live                     bool `json:",omitempty"`
 	Integrity                recording.Integrity
+	// Masking identifies the redaction that another tool's file was read with.
+	Masking uint32 `json:",omitempty"`
 
 	tallies
 	// These are what a filter looks at: each distinct value among the steps.
 	Tools, Resources, Methods, Outcomes, Decisions, Reasons []string `json:",omitempty"`
 
+	Words int    // how many it has, for BM25
 	Marks []mark `json:",omitempty"`
 	Link  link
 }
@@ -93,7 +96,9 @@ func digest(ctx context.Context, log *recording.Log) (facts, string, error) {
 	f.Steps, f.Flagged, f.Blocked, f.Errors, f.SuspectTools = summary.Steps, summary.Flagged, summary.Blocked, summary.Errors, len(summary.Findings)
 	f.StartedMs = cmp.Or(header.RecordedAtMs, summary.StartedMs)
 	words.add(f.Agent + " " + f.Server)
-	return f, words.String(), f.readFrames(log)
+	f.Words = words.total
+	err = f.readFrames(log)
+	return f, words.finish(), err
 }
 
 const readMethod = "resources/read"

@@ -21,11 +21,15 @@ const IndexName = ".mcpg-index.db"
 
 // The full-text table is contentless: it knows which session has a word, and holds no text.
 // Change the first line whenever facts or words come to mean something else.
-const schema = `-- 1
+const schema = `-- 3
 CREATE TABLE IF NOT EXISTS files (
 	id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE,
 	size INTEGER NOT NULL, modified INTEGER NOT NULL, mode INTEGER NOT NULL, facts BLOB NOT NULL);
-CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(text, content='', contentless_delete=1, tokenize='ascii');`
+CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(text, content='', contentless_delete=1, detail=none, tokenize="ascii tokenchars '#'");
+INSERT INTO words (words, rank) VALUES ('hashsize', 16000000);
+CREATE TABLE IF NOT EXISTS unpurged (file INTEGER);`
+
+var errOutdated = errors.New("the index is of another version")
 
 // index is the cache. Several processes may use one at once.
 type index struct {
@@ -35,6 +39,8 @@ type index struct {
 	identity fs.FileInfo
 	// unpublished says that it holds something that the views have not been given.
 	unpublished bool
+	// generation goes up when another process writes to it.
+	generation int64
 }
 
 func openIndex(dir string) (*index, error) {
@@ -53,14 +59,20 @@ func openIndex(dir string) (*index, error) {
 	if !identity.Mode().IsRegular() {
 		return nil, errors.New("the index is not a regular file")
 	}
-	if err := os.Chmod(path, 0o600); err != nil {
+	if identity.Mode().Perm()&0o077 != 0 {
+		if err := os.Chmod(path, 0o600); err != nil {
+			return nil, err
+		}
+	}
+	// SQLite does not say why it cannot open a file.
+	if err := canRead(path); err != nil {
 		return nil, err
 	}
 	return (&index{path: path, identity: identity}).connect("file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath())
 }
 
 func replaceIndex(dir string) (*index, error) {
-	for _, suffix := range []string{"-wal", "-shm", ""} {
+	for _, suffix := range []string{"-journal", ""} {
 		if err := os.Remove(filepath.Join(dir, IndexName+suffix)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
@@ -79,14 +91,15 @@ func (x *index) connect(source string) (_ *index, err error) {
 	x.db.SetMaxOpenConns(1)
 	// Findings and weights may differ from release to release, so each has a cache of its own making.
 	want, have := int32(crc32.ChecksumIEEE([]byte(schema+session.Version))|1), int32(0)
-	_, err = x.db.Exec(`PRAGMA busy_timeout=60000; PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON; PRAGMA cache_size=-16000`)
+	// There is no write-ahead log: it would need a folder that is writable and local, and would keep deleted words.
+	_, err = x.db.Exec(`PRAGMA busy_timeout=60000; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON; PRAGMA cache_size=-16000`)
 	if err == nil {
 		err = x.db.QueryRow(`PRAGMA user_version`).Scan(&have)
 	}
 	if err == nil && have == 0 {
 		_, err = x.db.Exec(fmt.Sprintf("BEGIN IMMEDIATE; %s PRAGMA user_version=%d; COMMIT", schema, want))
 	} else if err == nil && have != want {
-		err = errors.New("the index is outdated")
+		err = errOutdated
 	}
 	if err != nil {
 		return nil, errors.Join(err, x.close())
@@ -132,84 +145,29 @@ func (x *index) files() (map[string]*file, error) {
 	return files, rows.Err()
 }
 
-func (x *index) change(work func(*sql.Tx) error) error {
-	tx, err := x.db.Begin()
-	if err != nil {
-		return err
+// diverged names the files whose rows another process has removed, or filled from another reading.
+func (x *index) diverged(files map[string]*file) (names []string, err error) {
+	before := x.generation
+	if err := x.db.QueryRow(`PRAGMA data_version`).Scan(&x.generation); err != nil || x.generation == before {
+		return nil, err
 	}
-	if err := work(tx); err != nil {
-		return errors.Join(err, tx.Rollback())
-	}
-	return tx.Commit()
-}
-
-// store adds or replaces files, and gives each its row.
-func (x *index) store(batch []reading) error {
-	return x.change(func(tx *sql.Tx) error {
-		for _, r := range batch {
-			facts, err := json.Marshal(r.facts)
-			size := r.stamp.size
-			if r.Live || r.passing {
-				size = -1 // so that the next process reads it for itself
-			}
-			if err == nil {
-				err = tx.QueryRow(`INSERT INTO files (name, size, modified, mode, facts) VALUES (?1, ?2, ?3, ?4, ?5)
-					ON CONFLICT (name) DO UPDATE SET size = ?2, modified = ?3, mode = ?4, facts = ?5 RETURNING id`,
-					r.name, size, r.stamp.modified, int64(r.stamp.mode), facts).Scan(&r.row)
-			}
-			if err != nil {
-				return err
-			}
-		}
-		// These come last and together, as FTS5 writes a segment whenever another statement intervenes.
-		for _, r := range batch {
-			if _, err := tx.Exec(`INSERT OR REPLACE INTO words (rowid, text) VALUES (?, ?)`, r.row, r.words); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-// remove forgets files, and leaves none of their words on the disk.
-func (x *index) remove(names []string) error {
-	if len(names) == 0 {
-		return nil
-	}
-	err := x.change(func(tx *sql.Tx) error {
-		for _, name := range names {
-			_, err := tx.Exec(`DELETE FROM words WHERE rowid = (SELECT id FROM files WHERE name = ?1); DELETE FROM files WHERE name = ?1`, name)
-			if err != nil {
-				return err
-			}
-		}
-		_, err := tx.Exec(`INSERT INTO words (words) VALUES ('optimize')`)
-		return err
-	})
-	if err == nil {
-		_, err = x.db.Exec(`PRAGMA wal_checkpoint(TRUNCATE)`)
-	}
-	return err
-}
-
-// match returns the BM25 score, lower being better, of each row that an FTS5 query finds.
-func (x *index) match(query string) (map[int64]float64, error) {
-	if x == nil {
-		return nil, errors.New("the index is not open")
-	}
-	rows, err := x.db.Query(`SELECT rowid, bm25(words) FROM words WHERE words MATCH ?`, query)
+	rows, err := x.db.Query(`SELECT id, size FROM files`)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = rows.Close() }() // Err has any failure
-	scores := map[int64]float64{}
+	sizes := make(map[int64]int64, len(files))
 	for rows.Next() {
-		var row int64
-		var score float64
-		if err := rows.Scan(&row, &score); err != nil {
+		var row, size int64
+		if err := rows.Scan(&row, &size); err != nil {
 			return nil, err
 		}
-		scores[row] = score
+		sizes[row] = size
 	}
-	return scores, rows.Err()
+	for name, f := range files {
+		if size, there := sizes[f.row]; !there || size != f.cachedSize() && f.cachedSize() >= 0 {
+			names = append(names, name)
+		}
+	}
+	return names, rows.Err()
 }

@@ -10,6 +10,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,6 +20,7 @@ import (
 
 	"mcpg/session"
 	"mcpg/target/fault"
+	"mcpg/target/recording"
 )
 
 // Options say how a library is read.
@@ -39,7 +41,7 @@ type State struct {
 	// Ready is set once the folder has been read for the first time.
 	Ready    bool     `json:"ready"`
 	Progress Progress `json:"progress"`
-	// Revision goes up whenever a view may have changed.
+	// Revision changes whenever a view may have changed.
 	Revision int `json:"revision"`
 	// Problem is why the last look at the folder failed.
 	Problem string `json:"problem,omitempty"`
@@ -49,6 +51,7 @@ type State struct {
 type Library struct {
 	dir     string
 	options Options
+	masking uint32 // identifies options.Redaction
 	opened  opened
 
 	refreshing sync.Mutex // held by Refresh; guards files
@@ -83,7 +86,8 @@ func Open(dir string, options Options) (*Library, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read library %s: %w", dir, fault.Cause(err))
 	}
-	return &Library{dir: dir, options: options, shelf: &shelf{}, changed: make(chan struct{})}, nil
+	masking := crc32.ChecksumIEEE(fmt.Appendf(nil, "%q", options.Redaction)) | 1
+	return &Library{dir: dir, options: options, masking: masking, shelf: &shelf{}, changed: make(chan struct{})}, nil
 }
 
 // Close releases the cache and any open session. Watch must have returned.
@@ -165,9 +169,10 @@ func (l *Library) publish() {
 			next.sessions = append(next.sessions, newEntry(f))
 		}
 	}
-	// Of the files that share an id, the original keeps it: the one being written, or else the oldest.
+	// Of the files that share an id, the original keeps it: the one being written, or else the fullest, or else the oldest.
 	slices.SortFunc(next.sessions, func(a, b *entry) int {
-		return cmp.Or(count(b.Live)-count(a.Live), cmp.Compare(a.file.stamp.modified, b.file.stamp.modified), strings.Compare(a.File, b.File))
+		return cmp.Or(count(b.Live)-count(a.Live), b.StepCount-a.StepCount, count(b.Integrity == recording.Whole)-count(a.Integrity == recording.Whole),
+			cmp.Compare(a.file.stamp.modified, b.file.stamp.modified), strings.Compare(a.File, b.File))
 	})
 	for _, e := range next.sessions {
 		for e.SessionID = e.file.ID; !plainID(e.SessionID) || next.byID[e.SessionID] != nil; {
@@ -176,13 +181,15 @@ func (l *Library) publish() {
 		}
 		next.byID[e.SessionID] = e
 	}
-	slices.SortFunc(next.sessions, func(a, b *entry) int {
-		return cmp.Or(cmp.Compare(b.file.StartedMs, a.file.StartedMs), strings.Compare(a.File, b.File))
-	})
+	slices.SortFunc(next.sessions, newestFirst)
 	slices.SortFunc(next.unreadable, func(a, b Unreadable) int { return strings.Compare(a.File, b.File) })
 	l.update(func() {
 		l.shelf, l.state = next, State{Ready: true, Revision: l.state.Revision + 1}
 	})
+}
+
+func newestFirst(a, b *entry) int {
+	return cmp.Or(cmp.Compare(b.file.StartedMs, a.file.StartedMs), strings.Compare(a.File, b.File))
 }
 
 // plainID reports whether an id can stand in a URL or a command as it is.

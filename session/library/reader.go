@@ -3,6 +3,7 @@ package library
 import (
 	"context"
 	"fmt"
+	"hash/crc32"
 	"slices"
 	"strconv"
 	"strings"
@@ -67,6 +68,27 @@ func (r Reader) shelf(ctx context.Context) (*shelf, error) {
 	return r.library.shelf, err
 }
 
+// State is where the library stands, with nothing in it that tells of sessions that the user may not see.
+func (r Reader) State() State {
+	r.library.mu.Lock()
+	state, shelf := r.library.state, r.library.shelf
+	r.library.mu.Unlock()
+	if r.user.Is(access.Admin) {
+		return state
+	}
+	if state.Progress = (Progress{}); state.Problem != "" {
+		state.Problem = "the library cannot be read; an admin can see why"
+	}
+	seen := crc32.NewIEEE()
+	for _, e := range shelf.sessions {
+		if r.sees(e) {
+			fmt.Fprint(seen, e.SessionID, e.File, e.Live, e.file.stamp, e.file.review)
+		}
+	}
+	state.Revision = int(seen.Sum32() >> 1)
+	return state
+}
+
 // find returns a session for something that needs a role. One that the user may not see does not exist.
 func (r Reader) find(ctx context.Context, id string, role access.Role) (*entry, error) {
 	if err := r.user.Need(role); err != nil {
@@ -91,10 +113,10 @@ func (r Reader) sessions(ctx context.Context, query Query) ([]*entry, error) {
 	if err := r.library.Await(ctx); err != nil {
 		return nil, err
 	}
-	subject := &sessionSubject{payloads: r.seesPayloads(), holders: map[string]map[int64]float64{}}
+	subject := &sessionSubject{payloads: r.seesPayloads(), holders: map[string][]postings{}}
 	for _, text := range terms.Words() {
-		if query := allOf(text); subject.payloads && query != "" {
-			if subject.holders[text], err = r.library.match(ctx, query); err != nil {
+		if wanted := filterTerms(text); subject.payloads && wanted != nil {
+			if subject.holders[text], err = r.library.lookUp(ctx, wanted); err != nil {
 				return nil, err
 			}
 		}
@@ -113,8 +135,8 @@ func (r Reader) sessions(ctx context.Context, query Query) ([]*entry, error) {
 type sessionSubject struct {
 	*entry
 	payloads bool
-	// holders has, for each of the filter's texts, the rows whose payloads hold its words.
-	holders map[string]map[int64]float64
+	// holders has, for each of the filter's texts, the postings of its words.
+	holders map[string][]postings
 }
 
 func (s *sessionSubject) Values(field filter.Field) []string {
@@ -151,8 +173,8 @@ func (s *sessionSubject) Time() time.Time { return time.UnixMilli(s.file.Started
 
 func (s *sessionSubject) Text() string {
 	texts := slices.Concat(s.names(), s.Values(filter.Tool), s.file.Reasons)
-	for text, rows := range s.holders {
-		if _, holds := rows[s.file.row]; holds {
+	for text, found := range s.holders {
+		if !slices.ContainsFunc(found, func(rows postings) bool { return rows[s.file.row] == 0 }) {
 			texts = append(texts, text)
 		}
 	}

@@ -34,13 +34,27 @@ type file struct {
 	unborn bool
 	// passing marks a problem of the moment or of this user, which is not cached.
 	passing bool
-	// restUntil keeps a large file that grows from being read over and over.
+	// restUntil keeps a large file that grows, or one that fails, from being read over and over.
 	restUntil time.Time
 
 	// Who may see a session is never taken from the cache.
 	review         stamp
 	sharing        Sharing
 	sharingProblem string
+}
+
+// cachedSize is a size that no file has, where the next process must read the file for itself.
+func (f *file) cachedSize() int64 {
+	if f.Live || f.passing {
+		return -1
+	}
+	return f.stamp.size
+}
+
+// rewritten reports whether a file has changed other than by growing, so that words may have left it.
+func (f *file) rewritten(now stamp) bool {
+	finished := f.Integrity == recording.Whole || f.Integrity == recording.Edited
+	return f.cachedSize() >= 0 && f.stamp != now && (finished || now.size <= f.stamp.size)
 }
 
 // sighting is a file as the folder lists it.
@@ -72,7 +86,12 @@ func (l *Library) refresh(ctx context.Context) (listing time.Duration, err error
 
 // withIndex does work with the cache as it is, or else with a new one, or else with a temporary one.
 func (l *Library) withIndex(ctx context.Context, work func() error) (err error) {
+	running := l.index != nil
 	for _, open := range []func(dir string) (*index, error){openIndex, replaceIndex, temporaryIndex} {
+		// Two users, or two versions, would go on replacing each other's.
+		if errors.Is(err, fs.ErrPermission) || running && errors.Is(err, errOutdated) {
+			open = temporaryIndex
+		}
 		if err != nil || l.files == nil || !l.index.inPlace() {
 			err = l.load(open)
 		}
@@ -111,6 +130,8 @@ func (l *Library) list(folder string, seen map[string]sighting) error {
 		default:
 			if info, err := os.Stat(l.path(name)); err == nil && info.Mode().IsRegular() {
 				seen[name] = sighting{stamp: stamp{info.Size(), info.ModTime().UnixNano(), info.Mode()}}
+			} else if err == nil && info.IsDir() {
+				seen[name] = sighting{problem: errors.New("it is a link to a folder, which is not followed")}
 			} else if err == nil {
 				seen[name] = sighting{problem: errors.New("it is not a regular file")}
 			} else if entry.Type()&fs.ModeSymlink != 0 {
@@ -122,14 +143,23 @@ func (l *Library) list(folder string, seen map[string]sighting) error {
 }
 
 func (l *Library) catchUp(ctx context.Context, seen map[string]sighting) error {
+	diverged, err := l.index.diverged(l.files)
+	if err != nil {
+		return err
+	}
 	var stale, gone []string
+	for _, name := range diverged {
+		if _, there := seen[name]; there {
+			delete(l.files, name)
+		}
+	}
 	for name, sighted := range seen {
-		if !strings.HasSuffix(name, recording.ReviewSuffix) && l.isStale(l.files[name], sighted.stamp) {
+		if !strings.HasSuffix(name, recording.ReviewSuffix) && l.isStale(l.files[name], sighted) {
 			stale = append(stale, name)
 		}
 	}
-	for name := range l.files {
-		if _, there := seen[name]; !there {
+	for name, f := range l.files {
+		if now, there := seen[name]; !there || f.rewritten(now.stamp) {
 			gone = append(gone, name)
 			delete(l.files, name)
 		}
@@ -151,20 +181,32 @@ func (l *Library) catchUp(ctx context.Context, seen map[string]sighting) error {
 	return nil
 }
 
-func (l *Library) isStale(f *file, now stamp) bool {
+func (l *Library) isStale(f *file, now sighting) bool {
 	switch {
 	case f == nil:
 		return true
 	case f.Live && !recording.IsBeingWritten(l.path(f.name)):
 		return true
+	case f.Masking != 0 && f.Masking != l.masking:
+		return true
+	case f.passing && f.stamp == now.stamp:
+		return now.problem == nil && time.Now().After(f.restUntil) && canRead(l.path(f.name)) == nil
 	}
-	return f.stamp != now && time.Now().After(f.restUntil)
+	return f.stamp != now.stamp && (!f.Live || now.stamp.size < f.stamp.size || time.Now().After(f.restUntil))
+}
+
+func canRead(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return file.Close()
 }
 
 // withSharing reads a file's review file. If that fails, the session is private.
 func (l *Library) withSharing(f *file, review stamp) *file {
 	next := *f
-	sharing, err := ReadSharing(l.path(f.name))
+	sharing, err := readSharing(l.path(f.name), f.ID)
 	if next.review, next.sharing, next.sharingProblem = review, sharing, ""; err != nil {
 		next.sharingProblem = "its review file cannot be read, so it is private: " + err.Error()
 	}
@@ -179,7 +221,7 @@ type reading struct {
 
 // readAll reads files on every core, and stores them in batches.
 func (l *Library) readAll(ctx context.Context, names []string, seen map[string]sighting) error {
-	const mostWorkers, batchFiles, batchBytes = 8, 100, 4 << 20
+	const mostWorkers, batchFiles, batchBytes = 8, 250, 8 << 20
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	queue, read := make(chan string, len(names)), make(chan reading, mostWorkers)
@@ -239,7 +281,9 @@ func (l *Library) read(ctx context.Context, name string, sighted sighting) readi
 	r := reading{file: &file{name: name, stamp: sighted.stamp}}
 	if err == nil && ctx.Err() == nil {
 		err = l.withLog(ctx, name, func(log *recording.Log) (err error) {
-			r.facts, r.words, err = digest(ctx, log)
+			if r.facts, r.words, err = digest(ctx, log); log.Header().Writer == "" {
+				r.Masking = l.masking
+			}
 			return err
 		})
 	}
@@ -252,6 +296,7 @@ func (l *Library) read(ctx context.Context, name string, sighted sighting) readi
 		r.facts, r.unborn = facts{Live: true}, true
 	default:
 		_, r.passing = errors.AsType[syscall.Errno](err)
+		r.restUntil = start.Add(5 * time.Second)
 		r.facts = facts{Problem: strings.TrimPrefix(fault.Cause(err).Error(), "cannot read recording "+l.path(name)+": ")}
 	}
 	if cost := time.Since(start); r.Live && cost > 250*time.Millisecond {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"mcpg/session"
 	"mcpg/session/access"
 	"mcpg/target/recording"
 	"mcpg/target/wire"
@@ -58,18 +59,23 @@ func (s Sharing) validate() error {
 
 // shareEntry is a line of a review file. The last one stands.
 type shareEntry struct {
+	// Recording is the header's id, so that a later recording under the same name is not shared with it.
+	Recording  string     `json:"recording,omitempty"`
 	Visibility Visibility `json:"visibility"`
 	With       []string   `json:"shared_with,omitempty"`
 	By         string     `json:"by"`
 	TimeMs     int64      `json:"ts_ms"`
 }
 
-// ReadSharing returns who may see the recording at path. With an error, it is private.
-func ReadSharing(path string) (Sharing, error) {
+// readSharing returns who may see the recording with an id at path. With an error, it is private.
+func readSharing(path, id string) (Sharing, error) {
 	entries, err := recording.ReadReview(path, shareKind)
 	last := shareEntry{Visibility: Private}
 	if err == nil && len(entries) > 0 {
 		err = json.Unmarshal([]byte(entries[len(entries)-1]), &last)
+	}
+	if err == nil && last.Recording != "" && last.Recording != id {
+		last = shareEntry{Visibility: Private}
 	}
 	sharing := Sharing{last.Visibility, last.With}
 	if err = errors.Join(err, sharing.validate()); err != nil {
@@ -80,12 +86,22 @@ func ReadSharing(path string) (Sharing, error) {
 
 // WriteSharing sets who may see the recording at path, and returns that as it was stored.
 func WriteSharing(path string, sharing Sharing, by string) (Sharing, error) {
+	log, err := session.Redaction{}.OpenRecording(path)
+	if err != nil {
+		return Sharing{}, err
+	}
+	defer func() { _ = log.Close() }() // only its header was read
+	path, _ = recording.SplitPath(path)
+	return writeSharing(path, log.Header().ID, sharing, by)
+}
+
+func writeSharing(path, id string, sharing Sharing, by string) (Sharing, error) {
 	if err := sharing.validate(); err != nil {
 		return Sharing{}, err
 	}
 	sharing.SharedWith = slices.Compact(slices.Sorted(slices.Values(sharing.SharedWith)))
 	sharing = sharing.orPrivate()
-	return sharing, recording.AppendReview(path, shareKind, wire.Marshal(shareEntry{sharing.Visibility, sharing.SharedWith, by, time.Now().UnixMilli()}))
+	return sharing, recording.AppendReview(path, shareKind, wire.Marshal(shareEntry{id, sharing.Visibility, sharing.SharedWith, by, time.Now().UnixMilli()}))
 }
 
 // Share is a row of the sharing matrix.
@@ -119,7 +135,7 @@ func (r Reader) Share(ctx context.Context, id string, sharing Sharing) (Share, e
 		return Share{}, err
 	}
 	row := shareOf(e)
-	if row.Sharing, err = WriteSharing(r.library.path(e.File), sharing, r.user.Name); err != nil {
+	if row.Sharing, err = writeSharing(r.library.path(e.File), e.file.ID, sharing, r.user.Name); err != nil {
 		return Share{}, err
 	}
 	return row, r.library.Refresh(ctx)

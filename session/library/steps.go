@@ -3,6 +3,7 @@ package library
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 
 	"mcpg/session"
@@ -27,7 +28,7 @@ func (r Reader) Steps(ctx context.Context, id, query string, visit func(*timelin
 		return err
 	}
 	var visitErr error
-	err = r.library.withLog(ctx, e.File, func(log *recording.Log) error {
+	err = r.library.withSession(ctx, e, func(log *recording.Log) error {
 		_, err := timeline.Walk(ctx, log, timeline.Options{}, func(step *timeline.Step) error {
 			if !r.seesPayloads() {
 				step = bareStep(step)
@@ -39,10 +40,29 @@ func (r Reader) Steps(ctx context.Context, id, query string, visit func(*timelin
 		})
 		return err
 	})
-	if err != nil && visitErr == nil && !r.seesPayloads() {
+	if err != nil && visitErr == nil && !r.seesPayloads() && !errors.Is(err, browse.ErrNotFound) {
 		return errors.New("the recording can no longer be read") // the cause may quote it
 	}
 	return err
+}
+
+// withSession hands a session's log to work.
+func (l *Library) withSession(ctx context.Context, e *entry, work func(*recording.Log) error) error {
+	return l.withLog(ctx, e.File, func(log *recording.Log) error {
+		if err := e.confirm(log); err != nil {
+			return err
+		}
+		return work(log)
+	})
+}
+
+// confirm refuses a recording that has taken a session's file name since the folder
+// was last read. Whoever may see the session has no right to that one.
+func (e *entry) confirm(log *recording.Log) error {
+	if header := log.Header(); header.ID != e.file.ID || header.Owner != e.Owner {
+		return fmt.Errorf("session %q: %w, as its file has just been replaced", e.SessionID, browse.ErrNotFound)
+	}
+	return nil
 }
 
 // bareStep names what is metadata, so that a field added to Step is held back until it is named here.
@@ -130,6 +150,9 @@ func (l *Library) open(ctx context.Context, e *entry) (open *openSession, err er
 		open = &openSession{file: e.file, hub: browse.NewHub(session.Options{Redaction: l.options.Redaction})}
 		if open.target, err = open.hub.Add(ctx, target.Spec{Name: e.SessionID, Path: l.path(e.File)}); err != nil {
 			return nil, err
+		}
+		if err := e.confirm(open.target.Log()); err != nil {
+			return nil, errors.Join(err, open.close())
 		}
 		open.target.ConnectSoon(ctx)
 	}

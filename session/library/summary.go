@@ -33,8 +33,9 @@ type Summary struct {
 	ChangingSteps           int     `json:"changingSteps"`
 
 	LeadRecommendation string `json:"leadRecommendation"`
-	// LeadSessionID and LeadStep are what the recommendation is about, if anything.
+	// LeadSessionID, LeadFile and LeadStep are what the recommendation is about, if anything.
 	LeadSessionID string `json:"leadSessionId,omitempty"`
+	LeadFile      string `json:"leadFile,omitempty"`
 	LeadStep      int    `json:"leadStep,omitempty"`
 
 	Activity Activity `json:"activity"`
@@ -129,7 +130,7 @@ func (s *Summary) recommend(entries []*entry) {
 		return
 	}
 	s.LeadRecommendation = fmt.Sprintf("%s, in the session of %s", lead.NextAction, cmp.Or(lead.Agent, lead.File))
-	s.LeadSessionID, s.LeadStep = lead.SessionID, lead.NextStep
+	s.LeadSessionID, s.LeadFile, s.LeadStep = lead.SessionID, lead.File, lead.NextStep
 }
 
 // activityOf counts sessions, given the newest first, in the shortest periods that keep the chart readable.

@@ -1,9 +1,12 @@
 package library
 
 import (
+	"hash/maphash"
 	"iter"
+	"math/bits"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -33,7 +36,7 @@ func inWord(r rune) bool {
 	if r < utf8.RuneSelf {
 		return r|0x20 >= 'a' && r|0x20 <= 'z' || r >= '0' && r <= '9'
 	}
-	return unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r)
+	return unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r) && !unicode.Is(unicode.Variation_Selector, r)
 }
 
 // wordsOf yields each run of letters and digits, and the parts of one in camelCase too.
@@ -77,7 +80,7 @@ func fold(to []byte, text string) []byte {
 		if text[i] >= utf8.RuneSelf {
 			for _, r := range norm.NFD.String(text[i:]) {
 				if r < 0x300 || r > 0x36f {
-					to = utf8.AppendRune(to, unicode.ToLower(r))
+					to = utf8.AppendRune(to, unicode.ToLower(unicode.ToUpper(r)))
 				}
 			}
 			return to
@@ -90,7 +93,12 @@ func fold(to []byte, text string) []byte {
 // stem cuts the commonest English endings, so that "deleted invoices" finds delete_invoice.
 func stem(term []byte) []byte {
 	const shortest = 3
-	if slices.ContainsFunc(term, func(c byte) bool { return c < 'a' || c > 'z' }) {
+	if len(term) <= shortest {
+		return term
+	}
+	last := term[len(term)-1]
+	mayEnd := last == 's' || last == 'g' || last == 'd' || last == 'e' || last == 'y' || last == term[len(term)-2]
+	if !mayEnd || slices.ContainsFunc(term, func(c byte) bool { return c < 'a' || c > 'z' }) {
 		return term
 	}
 	cut := func(ending string) bool {
@@ -101,45 +109,55 @@ func stem(term []byte) []byte {
 		term = term[:rest]
 		return true
 	}
-	if last := len(term) - 1; last > 0 && term[last-1] != 's' && term[last-1] != 'u' {
+	if before := term[len(term)-2]; before != 's' && before != 'u' {
 		cut("s")
 	}
 	_ = cut("ing") || cut("ed") || cut("e")
-	switch last := len(term) - 1; {
-	case last >= shortest && term[last] == term[last-1]:
-		term = term[:last]
-	case last >= shortest && term[last] == 'y':
-		term[last] = 'i'
+	switch end := len(term) - 1; {
+	case end >= shortest && term[end] == term[end-1]:
+		term = term[:end]
+	case end >= shortest && term[end] == 'y':
+		term[end] = 'i'
 	}
 	return term
 }
 
-// bag gathers a session's words. A word counts only so often, which BM25 all
-// but does anyway, and which keeps the index a small part of the files' size.
+// bag counts a session's words. The index gets each once, as TERM#LEVEL, where
+// the level says how often: keeping every place would make it several times the size.
 type bag struct {
-	counts map[string]*uint8
-	strings.Builder
+	text   []byte
+	counts map[uint64]int // by a term's hash: where in text its count stands
+	total  int
 }
 
-func newBag() *bag { return &bag{counts: map[string]*uint8{}} }
+// levels is how many there are. Level n is from 2ⁿ times up; BM25 hardly tells more apart.
+const levels = 5
+
+var bagSeed = sync.OnceValue(maphash.MakeSeed)
+
+func newBag() *bag { return &bag{counts: make(map[uint64]int, 1<<12)} }
 
 func (b *bag) add(text string) {
-	const mostRepeats, mostRemembered, mostBytes = 3, 1 << 18, 32 << 20
+	const mostTerms = 1 << 20
+	seed := bagSeed()
 	for w := range wordsOf(text) {
-		seen := b.counts[string(w.term)]
-		if seen == nil {
-			if len(b.counts) == mostRemembered {
-				clear(b.counts)
-			}
-			seen = new(uint8)
-			b.counts[string(w.term)] = seen
-		}
-		if *seen < mostRepeats && b.Len() < mostBytes {
-			*seen++
-			b.Write(w.term)
-			b.WriteByte(' ')
+		b.total++
+		hash := maphash.Bytes(seed, w.term)
+		if at, known := b.counts[hash]; known {
+			b.text[at] = min(b.text[at]+1, 1<<(levels-1))
+		} else if len(b.counts) < mostTerms {
+			b.text = append(append(b.text, w.term...), '#', 1, ' ')
+			b.counts[hash] = len(b.text) - 2
 		}
 	}
+}
+
+// finish returns the text to index.
+func (b *bag) finish() string {
+	for _, at := range b.counts {
+		b.text[at] = '0' + byte(bits.Len8(b.text[at])-1)
+	}
+	return string(b.text)
 }
 
 // textsOf yields what a step can be found by, with where each text is. Keys are left for last, as they make poor snippets.
@@ -149,7 +167,8 @@ func textsOf(step *timeline.Step) iter.Seq2[string, string] {
 		var keys []string
 		look := func(place string, payload wire.JSON) {
 			timeline.Leaves(payload, func(path timeline.Path, leaf wire.JSON) {
-				more = more && yield(leaf.Text(), place)
+				// Nearly every result has "type":"text".
+				more = more && (leaf == `"text"` || yield(leaf.Text(), place))
 				if key := path.Last(); key != "" && key[0] > '9' && key != "type" && key != "text" && len(keys) < 100 && !slices.Contains(keys, key) {
 					keys = append(keys, key)
 				}
@@ -173,45 +192,4 @@ func textsOf(step *timeline.Step) iter.Seq2[string, string] {
 		}
 		_ = more && yield(strings.Join(keys, ", "), "keys")
 	}
-}
-
-// termsOf returns a text's distinct terms, apart from those that skip names.
-func termsOf(text string, skip func(word string) bool) (terms []string) {
-	const most = 64
-	for w := range wordsOf(text) {
-		if term := string(w.term); len(terms) < most && !skip(text[w.start:w.end]) && !slices.Contains(terms, term) {
-			terms = append(terms, term)
-		}
-	}
-	return terms
-}
-
-func keepAll(string) bool { return false }
-
-func isFiller(word string) bool {
-	const fillers = " a about an and any are at be by did do does for from had has have how i in is it me my of on or s show that the their there this to was we were what when where which who why with "
-	return strings.Contains(fillers, " "+strings.ToLower(word)+" ")
-}
-
-// questionTerms leaves out words such as "the", unless there are no others.
-func questionTerms(question string) []string {
-	if terms := termsOf(question, isFiller); terms != nil {
-		return terms
-	}
-	return termsOf(question, keepAll)
-}
-
-func anyOf(terms []string) string { return `"` + strings.Join(terms, `" OR "`) + `"` }
-
-// allOf returns the query for every word of a filter's text, or "" if it has none.
-func allOf(text string) string {
-	terms := termsOf(text, keepAll)
-	if terms == nil {
-		return ""
-	}
-	query := `"` + strings.Join(terms, `" AND "`) + `"`
-	if strings.HasSuffix(text, "*") {
-		query += "*"
-	}
-	return query
 }
