@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"mcpg/target"
@@ -25,7 +26,8 @@ type conn struct {
 	end     context.CancelCauseFunc
 	drained chan struct{}
 
-	renewing sync.Mutex // held while an expired HTTP session is replaced
+	renewing  sync.Mutex   // held while an expired HTTP session is replaced
+	answering atomic.Int64 // the server's requests whose answers it has not taken yet
 
 	mu            sync.Mutex
 	server        wire.ServerInfo

@@ -2,6 +2,7 @@ package session
 
 import (
 	"errors"
+	"flag"
 	"os"
 	"path/filepath"
 	"strings"
@@ -55,6 +56,9 @@ func TestTargetContract(t *testing.T) {
 		})
 	}
 }
+
+// The properties get the same cases in every run, unless -rapid.seed names others.
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 func callInTurn(t *rapid.T, spec target.Spec, record string, calls []Invocation) (answers []string) {
 	s, err := New(t.Context(), spec, Options{Record: record, Stubs: Stubs{Sampling: new("Hello")}})

@@ -157,12 +157,12 @@ func (c *conn) beAsked(request wire.Message) {
 	key := wire.IDKey(request.ID)
 	c.mu.Lock()
 	c.questions[key] = cancel
-	flood := len(c.questions) > mostOpen
 	c.mu.Unlock()
-	if flood {
+	if c.answering.Add(1) > mostOpen {
 		c.end(fault.New(fault.Protocol, "the server has over %d requests open at once, the last being %s", mostOpen, request.Method))
 	}
 	go func() {
+		defer c.answering.Add(-1)
 		defer cancel()
 		result, err := c.answer(ctx, Question{request.Method, request.Params})
 		c.mu.Lock()

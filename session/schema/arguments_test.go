@@ -165,6 +165,9 @@ func TestTemplates(t *testing.T) {
 			t.Errorf("got %s, %v; want %s", got, err, want)
 		}
 	}
+	if got, err := ExpandTemplate("a://h:80/{x:2}/{x}{?x:1,y:3}", `{"x":"éüz"}`); got != "a://h:80/%C3%A9%C3%BC/%C3%A9%C3%BCz?x=%C3%A9" {
+		t.Errorf("prefixes of characters beyond ASCII: %s, %v", got, err)
+	}
 	if _, err := ExpandTemplate("a://{b", "{}"); err == nil {
 		t.Error("an unclosed expression was expanded")
 	}

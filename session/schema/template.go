@@ -2,6 +2,7 @@ package schema
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/yosida95/uritemplate/v3"
@@ -45,7 +46,7 @@ func TemplateSchema(uriTemplate string) wire.JSON {
 // ExpandTemplate fills an RFC 6570 template from an object of arguments. An
 // absent or null variable expands to nothing, as the RFC says.
 func ExpandTemplate(uriTemplate string, arguments wire.JSON) (string, error) {
-	template, err := uritemplate.New(uriTemplate)
+	template, err := uritemplate.New(prefixesInOctets(uriTemplate, arguments))
 	if err != nil {
 		return "", fmt.Errorf("invalid URI template %q: %w", uriTemplate, err)
 	}
@@ -78,4 +79,16 @@ func octets(text string) string {
 		characters[i] = rune(text[i])
 	}
 	return string(characters)
+}
+
+// prefixesInOctets restates each {name:3}: the RFC counts characters, and the library the bytes that [octets] gives it.
+func prefixesInOctets(uriTemplate string, arguments wire.JSON) string {
+	prefix := regexp.MustCompile(`[\w.%]+:[1-9]\d{0,3}\b`)
+	return regexp.MustCompile(`\{[^{}]*\}`).ReplaceAllStringFunc(uriTemplate, func(expression string) string {
+		return prefix.ReplaceAllStringFunc(expression, func(variable string) string {
+			name, length, _ := strings.Cut(variable, ":")
+			characters, most := []rune(arguments.Get(strings.TrimPrefix(name, ".")).Text()), int(wire.JSON(length).Int())
+			return fmt.Sprintf("%s:%d", name, max(1, len(octets(string(characters[:min(most, len(characters))])))))
+		})
+	})
 }

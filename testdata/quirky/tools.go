@@ -98,6 +98,10 @@ func (r request) misbehave(name string, n int) {
 		r.send(wire.NewError(wire.Null, &wire.RPCError{Code: wire.CodeParseError, Message: "parse error"}))
 	case "no-id":
 		r.send(wire.NewError("", &wire.RPCError{Code: wire.CodeParseError, Message: "parse error"}))
+	case "pester": // asks without end
+		for {
+			r.send(wire.JSON(strings.Repeat(`{"jsonrpc":"2.0","id":1,"method":"ping"}`+"\n", 10000)))
+		}
 	case "flood":
 		r.send(wire.JSON(strings.Repeat("y\n", n)))
 	default:
