@@ -82,6 +82,7 @@ func (s *server) routes() []route {
 		{"POST", "/api/ui/review/sessions/{session}/catalog", investigator, onTarget(s, catalog)},
 		{"POST", "/api/ui/review/sessions/{session}/compose", investigator, onTarget(s, compose)},
 		{"POST", "/api/ui/review/sessions/{session}/command/{op}", investigator, onTarget(s, command)},
+		{"POST", "/api/ui/review/sessions/{session}/ops/{op}", investigator, onTarget(s, runOp)},
 		{"POST", "/api/ui/review/sessions/{session}/start/{op}", investigator, onTarget(s, startRun)},
 		{"GET", "/api/ui/review/sessions/{session}/runs/{run}", investigator, onTarget(s, awaitRun)},
 		{"DELETE", "/api/ui/review/sessions/{session}/runs/{run}", investigator, onTarget(s, cancelRun)},

@@ -5,7 +5,6 @@ import (
 	"net/http"
 
 	"mcpg/session/browse"
-	"mcpg/session/export"
 	"mcpg/session/filter"
 	"mcpg/session/timeline"
 )
@@ -27,15 +26,7 @@ func writeSteps(t *browse.Target, w http.ResponseWriter, r *http.Request) error 
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
-	list, count := export.OpenList(w, "", "steps", "\n"), 0
-	for step, err := range t.StepsAfter(terms, after) {
-		abortOn(err)
-		abortOn(list.Add(step.JSON()))
-		if count++; count == limit {
-			break
-		}
-	}
-	abortOn(list.Close(""))
+	abortOn(t.WriteSteps(w, terms, after, limit))
 	return nil
 }
 

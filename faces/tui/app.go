@@ -39,13 +39,18 @@ type app struct {
 	stop         context.CancelFunc
 	send         func(tea.Msg)
 	now          func() time.Time
-	jobs         sync.WaitGroup
-	busy         int       // jobs whose results have not been applied
-	commands     []tea.Cmd // to return from this Update
-	written      writtenFiles
+	// after runs then in the foreground, once a time has passed.
+	after    func(wait time.Duration, then func())
+	jobs     sync.WaitGroup
+	busy     int       // jobs whose results have not been applied
+	commands []tea.Cmd // to return from this Update
+	written  writtenFiles
 
 	views      []browse.View
 	outOfReach error
+	// epoch goes up when all that was fetched may be stale.
+	epoch      int
+	review     *review // nil without a library
 	workspaces map[string]*workspace
 	current    *workspace // never nil, but without a target it has no id
 	targets    *targetsScreen
@@ -53,7 +58,7 @@ type app struct {
 
 	width, height int
 	drawn         []pane // for the mouse
-	tabEnds       []int
+	drawnTabs     []rect
 	notice        notice
 	prompt        *prompt
 	overlay       *pager
@@ -62,9 +67,16 @@ type app struct {
 func newApp(ctx context.Context, backend Backend) *app {
 	a := &app{backend: backend, lasting: ctx, now: time.Now, workspaces: map[string]*workspace{}, width: 80, height: 24}
 	a.ctx, a.stop = context.WithCancel(ctx)
+	a.after = func(wait time.Duration, then func()) { time.AfterFunc(wait, func() { a.send(due(then)) }) }
 	a.targets = &targetsScreen{app: a}
+	if library := backend.Library(); library != nil {
+		a.review = newReview(a, library)
+	}
 	a.current = newWorkspace(a, "", nil)
 	a.readViews()
+	if a.review != nil {
+		a.show(a.review.sessions)
+	}
 	if a.current.view.ID != "" && (a.current.view.Session.State != session.Idle || a.current.view.Log.Frames > 0) {
 		a.tab = toolsTab
 	}
@@ -88,18 +100,22 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		a.busy--
 		a.readViews()
 		msg()
-	case edited:
+	case due:
 		msg()
 	case tea.KeyPressMsg:
 		a.press(msg)
 	case tea.PasteMsg:
 		if take := a.textTaker(); take != nil {
 			take(msg)
+		} else if s, ok := a.screen().(*diagnoseScreen); ok {
+			s.paste(msg.Content)
 		}
 	case tea.MouseWheelMsg:
 		a.wheel(msg.Mouse())
 	case tea.MouseClickMsg:
 		a.click(msg.Mouse())
+	case tea.MouseMotionMsg:
+		a.drag(msg.Mouse())
 	}
 	a.screen().refresh()
 	commands := a.commands
@@ -113,7 +129,16 @@ func (a *app) do(command tea.Cmd) { a.commands = append(a.commands, command) }
 func (a *app) readViews() {
 	wasLost := a.outOfReach != nil
 	a.views, a.outOfReach = a.backend.Views()
-	kept := map[string]*workspace{}
+	if wasLost && a.outOfReach == nil {
+		a.epoch++
+	}
+	front, kept := a.screen(), map[string]*workspace{}
+	if a.review != nil {
+		a.review.observe()
+		if w := a.review.opened; w != nil {
+			a.views, a.workspaces[w.view.ID] = append(slices.Clip(a.views), w.view), w
+		}
+	}
 	for _, view := range a.views {
 		w := a.workspaces[view.ID]
 		// A serve that has restarted may reuse an id for a log that starts afresh.
@@ -124,14 +149,12 @@ func (a *app) readViews() {
 			}
 			w = newWorkspace(a, view.ID, found)
 		}
-		if wasLost && a.outOfReach == nil {
-			w.epoch++
-		}
 		kept[view.ID] = w
 		w.observe(view)
 	}
 	a.workspaces = kept
 	a.views = slices.DeleteFunc(slices.Clone(a.views), func(view browse.View) bool { return kept[view.ID] == nil })
+	was := a.current
 	switch same := kept[a.current.view.ID]; {
 	case same != nil:
 		a.current = same
@@ -141,6 +164,10 @@ func (a *app) readViews() {
 		a.targets.list.cursor = max(active, 0)
 	case a.current.view.ID != "":
 		a.current, a.tab = newWorkspace(a, "", nil), 0
+	}
+	// A screen that all workspaces share stays in front, though its place may differ.
+	if at := slices.Index(a.current.screens, front); at >= 0 && a.current != was {
+		a.tab = at
 	}
 }
 

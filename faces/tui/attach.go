@@ -5,16 +5,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"mcpg/faces/api"
 	"mcpg/session/browse"
+	"mcpg/session/library"
 	"mcpg/target/fault"
 	"mcpg/target/wire"
 )
@@ -113,78 +112,43 @@ func (a *attached) Open(ctx context.Context, opening browse.Opening) ([]browse.V
 }
 
 func (a *attached) Remove(ctx context.Context, id string) error {
-	return attachedTarget{a, id}.order(ctx, http.MethodDelete, "", "")
+	return a.target(id).order(ctx, http.MethodDelete, "", "")
 }
 
-func (a *attached) Target(id string) (Target, error) { return attachedTarget{a, id}, nil }
+func (a *attached) Target(id string) (Target, error) { return a.target(id), nil }
 
-type attachedTarget struct {
-	serve *attached
-	id    string
+func (a *attached) target(id string) attachedTarget {
+	path := "/targets/" + url.PathEscape(id)
+	return attachedTarget{serve: a, public: "/api/v1" + path, private: "/api/ui" + path, ops: "/api/v1" + path + "/ops/"}
 }
 
-func (t attachedTarget) public() string  { return "/api/v1/targets/" + url.PathEscape(t.id) }
-func (t attachedTarget) private() string { return "/api/ui/targets/" + url.PathEscape(t.id) }
-
-// order makes a request whose answer the websocket also brings.
-func (t attachedTarget) order(ctx context.Context, method, path string, body wire.JSON) error {
-	_, err := request[wire.JSON](ctx, t.serve, method, t.public()+path, body)
-	return err
+func (a *attached) Library() Library {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if !a.hasLibrary {
+		return nil
+	}
+	return a
 }
 
-func (t attachedTarget) Connect(ctx context.Context) error {
-	return t.order(ctx, http.MethodPost, "/connect", "")
+func reviewPath(view string, q library.Query) string {
+	return fmt.Sprintf("/api/v1/review/%s?filter=%s&offset=%d&limit=%d", view, url.QueryEscape(q.Filter), q.Offset, q.Limit)
 }
 
-func (t attachedTarget) Disconnect(ctx context.Context) error {
-	return t.order(ctx, http.MethodPost, "/disconnect", "")
+func (a *attached) Sessions(ctx context.Context, query library.Query) (library.Sessions, error) {
+	return request[library.Sessions](ctx, a, http.MethodGet, reviewPath("sessions", query), "")
 }
 
-func (t attachedTarget) Answer(ctx context.Context, id int, reply browse.Reply) error {
-	return t.order(ctx, http.MethodPost, "/pending/"+strconv.Itoa(id), wire.Marshal(reply))
+func (a *attached) Approvals(ctx context.Context, query library.Query) (library.Approvals, error) {
+	return request[library.Approvals](ctx, a, http.MethodGet, reviewPath("approvals", query), "")
 }
 
-func (t attachedTarget) Run(ctx context.Context, id, op string, params wire.JSON) (wire.JSON, error) {
-	return request[wire.JSON](ctx, t.serve, http.MethodPost, t.public()+"/ops/"+op+"?run="+url.QueryEscape(id), params)
+func (a *attached) Decide(ctx context.Context, id string, approve bool, reason string) (library.Approval, error) {
+	decision := wire.Marshal(api.Decision{Approve: &approve, Reason: reason})
+	return request[library.Approval](ctx, a, http.MethodPost, "/api/v1/review/approvals/"+url.PathEscape(id), decision)
 }
 
-func (t attachedTarget) Command(ctx context.Context, op string, params wire.JSON) (string, error) {
-	return request[string](ctx, t.serve, http.MethodPost, t.private()+"/command/"+op, params)
-}
-
-func requestPage[Row any](ctx context.Context, t attachedTarget, list string, q browse.Query) (browse.Page[Row], error) {
-	path := fmt.Sprintf("%s/%s?filter=%s&offset=%d&limit=%d&around=%d", t.private(), list, url.QueryEscape(q.Filter), q.Offset, q.Limit, q.Around)
-	return request[browse.Page[Row]](ctx, t.serve, http.MethodGet, path, "")
-}
-
-func (t attachedTarget) Wire(ctx context.Context, query browse.Query) (browse.Page[browse.Row], error) {
-	return requestPage[browse.Row](ctx, t, "wire", query)
-}
-
-func (t attachedTarget) Logs(ctx context.Context, query browse.Query) (browse.Page[browse.Row], error) {
-	return requestPage[browse.Row](ctx, t, "logs", query)
-}
-
-func (t attachedTarget) History(ctx context.Context, query browse.Query) (browse.Page[browse.Entry], error) {
-	return requestPage[browse.Entry](ctx, t, "history", query)
-}
-
-func (t attachedTarget) Frame(ctx context.Context, position int) (wire.Frame, error) {
-	whole, err := request[api.WholeFrame](ctx, t.serve, http.MethodGet, t.private()+"/wire/"+strconv.Itoa(position), "")
-	return whole.Frame, err
-}
-
-func (t attachedTarget) Exchange(ctx context.Context, call int) (browse.Exchange, error) {
-	return request[browse.Exchange](ctx, t.serve, http.MethodGet, t.private()+"/history/"+strconv.Itoa(call), "")
-}
-
-func (t attachedTarget) Export(ctx context.Context, out io.Writer) (int64, string, error) {
-	var summary api.Exported
-	err := t.serve.exchange(ctx, http.MethodGet, t.public()+"/export", "", func(response *http.Response) error {
-		if _, err := io.Copy(out, response.Body); err != nil {
-			return err
-		}
-		return json.Unmarshal([]byte(response.Trailer.Get(api.ExportTrailer)), &summary)
-	})
-	return summary.Frames, summary.Kinds, err
+func (a *attached) Borrow(_ context.Context, id string) (Loan, error) {
+	path := "/review/sessions/" + url.PathEscape(id)
+	return attachedTarget{serve: a, public: "/api/v1" + path, private: "/api/ui" + path, ops: "/api/ui" + path + "/ops/"}, nil
 }

@@ -21,10 +21,12 @@ const (
 
 // mirror is the state that serve last sent.
 type mirror struct {
-	mu      sync.Mutex
-	views   []browse.View
-	lost    error
-	changed chan struct{}
+	mu         sync.Mutex
+	views      []browse.View
+	hasLibrary bool
+	standing   Standing
+	lost       error
+	changed    chan struct{}
 }
 
 func (m *mirror) Changed() <-chan struct{} {
@@ -39,13 +41,16 @@ func (m *mirror) Views() ([]browse.View, error) {
 	return m.views, m.lost
 }
 
-// update keeps the last views while the link is lost, so the screens stay readable.
-func (m *mirror) update(views []browse.View, lost error) {
+func (m *mirror) Standing() Standing {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.lost = lost; lost == nil {
-		m.views = views
-	}
+	return m.standing
+}
+
+func (m *mirror) update(change func()) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	change()
 	close(m.changed)
 	m.changed = make(chan struct{})
 }
@@ -57,7 +62,8 @@ func (a *attached) follow(ctx context.Context) error {
 	go func() {
 		wait, ever := firstRetry, false
 		for {
-			a.update(nil, a.listen(ctx, func() { wait, ever = firstRetry, true }))
+			lost := a.listen(ctx, func() { wait, ever = firstRetry, true })
+			a.update(func() { a.lost = lost }) // the last views stay, so the screens stay readable
 			if !ever {
 				return
 			}
@@ -97,6 +103,8 @@ func (a *attached) listen(ctx context.Context, heard func()) error {
 		var message struct {
 			Type    string
 			Targets []browse.View
+			Library bool
+			Standing
 		}
 		_, text, err := conn.Read(open)
 		if err == nil {
@@ -105,9 +113,12 @@ func (a *attached) listen(ctx context.Context, heard func()) error {
 		if err != nil {
 			return a.unreachable(ctx, err)
 		}
-		if message.Type == "state" {
+		switch message.Type {
+		case "state":
 			heard()
-			a.update(message.Targets, nil)
+			a.update(func() { a.views, a.hasLibrary, a.lost = message.Targets, message.Library, nil })
+		case "review":
+			a.update(func() { a.standing = message.Standing })
 		}
 	}
 }

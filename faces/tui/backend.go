@@ -5,7 +5,8 @@ import (
 	"io"
 
 	"mcpg/session/browse"
-	"mcpg/target"
+	"mcpg/session/library"
+	"mcpg/session/timeline"
 	"mcpg/target/wire"
 )
 
@@ -19,10 +20,14 @@ type Backend interface {
 	Open(ctx context.Context, opening browse.Opening) ([]browse.View, error)
 	Remove(ctx context.Context, id string) error
 	Target(id string) (Target, error)
+	// Library returns nil if there is none.
+	Library() Library
 }
 
 // Target is one of a Backend's targets; see [browse.Target].
 type Target interface {
+	Timeline
+	Doctor
 	Connect(ctx context.Context) error
 	Disconnect(ctx context.Context) error
 	Run(ctx context.Context, id, op string, params wire.JSON) (wire.JSON, error)
@@ -37,60 +42,43 @@ type Target interface {
 	Export(ctx context.Context, out io.Writer) (frames int64, masked string, err error)
 }
 
-// Local returns the Backend for a hub in this process.
-func Local(hub *browse.Hub) Backend { return localHub{hub} }
-
-type localHub struct{ *browse.Hub }
-
-func (h localHub) Views() ([]browse.View, error)             { return h.Hub.Views(), nil }
-func (h localHub) Remove(_ context.Context, id string) error { return h.Hub.Remove(id) }
-
-func (h localHub) Open(ctx context.Context, opening browse.Opening) ([]browse.View, error) {
-	return h.Hub.Open(ctx, opening, func(spec target.Spec) (*browse.Target, error) { return h.Add(ctx, spec) })
+// Timeline is a target's steps.
+type Timeline interface {
+	Steps(ctx context.Context, query browse.Query) (browse.Page[timeline.Row], error)
+	Step(ctx context.Context, number int) (timeline.Row, error)
+	Overview(ctx context.Context) (browse.Overview, error)
+	NextMarked(ctx context.Context, seek browse.Seek) (browse.Mark, error)
+	WriteSteps(ctx context.Context, filter string, out io.Writer) error
 }
 
-func (h localHub) Target(id string) (Target, error) {
-	found, err := h.Hub.Target(id)
-	return localTarget{found}, err
+// Doctor finds what is wrong with a target, and signs in to it.
+type Doctor interface {
+	Diagnose(ctx context.Context) (browse.Diagnosis, error)
+	StartSignIn(ctx context.Context, request browse.SignInRequest) (address string, err error)
+	PasteSignIn(ctx context.Context, address string) error
+	CancelSignIn(ctx context.Context) error
 }
 
-type localTarget struct{ *browse.Target }
-
-func (t localTarget) Disconnect(context.Context) error {
-	t.Target.Disconnect()
-	return nil
+// Library is a folder of recordings, as its user may see it; see [library.Reader].
+// Only Changed and Standing are sure to return at once.
+type Library interface {
+	Changed() <-chan struct{}
+	Standing() Standing
+	Sessions(ctx context.Context, query library.Query) (library.Sessions, error)
+	Approvals(ctx context.Context, query library.Query) (library.Approvals, error)
+	Decide(ctx context.Context, id string, approve bool, reason string) (library.Approval, error)
+	// Borrow returns a session as a target, which is good until ctx ends.
+	Borrow(ctx context.Context, id string) (Loan, error)
 }
 
-func (t localTarget) Command(_ context.Context, op string, params wire.JSON) (string, error) {
-	return t.Target.Command(op, params), nil
+// Standing is a library's state, with the calls that wait for an answer.
+type Standing struct {
+	library.State
+	Approvals []library.Approval `json:"approvals"`
 }
 
-func (t localTarget) Answer(_ context.Context, id int, reply browse.Reply) error {
-	return t.Target.Answer(id, reply)
-}
-
-func (t localTarget) Wire(_ context.Context, query browse.Query) (browse.Page[browse.Row], error) {
-	return t.Target.Wire(query)
-}
-
-func (t localTarget) Logs(_ context.Context, query browse.Query) (browse.Page[browse.Row], error) {
-	return t.Target.Logs(query)
-}
-
-func (t localTarget) History(_ context.Context, query browse.Query) (browse.Page[browse.Entry], error) {
-	return t.Target.History(query)
-}
-
-func (t localTarget) Frame(_ context.Context, position int) (wire.Frame, error) {
-	frame, _, err := t.Target.Frame(position)
-	return frame, err
-}
-
-func (t localTarget) Exchange(_ context.Context, call int) (browse.Exchange, error) {
-	return t.Target.Exchange(call)
-}
-
-func (t localTarget) Export(ctx context.Context, out io.Writer) (int64, string, error) {
-	copied, err := t.Target.Export(ctx, out)
-	return copied.Frames, copied.Masked.String(), err
+// Loan is a library's session. Nothing tells of its changes, so its view has to be asked for.
+type Loan interface {
+	Target
+	View(ctx context.Context) (browse.View, error)
 }

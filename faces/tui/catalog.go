@@ -195,7 +195,10 @@ func (c *catalog) actions() []action {
 			return slices.Concat(actions, b.result.actions(c.app), extras)
 		}
 	}
-	return slices.Concat([]action{on("enter", "connect", c.reconnect).when(c.disconnected())}, actions, []action{
+	return slices.Concat([]action{
+		on("enter", "sign in", c.diagnose.signIn.open).when(c.disconnected() && c.view.SignIn.Needed),
+		on("enter", "connect", c.reconnect).when(c.disconnected() && !c.view.SignIn.Needed),
+	}, actions, []action{
 		on("esc", "clear filter", func() { c.sift("") }).when(c.filter != ""),
 		on("/", "filter", func() { c.ask(prompt{label: "filter", changed: c.sift}, c.filter) }).when(b != nil || c.filter != ""),
 	}, extras, []action{on("ctrl+r", "reload", func() { c.fetched[0] = -1 }).when(c.ready())}, c.list.actions())
@@ -209,6 +212,8 @@ func (c *catalog) disconnected() bool {
 func (c *catalog) absence() (string, tone) {
 	things := strings.ToLower(c.name)
 	switch state := c.view.Session; {
+	case state.Error != nil && c.view.SignIn.Needed:
+		return state.Error.Message + "\n\nPress enter to sign in here.", notable
 	case state.Error != nil:
 		return state.Error.Message + "\n\nPress enter to connect again. Wire and Logs show what happened.", bad
 	case state.State == session.Connecting:

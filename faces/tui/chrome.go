@@ -29,8 +29,8 @@ func (a *app) draw() []string {
 	}
 	foot := append(a.statusLines(), a.footer())
 	canvas := make([]string, a.height-len(foot))
-	canvas[0], canvas[tabsRow] = a.header(), a.tabBar()
-	area := rect{0, tabsRow + 1, a.width, len(canvas) - tabsRow - 1}
+	top := copy(canvas, append([]string{a.header()}, a.tabBar()...))
+	area := rect{0, top, a.width, len(canvas) - top}
 	if a.overlay != nil {
 		a.drawn = []pane{a.overlay.pane(area, true)}
 	} else {
@@ -68,6 +68,9 @@ func (a *app) header() string {
 		return strong.paint(" mcpg inspector")
 	}
 	var activity []string
+	if view.SignIn.Needed {
+		activity = append(activity, notable.paint("I signs in"))
+	}
 	if len(view.Running) > 0 {
 		activity = append(activity, notable.paint(fmt.Sprintf("%d running", len(view.Running))))
 	}
@@ -80,43 +83,6 @@ func (a *app) header() string {
 	about := joined(" · ", cmp.Or(serverLabel(view), display.Line(view.Address)), display.Line(view.Session.NegotiatedVersion))
 	left := " " + strong.paint(display.Line(view.ID)) + "  " + stateLabel(view.Session.State) + "  " + faint.paint(about)
 	return spread(left, strings.Join(activity, "  ")+" ", a.width)
-}
-
-// counter is a screen with a number of things that wait for the person.
-type counter interface{ waiting() int }
-
-// tabBar gives up spacing, and then the ends of the other tabs' names, until it fits.
-func (a *app) tabBar() string {
-	bar := a.tabs("  ", far)
-	for letters := 12; widthOf(bar) > a.width && letters >= 0; letters-- {
-		bar = a.tabs(" ", letters)
-	}
-	return fit(bar, a.width)
-}
-
-func (a *app) tabs(gap string, letters int) string {
-	bar := ""
-	a.tabEnds = nil
-	for i, s := range a.current.screens {
-		number, name, badge, t := "", s.title(), "", plain
-		if i < 9 {
-			number = fmt.Sprintf("%d:", i+1)
-		}
-		if c, ok := s.(counter); ok && c.waiting() > 0 {
-			badge, t = fmt.Sprintf("(%d)", c.waiting()), notable
-		}
-		if i == a.tab {
-			bar += gap[1:] + selected.paint(" "+number+name+badge+" ")
-		} else {
-			lead := gap
-			if i == a.tab+1 {
-				lead = gap[1:] // the padding before it has taken its place
-			}
-			bar += lead + faint.paint(number) + t.paint(name[:min(len(name), letters)]+badge)
-		}
-		a.tabEnds = append(a.tabEnds, widthOf(bar))
-	}
-	return bar
 }
 
 func (a *app) statusLines() []string {

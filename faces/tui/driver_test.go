@@ -16,13 +16,16 @@ import (
 	"mcpg/faces/api"
 	"mcpg/session"
 	"mcpg/session/browse"
+	"mcpg/session/library"
 	"mcpg/target"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden screens")
 
 const (
-	depot = "recording:testdata/depot.jsonl"
+	depot   = "recording:testdata/depot.jsonl"
+	cleaner = "recording:testdata/library/backlog-cleaner.jsonl"
+	refunds = "recording:testdata/library/refund-desk.jsonl"
 	// giveUp only bounds a test that has already failed.
 	giveUp = time.Minute
 )
@@ -42,7 +45,7 @@ func must[T any](value T, err error) func(*testing.T) T {
 	}
 }
 
-func check(t *testing.T, err error) {
+func succeed(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -51,12 +54,12 @@ func check(t *testing.T, err error) {
 
 func newHub(t *testing.T, targets ...string) *browse.Hub {
 	hub := browse.NewHub(session.Options{LogLevel: "debug"})
-	t.Cleanup(func() { check(t, hub.Close()) })
+	t.Cleanup(func() { succeed(t, hub.Close()) })
 	for _, text := range targets {
 		added := must(hub.Add(t.Context(), must(target.Parse(text))(t)))(t)
-		check(t, added.Connect(t.Context()))
+		succeed(t, added.Connect(t.Context()))
 		if strings.HasPrefix(text, "recording:") {
-			check(t, added.Log().Index(t.Context()))
+			succeed(t, added.Log().Index(t.Context()))
 		}
 	}
 	return hub
@@ -64,12 +67,24 @@ func newHub(t *testing.T, targets ...string) *browse.Hub {
 
 // bothWays runs a test on a hub in this process, and on one behind the API.
 func bothWays(t *testing.T, targets []string, test func(*driver)) {
-	t.Run("local", func(t *testing.T) { test(drive(t, Local(newHub(t, targets...)))) })
-	t.Run("attached", func(t *testing.T) {
-		server := httptest.NewServer(api.New(t.Context(), api.Options{Hub: newHub(t, targets...), Token: "t"}))
-		t.Cleanup(server.Close)
-		test(drive(t, must(Attach(t.Context(), server.URL+"/?token=t"))(t)))
+	eachBackend(t, func(t *testing.T) (*browse.Hub, *library.Library) { return newHub(t, targets...), nil }, test)
+}
+
+func eachBackend(t *testing.T, open func(*testing.T) (*browse.Hub, *library.Library), test func(*driver)) {
+	t.Run("local", func(t *testing.T) {
+		hub, lib := open(t)
+		test(drive(t, Local(hub, LocalOptions{Library: lib})))
 	})
+	t.Run("attached", func(t *testing.T) {
+		hub, lib := open(t)
+		test(attachTo(t, api.Options{Hub: hub, Library: lib, Token: "t"}, "t"))
+	})
+}
+
+func attachTo(t *testing.T, options api.Options, token string) *driver {
+	server := httptest.NewServer(api.New(t.Context(), options))
+	t.Cleanup(server.Close)
+	return drive(t, must(Attach(t.Context(), server.URL+"/?token="+token))(t))
 }
 
 // driver stands in for Bubble Tea's event loop.
@@ -91,6 +106,9 @@ func drive(t *testing.T, backend Backend) *driver {
 	t.Cleanup(d.app.close)
 	d.app.Init()
 	d.feed(changed{})
+	if r := d.app.review; r != nil {
+		d.until("the library", func() bool { return r.standing.Ready })
+	}
 	d.settle()
 	return d
 }
@@ -191,10 +209,13 @@ func (d *driver) resize(width, height int) {
 
 func (d *driver) golden(name string) {
 	d.t.Helper()
-	d.until("the jobs end", func() bool { return d.app.busy == 0 && len(d.app.current.view.Running) == 0 })
+	d.until("the jobs end", func() bool {
+		view := d.app.current.view
+		return d.app.busy == 0 && len(view.Running) == 0 && view.Session.State != session.Connecting && (view.ID == "" || view.Log.Indexed == 1)
+	})
 	path, got := filepath.Join("testdata", name+".golden"), d.screen()
 	if *update {
-		check(d.t, os.WriteFile(path, []byte(got), 0o644))
+		succeed(d.t, os.WriteFile(path, []byte(got), 0o644))
 	}
 	if want := string(must(os.ReadFile(path))(d.t)); got != want {
 		d.t.Errorf("%s differs (-update rewrites it). Got:\n%sWant:\n%s", path, got, want)

@@ -9,10 +9,12 @@ import (
 	"mcpg/session/filter"
 )
 
-// feedKind is what tells one view of the log from another.
+// feedKind is what tells one long list from another.
 type feedKind[Row any] struct {
 	name, empty string
-	fetch       func(context.Context, browse.Query) (browse.Page[Row], error)
+	// version changes when the rows may have.
+	version func() string
+	fetch   func(context.Context, browse.Query) (browse.Page[Row], error)
 	// identify returns a row's number for Query.Around, and what changes when its detail does.
 	identify func(Row) (id int, version string)
 	heading  func(width int) string
@@ -21,12 +23,14 @@ type feedKind[Row any] struct {
 	detail func(context.Context, Row) (document, error)
 	// rowActions may be nil.
 	rowActions func(Row) []action
+	// same is set for a library's list, which has no end to follow: its rows change places, and the cursor goes with its own.
+	same func(was, now Row) bool
 }
 
 // feed is a screen with a growing, filtered list and the detail of one row. It
 // holds a few screens of rows, however long the log is.
 type feed[Row any] struct {
-	*workspace
+	*app
 	feedKind[Row]
 	list      list
 	following bool
@@ -46,8 +50,8 @@ type feed[Row any] struct {
 }
 
 type feedStamp struct {
-	frames, epoch int
-	filter        string
+	epoch           int
+	version, filter string
 }
 
 type detailStamp struct {
@@ -55,8 +59,8 @@ type detailStamp struct {
 	version   string
 }
 
-func newFeed[Row any](w *workspace, kind feedKind[Row]) *feed[Row] {
-	return &feed[Row]{workspace: w, feedKind: kind, following: true, fetched: feedStamp{frames: -1}}
+func newFeed[Row any](a *app, kind feedKind[Row]) *feed[Row] {
+	return &feed[Row]{app: a, feedKind: kind, following: kind.same == nil}
 }
 
 func (f *feed[Row]) title() string { return f.name }
@@ -76,7 +80,7 @@ func (f *feed[Row]) refresh() {
 func (f *feed[Row]) refreshRows() {
 	// Rows are fetched before the cursor reaches them, so scrolling never shows a gap.
 	reach := clamp(f.height, 1, 240)
-	stamp := feedStamp{f.view.Log.Frames, f.epoch, f.filter}
+	stamp := feedStamp{f.epoch, f.version(), f.filter}
 	covered := f.page.Offset <= max(0, f.list.cursor-reach) && f.page.Offset+len(f.page.Rows) >= min(f.page.Total, f.list.cursor+reach)
 	if f.loading || stamp == f.fetched && (f.failure != nil || covered && !f.page.Scanning && f.around == 0) {
 		return
@@ -97,8 +101,13 @@ func (f *feed[Row]) refreshRows() {
 }
 
 func (f *feed[Row]) receive(page browse.Page[Row], around int) {
+	was, had := f.rowAt(f.list.cursor)
 	f.page, f.list.count = page, page.Total
-	if f.following {
+	if f.same != nil {
+		if at := slices.IndexFunc(page.Rows, func(row Row) bool { return had && f.same(was, row) }); at >= 0 {
+			f.list.cursor = page.Offset + at
+		}
+	} else if f.following {
 		f.list.cursor, f.around = page.Total-1, 0
 	} else if around != 0 && around == f.around {
 		at := slices.IndexFunc(page.Rows, func(row Row) bool {
@@ -139,7 +148,7 @@ func (f *feed[Row]) refreshText() {
 
 // move pauses, unless it asks to go past the end.
 func (f *feed[Row]) move(by int) {
-	f.following, f.around, f.anchor = by == far || f.following && by > 0, 0, 0
+	f.following, f.around, f.anchor = by == far && f.same == nil || f.following && by > 0, 0, 0
 	f.list.move(by)
 }
 
@@ -149,12 +158,25 @@ func (f *feed[Row]) toggleFollowing() {
 	}
 }
 
+// rewind goes to the first row, whichever that is when they have been fetched again.
+func (f *feed[Row]) rewind() {
+	f.page.Rows, f.list.cursor, f.fetched, f.reading = nil, 0, feedStamp{}, false
+}
+
 // jump puts the cursor on the row with an id, or the next that the filter shows.
 func (f *feed[Row]) jump(id int) { f.following, f.around, f.anchor = false, id, id }
 
+func (f *feed[Row]) language() (fields []filter.Field, hint string) {
+	if f.same != nil {
+		return filter.LibraryFields, "agent: server: verdict: decision: tool: since:7d -not words"
+	}
+	return filter.SessionFields, "tool: method: outcome: decision: dir: id: slower:200ms -not words"
+}
+
 // setFilter leaves the last good filter in force while another is half typed.
 func (f *feed[Row]) setFilter(text string) error {
-	if _, err := filter.Parse(text, filter.SessionFields); err != nil {
+	fields, _ := f.language()
+	if _, err := filter.Parse(text, fields); err != nil {
 		return err
 	}
 	if row, ok := f.rowAt(f.list.cursor); ok && !f.following && f.anchor == 0 {
@@ -166,8 +188,9 @@ func (f *feed[Row]) setFilter(text string) error {
 
 // askFilter edits text, and goes back to first if that is dropped.
 func (f *feed[Row]) askFilter(text, first string) {
+	_, hint := f.language()
 	f.ask(prompt{
-		label: "filter", hint: "tool: method: outcome: dir: id: slower:200ms -not words",
+		label: "filter", hint: hint,
 		changed: func(text string) { _ = f.setFilter(text) }, // told on enter
 		done: func(text string) {
 			if err := f.setFilter(text); err != nil {
@@ -199,34 +222,34 @@ func (f *feed[Row]) actions() []action {
 		on("enter right l", "open", func() { f.reading, f.following = true, false }).when(has),
 		on("/", "filter", func() { f.askFilter(f.filter, f.filter) }),
 		on("esc", "clear filter", func() { f.fail(f.setFilter("")) }).when(f.filter != ""),
-		on("space f", does, f.toggleFollowing),
+		on("space f", does, f.toggleFollowing).when(f.same == nil),
 	}, own, motions(f.move, f.list.height))
 }
 
 func (f *feed[Row]) panes(area rect) []pane {
-	state := good.paint("following")
-	if !f.following {
-		state = notable.paint("paused")
+	if f.following {
+		return f.panesWith(area, good.paint("following"))
 	}
+	return f.panesWith(area, notable.paint("paused"))
+}
+
+// panesWith returns the list and the detail, or else only a message. state goes in the title.
+func (f *feed[Row]) panesWith(area rect, state string) []pane {
+	title := joined(" · ", joined(" /", f.name, display.Line(f.filter)), state)
 	if f.page.Scanning {
-		state += " · searching…"
+		title += " · searching…"
 	}
-	title := joined(" /", f.name, display.Line(f.filter)) + " · " + state
 	switch {
 	case f.failure != nil && f.outOfReach == nil:
 		return []pane{message(area, title, f.failure.Error(), bad)}
+	case f.page.Total == 0 && (f.page.Scanning || f.page.Rows == nil):
+		return []pane{message(area, title, "Reading…", faint)}
 	case f.page.Total == 0 && f.filter != "":
 		return []pane{message(area, title, "Nothing matches.", faint)}
 	case f.page.Total == 0:
 		return []pane{message(area, title, f.empty, faint)}
 	}
-	const wide = 180
-	first, second := area.splitTop(area.height * 3 / 5)
-	if area.width >= wide {
-		first, second = area.splitLeft(area.width * 3 / 5)
-	} else if f.reading {
-		first, second = area.splitTop(min(max(4, area.height/5), area.height-2))
-	}
+	first, second := area.listAndDetail(f.reading)
 	width, _ := first.inner()
 	rows := f.list.pane(first, f.heading(width-2), !f.reading, func(index, width int) string {
 		if row, ok := f.rowAt(index); ok {

@@ -6,10 +6,13 @@ import (
 )
 
 const filterHelp = `
-Filters, on Wire, Logs and History
+Filters, on Wire, Logs, History, Timeline, Sessions and Approvals
   tool:NAME method:NAME id:N  with * as a wildcard
   outcome:tool_error          or ok, protocol_error, unanswered, cancelled…
   dir:sent slower:200ms       or dir:received
+  decision:blocked            or flagged, allowed
+  agent:NAME server:NAME      on Sessions and Approvals, as are
+  verdict:review since:7d     and until:2026-01-31
   -TERM, WORD                 leave out; search the text`
 
 // showHelp lists the keys that apply at this moment.
@@ -26,7 +29,7 @@ func (a *app) showHelp() {
 	list(a.nearActions())
 	a.overlay = &pager{}
 	text.WriteString("\nEverywhere\n")
-	fmt.Fprintf(&text, "  %-26s  %s\n", "1 to 9", "go to that screen")
+	fmt.Fprintf(&text, "  %-26s  %s\n", "the key in a tab", "go to that screen")
 	list(a.globalActions())
 	a.overlay.show(document{title: "Keys · " + a.screen().title(), readable: text.String() + filterHelp})
 }

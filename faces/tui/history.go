@@ -10,8 +10,8 @@ import (
 )
 
 func newHistoryScreen(w *workspace) screen {
-	return newFeed(w, feedKind[browse.Entry]{
-		name: "History", empty: "Tool calls, resource reads and prompts show here.", fetch: w.target.History,
+	return newFeed(w.app, feedKind[browse.Entry]{
+		name: "History", version: w.logVersion, empty: "Tool calls, resource reads and prompts show here.", fetch: w.target.History,
 		identify: func(entry browse.Entry) (int, string) { return entry.Call, entry.Outcome },
 		heading: func(width int) string {
 			return historyColumns(fit("TIME", len(clock(0, width))), "CALL", "LATENCY", "OUTCOME", width)

@@ -2,7 +2,6 @@ package tui
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"charm.land/bubbles/v2/key"
@@ -23,8 +22,10 @@ func on(keys, does string, run func()) action {
 	return action{Binding: key.NewBinding(key.WithKeys(names...), key.WithHelp(keyLabel(names[0]), does)), run: run}
 }
 
-func (a action) quietly() action {
-	a.minor = true
+func (a action) quietly() action { return a.quietUnless(false) }
+
+func (a action) quietUnless(useful bool) action {
+	a.minor = !useful
 	return a
 }
 
@@ -87,15 +88,16 @@ func (a *app) globalActions() []action {
 		on("w", "write", func() { a.current.writeRecording() }).when(letters && hasTarget),
 		on("tab ]", "next screen", func() { goTo(a.tab + 1) }).when(letters).quietly(),
 		on("shift+tab [", "previous screen", func() { goTo(a.tab - 1) }).when(letters).quietly(),
-		on("R", "reconnect, restarting a stdio server", func() { a.current.reconnect() }).when(letters && hasTarget).quietly(),
+		on("R", "reconnect, restarting a stdio server", func() { a.current.reconnect() }).when(letters && hasTarget && (a.review == nil || a.current != a.review.opened)).quietly(),
+		on("I", "sign in", func() { a.current.diagnose.signIn.open() }).when(letters && a.current.view.SignIn.Needed).quietly(),
 		on("?", "help", a.showHelp).when(letters).quietly(),
 		on("f1", "help, also while typing", a.showHelp).when(a.prompt == nil).quietly(),
 		on("q", "quit", func() { a.do(tea.Quit) }).when(letters),
 		on("ctrl+c", "quit, also while typing", func() { a.do(tea.Quit) }).quietly(),
 		on("ctrl+z", "suspend", func() { a.do(tea.Suspend) }).quietly(),
 	}
-	for tab := range min(len(a.current.screens), 9) {
-		actions = append(actions, on(strconv.Itoa(tab+1), "", func() { goTo(tab) }).when(letters).quietly())
+	for tab := range a.current.screens {
+		actions = append(actions, on(a.tabKey(tab), "", func() { goTo(tab) }).when(letters).quietly())
 	}
 	return actions
 }
@@ -115,7 +117,7 @@ func (a *app) press(pressed tea.KeyPressMsg) {
 
 func (a *app) paneAt(mouse tea.Mouse) pane {
 	for _, p := range a.drawn {
-		if p.x <= mouse.X && mouse.X < p.x+p.width && p.y <= mouse.Y && mouse.Y < p.y+p.height {
+		if p.holds(mouse.X, mouse.Y) {
 			return p
 		}
 	}
@@ -136,11 +138,23 @@ func (a *app) click(mouse tea.Mouse) {
 	if mouse.Button != tea.MouseLeft || a.prompt != nil {
 		return
 	}
-	if tab := slices.IndexFunc(a.tabEnds, func(end int) bool { return mouse.X < end }); mouse.Y == tabsRow && tab >= 0 {
+	if p := a.paneAt(mouse); p.click != nil {
+		if !a.drag(mouse) {
+			p.click(mouse.Y - p.y - 1)
+		}
+	} else if tab := slices.IndexFunc(a.drawnTabs, func(r rect) bool { return r.holds(mouse.X, mouse.Y) }); tab >= 0 && p.height == 0 {
 		a.tab, a.overlay = min(tab, len(a.current.screens)-1), nil
-	} else if p := a.paneAt(mouse); p.click != nil {
-		p.click(mouse.Y - p.y - 1)
 	}
+}
+
+// drag moves the slider under the mouse, and reports whether there is one.
+func (a *app) drag(mouse tea.Mouse) bool {
+	p := a.paneAt(mouse)
+	onSlider := p.slide != nil && mouse.Y == p.y+p.height-1 && mouse.Button == tea.MouseLeft && a.prompt == nil
+	if onSlider {
+		p.slide(mouse.X)
+	}
+	return onSlider
 }
 
 // prompt is a line of input above the footer.

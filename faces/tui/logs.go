@@ -11,11 +11,14 @@ import (
 )
 
 // logsScreen is what the server says on the side, under the subscriptions that cause some of it.
-type logsScreen struct{ *feed[browse.Row] }
+type logsScreen struct {
+	*feed[browse.Row]
+	of *workspace
+}
 
 func newLogsScreen(w *workspace) screen {
-	return logsScreen{newFeed(w, feedKind[browse.Row]{
-		name: "Logs", fetch: w.target.Logs, identify: identifyFrame, detail: w.frameDetail, line: logLine,
+	return logsScreen{of: w, feed: newFeed(w.app, feedKind[browse.Row]{
+		name: "Logs", version: w.logVersion, fetch: w.target.Logs, identify: identifyFrame, detail: w.frameDetail, line: logLine,
 		empty:   "Log messages, stderr and resource updates show here. Subscribe to a resource with s under Resources.",
 		heading: func(width int) string { return fit("TIME", len(clock(0, width))) + " " + fit("SOURCE", 9) + " MESSAGE" },
 	})}
@@ -38,14 +41,14 @@ func logLine(row browse.Row, width int) string {
 
 func (s logsScreen) actions() []action {
 	return append(s.feed.actions(), on("u", "unsubscribe all", func() {
-		for _, uri := range s.view.Subscriptions {
-			s.toggleSubscription(uri)
+		for _, uri := range s.of.view.Subscriptions {
+			s.of.toggleSubscription(uri)
 		}
-	}).when(len(s.view.Subscriptions) > 0))
+	}).when(len(s.of.view.Subscriptions) > 0))
 }
 
 func (s logsScreen) panes(area rect) []pane {
-	uris := s.view.Subscriptions
+	uris := s.of.view.Subscriptions
 	if len(uris) == 0 || area.height < 12 {
 		return s.feed.panes(area)
 	}

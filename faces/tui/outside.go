@@ -79,9 +79,6 @@ func (a *app) copy(text string) {
 	a.tell("Copied " + display.Size(len(text)) + ".")
 }
 
-// edited carries what came back from the person's editor.
-type edited func()
-
 // openEditor hands the terminal to $VISUAL or $EDITOR, with text in a private file.
 func (a *app) openEditor(text string, done func(text string)) {
 	editor, err := shellquote.Split(cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi"))
@@ -112,8 +109,8 @@ func (a *app) openEditor(text string, done func(text string)) {
 			text, err = textfile.Read(file.Name())
 		}
 		if err != nil {
-			return edited(func() { a.fail(fmt.Errorf("the editor %s: %w", editor[0], err)) })
+			return due(func() { a.fail(fmt.Errorf("the editor %s: %w", editor[0], err)) })
 		}
-		return edited(func() { done(strings.TrimSpace(text)) })
+		return due(func() { done(strings.TrimSpace(text)) })
 	}))
 }

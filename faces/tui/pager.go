@@ -3,6 +3,7 @@ package tui
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"mcpg/faces/display"
@@ -36,6 +37,16 @@ type pager struct {
 }
 
 func (p *pager) show(d document) { p.document, p.lines, p.top = d, nil, 0 }
+
+// replace shows a newer state of the same document, at the same place.
+func (p *pager) replace(d document) { p.document, p.lines = d, nil }
+
+// update is show, unless that would only lose the place.
+func (p *pager) update(d document) {
+	if d.title != p.title || d.readable != p.readable || d.raw != p.raw || !slices.Equal(d.problems, p.problems) {
+		p.show(d)
+	}
+}
 
 func (p *pager) isRaw() bool { return p.showRaw && p.raw != "" }
 

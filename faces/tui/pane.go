@@ -4,6 +4,10 @@ import "strings"
 
 type rect struct{ x, y, width, height int }
 
+func (r rect) holds(x, y int) bool {
+	return r.x <= x && x < r.x+r.width && r.y <= y && y < r.y+r.height
+}
+
 // inner is the room within a pane's border and padding.
 func (r rect) inner() (width, height int) { return max(r.width-4, 1), max(r.height-2, 1) }
 
@@ -20,15 +24,33 @@ func (r rect) sidebar(longest int) (list, rest rect) {
 	return r.splitLeft(clamp(longest+6, r.width/5, r.width*2/5))
 }
 
+// wideWindow is the width from which a list and its detail go side by side.
+const wideWindow = 180
+
+// listAndDetail gives the detail most of a narrow window while it is being read.
+func (r rect) listAndDetail(reading bool) (list, detail rect) {
+	switch {
+	case r.width >= wideWindow:
+		return r.splitLeft(r.width * 3 / 5)
+	case reading:
+		return r.splitTop(min(max(4, r.height/5), r.height-2))
+	}
+	return r.splitTop(r.height * 3 / 5)
+}
+
 // pane is a titled box of lines, which are already safe. A screen's panes tile
 // its area, and come in order from left to right.
 type pane struct {
 	rect
 	title, note string // in the top and bottom borders
 	focused     bool
-	lines       []string
-	scroll      func(notches int)
-	click       func(line int)
+	// bare leaves out the sides, so that the mouse can select lines without them.
+	bare   bool
+	lines  []string
+	scroll func(notches int)
+	click  func(line int)
+	// slide takes the column at which the bottom border is clicked or dragged.
+	slide func(x int)
 }
 
 func (p pane) draw(canvas []string) {
@@ -53,7 +75,10 @@ func (p pane) draw(canvas []string) {
 		if i < len(p.lines) {
 			line = p.lines[i]
 		}
-		canvas[p.y+1+i] += side + " " + fit(line, p.width-4) + " " + side
+		if !p.bare {
+			line = side + " " + fit(line, p.width-4) + " " + side
+		}
+		canvas[p.y+1+i] += line
 	}
 	canvas[p.y+p.height-1] += edge.paint("╰"+rule(note)) + note + edge.paint("─╯")
 }

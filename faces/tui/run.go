@@ -30,6 +30,9 @@ func Run(ctx context.Context, backend Backend, in, out *os.File) (written []stri
 // finished carries the result of a job to the goroutine that owns the state.
 type finished func()
 
+// due carries what a timer, or the end of the person's editor, sets off.
+type due func()
+
 // changed says that the backend has something new.
 type changed struct{}
 
@@ -43,14 +46,19 @@ func (a *app) spawn(work func(ctx context.Context) func()) {
 func (a *app) watch() {
 	const pause = 30 * time.Millisecond
 	for {
+		var nextInLibrary <-chan struct{}
+		if a.review != nil {
+			nextInLibrary = a.review.library.Changed()
+		}
 		next := a.backend.Changed()
 		a.send(changed{})
 		select {
 		case <-next:
-			time.Sleep(pause)
+		case <-nextInLibrary:
 		case <-a.ctx.Done():
 			return
 		}
+		time.Sleep(pause)
 	}
 }
 

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -8,6 +9,7 @@ import (
 	"testing"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"mcpg/session"
 	"mcpg/target/wire"
@@ -16,6 +18,7 @@ import (
 var scenes = []struct {
 	name, keys string
 	large      bool
+	target     string // depot, if empty
 }{
 	{name: "tools"},
 	{name: "result", keys: "enter 9007199254740993 enter"},
@@ -33,12 +36,18 @@ var scenes = []struct {
 	{name: "wire-large", keys: "8 g", large: true},
 	{name: "targets", keys: "1"},
 	{name: "help", keys: "8 ?"},
+	{name: "timeline", keys: "9 n", target: cleaner},
+	{name: "timeline-step", keys: "9 G enter", target: refunds},
+	{name: "timeline-scope", keys: "9 s"},
+	{name: "timeline-large", keys: "9 G", large: true, target: cleaner},
+	{name: "diagnose", keys: "0 enter"},
+	{name: "diagnose-large", keys: "0 enter", large: true},
 }
 
 func TestGoldenScreens(t *testing.T) {
 	for _, scene := range scenes {
 		t.Run(scene.name, func(t *testing.T) {
-			bothWays(t, []string{depot}, func(d *driver) {
+			bothWays(t, []string{cmp.Or(scene.target, depot)}, func(d *driver) {
 				if scene.large {
 					d.resize(200, 60)
 				}
@@ -49,42 +58,50 @@ func TestGoldenScreens(t *testing.T) {
 	}
 }
 
+func (d *driver) fitsAnySize() {
+	d.t.Helper()
+	d.until("the jobs end", func() bool { return d.app.busy == 0 })
+	d.app.warn(strings.Repeat("a long notice ", 40))
+	for _, size := range [][2]int{{40, 10}, {41, 13}, {40, 16}, {79, 23}, {133, 11}, {180, 10}, {300, 90}} {
+		d.resize(size[0], size[1])
+		lines := strings.Split(d.screen(), "\n")
+		top := lines[tabsRow+len(d.app.tabBar())]
+		if len(lines)-1 != size[1] || !strings.HasSuffix(top, "╮") || widthOf(top) != size[0] {
+			d.t.Errorf("it does not fill %v:\n%s", size, d.screen())
+		}
+	}
+	d.resize(39, 9)
+	d.see("too small")
+}
+
 func TestEveryScreenFitsAnySize(t *testing.T) {
 	for _, scene := range scenes {
-		d := drive(t, Local(newHub(t, depot)))
+		d := drive(t, Local(newHub(t, cmp.Or(scene.target, depot)), LocalOptions{}))
 		d.press(scene.keys)
-		d.app.warn(strings.Repeat("a long notice ", 40))
-		for _, size := range [][2]int{{40, 10}, {41, 13}, {79, 23}, {133, 11}, {180, 10}, {300, 90}} {
-			d.resize(size[0], size[1])
-			lines := strings.Split(d.screen(), "\n")
-			if len(lines)-1 != size[1] || !strings.HasSuffix(lines[2], "╮") || widthOf(lines[2]) != size[0] {
-				t.Errorf("%s does not fill %v:\n%s", scene.name, size, d.screen())
+		d.fitsAnySize()
+	}
+}
+
+func TestTabBarHoldsEveryScreenIn80Columns(t *testing.T) {
+	d := drive(t, Local(newHub(t, depot), LocalOptions{Library: frozenLibrary(t)}))
+	for _, height := range []int{12, 24} {
+		d.resize(80, height)
+		for range 12 {
+			d.press("tab")
+			bar := ansi.Strip(strings.Join(d.app.tabBar(), ""))
+			if len(strings.Fields(bar)) != 12 || !strings.Contains(bar, d.app.screen().title()) {
+				t.Errorf("the bar is %q", bar)
 			}
 		}
-		d.resize(39, 9)
-		d.see("too small")
 	}
+	d.feed(tea.MouseClickMsg{X: 14, Y: tabsRow + 1, Button: tea.MouseLeft})
+	d.see("─ Diagnose ─")
 }
 
-type namedScreen struct {
-	screen
-	name string
-}
-
-func (s namedScreen) title() string { return s.name }
-
-func TestTabBarHoldsTwelveScreensIn80Columns(t *testing.T) {
-	d := drive(t, Local(newHub(t, depot)))
-	for _, name := range []string{"Timeline", "Diagnose", "Sessions", "Approvals"} {
-		d.app.current.screens = append(d.app.current.screens, namedScreen{d.app.targets, name})
-	}
-	for range 12 {
-		d.press("tab")
-		bar := strings.Split(d.screen(), "\n")[tabsRow]
-		if len(strings.Fields(bar)) != 12 || !strings.Contains(bar, d.app.screen().title()) || strings.Contains(bar, "…") {
-			t.Errorf("the bar is %q", bar)
-		}
-	}
+func TestAddedTargetsTakeTheSharedFlags(t *testing.T) {
+	d := drive(t, Local(newHub(t), LocalOptions{ProtocolVersion: "2025-06-18"}))
+	d.press("d")
+	d.see("● ready  demo-shop 1.0.0 · 2025-06-18")
 }
 
 func TestProgressAndCancel(t *testing.T) {
@@ -180,7 +197,7 @@ func TestWWritesARecordingThatReplays(t *testing.T) {
 		if strings.Contains(string(must(os.ReadFile(name))(d.t)), secret) {
 			d.t.Error("the file holds the credential")
 		}
-		replay := drive(d.t, Local(newHub(d.t, "recording:"+name)))
+		replay := drive(d.t, Local(newHub(d.t, "recording:"+name), LocalOptions{}))
 		replay.press("/ search_products enter enter " + secret + " enter")
 		replay.see(`{"products": []}`)
 	})
@@ -188,13 +205,14 @@ func TestWWritesARecordingThatReplays(t *testing.T) {
 
 func TestWireFollowsPausesAndKeepsItsRowUnderAFilter(t *testing.T) {
 	hub := newHub(t, "demo")
-	d := drive(t, Local(hub))
+	d := drive(t, Local(hub, LocalOptions{}))
 	call := func(times int) {
 		for i := range times {
 			must(hub.Targets()[0].Run(t.Context(), "", "tools.call", wire.JSON(fmt.Sprintf(`{"name":"search_products","arguments":{"query":"q%d"}}`, i))))(t)
 		}
 	}
 	d.press("8")
+	hub.Targets()[0].Flush()
 	before := hub.Views()[0].Log.Frames
 	call(200)
 	last := before + 400
@@ -206,7 +224,7 @@ func TestWireFollowsPausesAndKeepsItsRowUnderAFilter(t *testing.T) {
 	d.see(fmt.Sprintf("#%d sent", last-1))
 	d.press("/ dir:sent space tool:search* enter")
 	d.see("200 of 201", fmt.Sprintf("#%d sent", last-1))
-	d.press("g")
+	d.press("g J")
 	d.see(`{"query": "q0"}`)
 	d.feed(tea.MouseWheelMsg{X: 5, Y: 5, Button: tea.MouseWheelDown})
 	d.see("4 of 201")
@@ -219,7 +237,7 @@ func TestWireFollowsPausesAndKeepsItsRowUnderAFilter(t *testing.T) {
 }
 
 func TestALargeResultIsPreviewedSearchedAndSavedWhole(t *testing.T) {
-	d := drive(t, Local(newHub(t)))
+	d := drive(t, Local(newHub(t), LocalOptions{}))
 	text := strings.Repeat("line\n", 1000) + "the Needle\n" + strings.Repeat("line\n", 100_000)
 	d.app.overlay = &pager{document: document{readable: text}}
 	d.screen()

@@ -28,6 +28,7 @@ const targetSchema = `{"type":"object","required":["target"],"additionalProperti
 	"bearer":{"type":"string","format":"password"},
 	"headers":{"type":"array","items":{"type":"string","description":"NAME=VALUE","pattern":"^[^=]+="}},
 	"env":{"type":"array","items":{"type":"string","description":"NAME=VALUE","pattern":"^[^=]+="}},
+	"ca_cert":{"type":"string","description":"A file of PEM certificates to trust as well"},
 	"cwd":{"type":"string"},
 	"protocol_version":{"enum":%s},
 	"timeout_ms":{"type":"integer","minimum":1}}}`
@@ -117,6 +118,9 @@ func (s *targetsScreen) actions() []action {
 	if w == nil {
 		return []action{on("a enter", "add a target", s.startAdding), on("d", "try the demo", func() { s.add(`{"target":"demo"}`) })}
 	}
+	if s.review != nil && w == s.review.opened {
+		return append([]action{on("enter", "open", func() { s.switchTo(w) }), on("a", "add", s.startAdding), on("D", "close", s.review.closeSession)}, s.list.actions()...)
+	}
 	active := w.ready() || w.view.Session.State == session.Connecting
 	return slices.Concat([]action{
 		on("enter", "open", func() {
@@ -137,25 +141,17 @@ func describeTarget(view browse.View) document {
 	if view.Session.Error != nil {
 		d.problems = append(d.problems, view.Session.Error.Message)
 	}
-	var facts []string
-	for _, fact := range [][2]string{
-		{"target", view.Address}, {"server", serverLabel(view)}, {"protocol", view.Session.NegotiatedVersion},
-		{"offers", strings.Join(view.Session.Offered, ", ")}, {"cwd", view.Spec.Cwd},
-		{"env", strings.Join(view.Spec.EnvNames, ", ")}, {"headers", strings.Join(view.Spec.HeaderNames, ", ")},
-		{"log", view.Log.Problem},
-	} {
-		if fact[1] != "" {
-			facts = append(facts, fmt.Sprintf("%-9s %s", fact[0], fact[1]))
-		}
-	}
+	about := facts("target", view.Address, "server", serverLabel(view), "protocol", view.Session.NegotiatedVersion,
+		"offers", strings.Join(view.Session.Offered, ", "), "cwd", view.Spec.Cwd,
+		"env", strings.Join(view.Spec.EnvNames, ", "), "headers", strings.Join(view.Spec.HeaderNames, ", "), "log", view.Log.Problem)
 	for _, warning := range view.Warnings {
-		facts = append(facts, "warning   "+warning.Text)
+		about += "\n" + facts("warning", warning.Text)
 	}
 	capabilities := ""
 	if view.Session.Capabilities.Present() {
 		capabilities = "Capabilities: " + view.Session.Capabilities.Indent()
 	}
-	d.title, d.readable = display.Line(view.ID), joined("\n\n", strings.Join(facts, "\n"), capabilities, view.Session.Instructions)
+	d.title, d.readable = display.Line(view.ID), joined("\n\n", about, capabilities, view.Session.Instructions)
 	return d
 }
 
@@ -178,8 +174,6 @@ func (s *targetsScreen) panes(area rect) []pane {
 		return spread(name, stateLabel(view.Session.State), width)
 	})
 	targets.title = s.title()
-	if about := describeTarget(w.view); about.title != s.about.title || about.readable != s.about.readable || !slices.Equal(about.problems, s.about.problems) {
-		s.about.show(about)
-	}
+	s.about.update(describeTarget(w.view))
 	return []pane{targets, s.about.pane(right, false)}
 }

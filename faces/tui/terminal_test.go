@@ -34,7 +34,7 @@ func startTerminal(t *testing.T, env ...string) *terminal {
 	testkit.Need(t, "tmux")
 	// A socket's path must be short, and t.TempDir holds the test's name.
 	term := &terminal{t, must(os.MkdirTemp("", "tui"))(t)}
-	t.Cleanup(func() { check(t, os.RemoveAll(term.dir)) })
+	t.Cleanup(func() { succeed(t, os.RemoveAll(term.dir)) })
 	server := "stdio:" + target.ShellJoin([]string{"sh", "-c", `echo $$ >server.pid; exec "$0"`, testkit.GoServer(t)})
 	args := append([]string{"new-session", "-d", "-x", "80", "-y", "24", "-c", term.dir, "env"}, env...)
 	term.tmux(append(args, "sh", "-c", script, "sh", testkit.Mcpg(t), "inspector", "tui", "--wire", "--target", server)...)
@@ -131,7 +131,7 @@ func TestASignalRestoresTheTerminalAndEndsTheServer(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGHUP, syscall.SIGINT} {
 		t.Run(signal.String(), func(t *testing.T) {
 			term := startTerminal(t)
-			check(t, syscall.Kill(term.pid("tui"), signal))
+			succeed(t, syscall.Kill(term.pid("tui"), signal))
 			term.checkLeftClean("130")
 		})
 	}

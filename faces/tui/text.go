@@ -1,6 +1,8 @@
 package tui
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -139,6 +141,17 @@ func latency(ms *float64) string {
 		return ""
 	}
 	return display.Duration(time.Duration(*ms * float64(time.Millisecond)))
+}
+
+// facts lines up names and values, and leaves out the empty values.
+func facts(pairs ...string) string {
+	var lines []string
+	for pair := range slices.Chunk(pairs, 2) {
+		if pair[1] != "" {
+			lines = append(lines, fmt.Sprintf("%-9s %s", pair[0], display.Line(pair[1])))
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 // outcomeCell words a call's outcome in ten columns.

@@ -14,9 +14,9 @@ import (
 	"mcpg/target/wire"
 )
 
-func newWireScreen(w *workspace) screen {
-	f := newFeed(w, feedKind[browse.Row]{
-		name: "Wire", empty: "No frames yet.", fetch: w.target.Wire, identify: identifyFrame, detail: w.frameDetail,
+func newWireScreen(w *workspace) *feed[browse.Row] {
+	f := newFeed(w.app, feedKind[browse.Row]{
+		name: "Wire", version: w.logVersion, empty: "No frames yet.", fetch: w.target.Wire, identify: identifyFrame, detail: w.frameDetail,
 		heading: func(width int) string {
 			return wireColumns(w.seqCell("#"), fit("TIME", len(clock(0, width))), " ", "MESSAGE", "LATENCY", "OUTCOME", "", width)
 		},

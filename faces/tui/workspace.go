@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"mcpg/session"
@@ -17,8 +18,9 @@ type workspace struct {
 	view      browse.View
 	screens   []screen
 	questions *questionsScreen
-	// epoch goes up when all that was fetched may be stale.
-	epoch int
+	wire      *feed[browse.Row]
+	timeline  *timelineScreen
+	diagnose  *diagnoseScreen
 	// calls counts the operations in flight that were started here.
 	calls int
 }
@@ -26,11 +28,14 @@ type workspace struct {
 func newWorkspace(a *app, id string, target Target) *workspace {
 	w := &workspace{app: a, target: target, view: browse.View{ID: id}, screens: []screen{a.targets}}
 	if id != "" {
-		w.questions = &questionsScreen{workspace: w}
+		w.questions, w.wire, w.timeline, w.diagnose = &questionsScreen{workspace: w}, newWireScreen(w), newTimelineScreen(w), newDiagnoseScreen(w)
 		w.screens = append(w.screens,
 			newToolsScreen(w), newResourcesScreen(w), newPromptsScreen(w),
-			newLogsScreen(w), newHistoryScreen(w), w.questions, newWireScreen(w),
+			newLogsScreen(w), newHistoryScreen(w), w.questions, w.wire, w.timeline, w.diagnose,
 		)
+	}
+	if a.review != nil {
+		w.screens = append(w.screens, a.review.sessions, a.review.approvals)
 	}
 	return w
 }
@@ -48,6 +53,19 @@ func (w *workspace) observe(view browse.View) {
 		w.warn(view.Log.Problem)
 	}
 	w.questions.observe(before.Pending)
+	w.diagnose.signIn.observe(before.SignIn)
+}
+
+// logVersion changes when the log does.
+func (w *workspace) logVersion() string {
+	return fmt.Sprint(w.view.Log.Bytes, w.view.Log.Indexed, w.view.Log.Growing)
+}
+
+// showFrame brings up the frame at a position.
+func (w *workspace) showFrame(position int) {
+	w.wire.filter, w.wire.reading = "", true
+	w.wire.jump(position)
+	w.show(w.wire)
 }
 
 func (w *workspace) ready() bool { return w.view.Session.State == session.Ready }

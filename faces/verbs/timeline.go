@@ -160,21 +160,11 @@ func describeSummary(out screen, s timeline.Summary) string {
 	for _, finding := range s.Findings {
 		lines = append(lines, out.paint(yellow, finding.Finding)+" "+display.Line(finding.Tool+": "+finding.Why))
 	}
-	for i, reaches := range [][]timeline.Reach{s.Scope.Read, s.Scope.Changed} {
-		if len(reaches) > 0 {
-			lines = append(lines, "", out.paint(bold, []string{"Read", "Changed, or may have"}[i]))
+	for _, section := range display.Scope(s) {
+		lines = append(lines, "", out.paint(bold, section.Heading))
+		for _, line := range section.Lines {
+			lines = append(lines, out.fit(line, 0))
 		}
-		for _, reach := range reaches {
-			lines = append(lines, "  "+out.fit(display.Line(fmt.Sprintf("%s ×%d %s", reach.Name, reach.Calls, strings.Join(reach.Targets, ", "))), 2))
-		}
-	}
-	if len(s.Tools) == 0 {
-		return strings.Join(lines, "\n")
-	}
-	const row = "%7v %7v %9s %9s %9s  %s"
-	lines = append(lines, "", out.paint(bold, fmt.Sprintf(row, "Calls", "Errors", "p50", "p95", "Bytes", "Tool")))
-	for _, tool := range s.Tools {
-		lines = append(lines, fmt.Sprintf(row, tool.Calls, tool.Errors, display.KnownMilliseconds(tool.P50Ms), display.KnownMilliseconds(tool.P95Ms), display.Size(tool.Bytes), display.Line(tool.Tool)))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -13,19 +13,26 @@ import (
 	"mcpg/faces/display"
 	"mcpg/faces/tui"
 	"mcpg/session"
+	"mcpg/session/library"
 )
 
 func (a *app) tuiCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "tui [--target TARGET]… [--attach URL]",
+		Use:   "tui [--target TARGET]… [--library DIR] [--attach URL]",
 		Short: "Browse targets in the terminal",
-		Long:  "Call tools, read resources and watch the wire, full screen. ? lists the keys, and w writes a recording.\n\n" + targetHelp,
+		Long: `Call tools, read resources, watch the wire and step through a timeline, full screen. ? lists the keys,
+and w writes a recording. More targets can be added there; --bearer, --header, --env, --cwd and
+--ca-cert apply only to those given with --target.
+
+` + targetHelp,
 		Example: `  mcpg inspector tui --target demo
   mcpg inspector tui --target recording:session.jsonl
+  mcpg inspector tui --library sessions
   mcpg inspector tui --attach 'http://127.0.0.1:7846/?token=…'`,
 		Args: cobra.ArbitraryArgs,
 	}
-	attach := cmd.Flags().String("attach", "", "drive the targets of the running serve that printed this `URL`")
+	attach := cmd.Flags().String("attach", "", "drive the targets and library of the running serve that printed this `URL`")
+	dir := cmd.Flags().String("library", "", "review the recordings in `DIR`, and answer their held calls")
 	flags := addHubFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) > 0 {
@@ -37,14 +44,25 @@ func (a *app) tuiCommand() *cobra.Command {
 		if cmd.Flags().Changed("attach") {
 			return a.browseAttached(cmd, *attach)
 		}
-		return a.browseLocally(cmd.Context(), flags)
+		if cmd.Flags().Changed("library") && *dir == "" {
+			return errors.New("--library is empty; give it a path")
+		}
+		return a.browseLocally(cmd.Context(), flags, *dir)
 	}
 	return cmd
 }
 
-func (a *app) browseLocally(ctx context.Context, flags *hubFlags) error {
+func (a *app) browseLocally(ctx context.Context, flags *hubFlags, dir string) (err error) {
 	// The heap is mostly the index of a log, which is cheap to mark and too large to let double.
 	debug.SetGCPercent(25)
+	options := tui.LocalOptions{ProtocolVersion: flags.version, TimeoutMs: flags.timeoutMs}
+	if dir != "" {
+		var stop func() error
+		if options.Library, stop, err = watchLibrary(ctx, dir, library.Options{Redaction: flags.redaction}); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, stop()) }()
+	}
 	hub, err := a.openHub(ctx, flags, func(options *session.Options) {
 		// Frames would be printed over the screen, which has them anyway.
 		if term.IsTerminal(int(a.Err.Fd())) {
@@ -55,7 +73,7 @@ func (a *app) browseLocally(ctx context.Context, flags *hubFlags) error {
 		return err
 	}
 	first := hub.Targets()
-	if err := errors.Join(a.browse(ctx, tui.Local(hub)), hub.Close()); err != nil || flags.record == "" {
+	if err := errors.Join(a.browse(ctx, tui.Local(hub, options)), hub.Close()); err != nil || flags.record == "" {
 		return err
 	}
 	a.console.note("%s", display.Written(flags.record, first[0].Recorded()))
@@ -65,7 +83,7 @@ func (a *app) browseLocally(ctx context.Context, flags *hubFlags) error {
 func (a *app) browseAttached(cmd *cobra.Command, address string) (err error) {
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
 		if flag.Name != "attach" && flag.Name != "json" {
-			err = fmt.Errorf("with --attach the targets are serve's, so --%s belongs on its command line", flag.Name)
+			err = fmt.Errorf("with --attach the targets and library are serve's, so --%s belongs on its command line", flag.Name)
 		}
 	})
 	if err != nil {

@@ -18,6 +18,7 @@ type Opening struct {
 func (o Opening) over(spec target.Spec) target.Spec {
 	spec.Name, spec.Bearer, spec.Cwd = cmp.Or(o.Name, spec.Name), cmp.Or(o.Bearer, spec.Bearer), cmp.Or(o.Cwd, spec.Cwd)
 	spec.ProtocolVersion, spec.TimeoutMs = cmp.Or(o.ProtocolVersion, spec.ProtocolVersion), cmp.Or(o.TimeoutMs, spec.TimeoutMs)
+	spec.CACert = cmp.Or(o.CACert, spec.CACert)
 	spec.Headers, spec.Env = merged(spec.Headers, o.Headers), merged(spec.Env, o.Env)
 	return spec
 }

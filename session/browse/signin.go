@@ -12,6 +12,8 @@ import (
 
 // SignInView is where signing in to a target stands.
 type SignInView struct {
+	// Possible says that the target is one that can have a login.
+	Possible bool `json:"possible"`
 	// Needed says that the server refused the connection or a request, and that signing in should help.
 	Needed bool `json:"needed"`
 	// URL is the http or https address to open, for as long as a sign-in waits for its person.

@@ -49,7 +49,7 @@ func startSignIn(t *testing.T, to *browse.Target) string {
 
 func signedIn(times int) func(browse.View) bool {
 	return func(view browse.View) bool {
-		return view.SignIn == browse.SignInView{Completed: times} && view.Session.State == session.Ready
+		return view.SignIn == browse.SignInView{Possible: true, Completed: times} && view.Session.State == session.Ready
 	}
 }
 
@@ -114,7 +114,7 @@ func TestSignInThatFailsOrIsGivenUp(t *testing.T) {
 		t.Errorf("got %+v", failed)
 	}
 	startSignIn(t, shop)
-	if shop.CancelSignIn(); shop.View().SignIn != (browse.SignInView{Needed: true}) {
+	if shop.CancelSignIn(); shop.View().SignIn != (browse.SignInView{Possible: true, Needed: true}) {
 		t.Errorf("got %+v", shop.View().SignIn)
 	}
 }

@@ -3,11 +3,12 @@ package browse
 import (
 	"context"
 	"fmt"
-	"iter"
+	"io"
 	"math"
 	"sync"
 	"time"
 
+	"mcpg/session/export"
 	"mcpg/session/filter"
 	"mcpg/session/policy"
 	"mcpg/session/timeline"
@@ -115,24 +116,31 @@ func (t *Target) Step(number int) (timeline.Row, error) {
 	return read.Load(number)
 }
 
-// StepsAfter yields the whole steps that match and are numbered above after.
-func (t *Target) StepsAfter(terms filter.Filter, after int) iter.Seq2[*timeline.Step, error] {
-	return func(yield func(*timeline.Step, error) bool) {
-		read, _ := t.outline(forever)
-		if read.err != nil {
-			yield(nil, read.err)
-			return
-		}
-		for number := after + 1; number <= len(read.Rows); number++ {
-			matches, err := read.Matches(number, terms)
-			if !matches && err == nil {
-				continue
-			}
-			if row, err := read.Load(number); !yield(&row.Step, err) || err != nil {
-				return
-			}
-		}
+// WriteSteps writes as JSON the whole steps that match and are numbered above after. A limit of 0 is none.
+func (t *Target) WriteSteps(out io.Writer, terms filter.Filter, after, limit int) error {
+	read, _ := t.outline(forever)
+	if read.err != nil {
+		return read.err
 	}
+	list := export.OpenList(out, "", "steps", "\n")
+	for number, written := after+1, 0; number <= len(read.Rows) && (limit == 0 || written < limit); number++ {
+		matches, err := read.Matches(number, terms)
+		if err != nil {
+			return err
+		}
+		if !matches {
+			continue
+		}
+		row, err := read.Load(number)
+		if err == nil {
+			err = list.Add(row.JSON())
+		}
+		if err != nil {
+			return err
+		}
+		written++
+	}
+	return list.Close("")
 }
 
 // Overview is the timeline as a whole.

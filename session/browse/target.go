@@ -69,6 +69,7 @@ type SessionView struct {
 type LogView struct {
 	Frames  int   `json:"frames"`
 	LastSeq int64 `json:"last_seq"`
+	Bytes   int64 `json:"bytes"` // which a note changes too
 	// Indexed is the share of the file that has been read, from 0 to 1.
 	Indexed float64 `json:"indexed"`
 	Growing bool    `json:"growing"` // another process is writing it
@@ -97,6 +98,7 @@ type Warning struct {
 
 func newTarget(ctx context.Context, hub *Hub, spec target.Spec) (*Target, error) {
 	t := &Target{hub: hub}
+	t.signIn.Possible = spec.Kind() == target.HTTP
 	options := hub.options
 	options.Ask, options.OnWarning, options.OnNotification, options.OnChange = t.ask, t.warn, t.notified, hub.touch
 	var err error
@@ -179,7 +181,7 @@ func (t *Target) View() View {
 
 func (t *Target) logView() LogView {
 	status := t.log.Status()
-	view := LogView{Frames: status.Frames, Indexed: 1, Growing: status.Growing, Problem: status.Warning}
+	view := LogView{Frames: status.Frames, Bytes: status.Bytes, Indexed: 1, Growing: status.Growing, Problem: status.Warning}
 	if status.Frames > 0 {
 		view.LastSeq = t.log.Seq(status.Frames)
 	}

@@ -1,0 +1,133 @@
+package tui
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+
+	"mcpg/faces/api"
+	"mcpg/session/browse"
+	"mcpg/session/timeline"
+	"mcpg/target/wire"
+)
+
+// attachedTarget is a target of serve's, or a session of its library.
+type attachedTarget struct {
+	serve *attached
+	// These are the starts of its paths.
+	public, private, ops string
+}
+
+// order makes a request whose answer the websocket also brings.
+func (t attachedTarget) order(ctx context.Context, method, path string, body wire.JSON) error {
+	_, err := request[wire.JSON](ctx, t.serve, method, t.public+path, body)
+	return err
+}
+
+func (t attachedTarget) Connect(ctx context.Context) error {
+	return t.order(ctx, http.MethodPost, "/connect", "")
+}
+
+func (t attachedTarget) Disconnect(ctx context.Context) error {
+	return t.order(ctx, http.MethodPost, "/disconnect", "")
+}
+
+func (t attachedTarget) Answer(ctx context.Context, id int, reply browse.Reply) error {
+	return t.order(ctx, http.MethodPost, "/pending/"+strconv.Itoa(id), wire.Marshal(reply))
+}
+
+func (t attachedTarget) Run(ctx context.Context, id, op string, params wire.JSON) (wire.JSON, error) {
+	return request[wire.JSON](ctx, t.serve, http.MethodPost, t.ops+op+"?run="+url.QueryEscape(id), params)
+}
+
+func (t attachedTarget) Command(ctx context.Context, op string, params wire.JSON) (string, error) {
+	return request[string](ctx, t.serve, http.MethodPost, t.private+"/command/"+op, params)
+}
+
+func requestPage[Row any](ctx context.Context, t attachedTarget, list string, q browse.Query) (browse.Page[Row], error) {
+	path := fmt.Sprintf("%s/%s?filter=%s&offset=%d&limit=%d&around=%d", t.private, list, url.QueryEscape(q.Filter), q.Offset, q.Limit, q.Around)
+	return request[browse.Page[Row]](ctx, t.serve, http.MethodGet, path, "")
+}
+
+func (t attachedTarget) Wire(ctx context.Context, query browse.Query) (browse.Page[browse.Row], error) {
+	return requestPage[browse.Row](ctx, t, "wire", query)
+}
+
+func (t attachedTarget) Logs(ctx context.Context, query browse.Query) (browse.Page[browse.Row], error) {
+	return requestPage[browse.Row](ctx, t, "logs", query)
+}
+
+func (t attachedTarget) History(ctx context.Context, query browse.Query) (browse.Page[browse.Entry], error) {
+	return requestPage[browse.Entry](ctx, t, "history", query)
+}
+
+func (t attachedTarget) Frame(ctx context.Context, position int) (wire.Frame, error) {
+	whole, err := request[api.WholeFrame](ctx, t.serve, http.MethodGet, t.private+"/wire/"+strconv.Itoa(position), "")
+	return whole.Frame, err
+}
+
+func (t attachedTarget) Exchange(ctx context.Context, call int) (browse.Exchange, error) {
+	return request[browse.Exchange](ctx, t.serve, http.MethodGet, t.private+"/history/"+strconv.Itoa(call), "")
+}
+
+func (t attachedTarget) Export(ctx context.Context, out io.Writer) (int64, string, error) {
+	var summary api.Exported
+	err := t.serve.exchange(ctx, http.MethodGet, t.public+"/export", "", func(response *http.Response) error {
+		if _, err := io.Copy(out, response.Body); err != nil {
+			return err
+		}
+		return json.Unmarshal([]byte(response.Trailer.Get(api.ExportTrailer)), &summary)
+	})
+	return summary.Frames, summary.Kinds, err
+}
+
+func (t attachedTarget) View(ctx context.Context) (browse.View, error) {
+	return request[browse.View](ctx, t.serve, http.MethodGet, t.private, "")
+}
+
+func (t attachedTarget) Steps(ctx context.Context, query browse.Query) (browse.Page[timeline.Row], error) {
+	return requestPage[timeline.Row](ctx, t, "timeline", query)
+}
+
+func (t attachedTarget) Step(ctx context.Context, number int) (timeline.Row, error) {
+	return request[timeline.Row](ctx, t.serve, http.MethodGet, t.private+"/timeline/"+strconv.Itoa(number), "")
+}
+
+func (t attachedTarget) Overview(ctx context.Context) (browse.Overview, error) {
+	return request[browse.Overview](ctx, t.serve, http.MethodGet, t.private+"/overview", "")
+}
+
+func (t attachedTarget) NextMarked(ctx context.Context, seek browse.Seek) (browse.Mark, error) {
+	path := fmt.Sprintf("%s/next-marked?filter=%s&from=%d&backward=%t", t.private, url.QueryEscape(seek.Filter), seek.From, seek.Backward)
+	return request[browse.Mark](ctx, t.serve, http.MethodGet, path, "")
+}
+
+func (t attachedTarget) WriteSteps(ctx context.Context, filter string, out io.Writer) error {
+	return t.serve.exchange(ctx, http.MethodGet, t.public+"/steps?filter="+url.QueryEscape(filter), "", func(response *http.Response) error {
+		_, err := io.Copy(out, response.Body)
+		return err
+	})
+}
+
+func (t attachedTarget) Diagnose(ctx context.Context) (browse.Diagnosis, error) {
+	return request[browse.Diagnosis](ctx, t.serve, http.MethodPost, t.private+"/diagnose", "")
+}
+
+func (t attachedTarget) StartSignIn(ctx context.Context, how browse.SignInRequest) (string, error) {
+	visit, err := request[api.Visit](ctx, t.serve, http.MethodPost, t.private+"/sign-in", wire.Marshal(how))
+	return visit.URL, err
+}
+
+func (t attachedTarget) PasteSignIn(ctx context.Context, address string) error {
+	_, err := request[wire.JSON](ctx, t.serve, http.MethodPost, t.private+"/sign-in/paste", wire.Marshal(api.Visit{URL: address}))
+	return err
+}
+
+func (t attachedTarget) CancelSignIn(ctx context.Context) error {
+	_, err := request[wire.JSON](ctx, t.serve, http.MethodDelete, t.private+"/sign-in", "")
+	return err
+}

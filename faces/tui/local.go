@@ -1,0 +1,169 @@
+package tui
+
+import (
+	"cmp"
+	"context"
+	"io"
+
+	"mcpg/session/access"
+	"mcpg/session/browse"
+	"mcpg/session/filter"
+	"mcpg/session/library"
+	"mcpg/session/timeline"
+	"mcpg/target"
+	"mcpg/target/wire"
+)
+
+// LocalOptions may be left empty.
+type LocalOptions struct {
+	Library *library.Library
+	// ProtocolVersion and TimeoutMs are for added targets that name none.
+	ProtocolVersion string
+	TimeoutMs       int
+}
+
+// Local returns the Backend for a hub in this process.
+func Local(hub *browse.Hub, options LocalOptions) Backend { return localHub{hub, options} }
+
+type localHub struct {
+	*browse.Hub
+	options LocalOptions
+}
+
+func (h localHub) Views() ([]browse.View, error)             { return h.Hub.Views(), nil }
+func (h localHub) Remove(_ context.Context, id string) error { return h.Hub.Remove(id) }
+
+func (h localHub) Open(ctx context.Context, opening browse.Opening) ([]browse.View, error) {
+	return h.Hub.Open(ctx, opening, func(spec target.Spec) (*browse.Target, error) {
+		spec.ProtocolVersion, spec.TimeoutMs = cmp.Or(spec.ProtocolVersion, h.options.ProtocolVersion), cmp.Or(spec.TimeoutMs, h.options.TimeoutMs)
+		return h.Add(ctx, spec)
+	})
+}
+
+func (h localHub) Library() Library {
+	if h.options.Library == nil {
+		return nil
+	}
+	return &localLibrary{Reader: h.options.Library.As(access.Local()), whole: h.options.Library}
+}
+
+func (h localHub) Target(id string) (Target, error) {
+	found, err := h.Hub.Target(id)
+	return localTarget{found}, err
+}
+
+type localTarget struct{ *browse.Target }
+
+func (t localTarget) Disconnect(context.Context) error {
+	t.Target.Disconnect()
+	return nil
+}
+
+func (t localTarget) Command(_ context.Context, op string, params wire.JSON) (string, error) {
+	return t.Target.Command(op, params), nil
+}
+
+func (t localTarget) Answer(_ context.Context, id int, reply browse.Reply) error {
+	return t.Target.Answer(id, reply)
+}
+
+func (t localTarget) Wire(_ context.Context, query browse.Query) (browse.Page[browse.Row], error) {
+	return t.Target.Wire(query)
+}
+
+func (t localTarget) Logs(_ context.Context, query browse.Query) (browse.Page[browse.Row], error) {
+	return t.Target.Logs(query)
+}
+
+func (t localTarget) History(_ context.Context, query browse.Query) (browse.Page[browse.Entry], error) {
+	return t.Target.History(query)
+}
+
+func (t localTarget) Frame(_ context.Context, position int) (wire.Frame, error) {
+	frame, _, err := t.Target.Frame(position)
+	return frame, err
+}
+
+func (t localTarget) Exchange(_ context.Context, call int) (browse.Exchange, error) {
+	return t.Target.Exchange(call)
+}
+
+func (t localTarget) Export(ctx context.Context, out io.Writer) (int64, string, error) {
+	copied, err := t.Target.Export(ctx, out)
+	return copied.Frames, copied.Masked.String(), err
+}
+
+func (t localTarget) View(context.Context) (browse.View, error) { return t.Target.View(), nil }
+
+func (t localTarget) Steps(_ context.Context, query browse.Query) (browse.Page[timeline.Row], error) {
+	return t.Target.Steps(query)
+}
+
+func (t localTarget) Step(_ context.Context, number int) (timeline.Row, error) {
+	return t.Target.Step(number)
+}
+
+func (t localTarget) Overview(context.Context) (browse.Overview, error) { return t.Target.Overview() }
+
+func (t localTarget) NextMarked(_ context.Context, seek browse.Seek) (browse.Mark, error) {
+	return t.Target.NextMarked(seek)
+}
+
+func (t localTarget) WriteSteps(ctx context.Context, query string, out io.Writer) error {
+	terms, err := filter.Parse(query, filter.SessionFields)
+	if err == nil {
+		err = t.Log().Index(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return t.Target.WriteSteps(out, terms, 0, 0)
+}
+
+func (t localTarget) Diagnose(ctx context.Context) (browse.Diagnosis, error) {
+	return t.Target.Diagnose(ctx), nil
+}
+
+func (t localTarget) PasteSignIn(_ context.Context, address string) error {
+	return t.Target.PasteSignIn(address)
+}
+
+func (t localTarget) CancelSignIn(context.Context) error {
+	t.Target.CancelSignIn()
+	return nil
+}
+
+type localLibrary struct {
+	library.Reader
+	whole    *library.Library
+	standing Standing // as last worked out
+}
+
+func (l *localLibrary) Changed() <-chan struct{} { return l.whole.Changed() }
+
+func (l *localLibrary) Standing() Standing {
+	state := l.whole.State()
+	if state.Revision != l.standing.Revision {
+		// Once there is a revision, this neither waits nor fails.
+		l.standing.Approvals, _ = l.OpenApprovals(context.Background())
+	}
+	l.standing.State = state
+	return l.standing
+}
+
+func (l *localLibrary) Borrow(ctx context.Context, id string) (Loan, error) {
+	lent, refused := make(chan Loan, 1), make(chan error, 1)
+	go func() {
+		refused <- l.WithTarget(ctx, id, func(t *browse.Target) error {
+			lent <- localTarget{t}
+			<-ctx.Done()
+			return ctx.Err()
+		})
+	}()
+	select {
+	case loan := <-lent:
+		return loan, nil
+	case err := <-refused:
+		return nil, err
+	}
+}

@@ -1,0 +1,239 @@
+package tui
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"mcpg/faces/display"
+	"mcpg/session/browse"
+	"mcpg/session/timeline"
+	"mcpg/target/recording"
+)
+
+const fastestPlay = 16
+
+// timelineScreen steps and plays through what an agent did.
+type timelineScreen struct {
+	*feed[timeline.Row]
+	of *workspace
+
+	overview        browse.Overview
+	overviewFor     feedStamp
+	loadingOverview bool
+	scope           pager
+
+	playing bool
+	speed   int
+	cue     *cue // the wait that is running
+	// trail is where each link was followed from.
+	trail []place
+}
+
+// cue is a wait on one step at one speed.
+type cue struct{ step, speed int }
+
+type place struct {
+	step   int
+	filter string
+}
+
+func newTimelineScreen(w *workspace) *timelineScreen {
+	s := &timelineScreen{of: w, speed: 1}
+	s.feed = newFeed(w.app, feedKind[timeline.Row]{
+		name: "Timeline", empty: "No steps yet. Each tool call, resource read and prompt is one.", version: w.logVersion,
+		fetch: w.target.Steps, heading: s.columnNames, line: s.stepLine, detail: s.stepDetail,
+		identify: func(row timeline.Row) (int, string) {
+			return row.Step.Step, fmt.Sprint(row.Outcome, row.Decision, row.Why, row.UsedBy, row.Approval)
+		},
+	})
+	return s
+}
+
+func (s *timelineScreen) refresh() {
+	if s.fetched == (feedStamp{}) && s.around == 0 {
+		s.following = s.of.view.Log.Growing // a story is read from its start, unless it is still going on
+	}
+	s.feed.refresh()
+	s.refreshOverview()
+	s.play()
+}
+
+func (s *timelineScreen) refreshOverview() {
+	stamp := feedStamp{epoch: s.epoch, version: s.version()}
+	if s.loadingOverview || stamp == s.overviewFor && !s.overview.Scanning {
+		return
+	}
+	s.overviewFor, s.loadingOverview = stamp, true
+	s.spawn(func(ctx context.Context) func() {
+		overview, _ := s.of.target.Overview(ctx) // the list shows the same error
+		return func() {
+			s.overview, s.loadingOverview = overview, false
+			s.scope.replace(scopeDocument(overview.Summary))
+		}
+	})
+}
+
+// chosen returns the step under the cursor, whose number is 0 if there is none.
+func (s *timelineScreen) chosen() timeline.Row {
+	row, _ := s.rowAt(s.list.cursor)
+	return row
+}
+
+func (s *timelineScreen) atEnd() bool { return s.list.cursor >= s.page.Total-1 }
+
+// play starts the wait on the chosen step, unless that is running.
+func (s *timelineScreen) play() {
+	row := s.chosen()
+	next := &cue{row.Step.Step, s.speed}
+	switch {
+	case !s.playing:
+		s.cue = nil
+	case next.step == 0 || s.around != 0 || s.cue != nil && *s.cue == *next:
+	case s.atEnd():
+		s.playing, s.cue, s.following = false, nil, s.of.view.Log.Growing
+	default:
+		s.cue = next
+		s.after(time.Duration(row.WaitMs*float64(time.Millisecond))/time.Duration(s.speed), func() {
+			if s.cue == next {
+				s.cue = nil
+				s.move(1)
+			}
+		})
+	}
+}
+
+func (s *timelineScreen) togglePlaying() {
+	if s.playing = !s.playing; s.playing && s.atEnd() {
+		s.move(-far)
+	}
+}
+
+func (s *timelineScreen) scrub(to int) { s.jump(clamp(to, 1, s.overview.Summary.Steps)) }
+
+func (s *timelineScreen) seekMarked(backward bool) {
+	seek := browse.Seek{Filter: s.filter, From: s.chosen().Step.Step, Backward: backward}
+	s.playing = false
+	s.spawn(func(ctx context.Context) func() {
+		mark, err := s.of.target.NextMarked(ctx, seek)
+		return func() {
+			if s.fail(err); mark.Step != 0 {
+				s.jump(mark.Step)
+			} else if err == nil {
+				s.warn("No step here is flagged or blocked.")
+			}
+		}
+	})
+}
+
+// goTo drops the filter, which may hide the step; going back restores it.
+func (s *timelineScreen) goTo(step int) {
+	s.trail = append(s.trail, place{s.chosen().Step.Step, s.filter})
+	s.playing, s.filter = false, ""
+	s.jump(step)
+}
+
+func (s *timelineScreen) goBack() {
+	last := s.trail[len(s.trail)-1]
+	s.trail, s.filter = s.trail[:len(s.trail)-1], last.filter
+	s.jump(last.step)
+}
+
+// choose goes to the only step offered, or else asks which.
+func (s *timelineScreen) choose(offered []int) {
+	if len(offered) == 1 {
+		s.goTo(offered[0])
+		return
+	}
+	s.ask(prompt{label: "go to step", hint: numbers(offered), done: func(text string) {
+		step, err := strconv.Atoi(strings.TrimSpace(text))
+		switch total := s.overview.Summary.Steps; {
+		case text == "" && len(offered) > 0:
+			s.goTo(offered[0])
+		case err != nil || step < 1 || step > total:
+			s.fail(fmt.Errorf("the steps are numbered from 1 to %d", total))
+		default:
+			s.goTo(step)
+		}
+	}}, "")
+}
+
+func (s *timelineScreen) writeSteps() {
+	path, filter := strings.TrimSuffix(browse.ExportName(s.of.view.ID, s.now()), ".jsonl")+"-steps.json", s.filter
+	s.writeFile(path, func(ctx context.Context, out io.Writer) error { return s.of.target.WriteSteps(ctx, filter, out) }, func() string {
+		return display.Line("Wrote the " + joined(" that match ", "steps", filter) + " to " + path + "; arguments and results are included.")
+	})
+}
+
+func (s *timelineScreen) actions() []action {
+	row, does := s.chosen(), "play"
+	if s.playing {
+		does = "pause"
+	}
+	has, sources, tenth := row.Step.Step != 0, sourcesOf(row), max(s.overview.Summary.Steps/10, 2)
+	marked := has && len(s.overview.Marks) > 0 && (!s.reading || s.text.sought == "")
+	own := []action{
+		on("space", does, s.togglePlaying).when(has),
+		on("+ =", "faster", func() { s.speed = min(2*s.speed, fastestPlay) }).quietUnless(s.playing),
+		on("-", "slower", func() { s.speed = max(s.speed/2, 1) }).quietUnless(s.playing),
+		on("b backspace", "return", s.goBack).when(len(s.trail) > 0),
+		on("n", "next flag", func() { s.seekMarked(false) }).when(marked),
+		on("N", "previous flagged or blocked step", func() { s.seekMarked(true) }).when(marked).quietly(),
+		on("u", "source", func() { s.choose(sources) }).when(len(sources) > 0),
+		on("U", "used by", func() { s.choose(row.UsedBy) }).when(len(row.UsedBy) > 0),
+		on("s", "scope", func() { s.overlay = &pager{document: s.scope.document} }).when(has),
+		on("f", "follow new steps, or stop", s.toggleFollowing).quietly(),
+	}
+	rest := slices.DeleteFunc(s.feed.actions(), func(a action) bool { return slices.Contains(a.Keys(), "space") })
+	return slices.Concat(rest[:1], own, rest[1:], []action{
+		on("p", "frames", func() { s.of.showFrame(row.Position) }).when(has),
+		on("P", "the response's frame", func() { s.of.showFrame(row.AnswerPosition) }).when(row.AnswerPosition != 0).quietly(),
+		on("W", "write steps", s.writeSteps).when(has),
+		on(".", "next step, also while reading one", func() { s.move(1) }).when(has).quietly(),
+		on(",", "previous step", func() { s.move(-1) }).when(has).quietly(),
+		on(">", "scrub forward", func() { s.scrub(row.Step.Step + tenth) }).when(has).quietly(),
+		on("<", "scrub back", func() { s.scrub(row.Step.Step - tenth) }).when(has).quietly(),
+		on(":", "go to a step by its number", func() { s.choose(nil) }).when(has).quietly(),
+	})
+}
+
+func (s *timelineScreen) state() string {
+	var mode, flagged, blocked, edited string
+	if s.overview.Summary.Integrity == recording.Edited {
+		edited = bad.paint("the file was edited")
+	}
+	switch {
+	case s.playing:
+		mode = good.paint(fmt.Sprintf("playing at %d×", s.speed))
+	case s.following:
+		mode = good.paint("following")
+	case s.speed > 1:
+		mode = fmt.Sprintf("%d×", s.speed)
+	}
+	if n := s.overview.Summary.Flagged; n > 0 {
+		flagged = notable.paint(fmt.Sprintf("%d flagged", n))
+	}
+	if n := s.overview.Summary.Blocked; n > 0 {
+		blocked = bad.paint(fmt.Sprintf("%d blocked", n))
+	}
+	return joined(" · ", edited, flagged, blocked, mode)
+}
+
+func (s *timelineScreen) panes(area rect) []pane {
+	panes := s.panesWith(area, s.state())
+	if len(panes) == 1 {
+		return panes
+	}
+	s.addScrubber(&panes[0])
+	if area.width < wideWindow || s.reading {
+		return panes
+	}
+	detail, scope := panes[1].splitTop(area.height * 3 / 5)
+	text := s.text.pane(detail, false)
+	text.click = panes[1].click
+	return []pane{panes[0], text, s.scope.pane(scope, false)}
+}
