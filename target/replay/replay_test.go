@@ -1,0 +1,161 @@
+package replay
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"mcpg/redact"
+	"mcpg/target/recording"
+	"mcpg/target/wire"
+)
+
+// tapeOf records messages 10 ms apart. Each starts with > if the client sent it, or else <.
+func tapeOf(t *testing.T, match Match, messages ...string) *Tape {
+	t.Helper()
+	file := []byte(`{"kind":"mcpg-inspector-recording","version":1,"target":{"name":"shop"}}` + "\n")
+	for i, message := range messages {
+		direction := map[byte]wire.Direction{'>': wire.Sent, '<': wire.Received}[message[0]]
+		file = append(recording.AppendFrame(file, wire.Frame{
+			Seq: int64(i + 1), Time: time.UnixMilli(1e12 + 10*int64(i)), Direction: direction, Channel: wire.Stdio, Body: `{"jsonrpc":"2.0",` + message[1:] + "}",
+		}), '\n')
+	}
+	path := filepath.Join(t.TempDir(), "tape.jsonl")
+	if err := os.WriteFile(path, file, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	redactor, err := redact.New(nil, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	log, err := recording.Open(path, redactor)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = log.Close() })
+	if err := log.Index(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	return NewTape(log, match)
+}
+
+func request(method string, params wire.JSON) wire.Message {
+	return wire.Parse(string(wire.NewRequest(`"mine"`, method, params)))[0]
+}
+
+// answer returns the response to a request, or the error's text.
+func answer(t *testing.T, player *Player, method string, params wire.JSON) wire.JSON {
+	t.Helper()
+	replies, err := player.Answer(t.Context(), request(method, params))
+	if err != nil {
+		return wire.EmptyObject.With("miss", wire.Quote(err.Error()))
+	}
+	response := replies[len(replies)-1].Message
+	if response.Get("id") != `"mine"` {
+		t.Errorf("the answer does not carry the caller's id: %s", response)
+	}
+	return response
+}
+
+func call(id int, arguments string) string {
+	return fmt.Sprintf(`>"id":%d,"method":"tools/call","params":{"name":"stock","arguments":%s}`, id, arguments)
+}
+
+func count(id, n int) string { return fmt.Sprintf(`<"id":%d,"result":{"n":%d}`, id, n) }
+
+func TestEachPlayerGetsEqualRequestsInOrderAndThenTheLast(t *testing.T) {
+	tape := tapeOf(t, MatchExact, call(1, "{}"), count(1, 10), call(2, "{}"), call(3, "{}"), count(3, 30))
+	for range 2 {
+		player := tape.NewPlayer()
+		for _, want := range []wire.JSON{"10", "30", "30"} {
+			if got := answer(t, player, "tools/call", `{"name":"stock"}`); got.Get("result", "n") != want {
+				t.Errorf("got %s, want n=%s", got, want)
+			}
+		}
+	}
+}
+
+func TestWhatCountsAsTheSameRequest(t *testing.T) {
+	messages := []string{
+		call(1, `{"a":1.10,"b":[9007199254740993]}`), count(1, 1),
+		call(2, `{"user":"ann","password":"[redacted:password:1]"}`), count(2, 2),
+		call(3, `{"note":"use [redacted:jwt:2] today"}`), count(3, 3),
+	}
+	for _, c := range []struct {
+		match           Match
+		arguments, want wire.JSON
+	}{
+		{MatchExact, `{"b":[9007199254740993],"a":11e-1}`, "1"},
+		{MatchExact, `{"b":[9007199254740992],"a":1.1}`, ""},
+		{MatchExact, `{"b":[9007199254740993],"a":"1.10"}`, ""},
+		{MatchExact, `{"user":"ann","password":42}`, "2"},
+		{MatchExact, `{"user":"bob","password":"x"}`, ""},
+		{MatchExact, `{"user":"ann"}`, ""},
+		{MatchExact, `{"note":"use this one today"}`, "3"},
+		{MatchExact, `{"note":"use this one tomorrow"}`, ""},
+		{MatchName, `{"anything":true}`, "1"},
+	} {
+		params := `{"_meta":{"progressToken":5},"name":"stock","arguments":` + c.arguments + "}"
+		if got := answer(t, tapeOf(t, c.match, messages...).NewPlayer(), "tools/call", params); got.Get("result", "n") != c.want {
+			t.Errorf("%s match of %s: got %s, want n=%q", c.match, c.arguments, got, c.want)
+		}
+	}
+}
+
+func TestAMissSaysWhatTheRecordingHas(t *testing.T) {
+	player := tapeOf(t, MatchExact, call(1, `{"sku":"mug"}`), count(1, 1), call(2, `{"sku":"teapot"}`), count(2, 2), call(3, `{"sku":"tray"}`)).NewPlayer()
+	for params, want := range map[wire.JSON]string{
+		`{"name":"stock","arguments":{"sku":"teacup"}}`: `the nearest recorded are {"sku":"teapot"}`,
+		`{"name":"stock","arguments":{"sku":"tray"}}`:   "the recording ends before its answer",
+		`{"name":"price"}`: "which has tools/call for: stock",
+	} {
+		_, err := player.Answer(t.Context(), request("tools/call", params))
+		if miss, ok := errors.AsType[*Miss](err); !ok || !strings.Contains(miss.Error(), want) {
+			t.Errorf("%s: got %v, want a miss with %q", params, err, want)
+		}
+	}
+	if got := answer(t, player, "prompts/list", ""); got.Get("miss").Str() != "prompts/list is not in the recording" {
+		t.Errorf("a list that was never recorded gave %s", got)
+	}
+}
+
+func TestProgressGoesOnlyToACallerThatAsksForIt(t *testing.T) {
+	tape := tapeOf(t, MatchExact,
+		`>"id":1,"method":"tools/call","params":{"name":"stock","_meta":{"progressToken":"theirs"}}`,
+		`<"method":"notifications/progress","params":{"progressToken":"theirs","progress":1}`,
+		`<"id":1,"error":{"code":-32000,"message":"closed"}`)
+	replies, err := tape.NewPlayer().Answer(t.Context(), request("tools/call", `{"name":"stock","_meta":{"progressToken":7}}`))
+	if err != nil || len(replies) != 2 {
+		t.Fatalf("got %v, %v", replies, err)
+	}
+	if progress := replies[0]; progress.Message.Get("params", "progressToken") != "7" || progress.After != 10*time.Millisecond {
+		t.Errorf("the progress is %v", progress)
+	}
+	if failure := replies[1]; failure.Message.Get("error", "message").Str() != "closed" || failure.After != 20*time.Millisecond {
+		t.Errorf("the answer is %v", failure)
+	}
+	if replies, err = tape.NewPlayer().Answer(t.Context(), request("tools/call", `{"name":"stock"}`)); err != nil || len(replies) != 1 {
+		t.Errorf("without a token: got %v, %v", replies, err)
+	}
+}
+
+func TestAnOlderRecordingAnswersInEitherEra(t *testing.T) {
+	player := tapeOf(t, MatchExact, `>"id":1,"method":"tools/list"`, `<"id":1,"result":{"tools":[]}`).NewPlayer()
+	greeting := answer(t, player, "initialize", `{"protocolVersion":"2025-03-26"}`).Get("result")
+	if want := wire.JSON(`{"protocolVersion":"2025-03-26","capabilities":{"tools":{}},"serverInfo":{"name":"shop","version":"unknown"}}`); !greeting.Equal(want) {
+		t.Errorf("the handshake is %s, want %s", greeting, want)
+	}
+	stateless := wire.EmptyObject.With("_meta", wire.EmptyObject.With(wire.MetaVersion, `"2026-07-28"`))
+	for params, want := range map[wire.JSON]wire.JSON{
+		"":        `{"tools":[]}`,
+		stateless: `{"tools":[],"resultType":"complete","ttlMs":0,"cacheScope":"private"}`,
+	} {
+		if got := answer(t, player, "tools/list", params).Get("result"); !got.Equal(want) {
+			t.Errorf("tools/list %s: got %s, want %s", params, got, want)
+		}
+	}
+}
