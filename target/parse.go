@@ -146,7 +146,7 @@ func parseConfig(text string) ([]Spec, error) {
 			Args: server.Args, Env: server.Env, Cwd: server.Cwd, TimeoutMs: int(server.Timeout.Milliseconds()),
 		}
 		if server.Err != nil {
-			spec.Unusable = fmt.Errorf("server %q in %s: %w", server.Name, path, server.Err)
+			spec.Unusable = fmt.Errorf("%s: %w", path, server.Err)
 		}
 		if name != "" && server.Name == name {
 			return []Spec{spec}, spec.Validate()

@@ -116,6 +116,7 @@ func TestAwkwardCaptures(t *testing.T) {
 		"a bad line":           {first + "\n{\"a\":\n" + rest, "", "as a file of mcporter: line 2: "},
 		"a stranger's line":    {first + "\n{}\n" + rest, "", `line 2: it has no "_meta"`},
 		"a last line cut":      {porter + `{"jsonrpc`, "", "is cut short"},
+		"lines ended by CR":    {strings.ReplaceAll(porter, "\n", "\r"), "", "line 1: invalid JSON"},
 		"a document cut":       {score[:strings.Index(score, `"wait"`)], "", "login tool_error ? @2-3;  is cut short"},
 		"a bad entry":          {strings.Replace(score, `"wait"`, "wait", 1), "", "entry 5: "},
 		"text after":           {score + score, "", "more follows"},

@@ -99,18 +99,21 @@ func (s *Source) Each(visit func(wire.JSON) error) (cut bool, err error) {
 
 func (s *Source) eachLine(visit func(wire.JSON) error) (cut bool, err error) {
 	reader := bufio.NewReaderSize(s.text, 256<<10)
-	var broken error // a line that is not JSON, which is forgiven only if it is the last
-	for number := 1; ; number++ {
+	var broken error // a line that is not JSON, which is forgiven only if it is the last of several
+	for number, records := 1, 0; ; number++ {
 		line, readErr := reader.ReadString('\n')
 		if strings.TrimSpace(line) != "" {
 			if broken != nil {
 				return false, broken
 			}
 			if record, err := wire.ParseJSON(line); err != nil {
-				broken = fmt.Errorf("line %d: %w", number, err)
+				if broken = fmt.Errorf("line %d: %w", number, err); records == 0 {
+					return false, broken
+				}
 			} else if err := visit(record); err != nil {
 				return false, fmt.Errorf("line %d: %w", number, err)
 			}
+			records++
 		}
 		if endedEarly(readErr) {
 			return broken != nil || errors.Is(readErr, io.ErrUnexpectedEOF), nil
