@@ -23,25 +23,29 @@ const testToken = "the-token"
 // client talks to a server of its own, which has a connected target named demo.
 type client struct {
 	*testing.T
-	origin string
+	origin, token string
 }
 
-func start(t *testing.T) client {
+func start(t *testing.T) client { return startWith(t, Options{Token: testToken}, testToken) }
+
+// startWith takes an admin's token.
+func startWith(t *testing.T, options Options, token string) client {
 	listener, err := guard.Listen("0")
 	if err != nil {
 		t.Fatal(err)
 	}
 	hub := browse.NewHub(session.Options{})
+	options.Hub = hub
 	ctx, stop := context.WithCancel(context.Background())
 	served := make(chan error)
-	go func() { served <- guard.Serve(ctx, listener, nil, New(ctx, Options{Hub: hub, Token: testToken})) }()
+	go func() { served <- guard.Serve(ctx, listener, nil, New(ctx, options)) }()
 	t.Cleanup(func() {
 		stop()
 		if served, closed := <-served, hub.Close(); served != nil || closed != nil {
 			t.Error(served, closed)
 		}
 	})
-	c := client{t, guard.URL(listener)}
+	c := client{t, guard.URL(listener), token}
 	c.ok("POST", "/api/v1/targets", `{"name":"demo","demo":true}`)
 	c.ok("POST", "/api/v1/targets/demo/connect", "")
 	return c
@@ -54,7 +58,7 @@ func (c client) send(method, path, body string, headers ...string) (int, wire.JS
 	if err != nil {
 		c.Fatal(err)
 	}
-	request.Header.Set("Authorization", "Bearer "+testToken)
+	request.Header.Set("Authorization", "Bearer "+c.token)
 	for ; len(headers) > 0; headers = headers[2:] {
 		request.Header.Set(headers[0], headers[1])
 	}

@@ -14,7 +14,7 @@ import (
 //
 //nolint:staticcheck // as above
 func (c client) listen(query string) func(wanted func(wire.JSON) bool) wire.JSON {
-	conn, _, err := websocket.Dial(c.Context(), c.origin+"/api/v1/ws?token="+testToken+query, nil)
+	conn, _, err := websocket.Dial(c.Context(), c.origin+"/api/v1/ws?token="+c.token+query, nil)
 	if err != nil {
 		c.Fatal(err)
 	}

@@ -177,6 +177,9 @@ func (a *account) validate(earlier []account) error {
 	if hash, err := hex.DecodeString(a.TokenSHA256); err != nil || len(hash) != sha256.Size {
 		return errors.New("token_sha256 must be 64 hexadecimal digits")
 	}
+	if at := slices.IndexFunc(earlier, func(other account) bool { return strings.EqualFold(other.TokenSHA256, a.TokenSHA256) }); at >= 0 {
+		return fmt.Errorf("%s has the same token", earlier[at].Name)
+	}
 	return errors.Join(ValidateName(a.Name), a.Role.Validate())
 }
 
@@ -198,7 +201,8 @@ func (f File) edit(change func(accounts []account, list *yaml.Node) error) error
 	if err := errors.Join(err, badText); err != nil {
 		return f.unreadable(err)
 	}
-	if err := yaml.Unmarshal([]byte(text), &document); err != nil {
+	// With CRLF, the parser would hang comments on the wrong lines.
+	if err := yaml.Unmarshal([]byte(strings.ReplaceAll(text, "\r\n", "\n")), &document); err != nil {
 		return f.unreadable(err)
 	}
 	if err := change(accounts, usersOf(document.Content[0])); err != nil {

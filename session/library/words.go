@@ -54,6 +54,9 @@ func wordsOf(text string) iter.Seq[word] {
 		start, hump, plain := 0, 0, true // plain: only letters so far
 		finish := func(end int) bool { return (hump == start || !plain || emit(hump, end)) && emit(start, end) }
 		for i, r := range text {
+			if r >= 'a' && r <= 'z' {
+				continue
+			}
 			switch in := inWord(r); {
 			case !in || standsAlone(r):
 				_, size := utf8.DecodeRuneInString(text[i:])
