@@ -7,11 +7,24 @@ import (
 	"path/filepath"
 	"testing"
 
+	"mcpg/testdata/protected"
 	"mcpg/testdata/testkit"
 )
 
-// TestPage runs test/page.test.ts, which drives Chromium.
-func TestPage(t *testing.T) {
+func TestPage(t *testing.T) { drive(t, "page.test.ts") }
+
+func TestLibrary(t *testing.T) { drive(t, "library.test.ts") }
+
+func TestDiagnose(t *testing.T) {
+	t.Setenv("PROTECTED", protected.Start(t).URL)
+	t.Setenv("UNREGISTERED", protected.Start(t, func(s *protected.Server) {
+		s.Metadata = s.Metadata.Without("registration_endpoint")
+	}).URL)
+	drive(t, "diagnose.test.ts")
+}
+
+// drive runs a file of the test folder, which drives Chromium.
+func drive(t *testing.T, file string) {
 	node, chromium := testkit.NodeServer(t, "everything")[0], testkit.Need(t, "chromium")
 	if _, err := os.Stat("node_modules/playwright-core"); err != nil {
 		testkit.Missing(t, "web/node_modules, which make test installs,")
@@ -23,7 +36,7 @@ func TestPage(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	cmd := exec.CommandContext(t.Context(), node, "--test-reporter=spec", "test/run.mjs", "page.test.ts")
+	cmd := exec.CommandContext(t.Context(), node, "--test-reporter=spec", "test/run.mjs", file)
 	cmd.Env = append(os.Environ(), "MCPG="+mcpg, "CHROMIUM="+chromium)
 	cmd.Stdout, cmd.Stderr = t.Output(), t.Output()
 	if err := cmd.Run(); err != nil {

@@ -1,48 +1,10 @@
 import assert from "node:assert/strict";
 import { readFileSync, rmSync } from "node:fs";
-import { after, type TestContext, test } from "node:test";
-import type { Locator, Page } from "playwright-core";
+import { test } from "node:test";
 import { recordTidyingAgent } from "./agent";
-import { awkward, everything, launch, serve } from "./harness";
+import { button, choose, field, open, result, rows, run, shows, tab } from "./driving";
+import { awkward, everything } from "./harness";
 import "./json.test";
-
-const browser = await launch();
-after(() => browser.close());
-
-/** Opens the page of a new serve. Any script error, CSP violation or request elsewhere fails the test. */
-async function open(t: TestContext, ...args: string[]) {
-  const server = await serve(...args);
-  const context = await browser.newContext({
-    viewport: { width: 1440, height: 900 },
-    permissions: ["clipboard-read", "clipboard-write"],
-  });
-  const faults: string[] = [];
-  t.after(async () => {
-    await context.close();
-    await server.stop();
-    assert.deepEqual(faults, []);
-  });
-  const page = await context.newPage();
-  page.setDefaultTimeout(60_000);
-  page.on("pageerror", (error) => faults.push(error.message));
-  page.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
-  page.on("request", (request) => request.url().includes(new URL(server.url).host) || faults.push(request.url()));
-  await page.goto(server.url);
-  return { page, server };
-}
-
-const button = (within: Page | Locator, name: string | RegExp) => within.getByRole("button", { name, exact: true });
-const field = (within: Page | Locator, name: string) => within.getByLabel(name, { exact: true });
-const result = (page: Page) => page.getByRole("region", { name: "Result" });
-const rows = (page: Page, list: string) => page.getByRole("listbox", { name: list }).getByRole("option");
-const tab = (page: Page, name: string) => page.getByRole("navigation", { name: "Views" }).getByRole("link", { name }).click();
-const shows = (within: Page | Locator, text: string | RegExp) => within.getByText(text).first().waitFor();
-const run = (page: Page) => page.keyboard.press("Control+Enter");
-
-async function choose(page: Page, list: string, name: string) {
-  await field(page, `Search ${list}`).fill(name);
-  await rows(page, list).filter({ hasText: name }).first().click();
-}
 
 test("call, answer, export, stop the server, and replay the download", async (t) => {
   const { page, server } = await open(t, "--target", everything, "--root", "file:///tmp");

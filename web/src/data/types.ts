@@ -20,6 +20,7 @@ export interface Target {
     error?: Failure;
   };
   log: { frames: number; indexed: number; growing: boolean; problem?: string };
+  sign_in: { needed: boolean; url?: string; error?: Failure };
   catalog: number;
   subscriptions: string[];
   pending: { id: number; method: string }[];

@@ -25,7 +25,7 @@ const columns: Column<Alert>[] = [
     class: "w-why",
     cell: (row) => (
       <span title={row.why?.join("\n")}>
-        {row.reasons.join(", ")} <span class="faint">{row.why?.join("; ")}</span>
+        <Badge>{row.reasons.join(", ")}</Badge> <span class="muted">{row.why?.join("; ")}</span>
       </span>
     ),
   },

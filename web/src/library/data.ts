@@ -1,9 +1,10 @@
+import { signal } from "@preact/signals";
 import type { ComponentType } from "preact";
 import { createContext } from "preact";
 import { call } from "../data/api";
 import { useLatest } from "../data/hooks";
 import { libraryVersion } from "../data/hub";
-import { param } from "../data/route";
+import { libraryHref, param } from "../data/route";
 import type { Role } from "../data/types";
 import type { Summary } from "./types";
 
@@ -20,6 +21,9 @@ export interface LibraryPage {
 
 /** The summary of all that the user sees, whatever the filter. */
 export const Whole = createContext<Summary | undefined>(undefined);
+
+/** The page that a session was opened from, with its filter. */
+export const lastPage = signal({ label: "Sessions", href: libraryHref("sessions") });
 
 export const filter = param("filter");
 

@@ -38,6 +38,7 @@ export function FilterBar({ label, invalid, children }: { label: string; invalid
         placeholder="Filter: tool:delete* since:7d"
         text={filter}
         invalid={invalid}
+        onKeyDown={toList}
       />
       <Picker label="Agent" fields={["agent"]} choices={named("agent", whole?.agents)} />
       <Picker label="Server" fields={["server"]} choices={named("server", whole?.servers)} />
@@ -48,6 +49,14 @@ export function FilterBar({ label, invalid, children }: { label: string; invalid
     </div>
   );
 }
+
+function toList(event: KeyboardEvent) {
+  if (event.key !== "ArrowDown" && event.key !== "Enter") return;
+  event.preventDefault();
+  focusList();
+}
+
+export const focusList = () => document.querySelector<HTMLElement>(".listing [role=listbox]")?.focus();
 
 export function clearFilter() {
   filter.value = "";

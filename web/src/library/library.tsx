@@ -12,7 +12,7 @@ import { Contained, Empty, Facts, Notice, Unloaded } from "../ui/states";
 import { alerts } from "./alerts";
 import { approvals } from "./approvals";
 import { dashboard } from "./dashboard";
-import { type LibraryPage, Whole } from "./data";
+import { type LibraryPage, lastPage, Whole } from "./data";
 import { posture } from "./posture";
 import { priorities } from "./priorities";
 import { recollection } from "./recollection";
@@ -64,19 +64,18 @@ function Pages() {
   useTitle(page.label, "Library");
   useLayoutEffect(() => {
     if (!named) go(libraryHref(page.name), "replace");
-  }, [named]);
+    lastPage.value = { label: page.label, href: location.hash };
+  }, [route.value]);
   return (
     <Whole.Provider value={whole}>
       <div class="view-bar">
         <Tabs
-          tabs={pages
-            .filter(allowed)
-            .map((each) => ({
-              label: each.label,
-              href: libraryHref(each.name),
-              current: each === page,
-              count: whole && each.count?.(whole),
-            }))}
+          tabs={pages.filter(allowed).map((each) => ({
+            label: each.label,
+            href: libraryHref(each.name),
+            current: each === page,
+            count: whole && each.count?.(whole),
+          }))}
         />
         <span class="spacer" />
         {progress.total > 20 && (

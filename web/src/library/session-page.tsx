@@ -10,6 +10,7 @@ import { Tabs } from "../shell/tabs";
 import { Reading, TargetView } from "../shell/target-page";
 import { Button } from "../ui/button";
 import { Contained, Empty, Notice, Unloaded } from "../ui/states";
+import { diagnose } from "../views/diagnose";
 import { history } from "../views/history";
 import { logs } from "../views/logs";
 import { prompts } from "../views/prompts";
@@ -19,6 +20,7 @@ import { timeline } from "../views/timeline";
 import { tools } from "../views/tools";
 import { wire } from "../views/wire";
 import { BareSteps } from "./bare-steps";
+import { lastPage } from "./data";
 import { nameOf, Risk, VerdictBadge, VisibilityBadge } from "./parts";
 import { Case } from "./priorities";
 import { FileBadge } from "./sessions";
@@ -27,7 +29,7 @@ import { term } from "./terms";
 import type { Priorities, Priority } from "./types";
 
 const risk = { name: "risk", label: "Risk" };
-const payloadViews = [tools, resources, prompts, history, wire, logs, server];
+const payloadViews = [tools, resources, prompts, history, wire, logs, server, diagnose];
 
 /** One session of the library, in a target's views. A viewer gets its steps and its risk. */
 export function SessionPage({ id }: { id: string }) {
@@ -66,7 +68,11 @@ function Opened({ session }: { session: Priority }) {
             count: each === timeline ? session.stepCount : target && offered.find((other) => other === each)?.count?.(target),
           }))}
         />
-        <span class="detail right">{!may("investigator") && "Arguments and results are not shown to a viewer"}</span>
+        <span class="detail right">
+          {!may("investigator")
+            ? "A viewer is shown no arguments or results"
+            : view?.needsCatalog && "Answers come from the recording; nothing is run"}
+        </span>
         {target && <Reading target={target} />}
       </div>
       {session.openApprovals > 0 && (
@@ -129,7 +135,7 @@ function SessionBar({ session }: { session: Priority }) {
   const [sharing, setSharing] = useState(false);
   return (
     <div class="session-bar">
-      <a href={libraryHref("sessions")}>Sessions</a>
+      <a href={lastPage.value.href}>{lastPage.value.label}</a>
       <span class="faint">/</span>
       <h1 title={session.file}>{nameOf(session)}</h1>
       <VerdictBadge verdict={session.verdict} />

@@ -1,6 +1,5 @@
 import { useState } from "preact/hooks";
 import { call, messageOf, v1 } from "../data/api";
-import { plural } from "../data/format";
 import { useLatest } from "../data/hooks";
 import { may } from "../data/hub";
 import { go, stepHref, targetOfSession } from "../data/route";
@@ -126,10 +125,7 @@ export function ShareDialog({ share, onClose }: { share: Share; onClose: () => v
         </div>
       )}
       {visibility !== "private" && (
-        <Notice tone="warn">
-          Investigators and approvers among them will read its arguments and results, with{" "}
-          {plural(share.maskedCredentials, "credential")} masked.
-        </Notice>
+        <Notice tone="warn">All but viewers will see its arguments and results, in which only credentials are masked.</Notice>
       )}
       {error && <Notice tone="bad">{error}</Notice>}
     </Dialog>

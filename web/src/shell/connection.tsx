@@ -1,8 +1,9 @@
 import { call, v1 } from "../data/api";
-import { sessionOfTarget } from "../data/route";
+import { href, sessionOfTarget } from "../data/route";
 import type { Target } from "../data/types";
 import { Button } from "../ui/button";
 import { Empty, Notice } from "../ui/states";
+import { SignInNotice, signingIn } from "./sign-in";
 
 // A failure to connect is shown from the target's state.
 const connect = (id: string) => call("POST", v1(id, "/connect")).catch(() => {});
@@ -49,6 +50,16 @@ export function NotReady({ target }: { target: Target }) {
       </Empty>
     );
   }
+  if (signingIn(target))
+    return (
+      <Empty title={`Sign in to ${name}`}>
+        <code>{address}</code>
+        <SignInNotice target={target} />
+        <p>
+          <a href={href(id, "diagnose")}>Diagnose</a> shows each step of signing in, and where it breaks.
+        </p>
+      </Empty>
+    );
   return (
     <Empty
       title={session.error ? `Could not connect to ${name}` : `${name} is not connected`}
@@ -68,6 +79,7 @@ export function NotReady({ target }: { target: Target }) {
 /** Stands above a view that still has something to show. */
 export function ConnectionNotice({ target }: { target: Target }) {
   const { state, error } = target.session;
+  if (signingIn(target)) return <SignInNotice target={target} />;
   if (state === "ready" || state === "connecting") return null;
   return (
     <Notice tone={error ? "bad" : "neutral"} actions={<ConnectButton target={target} />}>

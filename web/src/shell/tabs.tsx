@@ -20,7 +20,12 @@ export function Tabs({ tabs }: { tabs: Tab[] }) {
   return (
     <nav class="tabs" aria-label="Views">
       {tabs.map((tab, index) => (
-        <a key={tab.label} href={tab.href} title={`Press ${index + 1}`} aria-current={tab.current ? "page" : undefined}>
+        <a
+          key={tab.label}
+          href={tab.href}
+          title={index < 9 ? `Press ${index + 1}` : undefined}
+          aria-current={tab.current ? "page" : undefined}
+        >
           {tab.label}
           {!!tab.count && <span class="faint">{count(tab.count)}</span>}
         </a>

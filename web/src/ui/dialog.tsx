@@ -18,7 +18,7 @@ export function Dialog({ title, onClose, onSubmit, actions, children }: Props) {
     const shown = dialog.current;
     shown?.showModal();
     // Not a button: a dialog can open while someone types, and a stray key must not answer it.
-    (shown?.querySelector<HTMLElement>("input, textarea") ?? shown)?.focus();
+    (shown?.querySelector<HTMLElement>("input:not([type=radio]), input:checked, textarea") ?? shown)?.focus();
     return () => shown?.close();
   }, []);
   const onKeyDown = (event: KeyboardEvent) => {

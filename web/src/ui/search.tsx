@@ -19,7 +19,11 @@ export function Search({ label, placeholder = label, text, invalid, onKeyDown }:
         placeholder={placeholder}
         spellcheck={false}
         value={text.value}
-        onKeyDown={onKeyDown}
+        onKeyDown={(event) => {
+          // The browser's own Escape empties the box. The next one hands the keys back to the page.
+          if (event.key === "Escape" && !text.value) event.currentTarget.blur();
+          onKeyDown?.(event);
+        }}
         onInput={(event) => {
           text.value = event.currentTarget.value;
         }}

@@ -1,5 +1,6 @@
 import type { ComponentType } from "preact";
 import type { Target } from "../data/types";
+import { diagnose } from "./diagnose";
 import { history } from "./history";
 import { logs } from "./logs";
 import { prompts } from "./prompts";
@@ -26,4 +27,4 @@ export interface View {
   needsCatalog?: boolean;
 }
 
-export const views: [View, ...View[]] = [tools, resources, prompts, history, timeline, wire, logs, server];
+export const views: [View, ...View[]] = [tools, resources, prompts, history, timeline, wire, logs, server, diagnose];

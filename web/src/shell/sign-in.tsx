@@ -1,0 +1,130 @@
+import { useState } from "preact/hooks";
+import { call, messageOf, ui } from "../data/api";
+import { webUrl } from "../data/format";
+import type { Target } from "../data/types";
+import { Button } from "../ui/button";
+import { Dialog } from "../ui/dialog";
+import { Notice } from "../ui/states";
+
+type Values = Record<string, string>;
+type Input = [name: string, label: string, type?: "password"];
+
+/** The flags of login. */
+const options: Input[] = [
+  ["client_id", "Client id, if one is registered beforehand"],
+  ["client_secret", "Client secret", "password"],
+  ["client_metadata_url", "Or the URL of a client metadata document"],
+  ["redirect_uri", "Redirect URI, on loopback"],
+  ["scope", "Scopes, separated by spaces"],
+];
+
+export const signingIn = ({ sign_in: { needed, url, error } }: Target) => needed || !!url || !!error;
+
+export async function signIn(target: string, request: Values = {}) {
+  const { url } = await call<{ url: string }>("POST", ui(target, "/sign-in"), request);
+  // If the browser blocks this, the notice has the same link.
+  if (webUrl(url)) open(url, "_blank", "noreferrer");
+}
+
+/** Offers to sign in to a server that has refused us, and follows that through. */
+export function SignInNotice({ target: { id, sign_in: state } }: { target: Target }) {
+  const [dialog, setDialog] = useState<"options" | "paste">();
+  const close = () => setDialog(undefined);
+  const cancel = () => call("DELETE", ui(id, "/sign-in"));
+  const visit = webUrl(state.url ?? "");
+  if (visit)
+    return (
+      <Notice
+        tone="accent"
+        actions={
+          <span class="cluster">
+            <Button onClick={() => setDialog("paste")}>Paste address…</Button>
+            <Button onClick={cancel}>Cancel</Button>
+          </span>
+        }
+      >
+        Waiting for you to{" "}
+        <a href={visit.href} target="_blank" rel="noreferrer">
+          sign in at {visit.host}
+        </a>
+        .
+        {dialog === "paste" && (
+          <Ask
+            title="Finish signing in"
+            about="If the inspector runs on another machine, signing in ends at an address that this browser cannot load. Paste that here."
+            inputs={[["url", "Address"]]}
+            verb="Finish"
+            onSubmit={(values) => call("POST", ui(id, "/sign-in/paste"), values)}
+            onClose={close}
+          />
+        )}
+      </Notice>
+    );
+  return (
+    <Notice
+      tone={state.error ? "bad" : "warn"}
+      actions={
+        <span class="cluster">
+          {!state.needed && <Button onClick={cancel}>Dismiss</Button>}
+          <Button onClick={() => setDialog("options")}>Options…</Button>
+          <Button kind="primary" onClick={() => signIn(id)}>
+            Sign in
+          </Button>
+        </span>
+      }
+    >
+      {state.error ? `Signing in failed: ${state.error.message}` : "The server refuses requests until you sign in."}
+      {dialog === "options" && (
+        <Ask
+          title={`Sign in to ${id}`}
+          about="With nothing filled in, the last login's client is used, or one is registered."
+          inputs={options}
+          verb="Sign in"
+          onSubmit={(values) => signIn(id, values)}
+          onClose={close}
+        />
+      )}
+    </Notice>
+  );
+}
+
+interface AskProps {
+  title: string;
+  about: string;
+  inputs: Input[];
+  verb: string;
+  onSubmit: (values: Values) => Promise<unknown>;
+  onClose: () => void;
+}
+
+function Ask({ title, about, inputs, verb, onSubmit, onClose }: AskProps) {
+  const [values, setValues] = useState<Values>({});
+  const [error, setError] = useState("");
+  const submit = () => onSubmit(values).then(onClose, (failure: unknown) => setError(messageOf(failure)));
+  return (
+    <Dialog
+      title={title}
+      onClose={onClose}
+      onSubmit={submit}
+      actions={
+        <Button kind="primary" onClick={submit}>
+          {verb}
+        </Button>
+      }
+    >
+      <p class="muted">{about}</p>
+      {inputs.map(([name, label, type]) => (
+        <label key={name} class="field">
+          <span class="label">{label}</span>
+          <input
+            {...(type ? { type } : { type: "text" })}
+            autocomplete="off"
+            value={values[name] ?? ""}
+            onInput={(event) => setValues({ ...values, [name]: event.currentTarget.value })}
+          />
+        </label>
+      ))}
+      {error && <Notice tone="bad">{error}</Notice>}
+    </Dialog>
+  );
+}
