@@ -18,7 +18,7 @@ func TestLibrary(t *testing.T) { drive(t, "library.test.ts") }
 func TestDiagnose(t *testing.T) {
 	t.Setenv("PROTECTED", protected.Start(t).URL)
 	t.Setenv("UNREGISTERED", protected.Start(t, func(s *protected.Server) {
-		s.Metadata = s.Metadata.Without("registration_endpoint")
+		s.Metadata = s.Metadata.With("registration_endpoint", "")
 	}).URL)
 	drive(t, "diagnose.test.ts")
 }

@@ -21,7 +21,7 @@ export async function open(t: TestContext, ...args: string[]) {
     assert.deepEqual(faults, []);
   });
   const page = await context.newPage();
-  page.setDefaultTimeout(60_000);
+  page.setDefaultTimeout(Number(process.env.PATIENCE ?? 60_000));
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
   page.on("request", (request) => request.url().includes(new URL(server.url).host) || faults.push(request.url()));
