@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"mcpg/session/access"
 	"mcpg/session/approval"
 	"mcpg/session/browse"
@@ -141,17 +143,26 @@ func TestReviewFiles(t *testing.T) {
 	review := string(must(os.ReadFile(frozen + recording.ReviewSuffix)))
 	for text, want := range map[string]string{
 		review: "{shared [ana zoë]} 0",
-		"\ufeff" + strings.ReplaceAll(review, "\n", "\r\n"):                 "{shared [ana zoë]} 0",
-		review + `{"note":"share","visibility":"pub`:                        "{shared [ana zoë]} 0",
-		review + `{"note":"share","version":1,"visibility":"public"}`:       "{public []} 0",
-		review + `{"note":"share","version":1,"visibility":"everyone"}`:     "{private []} 1",
-		review + `{"note":"share","version":2,"visibility":"public"}`:       "{private []} 1",
-		review + `{"note":"share","visibility":"shared","shared_with":[7]}`: "{private []} 1",
+		must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(review)): "{shared [ana zoë]} 0",
+		review + `{"note":"share","visibility":"private",}`:                                   "{private []} 1",
+		"\ufeff" + strings.ReplaceAll(review, "\n", "\r\n"):                                   "{shared [ana zoë]} 0",
+		review + `{"note":"share","visibility":"pub`:                                          "{shared [ana zoë]} 0",
+		review + `{"note":"share","version":1,"visibility":"public"}`:                         "{public []} 0",
+		review + `{"note":"share","version":1,"visibility":"everyone"}`:                       "{private []} 1",
+		review + `{"note":"share","version":2,"visibility":"public"}`:                         "{private []} 1",
+		review + `{"note":"share","visibility":"shared","shared_with":[7]}`:                   "{private []} 1",
 	} {
 		f := newFolder(t)
 		f.write("s.jsonl", string(must(os.ReadFile(frozen))))
 		f.write("s.jsonl.review", text)
 		list := must(f.library().As(admin).Sessions(t.Context(), Query{}))
 		expect(t, fmt.Sprint(list.Sessions[0].Sharing, len(list.Unreadable)), want)
+
+		// What is set next stands, unless the file is of a later version.
+		must(WriteSharing(f.path("s.jsonl"), Sharing{Shared, []string{"ben"}}, "root"))
+		sharing, err := readSharing(f.path("s.jsonl"), list.Sessions[0].SessionID)
+		if !strings.Contains(text, `"version":2`) {
+			expect(t, []any{sharing, err}, "[{shared [ben]} <nil>]")
+		}
 	}
 }

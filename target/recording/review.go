@@ -1,8 +1,10 @@
 package recording
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"strconv"
@@ -25,11 +27,10 @@ func AppendReview(path, kind string, entry wire.JSON) error {
 	for key, value := range entry.Members() {
 		line = line.With(key, value)
 	}
-	file, err := os.OpenFile(path+ReviewSuffix, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	file, err := os.OpenFile(path+ReviewSuffix, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
 	if err == nil {
 		// One write keeps entries whole, and the leading line end sets this one off from any that was cut short.
-		_, err = file.WriteString("\n" + string(line) + "\n")
-		err = errors.Join(err, file.Close())
+		err = errors.Join(textfile.Append(file, "\n"+string(line)+"\n"), file.Close())
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path+ReviewSuffix, fault.Cause(err))
@@ -38,22 +39,30 @@ func AppendReview(path, kind string, entry wire.JSON) error {
 }
 
 // ReadReview returns the entries of a kind in a recording's review file, oldest
-// first. A line that was cut short is no entry.
+// first. A line that was cut short is no entry. One that is broken otherwise may
+// have been meant to overrule them, so it is an error until an entry follows it.
 func ReadReview(path, kind string) (entries []wire.JSON, err error) {
 	text, err := textfile.Read(path + ReviewSuffix)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	for line := range strings.Lines(text) {
+	for i, line := range strings.Split(text, "\n") {
 		entry, _ := wire.ParseJSON(line)
+		if !entry.IsObject() && strings.Contains(line, string(wire.Quote(kind))) && !endsEarly(line) {
+			err = fmt.Errorf("line %d of %s is not a JSON object", i+1, path+ReviewSuffix)
+		}
 		if version := entry.Get("version"); version.Int() > reviewVersion {
 			return nil, fmt.Errorf("%s has an entry of version %s, and this mcpg reads up to version %d; upgrade mcpg", path+ReviewSuffix, version, reviewVersion)
 		}
 		if entry.Get("note").Str() == kind {
-			entries = append(entries, entry)
+			entries, err = append(entries, entry), nil
 		}
 	}
 	return entries, err
+}
+
+func endsEarly(line string) bool {
+	return errors.Is(json.NewDecoder(strings.NewReader(strings.TrimSpace(line))).Decode(new(json.RawMessage)), io.ErrUnexpectedEOF)
 }
 
 // IsBeingWritten reports whether a recorder holds the file at path.

@@ -18,6 +18,19 @@ func NewReader(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 
+// Append writes text to an open file, in one write and in the encoding that the file has.
+func Append(file *os.File, text string) (err error) {
+	var mark [2]byte
+	_, _ = file.ReadAt(mark[:], 0) // a shorter file is UTF-8
+	if order, wide := map[string]unicode.Endianness{"\xff\xfe": unicode.LittleEndian, "\xfe\xff": unicode.BigEndian}[string(mark[:])]; wide {
+		text, err = unicode.UTF16(order, unicode.IgnoreBOM).NewEncoder().String(text)
+	}
+	if err == nil {
+		_, err = file.WriteString(text)
+	}
+	return err
+}
+
 // Read returns the text of the file at path.
 func Read(path string) (string, error) {
 	data, err := os.ReadFile(path)
