@@ -118,6 +118,7 @@ func (s *script) frame(frame wire.Frame) int64 {
 	if frame.Time, frame.Channel = s.now, wire.Stdio; frame.HTTP != nil {
 		frame.Channel = wire.HTTPResponse
 	}
+	defer s.writer.Flush() // some sessions are read while they are open
 	return s.writer.Append(frame)
 }
 
@@ -170,6 +171,7 @@ func (s *script) hold(id string, arguments wire.JSON, status approval.Status, re
 		held.Take(approval.Answer{Approve: status == approval.Approved, By: "chloe", Reason: reason, TimeMs: held.AskedMs + 1500})
 		s.writer.Note(held.Note())
 	}
+	s.writer.Flush()
 	return s
 }
 

@@ -38,7 +38,7 @@ type Progress struct {
 
 // State says where a library stands.
 type State struct {
-	// Ready is set once the folder has been read for the first time.
+	// Ready is set once the folder has been read, and for as long as it can be listed.
 	Ready    bool     `json:"ready"`
 	Progress Progress `json:"progress"`
 	// Revision changes whenever a view may have changed.

@@ -2,6 +2,7 @@ package library
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"slices"
@@ -61,8 +62,25 @@ func (r Reader) sees(e *entry) bool {
 		(e.Visibility == Public || e.Owner != "" && e.Owner == r.user.Name || slices.Contains(e.SharedWith, r.user.Name))
 }
 
-func (r Reader) shelf(ctx context.Context) (*shelf, error) {
+// await is Library.Await, with an error that the user may hear.
+func (r Reader) await(ctx context.Context) error {
 	err := r.library.Await(ctx)
+	if err == nil || ctx.Err() != nil {
+		return err
+	}
+	return errors.New(r.told(err.Error()))
+}
+
+// told returns the library's problem as the user may hear it.
+func (r Reader) told(problem string) string {
+	if problem == "" || r.user.Is(access.Admin) {
+		return problem
+	}
+	return "the library cannot be read; an admin can see why"
+}
+
+func (r Reader) shelf(ctx context.Context) (*shelf, error) {
+	err := r.await(ctx)
 	r.library.mu.Lock()
 	defer r.library.mu.Unlock()
 	return r.library.shelf, err
@@ -76,9 +94,7 @@ func (r Reader) State() State {
 	if r.user.Is(access.Admin) {
 		return state
 	}
-	if state.Progress = (Progress{}); state.Problem != "" {
-		state.Problem = "the library cannot be read; an admin can see why"
-	}
+	state.Progress, state.Problem = Progress{}, r.told(state.Problem)
 	seen := crc32.NewIEEE()
 	for _, e := range shelf.sessions {
 		if r.sees(e) {
@@ -110,7 +126,7 @@ func (r Reader) sessions(ctx context.Context, query Query) ([]*entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := r.library.Await(ctx); err != nil {
+	if err := r.await(ctx); err != nil {
 		return nil, err
 	}
 	subject := &sessionSubject{payloads: r.seesPayloads(), holders: map[string][]postings{}}

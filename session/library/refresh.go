@@ -70,14 +70,14 @@ func (l *Library) refresh(ctx context.Context) (listing time.Duration, err error
 	start, seen := time.Now(), make(map[string]sighting, len(l.files))
 	if err = l.list("", seen); err != nil {
 		err = fmt.Errorf("cannot read library %s: %w", l.dir, fault.Cause(err))
-		if len(l.files) > 0 {
-			l.files = nil
-			l.publish()
+		// A folder that has gone must not pass for an empty one.
+		if state := l.State(); state.Ready || state.Problem != err.Error() {
+			l.update(func() { l.state = State{Revision: l.state.Revision + 1, Problem: err.Error()} })
 		}
-	} else {
-		listing = time.Since(start)
-		err = l.withIndex(ctx, func() error { return l.catchUp(ctx, seen) })
+		return 0, err
 	}
+	listing = time.Since(start)
+	err = l.withIndex(ctx, func() error { return l.catchUp(ctx, seen) })
 	if err != nil && ctx.Err() == nil && l.State().Problem != err.Error() {
 		l.update(func() { l.state.Problem = err.Error() })
 	}

@@ -3,6 +3,7 @@ package library
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"testing"
 
 	"mcpg/session"
+	"mcpg/session/access"
 	"mcpg/session/approval"
 	"mcpg/target"
 	"mcpg/testdata/testkit"
@@ -158,6 +160,20 @@ func TestWatchNoticesChanges(t *testing.T) {
 	await("[crew/a/s.jsonl 1 0 false]")
 	check(os.RemoveAll(f.path("crew")))
 	await("")
+}
+
+func TestAFolderThatHasGoneIsNotAnEmptyOne(t *testing.T) {
+	f := newFolder(t)
+	f.saying("s.jsonl", "ana", "kettle")
+	l, away := f.library(), filepath.Join(t.TempDir(), "away")
+	check(os.Rename(f.dir, away))
+	refreshed := l.Refresh(t.Context())
+	_, toAdmin := l.As(admin).Summary(t.Context(), Query{})
+	_, toOwner := l.As(access.User{Name: "ana", Role: access.Viewer}).Sessions(t.Context(), Query{})
+	expect(t, []any{errors.Is(refreshed, os.ErrNotExist), toOwner}, "[true the library cannot be read; an admin can see why]")
+	expect(t, toAdmin, fmt.Sprint(refreshed))
+	check(os.Rename(away, f.dir))
+	expect(t, f.files(l.As(admin), "kettle"), "s.jsonl")
 }
 
 func TestAFileThatIsNoRecordingHidesNothing(t *testing.T) {

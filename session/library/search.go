@@ -52,7 +52,7 @@ func (r Reader) Recollect(ctx context.Context, prompt string, query Query) (Reco
 		return answer, errors.New("the prompt is empty; give some words to look for")
 	}
 	asked := newQuestion(prompt)
-	if err := r.library.Await(ctx); err != nil || asked.terms == nil {
+	if err := r.await(ctx); err != nil || asked.terms == nil {
 		return answer, err
 	}
 	found, err := r.library.lookUp(ctx, asked.terms)
