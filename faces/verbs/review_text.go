@@ -38,6 +38,10 @@ func percent(share float64, of int) string {
 	return fmt.Sprintf("%.0f%%", 100*share)
 }
 
+func visibilities(private, shared, public int) string {
+	return fmt.Sprintf("%d private, %d shared, %d public", private, shared, public)
+}
+
 func describeDashboard(out screen, s library.Summary) string {
 	lines := []string{
 		fmt.Sprintf("%s: %d %s, %d %s, %d %s", out.paint(bold, display.Count(s.SessionCount, "session")), s.ReviewSessions, paintVerdict(out, library.Review),
@@ -46,7 +50,7 @@ func describeDashboard(out screen, s library.Summary) string {
 		fmt.Sprintf("Open approvals     %d", s.OpenApprovals),
 		fmt.Sprintf("Alerts             %d", s.AlertCount),
 		fmt.Sprintf("Destructive calls  %d (%d with no approval)", s.DestructiveToolCalls, s.NotObservedCalls),
-		fmt.Sprintf("Shared, public     %d, %d", s.SharedSessions, s.PublicSessions),
+		"Visibility         " + visibilities(s.SessionCount-s.SharedSessions-s.PublicSessions, s.SharedSessions, s.PublicSessions),
 		fmt.Sprintf("Average risk       %.0f of 100", s.AverageRiskScore),
 		"Evidence coverage  " + percent(s.AverageEvidenceCoverage, s.StepCount),
 		"Citation coverage  " + percent(s.AverageCitationCoverage, s.ChangingSteps),
@@ -80,11 +84,23 @@ func describeSessions(out screen, list library.Sessions) string {
 	table := columns(out, list.Sessions, "Started\tVerdict\tRisk\tAgent\tServer\tSteps\tBlocked\tFile", func(s *library.Session) []any {
 		return []any{when(s.StartedAt), s.Verdict, s.RiskScore, s.Agent, s.ServerName, s.StepCount, s.BlockedSteps, s.File + map[bool]string{true: " (live)"}[s.Live]}
 	})
-	var unreadable []string
-	for _, file := range list.Unreadable {
-		unreadable = append(unreadable, out.paint(yellow, "unreadable ")+display.Line(file.File+": "+file.Error))
+	return paragraphs(listed(out, table, len(list.Sessions), list.Total, "sessions"), describeUnreadable(out, list.Unreadable))
+}
+
+// describeUnreadable gives each cause once, as a folder may hold many files that are no recordings.
+func describeUnreadable(out screen, files []library.Unreadable) string {
+	var lines []string
+	names := map[string][]string{}
+	for _, file := range files {
+		if names[file.Error] == nil {
+			lines = append(lines, file.Error)
+		}
+		names[file.Error] = append(names[file.Error], file.File)
 	}
-	return paragraphs(listed(out, table, len(list.Sessions), list.Total, "sessions"), strings.Join(unreadable, "\n"))
+	for i, cause := range lines {
+		lines[i] = out.paint(yellow, "unreadable ") + display.Line(strings.Join(names[cause], ", ")+": "+cause)
+	}
+	return strings.Join(lines, "\n")
 }
 
 func describeOpen(out screen, approvals []library.Approval) string {
@@ -92,7 +108,11 @@ func describeOpen(out screen, approvals []library.Approval) string {
 	for _, a := range approvals {
 		texts = append(texts, fmt.Sprintf("%s %s  %s\n  %s\n  %s", out.paint(yellow, "open"), out.paint(bold, display.Line(a.ID)),
 			display.Line(fmt.Sprintf("%s wants to call %s on %s (rule %s)", a.Agent, a.Tool, a.ServerName, a.Rule)),
-			display.Safe(wire.Clip(string(a.Arguments.Compact()), 2000)), out.paint(dim, "expires "+when(a.ExpiresAt))))
+			display.Safe(wire.Clip(string(a.Arguments.Compact()), 2000)),
+			out.paint(dim, fmt.Sprintf("%s, step %d; expires %s", display.Line(a.File), a.Step, when(a.ExpiresAt)))))
+	}
+	if texts != nil {
+		texts = append(texts, "Answer with: mcpg inspector approve DIR ID [--deny]")
 	}
 	return paragraphs(texts...)
 }
@@ -101,12 +121,12 @@ func describeApprovals(out screen, board library.Approvals) string {
 	open := len(slices.DeleteFunc(slices.Clone(board.Approvals), func(a library.Approval) bool { return a.Status != approval.Open }))
 	var closed, unobserved string
 	if open < len(board.Approvals) {
-		closed = columns(out, board.Approvals[open:], "Asked\tStatus\tBy\tWaited\tAgent\tTool\tReason", func(a library.Approval) []any {
+		closed = columns(out, board.Approvals[open:], "Asked\tStatus\tBy\tWaited\tAgent\tTool\tFile\tStep\tReason", func(a library.Approval) []any {
 			waited := "-"
 			if a.WaitedMs != nil {
 				waited = display.Milliseconds(float64(*a.WaitedMs))
 			}
-			return []any{when(a.AskedAt), a.Status, cmp.Or(a.DecidedBy, "-"), waited, a.Agent, a.Tool, a.Reason}
+			return []any{when(a.AskedAt), a.Status, cmp.Or(a.DecidedBy, "-"), waited, a.Agent, a.Tool, a.File, a.Step, a.Reason}
 		})
 	}
 	if board.NotObservedTotal > 0 {
@@ -120,7 +140,7 @@ func describeApprovals(out screen, board library.Approvals) string {
 
 func sessionHeading(out screen, s *library.Session) string {
 	return fmt.Sprintf("%s  risk %d  %s  %s", paintVerdict(out, s.Verdict), s.RiskScore,
-		out.paint(bold, strings.TrimPrefix(display.Line(s.Agent)+" with "+display.Line(s.ServerName), " with ")), out.paint(dim, display.Line(s.File)))
+		out.paint(bold, strings.TrimPrefix(display.Line(s.Agent)+" with "+display.Line(s.ServerName), " with ")), out.paint(dim, when(s.StartedAt)+"  "+display.Line(s.File)))
 }
 
 func describePriority(out screen, p library.Priority) string {
@@ -129,7 +149,7 @@ func describePriority(out screen, p library.Priority) string {
 		lines = append(lines, fmt.Sprintf("  %+3d  %s", part.Points, part.Reason))
 	}
 	for _, step := range p.Evidence {
-		lines = append(lines, "  "+out.paint(dim, display.Line(fmt.Sprintf("step %d: %s %s (%s)", step.Step, step.Tool, step.Decision, strings.Join(step.Reasons, ", ")))))
+		lines = append(lines, "       "+out.paint(dim, display.Line(fmt.Sprintf("step %d: %s %s (%s)", step.Step, step.Tool, step.Decision, strings.Join(step.Reasons, ", ")))))
 	}
 	return strings.Join(append(lines, "  Next: "+display.Line(p.NextAction)), "\n")
 }
@@ -163,7 +183,7 @@ func describePosture(out screen, p library.Posture) string {
 		return []any{s.ServerName, cmp.Or(s.Address, "-"), s.Transport, tls, strings.Join(s.Credentials, ", "), s.Sessions, s.Unauthorized, s.Forbidden, s.CredentialsInPayloads}
 	})
 	return paragraphs(listed(out, table, len(p.Servers), len(p.Servers), "servers"),
-		fmt.Sprintf("Sessions: %d private, %d shared, %d public", p.PrivateSessions, p.SharedSessions, p.PublicSessions))
+		"Sessions: "+visibilities(p.PrivateSessions, p.SharedSessions, p.PublicSessions))
 }
 
 func describeSample(out screen, s library.Sample) string {

@@ -34,13 +34,25 @@ func (a *app) searchCommand() *cobra.Command {
 	return cmd
 }
 
+func describeMatch(out screen, match library.Match) string {
+	head := display.Line(fmt.Sprintf("step %d %s", match.Step, match.Tool))
+	if match.In == "tool" {
+		return out.paint(cyan, head) // the snippet would say the same
+	}
+	var marks []string
+	for _, word := range match.Words {
+		marks = append(marks, word, out.paint(bold, word))
+	}
+	place := "  " + match.In + ": "
+	return out.paint(cyan, head) + out.paint(dim, place) + strings.NewReplacer(marks...).Replace(out.fit(display.Line(match.Snippet), len(head+place)+2))
+}
+
 func describeRecollection(out screen, found library.Recollection) string {
 	var texts []string
 	for _, ranked := range found.RankedSessions {
 		lines := []string{sessionHeading(out, ranked.Session)}
 		for _, match := range ranked.Matches {
-			head := display.Line(fmt.Sprintf("step %d %s", match.Step, match.Tool))
-			lines = append(lines, "  "+out.paint(cyan, head)+"  "+out.fit(display.Line(match.Snippet), len(head)+4))
+			lines = append(lines, "  "+describeMatch(out, match))
 		}
 		texts = append(texts, strings.Join(lines, "\n"))
 	}

@@ -120,10 +120,10 @@ func indexOf(accounts []account, name string) int {
 
 func (f File) read() ([]account, error) {
 	text, err := textfile.Read(string(f))
-	var accounts []account
-	if err == nil {
-		accounts, err = parse(text)
+	if err != nil {
+		return nil, f.unreadable(errors.Unwrap(err))
 	}
+	accounts, err := parse(text)
 	return accounts, f.unreadable(err)
 }
 
@@ -131,7 +131,7 @@ func (f File) unreadable(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("cannot read the access file %s: %w", f, fault.Cause(err))
+	return fmt.Errorf("cannot read the access file %s: %w", f, err)
 }
 
 func parse(text string) ([]account, error) {
@@ -196,11 +196,14 @@ func (f File) edit(change func(accounts []account, list *yaml.Node) error) error
 	if errors.Is(err, fs.ErrNotExist) || err == nil && strings.TrimSpace(text) == "" {
 		text, err = skeleton, nil
 	}
-	var document yaml.Node
-	accounts, badText := parse(text)
-	if err := errors.Join(err, badText); err != nil {
+	if err != nil {
+		return f.unreadable(errors.Unwrap(err))
+	}
+	accounts, err := parse(text)
+	if err != nil {
 		return f.unreadable(err)
 	}
+	var document yaml.Node
 	// With CRLF, the parser would hang comments on the wrong lines.
 	if err := yaml.Unmarshal([]byte(strings.ReplaceAll(text, "\r\n", "\n")), &document); err != nil {
 		return f.unreadable(err)

@@ -38,7 +38,7 @@ func (b *bench) servedLibrary(dir string) {
 	check(server.Start())
 	defer func() {
 		check(server.Process.Signal(os.Interrupt))
-		_ = server.Wait() // its exit code says that it was interrupted
+		check(server.Wait())
 	}()
 	var started struct{ URL string }
 	check(json.Unmarshal(must(bufio.NewReader(stdout).ReadBytes('\n')), &started))
