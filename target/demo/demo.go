@@ -39,6 +39,7 @@ func NewServer() *mcp.Server {
 		SubscribeHandler:   func(context.Context, *mcp.SubscribeRequest) error { return nil },
 		UnsubscribeHandler: func(context.Context, *mcp.UnsubscribeRequest) error { return nil },
 	})
+	shop.server.AddReceivingMiddleware(conform)
 	shop.addTools()
 	shop.server.AddResource(&mcp.Resource{
 		URI: policyURI, Name: "returns-policy", Description: "What can be returned, and when", MIMEType: "text/markdown",
@@ -74,7 +75,7 @@ func (s *shop) readOrder(_ context.Context, request *mcp.ReadResourceRequest) (*
 func (s *shop) replyToCustomer(_ context.Context, request *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
 	found, err := s.order(request.Params.Arguments["id"])
 	if err != nil {
-		return nil, err
+		return nil, invalidParams(err.Error())
 	}
 	tone := request.Params.Arguments["tone"]
 	if tone == "" {
