@@ -2,7 +2,6 @@ package replay
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"time"
 
@@ -103,20 +102,9 @@ func (t *Tape) answered(id calls.ID) bool {
 		return false
 	case calls.TransportError, calls.ProtocolError:
 		frame, err := t.log.Frame(int(final.Response.Frame))
-		return err == nil && !provisional(frame)
+		return err == nil && !frame.Provisional()
 	}
 	return final.Response.Frame != 0
-}
-
-// provisional reports whether a failure is one that clients recover from by
-// themselves: by signing in, a new session, or mended headers.
-func provisional(frame wire.Frame) bool {
-	if !frame.Failed() {
-		return false
-	}
-	const sessionExpired = 404
-	refusal, ok := errors.AsType[*wire.RPCError](frame.Err())
-	return frame.Denied() || frame.HTTP.Status == sessionExpired || ok && refusal.Code == wire.CodeHeaderMismatch
 }
 
 // replies reads a recorded call's messages and addresses them to a new request.

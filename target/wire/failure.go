@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -65,6 +66,16 @@ func (f Frame) Err() error {
 // Denied reports whether the frame is an HTTP 401 or 403.
 func (f Frame) Denied() bool {
 	return f.HTTP != nil && (f.HTTP.Status == http.StatusUnauthorized || f.HTTP.Status == http.StatusForbidden)
+}
+
+// Provisional reports whether the frame is a refusal that clients recover from
+// by themselves: by signing in, a new session, or mended headers.
+func (f Frame) Provisional() bool {
+	if !f.Failed() {
+		return false
+	}
+	refusal, ok := errors.AsType[*RPCError](f.Err())
+	return f.Denied() || f.HTTP.Status == http.StatusNotFound || ok && refusal.Code == CodeHeaderMismatch
 }
 
 // Clip shortens text to about limit bytes, for quoting in a message.

@@ -4,19 +4,26 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"mcpg/session"
 	"mcpg/target"
+	"mcpg/target/demo"
+	"mcpg/target/oauth"
 	"mcpg/target/wire"
+	"mcpg/testdata/protected"
 )
 
 func must[T any](value T, err error) T {
@@ -99,6 +106,53 @@ func TestQuestionsAreAnsweredAsThen(t *testing.T) {
 		if report := again(t, path, spec, Options{}); report.OK || report.Skipped != 1 {
 			t.Errorf("%s: a run that compared nothing: %+v", version, report)
 		}
+	}
+}
+
+func TestACallThatWasRefusedAndRetriedIsSentOnce(t *testing.T) {
+	server := protected.Start(t)
+	spec, path := target.Spec{URL: server.URL}, filepath.Join(t.TempDir(), "s.jsonl")
+	s := must(session.New(t.Context(), spec, session.Options{Record: path}))
+	must(s.Login(t.Context(), oauth.Request{Visit: protected.Browse}))
+	must(0, s.Connect(t.Context()))
+	must(s.Known(t.Context(), session.Tools))
+	server.Forget("access")
+	must(s.CallTool(t.Context(), session.Invocation{Name: "whoami"}))
+	if _, err := s.CallTool(t.Context(), session.Invocation{Name: "write"}); err == nil || server.Count("refresh_token") != 1 {
+		t.Fatalf("the session had %d refreshes, and its write got %v", server.Count("refresh_token"), err)
+	}
+	must(0, s.Close())
+
+	report := again(t, path, spec, Options{IncludeWrites: true})
+	want := []Call{
+		{Step: 2, Method: "tools/call", Tool: "whoami", Outcome: Same},
+		{Step: 3, Method: "tools/call", Tool: "write", Outcome: Skipped, Reason: "it was refused with HTTP 403 when recorded, and not tried again"},
+	}
+	if !report.OK || report.Skipped != 1 || !reflect.DeepEqual(report.Calls, want) {
+		t.Errorf("got %+v", report)
+	}
+}
+
+// Such a refusal has a JSON-RPC error, which is not the call's answer.
+func TestACallWithMendedHeadersIsSentOnce(t *testing.T) {
+	var received atomic.Int32
+	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return demo.NewServer() }, &mcp.StreamableHTTPOptions{Stateless: true})
+	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Mcp-Method") != "tools/call" || received.Add(1) > 1 {
+			handler.ServeHTTP(w, r)
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		w.WriteHeader(http.StatusBadRequest)
+		fmt.Fprint(w, wire.NewError(wire.JSON(must(io.ReadAll(r.Body))).Get("id"), &wire.RPCError{Code: wire.CodeHeaderMismatch, Message: "stale"}))
+	}))
+	defer web.Close()
+	spec, path := target.Spec{URL: web.URL}, filepath.Join(t.TempDir(), "s.jsonl")
+	s := connect(t, spec, session.Options{Record: path})
+	must(s.CallTool(t.Context(), session.Invocation{Name: "list_orders"}))
+	must(0, s.Close())
+	if report := again(t, path, spec, Options{}); !report.OK || len(report.Calls) != 1 || received.Load() != 3 {
+		t.Errorf("%d calls in all: %+v", received.Load(), report)
 	}
 }
 
