@@ -32,7 +32,7 @@ is called. A recording is judged by the traffic in it, which can show how tool c
 	return a.connected(cmd, oneShot{
 		quiet: true,
 		prepare: func(_ []string, opening *session.Options) error {
-			opening.Browse, opening.Ask, opening.OnNotification = true, nil, nil
+			opening.Browse, opening.Ask, opening.OnNotification = true, answerNoRoots, nil
 			if err := format.validate(a.json); err != nil {
 				return err
 			}
@@ -51,6 +51,14 @@ is called. A recording is judged by the traffic in it, which can show how tool c
 			})
 		},
 	})
+}
+
+// answerNoRoots spares a check the warning about roots, which matter only to tools.
+func answerNoRoots(_ context.Context, question session.Question) (wire.JSON, error) {
+	if question.Method == session.Roots {
+		return session.RootsResult(nil), nil
+	}
+	return "", session.ErrNobodyToAsk
 }
 
 func findingLines(out screen, c check.Check) (lines []string) {

@@ -21,6 +21,7 @@ type differ struct {
 	*app
 	flags               *targetFlags
 	against, with, mode string
+	only                *[]string
 	surfaces            []session.Surface
 }
 
@@ -41,10 +42,10 @@ change breaks callers, or with --mode strict if there is any. HTTP credentials g
 	cmd.Flags().StringVar(&d.with, "with", "", "\"before\" is this `TARGET`")
 	cmd.Flags().StringVar(&d.mode, "mode", "compatible", "`MODE` compatible fails on breaking changes, and strict on any")
 	completeFlag(cmd, "mode", "compatible", "strict")
-	only := addOnlyFlag(cmd)
+	d.only = addOnlyFlag(cmd)
 	d.flags = addTargetFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		switch d.surfaces, err = catalog.Choose(*only); {
+		switch d.surfaces, err = catalog.Choose(*d.only); {
 		case err != nil:
 			return err
 		case (d.against == "") == (d.with == ""):
@@ -69,9 +70,13 @@ func (d *differ) run(ctx context.Context, word string) error {
 	if err != nil {
 		return err
 	}
-	d.surfaces = slices.DeleteFunc(d.surfaces, func(surface session.Surface) bool { return !slices.Contains(before.Surfaces(), surface) })
-	if len(d.surfaces) == 0 {
-		return fmt.Errorf("%s holds none of the lists that --only names", d.against)
+	if len(*d.only) == 0 {
+		d.surfaces = before.Surfaces()
+	}
+	for _, surface := range d.surfaces {
+		if !slices.Contains(before.Surfaces(), surface) {
+			return fmt.Errorf("--only names %s, which %s does not hold; make the snapshot again", surface.Name, d.against)
+		}
 	}
 	after, err := d.take(ctx, spec, d.flags.record)
 	if err != nil {

@@ -99,6 +99,23 @@ func TestLoginAsAMachine(t *testing.T) {
 	expectVerb(t, 1, "only an HTTP target", "login", "demo")
 }
 
+func TestGatesWithALogin(t *testing.T) {
+	server := protected.Start(t)
+	expectVerb(t, 3, "mcpg inspector login", "check", server.URL)
+	loginByPasting(t, server)
+	path := filepath.Join(t.TempDir(), "check.jsonl")
+	// This server breaks other rules. The probes that it refuses must not spend the refresh token.
+	report := expectVerb(t, 5, `"id":"authorization"`, "check", server.URL, "--json", "--record", path)
+	if !regexp.MustCompile(`"id":"authorization",[^}]*"outcome":"pass"`).MatchString(report) || server.Count("refresh_token") != 0 {
+		t.Errorf("authorization did not pass, or cost %d refreshes", server.Count("refresh_token"))
+	}
+	if recorded, _ := os.ReadFile(path); regexp.MustCompile(`access[A-Z2-7]{26}`).Match(recorded) || !strings.Contains(string(recorded), "bad-token") {
+		t.Errorf("the recording has a token, or lacks the probes:\n%s", recorded)
+	}
+	server.Forget("access")
+	expectVerb(t, 0, `"whoami"`, "snapshot", server.URL)
+}
+
 func TestAuthFailsWhereDiscoveryDoes(t *testing.T) {
 	server := protected.Start(t, func(s *protected.Server) { s.Resource = "<html>" })
 	expectVerb(t, 5, `"ok":false`, "auth", server.URL, "--json")

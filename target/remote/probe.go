@@ -68,5 +68,8 @@ func (t *Target) Probe(ctx context.Context, probe Probe) (wire.Frame, error) {
 	return head, err
 }
 
+// SpeaksSSE reports whether the server has turned out to use the HTTP+SSE transport.
+func (t *Target) SpeaksSSE() bool { return t.current().postTo != nil }
+
 // HasSession reports whether the server has issued a session id.
 func (t *Target) HasSession() bool { return t.current().id != "" }

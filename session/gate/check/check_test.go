@@ -39,6 +39,8 @@ func checked(t *testing.T, spec target.Spec, record string) (outcomes map[string
 	for _, c := range report.Checks {
 		if outcomes[c.ID] = c.Outcome; c.Outcome == Fail {
 			failed += c.ID + ";"
+		}
+		if c.Outcome == Fail || c.Outcome == Warn {
 			t.Log(c.Detail)
 		}
 	}
@@ -105,6 +107,47 @@ func TestProbesOverHTTP(t *testing.T) {
 		}
 		if replayed, _ := checked(t, target.Spec{Path: path}, ""); !maps.Equal(replayed, live) {
 			t.Errorf("the recording gives %v, not %v", replayed, live)
+		}
+	}
+}
+
+func TestTheDemoHasNoFindings(t *testing.T) {
+	for _, revision := range wire.Revisions {
+		outcomes, _ := checked(t, target.Spec{Demo: true, ProtocolVersion: revision}, "")
+		for id, outcome := range outcomes {
+			if outcome == Warn || outcome == Fail {
+				t.Errorf("%s: %s is %s", revision, id, outcome)
+			}
+		}
+		if outcomes["invalid-params"] != Pass || outcomes["missing-resource"] != Pass {
+			t.Errorf("%s: got %v", revision, outcomes)
+		}
+	}
+}
+
+func TestProbesOverHTTPWithSSE(t *testing.T) {
+	for _, c := range []struct {
+		guardsOrigin bool
+		failed       string
+	}{{true, ""}, {false, "origin;"}} {
+		handler := mcp.NewSSEHandler(func(*http.Request) *mcp.Server { return demo.NewServer() }, nil)
+		web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if c.guardsOrigin && r.Header.Get("Origin") != "" {
+				w.WriteHeader(http.StatusForbidden)
+				return
+			}
+			handler.ServeHTTP(w, r)
+		}))
+		t.Cleanup(web.Close)
+		for _, revision := range []string{"", first} {
+			path := filepath.Join(t.TempDir(), "check.jsonl")
+			live, failed := checked(t, target.Spec{URL: web.URL, ProtocolVersion: revision}, path)
+			if failed != c.failed || live["origin"] == Skip || live["initialize-version"] != Pass || live["ping"] != Pass || live["invalid-params"] != Pass || live["http-responses"] != Skip {
+				t.Errorf("%+v, revision %q: got %v", c, revision, live)
+			}
+			if replayed, _ := checked(t, target.Spec{Path: path}, ""); !maps.Equal(replayed, live) {
+				t.Errorf("the recording gives %v, not %v", replayed, live)
+			}
 		}
 	}
 }

@@ -121,6 +121,7 @@ func (j *judge) seeHTTP(messages []wire.Message) bool {
 		switch {
 		case r.done:
 		case info.Error != "" || inconclusive(x.status) || j.frame.Denied() || x.deviant || r.revision == "":
+		case j.web.eventServer && r.Method == "initialize": // this is how a client finds that transport
 		case len(messages) == 1 && messages[0].Error.Get("code").IsNumber():
 			j.answered(r, messages[0])
 		default:

@@ -115,6 +115,12 @@ func (l *line) await(ctx context.Context, patience time.Duration, send func(cont
 			failed <- err
 		}
 	})
+	defer func() {
+		// There the answer may overtake the head of the POST's response, which is judged too.
+		if err == nil && l.http != nil && l.http.SpeaksSSE() {
+			sending.Wait()
+		}
+	}()
 	for range ids {
 		select {
 		case last = <-heard:
