@@ -147,7 +147,10 @@ func (a *app) readViews() {
 			if err != nil {
 				continue // removed since Views
 			}
-			w = newWorkspace(a, view.ID, found)
+			old := w
+			if w = newWorkspace(a, view.ID, found); old != nil && old.view.Address == view.Address {
+				w.keepForms(old)
+			}
 		}
 		kept[view.ID] = w
 		w.observe(view)

@@ -84,8 +84,7 @@ func (s *approvalsScreen) answers(row library.Approval) []action {
 
 // decide answers the call that the prompt names, however the list moves meanwhile.
 func (s *approvalsScreen) decide(row library.Approval, verb string, approve bool) {
-	tool := display.Line(row.Tool)
-	s.ask(prompt{label: verb + " " + fit(tool, min(widthOf(tool), s.width/3)), hint: "a reason, or just enter", done: func(reason string) {
+	s.ask(prompt{label: verb + " " + shorten(display.Line(row.Tool), s.width/3), hint: "a reason, or just enter", done: func(reason string) {
 		s.spawn(func(ctx context.Context) func() {
 			decided, err := s.of.library.Decide(ctx, row.ID, approve, strings.TrimSpace(reason))
 			return func() {

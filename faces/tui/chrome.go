@@ -80,9 +80,15 @@ func (a *app) header() string {
 		activity = append(activity, good.paint("live"))
 	}
 	activity = append(activity, faint.paint(display.Count(view.Log.Frames, "frame")))
-	about := joined(" · ", cmp.Or(serverLabel(view), display.Line(view.Address)), display.Line(view.Session.NegotiatedVersion))
-	left := " " + strong.paint(display.Line(view.ID)) + "  " + stateLabel(view.Session.State) + "  " + faint.paint(about)
-	return spread(left, strings.Join(activity, "  ")+" ", a.width)
+	// Where room is short, the revision goes first, then the server's name, and the state never.
+	right, state := strings.Join(activity, "  ")+" ", "  "+stateLabel(view.Session.State)+"  "
+	room := a.width - widthOf(right) - widthOf(state) - 2
+	id := shorten(display.Line(view.ID), max(room, 8))
+	about := cmp.Or(serverLabel(view), display.Line(view.Address))
+	if whole := joined(" · ", about, display.Line(view.Session.NegotiatedVersion)); widthOf(id+whole) <= room {
+		about = whole
+	}
+	return spread(" "+strong.paint(id)+state+faint.paint(shorten(about, room-widthOf(id))), right, a.width)
 }
 
 func (a *app) statusLines() []string {

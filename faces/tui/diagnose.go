@@ -89,8 +89,11 @@ func verdictsOf(diagnosis browse.Diagnosis) []verdict {
 	} else {
 		auth = authVerdicts(*diagnosis.Auth)
 	}
-	if auth[0].outcome == check.Fail {
+	switch auth[0].outcome {
+	case check.Fail:
 		return slices.Concat(auth, rules[check.Fail], rules[check.Warn], rules[check.Pass], rules[check.Skip])
+	case check.Skip:
+		return slices.Concat(rules[check.Fail], rules[check.Warn], rules[check.Pass], auth, rules[check.Skip])
 	}
 	return slices.Concat(rules[check.Fail], rules[check.Warn], auth, rules[check.Pass], rules[check.Skip])
 }
@@ -126,6 +129,8 @@ func authVerdicts(report oauth.Report) []verdict {
 	whole, about := verdict{outcome: check.Pass, id: "auth", summary: report.Summary}, facts("resource", report.Resource, "issuer", report.Issuer)
 	if !report.OK {
 		whole.outcome = check.Fail
+	} else if len(report.Steps) == 0 {
+		whole.outcome = check.Skip
 	}
 	if login := report.Login; login != nil {
 		var expiry string

@@ -73,7 +73,7 @@ func bothWays(t *testing.T, targets []string, test func(*driver)) {
 func eachBackend(t *testing.T, open func(*testing.T) (*browse.Hub, *library.Library), test func(*driver)) {
 	t.Run("local", func(t *testing.T) {
 		hub, lib := open(t)
-		test(drive(t, Local(hub, LocalOptions{Library: lib})))
+		test(drive(t, Local(hub, lib)))
 	})
 	t.Run("attached", func(t *testing.T) {
 		hub, lib := open(t)

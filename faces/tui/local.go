@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"cmp"
 	"context"
 	"io"
 
@@ -14,37 +13,26 @@ import (
 	"mcpg/target/wire"
 )
 
-// LocalOptions may be left empty.
-type LocalOptions struct {
-	Library *library.Library
-	// ProtocolVersion and TimeoutMs are for added targets that name none.
-	ProtocolVersion string
-	TimeoutMs       int
-}
-
-// Local returns the Backend for a hub in this process.
-func Local(hub *browse.Hub, options LocalOptions) Backend { return localHub{hub, options} }
+// Local returns the Backend for a hub in this process. The library may be nil.
+func Local(hub *browse.Hub, lib *library.Library) Backend { return localHub{hub, lib} }
 
 type localHub struct {
 	*browse.Hub
-	options LocalOptions
+	library *library.Library
 }
 
 func (h localHub) Views() ([]browse.View, error)             { return h.Hub.Views(), nil }
 func (h localHub) Remove(_ context.Context, id string) error { return h.Hub.Remove(id) }
 
 func (h localHub) Open(ctx context.Context, opening browse.Opening) ([]browse.View, error) {
-	return h.Hub.Open(ctx, opening, func(spec target.Spec) (*browse.Target, error) {
-		spec.ProtocolVersion, spec.TimeoutMs = cmp.Or(spec.ProtocolVersion, h.options.ProtocolVersion), cmp.Or(spec.TimeoutMs, h.options.TimeoutMs)
-		return h.Add(ctx, spec)
-	})
+	return h.Hub.Open(ctx, opening, func(spec target.Spec) (*browse.Target, error) { return h.Add(ctx, spec) })
 }
 
 func (h localHub) Library() Library {
-	if h.options.Library == nil {
+	if h.library == nil {
 		return nil
 	}
-	return &localLibrary{Reader: h.options.Library.As(access.Local()), whole: h.options.Library}
+	return &localLibrary{Reader: h.library.As(access.Local()), whole: h.library}
 }
 
 func (h localHub) Target(id string) (Target, error) {

@@ -65,7 +65,7 @@ func (p pane) draw(canvas []string) {
 		if text == "" {
 			return ""
 		}
-		return " " + t.paint(fit(text, min(widthOf(text), p.width-6))) + " "
+		return " " + t.paint(shorten(text, p.width-6)) + " "
 	}
 	rule := func(beside string) string { return strings.Repeat("─", max(0, p.width-3-widthOf(beside))) }
 	title, note, side := label(p.title, heading), label(p.note, plain), edge.paint("│")

@@ -42,9 +42,15 @@ func (r *review) observe() {
 	}
 	for _, held := range r.standing.Approvals {
 		known := slices.ContainsFunc(before.Approvals, func(a library.Approval) bool { return a.ID == held.ID })
-		if !known && before.Ready && r.screen() != screen(r.approvals) {
-			r.warn(display.Line(fmt.Sprintf("%s is waiting to call %s. A shows it.", held.Agent, held.Tool)))
+		if known || !before.Ready {
+			continue
 		}
+		// On the board too, where the word on the last answer would seem to be about this call.
+		news := display.Line(fmt.Sprintf("%s is waiting to call %s.", held.Agent, held.Tool))
+		if r.screen() != screen(r.approvals) {
+			news += " A shows it."
+		}
+		r.warn(news)
 	}
 }
 

@@ -100,7 +100,7 @@ func TestAHeldCallIsApprovedOrDenied(t *testing.T) {
 		eachBackend(t, onLiveLibrary, func(d *driver) {
 			d.see("Approvals(1)")
 			d.press("A t")
-			d.see("held", "Step 3 ")
+			d.see("Step 3 · cancel_order · held")
 			d.press("A " + key + " esc")
 			d.see("1 open", `{"id": "ord_29c5e7a0"}`)
 			d.press(key + " by space phone enter")

@@ -12,6 +12,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"mcpg/session"
+	"mcpg/target"
 	"mcpg/target/wire"
 )
 
@@ -76,14 +77,14 @@ func (d *driver) fitsAnySize() {
 
 func TestEveryScreenFitsAnySize(t *testing.T) {
 	for _, scene := range scenes {
-		d := drive(t, Local(newHub(t, cmp.Or(scene.target, depot)), LocalOptions{}))
+		d := drive(t, Local(newHub(t, cmp.Or(scene.target, depot)), nil))
 		d.press(scene.keys)
 		d.fitsAnySize()
 	}
 }
 
 func TestTabBarHoldsEveryScreenIn80Columns(t *testing.T) {
-	d := drive(t, Local(newHub(t, depot), LocalOptions{Library: frozenLibrary(t)}))
+	d := drive(t, Local(newHub(t, depot), frozenLibrary(t)))
 	for _, height := range []int{12, 24} {
 		d.resize(80, height)
 		for range 12 {
@@ -98,10 +99,15 @@ func TestTabBarHoldsEveryScreenIn80Columns(t *testing.T) {
 	d.see("─ Diagnose ─")
 }
 
-func TestAddedTargetsTakeTheSharedFlags(t *testing.T) {
-	d := drive(t, Local(newHub(t), LocalOptions{ProtocolVersion: "2025-06-18"}))
-	d.press("d")
-	d.see("● ready  demo-shop 1.0.0 · 2025-06-18")
+func TestAddedTargetsTakeTheSharedFlagsUnderTheirOwn(t *testing.T) {
+	hub := newHub(t)
+	hub.Shared = func(spec target.Spec, _ bool) (target.Spec, error) {
+		spec.Name, spec.ProtocolVersion = "shared", "2025-06-18"
+		return spec, nil
+	}
+	d := drive(t, Local(hub, nil))
+	d.press("a demo tab own enter")
+	d.see("own  ● ready  demo-shop 1.0.0 · 2025-06-18")
 }
 
 func TestProgressAndCancel(t *testing.T) {
@@ -197,7 +203,7 @@ func TestWWritesARecordingThatReplays(t *testing.T) {
 		if strings.Contains(string(must(os.ReadFile(name))(d.t)), secret) {
 			d.t.Error("the file holds the credential")
 		}
-		replay := drive(d.t, Local(newHub(d.t, "recording:"+name), LocalOptions{}))
+		replay := drive(d.t, Local(newHub(d.t, "recording:"+name), nil))
 		replay.press("/ search_products enter enter " + secret + " enter")
 		replay.see(`{"products": []}`)
 	})
@@ -205,7 +211,7 @@ func TestWWritesARecordingThatReplays(t *testing.T) {
 
 func TestWireFollowsPausesAndKeepsItsRowUnderAFilter(t *testing.T) {
 	hub := newHub(t, "demo")
-	d := drive(t, Local(hub, LocalOptions{}))
+	d := drive(t, Local(hub, nil))
 	call := func(times int) {
 		for i := range times {
 			must(hub.Targets()[0].Run(t.Context(), "", "tools.call", wire.JSON(fmt.Sprintf(`{"name":"search_products","arguments":{"query":"q%d"}}`, i))))(t)
@@ -228,7 +234,7 @@ func TestWireFollowsPausesAndKeepsItsRowUnderAFilter(t *testing.T) {
 	d.see(`{"query": "q0"}`)
 	d.feed(tea.MouseWheelMsg{X: 5, Y: 5, Button: tea.MouseWheelDown})
 	d.see("4 of 201")
-	d.feed(tea.MouseClickMsg{X: 5, Y: 5, Button: tea.MouseLeft})
+	d.feed(tea.MouseClickMsg{X: 5, Y: d.app.drawn[0].y + 3, Button: tea.MouseLeft})
 	d.see("2 of 201")
 	d.press("/ ^u outcome:fine enter")
 	d.see("in the filter, outcome:fine")
@@ -237,7 +243,7 @@ func TestWireFollowsPausesAndKeepsItsRowUnderAFilter(t *testing.T) {
 }
 
 func TestALargeResultIsPreviewedSearchedAndSavedWhole(t *testing.T) {
-	d := drive(t, Local(newHub(t), LocalOptions{}))
+	d := drive(t, Local(newHub(t), nil))
 	text := strings.Repeat("line\n", 1000) + "the Needle\n" + strings.Repeat("line\n", 100_000)
 	d.app.overlay = &pager{document: document{readable: text}}
 	d.screen()

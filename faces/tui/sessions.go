@@ -90,7 +90,7 @@ func sessionDetail(_ context.Context, row *library.Session) (document, error) {
 		"steps", fmt.Sprintf("%d: %d flagged, %d blocked, %d failed, %d destructive", row.StepCount, row.FlaggedSteps, row.BlockedSteps, row.FailedSteps, row.DestructiveToolCalls),
 		"evidence", share(row.EvidenceCoverage), "citation", share(row.CitationCoverage),
 		"owner", row.Owner, "sharing", joined(" with ", string(row.Visibility), strings.Join(row.SharedWith, ", ")),
-		"file", joined(", ", row.File, string(row.Integrity), display.Count(row.MaskedCredentials, "credential")+" masked"), "id", row.SessionID))
+		"file", joined(", ", row.File, integrityLabel(row.Integrity, row.Live), display.Count(row.MaskedCredentials, "credential")+" masked"), "id", row.SessionID))
 	return document{title: display.Line(row.File), readable: joined("\n", lines...), raw: string(wire.Marshal(row)), rawIsJSON: true}, nil
 }
 

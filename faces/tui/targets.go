@@ -96,7 +96,7 @@ func (s *targetsScreen) switchTo(w *workspace) {
 }
 
 func (s *targetsScreen) confirmRemoval(id string) {
-	s.ask(prompt{label: "Remove " + display.Line(fit(id, min(widthOf(id), 20))) + " and its log? y/n", changed: func(reply string) {
+	s.ask(prompt{label: "Remove " + shorten(display.Line(id), 20) + " and its log? y/n", changed: func(reply string) {
 		if s.prompt = nil; strings.EqualFold(reply, "y") {
 			s.attempt(func(ctx context.Context) error { return s.backend.Remove(ctx, id) })
 		}

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -75,17 +76,21 @@ func expandTabs(line string) string {
 	return strings.Join(cells, "")
 }
 
-// breakLine wraps a safe line at spaces where it can, and keeps its indent.
+// firstColumn is a line's indent, or a label that is padded to line up what follows it.
+var firstColumn = regexp.MustCompile(`^(?:[a-z]{1,8}  +| *)`)
+
+// breakLine wraps a safe line at spaces where it can, and hangs the rest under its start.
 func breakLine(line string, width int) []string {
 	if len(line) <= width {
 		return []string{line}
 	}
-	text := strings.TrimLeft(line, " ")
-	indent := line[:min(len(line)-len(text), max(width, 0)/2)]
-	parts := strings.Split(ansi.Wrap(text, max(width-len(indent), 2), ""), "\n")
-	for i := range parts {
-		parts[i] = indent + parts[i]
+	lead := firstColumn.FindString(line)
+	text := line[len(lead):]
+	if most := max(width, 0) / 2; len(lead) > most {
+		lead, text = line[:min(most, len(line)-len(strings.TrimLeft(line, " ")))], strings.TrimLeft(line, " ")
 	}
+	parts := indented(strings.Split(ansi.Wrap(text, max(width-len(lead), 2), ""), "\n"), len(lead))
+	parts[0] = lead + parts[0][len(lead):]
 	return parts
 }
 
@@ -103,6 +108,9 @@ func fit(line string, width int) string {
 	}
 	return line + strings.Repeat(" ", max(0, width-has))
 }
+
+// shorten cuts a line that is wider than width.
+func shorten(line string, width int) string { return fit(line, min(widthOf(line), width)) }
 
 func fitRight(text string, width int) string {
 	return strings.Repeat(" ", max(0, width-widthOf(text))) + text

@@ -73,7 +73,7 @@ func (s *timelineScreen) refreshOverview() {
 		overview, _ := s.of.target.Overview(ctx) // the list shows the same error
 		return func() {
 			s.overview, s.loadingOverview = overview, false
-			s.scope.replace(scopeDocument(overview.Summary))
+			s.scope.replace(scopeDocument(overview.Summary, s.of.view.Log.Growing))
 		}
 	})
 }

@@ -13,6 +13,7 @@ import (
 	"mcpg/session/approval"
 	"mcpg/session/policy"
 	"mcpg/session/timeline"
+	"mcpg/target/recording"
 	"mcpg/target/wire"
 )
 
@@ -89,10 +90,7 @@ func (s *timelineScreen) stepLine(row timeline.Row, width int) string {
 			gap = "overlap"
 		}
 	}
-	outcome := outcomeCell(row.Outcome)
-	if row.Approval != nil && row.Approval.Status == approval.Open {
-		outcome = notable.paint("held")
-	}
+	outcome := stepOutcome(row)
 	step := t.paint(mark) + " " + display.Line(row.Tool)
 	if len(row.Reasons) > 0 {
 		step += " " + t.paint("["+display.Line(strings.Join(row.Reasons, ", "))+"]")
@@ -133,7 +131,7 @@ func (s *timelineScreen) stepDetail(ctx context.Context, listed timeline.Row) (d
 		return document{}, err
 	}
 	d := document{raw: string(row.JSON()), rawIsJSON: true}
-	d.title = joined(" · ", fmt.Sprintf("Step %d", row.Step.Step), display.Line(row.Tool), outcomeCell(row.Outcome), latency(row.DurationMs))
+	d.title = joined(" · ", fmt.Sprintf("Step %d", row.Step.Step), display.Line(row.Tool), stepOutcome(row), latency(row.DurationMs))
 	var why, parts []string
 	for i, reason := range row.Reasons {
 		why = append(why, reason+": "+row.Why[i])
@@ -197,14 +195,29 @@ func stepFacts(row timeline.Row) string {
 		"frames", strings.Join(frames, " and ")+", "+display.Size(row.Bytes), "used by", numbers(row.UsedBy))
 }
 
+func stepOutcome(row timeline.Row) string {
+	if row.Approval != nil && row.Approval.Status == approval.Open {
+		return notable.paint("held")
+	}
+	return outcomeCell(row.Outcome)
+}
+
+// integrityLabel does not call a file incomplete only because its end is yet to come.
+func integrityLabel(integrity recording.Integrity, growing bool) string {
+	if growing && integrity == recording.Incomplete {
+		return "still being written"
+	}
+	return string(integrity)
+}
+
 // scopeDocument words the session as a whole.
-func scopeDocument(s timeline.Summary) document {
+func scopeDocument(s timeline.Summary, growing bool) document {
 	d := document{title: "Scope", raw: string(wire.Marshal(s)), rawIsJSON: true}
 	for _, finding := range s.Findings {
 		d.problems = append(d.problems, finding.Tool+": "+finding.Why)
 	}
 	counts := fmt.Sprintf("%d in %s: %d flagged, %d blocked, %s", s.Steps, display.Milliseconds(s.DurationMs), s.Flagged, s.Blocked, display.Count(s.Errors, "error"))
-	parts := []string{facts("agent", s.Agent, "server", s.Server, "steps", counts, "log", string(s.Integrity))}
+	parts := []string{facts("agent", s.Agent, "server", s.Server, "steps", counts, "log", integrityLabel(s.Integrity, growing))}
 	for _, section := range display.Scope(s) {
 		parts = append(parts, section.Heading+"\n"+strings.Join(section.Lines, "\n"))
 	}

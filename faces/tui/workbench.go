@@ -229,7 +229,11 @@ func (b *workbench) resultPane(area rect) pane {
 	if b.cancel == nil {
 		return b.result.pane(area, c.focus == onText)
 	}
-	p := message(area, notable.paint("◌ running"), "Waiting for the server…", faint)
+	waiting := "Waiting for the server…"
+	if len(c.view.Pending) > 0 {
+		waiting += "\n\nIt has asked something: see Questions. No call times out until that is answered."
+	}
+	p := message(area, notable.paint("◌ running"), waiting, faint)
 	p.focused = c.focus == onText
 	at := slices.IndexFunc(c.view.Running, func(run browse.Running) bool { return run.ID == b.runID })
 	if width, _ := area.inner(); at >= 0 && c.view.Running[at].Progress != nil {

@@ -40,6 +40,22 @@ func newWorkspace(a *app, id string, target Target) *workspace {
 	return w
 }
 
+// keepForms takes over what was entered for the same server, and the place in each list.
+func (w *workspace) keepForms(old *workspace) {
+	for i, s := range w.screens {
+		c, ok := s.(*catalog)
+		if !ok {
+			continue
+		}
+		was := old.screens[i].(*catalog)
+		c.listed, c.shown, c.unlisted, c.filter, c.list = was.listed, was.shown, was.unlisted, was.filter, was.list
+		c.benches, c.focus = was.benches, was.focus
+		for _, b := range c.benches {
+			b.catalog = c
+		}
+	}
+}
+
 // observe takes in the target's state, and tells of what is new in it.
 func (w *workspace) observe(view browse.View) {
 	before := w.view

@@ -1,10 +1,13 @@
 package verbs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
+	"sync"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -14,6 +17,7 @@ import (
 	"mcpg/faces/tui"
 	"mcpg/session"
 	"mcpg/session/library"
+	"mcpg/target"
 )
 
 func (a *app) tuiCommand() *cobra.Command {
@@ -21,8 +25,8 @@ func (a *app) tuiCommand() *cobra.Command {
 		Use:   "tui [--target TARGET]… [--library DIR] [--attach URL]",
 		Short: "Browse targets in the terminal",
 		Long: `Call tools, read resources, watch the wire and step through a timeline, full screen. ? lists the keys,
-and w writes a recording. More targets can be added there; --bearer, --header, --env, --cwd and
---ca-cert apply only to those given with --target.
+and w writes a recording. More targets can be added there, and the flags hold for them too. --bearer and
+--header go only to the origins given with --target, or else to the first one added.
 
 ` + targetHelp,
 		Example: `  mcpg inspector tui --target demo
@@ -55,10 +59,10 @@ and w writes a recording. More targets can be added there; --bearer, --header, -
 func (a *app) browseLocally(ctx context.Context, flags *hubFlags, dir string) (err error) {
 	// The heap is mostly the index of a log, which is cheap to mark and too large to let double.
 	debug.SetGCPercent(25)
-	options := tui.LocalOptions{ProtocolVersion: flags.version, TimeoutMs: flags.timeoutMs}
+	var lib *library.Library
 	if dir != "" {
 		var stop func() error
-		if options.Library, stop, err = watchLibrary(ctx, dir, library.Options{Redaction: flags.redaction}); err != nil {
+		if lib, stop, err = watchLibrary(ctx, dir, library.Options{Redaction: flags.redaction}); err != nil {
 			return err
 		}
 		defer func() { err = errors.Join(err, stop()) }()
@@ -73,11 +77,39 @@ func (a *app) browseLocally(ctx context.Context, flags *hubFlags, dir string) (e
 		return err
 	}
 	first := hub.Targets()
-	if err := errors.Join(a.browse(ctx, tui.Local(hub, options)), hub.Close()); err != nil || flags.record == "" {
+	hub.Shared = flags.forAdded()
+	if err := errors.Join(a.browse(ctx, tui.Local(hub, lib)), hub.Close()); err != nil || flags.record == "" {
 		return err
 	}
 	a.console.note("%s", display.Written(flags.record, first[0].Recorded()))
 	return nil
+}
+
+// forAdded returns what lays the flags over a target that is added on screen.
+// HTTP credentials stay with the origins that they were first used for.
+func (f *hubFlags) forAdded() func(target.Spec, bool) (target.Spec, error) {
+	var mu sync.Mutex
+	var meant []target.Spec
+	for _, text := range f.targets {
+		if spec, err := target.Parse(text); err == nil && spec.Kind() == target.HTTP && !target.IsWholeConfig(text) {
+			meant = append(meant, spec)
+		}
+	}
+	return func(spec target.Spec, ofMany bool) (target.Spec, error) {
+		mu.Lock()
+		defer mu.Unlock()
+		switch {
+		case ofMany:
+			return f.tune(spec)
+		case spec.Kind() != target.HTTP:
+		case len(meant) == 0:
+			meant = append(meant, spec)
+		case !slices.ContainsFunc(meant, spec.SharesOrigin):
+			spec.CACert = cmp.Or(f.caCert, spec.CACert)
+			return f.tune(spec)
+		}
+		return f.apply(spec)
+	}
 }
 
 func (a *app) browseAttached(cmd *cobra.Command, address string) (err error) {

@@ -21,6 +21,10 @@ var ErrNotFound = errors.New("not found")
 
 // Hub is the set of open targets. It is safe for concurrent use.
 type Hub struct {
+	// Shared, if set before the hub is used, lays a command line's settings over each
+	// target that Open adds. ofMany says that it is one of a whole config file's.
+	Shared func(spec target.Spec, ofMany bool) (target.Spec, error)
+
 	options session.Options
 
 	adding sync.Mutex // held by Add, so that a name is checked and taken in one step

@@ -39,6 +39,11 @@ func (h *Hub) Open(ctx context.Context, opening Opening, add func(target.Spec) (
 	}
 	whole := target.IsWholeConfig(strings.TrimSpace(opening.Target))
 	for _, spec := range specs {
+		if h.Shared != nil {
+			if spec, err = h.Shared(spec, whole); err != nil {
+				return opened, err
+			}
+		}
 		if spec.Demo {
 			spec.Name = cmp.Or(spec.Name, "demo")
 		}
