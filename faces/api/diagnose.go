@@ -10,6 +10,10 @@ func diagnose(t *browse.Target, r *http.Request) (browse.Diagnosis, error) {
 	return t.Diagnose(r.Context()), nil
 }
 
+func lastDiagnosis(t *browse.Target, _ *http.Request) (*browse.Diagnosis, error) {
+	return t.LastDiagnosis(), nil
+}
+
 // Visit is an address in a sign-in: the one to open, or the one that the browser ended at.
 type Visit struct {
 	URL string `json:"url"`

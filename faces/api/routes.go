@@ -72,6 +72,7 @@ func (s *server) routes() []route {
 		{"GET", "/api/ui/targets/{id}/next-marked", admin, onTarget(s, nextMarked)},
 		{"POST", "/api/ui/targets/{id}/export-summary", admin, onTarget(s, exportSummary)},
 		{"POST", "/api/ui/targets/{id}/diagnose", admin, onTarget(s, diagnose)},
+		{"GET", "/api/ui/targets/{id}/diagnosis", admin, onTarget(s, lastDiagnosis)},
 		{"POST", "/api/ui/targets/{id}/sign-in", admin, onTarget(s, startSignIn)},
 		{"DELETE", "/api/ui/targets/{id}/sign-in", admin, onTarget(s, cancelSignIn)},
 		{"POST", "/api/ui/targets/{id}/sign-in/paste", admin, onTarget(s, pasteSignIn)},
@@ -98,5 +99,6 @@ func (s *server) routes() []route {
 		{"GET", "/api/ui/review/sessions/{session}/next-marked", investigator, onTarget(s, nextMarked)},
 		{"POST", "/api/ui/review/sessions/{session}/export-summary", investigator, onTarget(s, exportSummary)},
 		{"POST", "/api/ui/review/sessions/{session}/diagnose", investigator, onTarget(s, diagnose)},
+		{"GET", "/api/ui/review/sessions/{session}/diagnosis", investigator, onTarget(s, lastDiagnosis)},
 	}
 }

@@ -3,6 +3,7 @@ package browse
 import (
 	"context"
 	"sync"
+	"time"
 
 	"mcpg/session/gate/check"
 	"mcpg/target/oauth"
@@ -11,6 +12,7 @@ import (
 // Diagnosis is what check and auth say of a target. Each half has a report or
 // an error: a target that cannot connect has no checks, but still an auth report.
 type Diagnosis struct {
+	TimeMs      int64         `json:"ts_ms"`
 	Checks      *check.Report `json:"checks,omitempty"`
 	ChecksError *Failure      `json:"checks_error,omitempty"`
 	// Positions tells where on the wire a finding's frame is, by its seq.
@@ -23,7 +25,7 @@ type Diagnosis struct {
 func (t *Target) Diagnose(ctx context.Context) Diagnosis {
 	t.diagnosing.Lock() // or each run would judge the other's probes
 	defer t.diagnosing.Unlock()
-	diagnosis := Diagnosis{Positions: map[int64]int{}}
+	diagnosis := Diagnosis{TimeMs: time.Now().UnixMilli(), Positions: map[int64]int{}}
 	var knocking sync.WaitGroup
 	knocking.Go(func() { diagnosis.Auth, diagnosis.AuthError = either(t.AuthReport(ctx)) })
 	report, err := check.Run(ctx, t.Session, check.Options{})
@@ -36,7 +38,17 @@ func (t *Target) Diagnose(ctx context.Context) Diagnosis {
 		}
 	}
 	knocking.Wait()
+	if ctx.Err() == nil {
+		t.diagnosis = &diagnosis
+	}
 	return diagnosis
+}
+
+// LastDiagnosis waits for a run that is under way, and is nil until one has finished.
+func (t *Target) LastDiagnosis() *Diagnosis {
+	t.diagnosing.Lock()
+	defer t.diagnosing.Unlock()
+	return t.diagnosis
 }
 
 func either[Report any](report Report, err error) (*Report, *Failure) {

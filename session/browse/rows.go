@@ -37,6 +37,8 @@ type Row struct {
 	Partner int    `json:"partner,omitempty"`
 	Status  int    `json:"status,omitempty"` // HTTP
 	Problem string `json:"problem,omitempty"`
+	// Probe marks the frames of a check, which belong to no call.
+	Probe   bool   `json:"probe,omitempty"`
 	Bytes   int    `json:"bytes"`
 	Preview string `json:"preview"`
 }
@@ -103,7 +105,7 @@ func (t *Target) row(position int) (Row, error) {
 // describe fills in what the frame itself tells. It keeps no slice of the body.
 func describe(position int, frame wire.Frame) Row {
 	row := Row{
-		Position: position, Seq: frame.Seq, TimeMs: frame.Time.UnixMilli(), Bytes: len(frame.Body), Kind: "http",
+		Position: position, Seq: frame.Seq, TimeMs: frame.Time.UnixMilli(), Bytes: len(frame.Body), Kind: "http", Probe: frame.Origin == wire.OriginProbe,
 		Direction: wire.Direction(strings.Clone(string(frame.Direction))), Channel: wire.Channel(strings.Clone(string(frame.Channel))),
 	}
 	preview := frame.Body

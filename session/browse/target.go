@@ -32,6 +32,7 @@ type Target struct {
 	signIn   signIn
 
 	diagnosing sync.Mutex
+	diagnosis  *Diagnosis // guarded by diagnosing
 	lenses     lenses
 	outliner   outliner
 	largeRows  sync.Map // Row by position

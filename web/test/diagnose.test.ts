@@ -1,13 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { Page } from "playwright-core";
-import { button, choose, field, open, result, rows, run, shows, tab } from "./driving";
+import { button, choose, field, open, region, result, rows, run, shows, tab } from "./driving";
 import { awkward } from "./harness";
 
 // The Go test serves these two, of which the second registers no clients.
 const { PROTECTED = "", UNREGISTERED = "" } = process.env;
-
-const region = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
 
 test("Diagnose names a broken rule, and leads to its frame", async (t) => {
   const { page } = await open(t, "--target", awkward);
@@ -25,6 +22,9 @@ test("Diagnose names a broken rule, and leads to its frame", async (t) => {
   await shows(region(page, "Frame"), "Awkward server starting");
   await page.goBack();
   await shows(broken, /^fail$/);
+  await page.reload();
+  await shows(broken, /^fail$/);
+  await shows(rows(page, "Wire"), /^probe$/);
 });
 
 test("a 401 offers sign-in, and a missing scope offers it again", async (t) => {

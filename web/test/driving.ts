@@ -21,7 +21,7 @@ export async function open(t: TestContext, ...args: string[]) {
     assert.deepEqual(faults, []);
   });
   const page = await context.newPage();
-  page.setDefaultTimeout(Number(process.env.PATIENCE ?? 60_000));
+  page.setDefaultTimeout(60_000);
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
   page.on("request", (request) => request.url().includes(new URL(server.url).host) || faults.push(request.url()));
@@ -31,7 +31,8 @@ export async function open(t: TestContext, ...args: string[]) {
 
 export const button = (within: Page | Locator, name: string | RegExp) => within.getByRole("button", { name, exact: true });
 export const field = (within: Page | Locator, name: string) => within.getByLabel(name, { exact: true });
-export const result = (page: Page) => page.getByRole("region", { name: "Result" });
+export const region = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
+export const result = (page: Page) => region(page, "Result");
 export const rows = (page: Page, list: string) => page.getByRole("listbox", { name: list }).getByRole("option");
 export const tab = (page: Page, name: string) =>
   page.getByRole("navigation", { name: "Views" }).getByRole("link", { name }).click();

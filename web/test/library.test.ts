@@ -5,12 +5,11 @@ import { join } from "node:path";
 import { after, type TestContext, test } from "node:test";
 import type { Page } from "playwright-core";
 import { recordTidyingAgent, startAgent } from "./agent";
-import { button, choose, field, open, result, rows, run, shows, tab } from "./driving";
+import { button, choose, field, open, region, result, rows, run, shows, tab } from "./driving";
 
 const tidier = await recordTidyingAgent();
 after(() => rmSync(tidier.dir, { recursive: true }));
 
-const region = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
 const tabs = (page: Page) => page.getByRole("navigation", { name: "Views" }).getByRole("link");
 
 /** A folder with a library in it, which holds the session of the tidier, owned by ana. */

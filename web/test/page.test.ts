@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync, rmSync } from "node:fs";
 import { test } from "node:test";
 import { recordTidyingAgent } from "./agent";
-import { button, choose, field, open, result, rows, run, shows, tab } from "./driving";
+import { button, choose, field, open, region, result, rows, run, shows, tab } from "./driving";
 import { awkward, everything } from "./harness";
 import "./json.test";
 
@@ -158,7 +158,7 @@ test("the wire links, marks and filters frames; a dead server can be started aga
   await shows(page, /^2 frames$/);
   await rows(page, "Wire").first().click();
   await button(page, "Go to response").click();
-  await shows(page.getByRole("region", { name: "Frame" }), '"awkward"');
+  await shows(region(page, "Frame"), '"awkward"');
 });
 
 test("a long wire follows, pauses when scrolled back, and goes to a linked frame", async (t) => {
@@ -251,9 +251,9 @@ test("an agent's timeline plays, jumps to its blocked step, and leads from an ou
   const { dir, recording } = await recordTidyingAgent();
   t.after(() => rmSync(dir, { recursive: true }));
   const { page } = await open(t, "--target", `recording:${recording}`);
-  const step = page.getByRole("region", { name: "Step", exact: true });
+  const step = region(page, "Step");
   await tab(page, "Timeline");
-  await shows(page.getByRole("region", { name: "Scope" }), "summary.txt");
+  await shows(region(page, "Scope"), "summary.txt");
 
   await button(page, "16×").click();
   await button(page, "Play (Space)").click();
@@ -284,5 +284,5 @@ test("an agent's timeline plays, jumps to its blocked step, and leads from an ou
   );
 
   await step.getByRole("link", { name: /^request/ }).click();
-  await shows(page.getByRole("region", { name: "Frame" }), "april-invoices.csv");
+  await shows(region(page, "Frame"), "april-invoices.csv");
 });

@@ -20,7 +20,7 @@ interface Props extends ViewProps {
   noun: string;
 }
 
-export const shelvesOf = ({ id }: Target, surfaces: Surface[]) =>
+const shelvesOf = ({ id }: Target, surfaces: Surface[]) =>
   catalogs.value.get(id)?.filter(({ surface }) => surfaces.includes(surface));
 
 export const countOf = (target: Target, surfaces: Surface[]) =>

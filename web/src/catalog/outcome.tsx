@@ -7,7 +7,7 @@ import type { Json } from "../data/json";
 import { stored } from "../data/stored";
 import type { Problem, Running } from "../data/types";
 import { OutcomeBadge } from "../ui/badge";
-import { Button, copy, download, Segments } from "../ui/button";
+import { Button, copy, download, Switch } from "../ui/button";
 import { JsonTree } from "../ui/json-tree";
 import { LongText } from "../ui/long-text";
 import { Result } from "../ui/result";
@@ -106,14 +106,7 @@ function Finished({
         </span>
         {result.present && (
           <>
-            <Segments
-              label="Show result as"
-              options={["Content", "Raw"]}
-              value={mode.value}
-              onPick={(next) => {
-                mode.value = next;
-              }}
-            />
+            <Switch label="Show result as" options={["Content", "Raw"]} choice={mode} />
             <Button kind="quiet" icon="copy" title="Copy result" onClick={() => copy(result.text, "the result")} />
             <Button kind="quiet" icon="download" title="Download result" onClick={() => download("result.json", result.text)} />
           </>

@@ -131,6 +131,7 @@ export interface Row {
   partner?: number;
   status?: number;
   problem?: string;
+  probe?: boolean;
   bytes: number;
   preview: string;
 }

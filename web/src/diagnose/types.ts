@@ -2,7 +2,7 @@ import type { Failure } from "../data/types";
 
 export type Outcome = "pass" | "warn" | "fail" | "skip";
 
-export interface Finding {
+interface Finding {
   outcome: Outcome;
   detail: string;
   frame?: { seq: number; direction: string; status?: number; body: string };
@@ -36,6 +36,7 @@ export interface AuthReport {
 
 /** Mirrors browse.Diagnosis. Each half has a report or an error. */
 export interface Diagnosis {
+  ts_ms: number;
   checks?: CheckReport;
   checks_error?: Failure;
   /** Where on the wire a finding's frame is, by its seq. */

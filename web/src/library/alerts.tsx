@@ -1,6 +1,6 @@
 import { moment } from "../data/format";
 import { go, stepHref } from "../data/route";
-import { Badge } from "../ui/badge";
+import { Badge, decisionTones } from "../ui/badge";
 import { Empty } from "../ui/states";
 import type { Column } from "../ui/table";
 import { type LibraryPage, review } from "./data";
@@ -11,7 +11,7 @@ import type { Alert, Alerts } from "./types";
 export const decisionColumn: Column<{ decision: string }> = {
   title: "Decision",
   class: "w-badge",
-  cell: ({ decision }) => <Badge tone={decision === "blocked" ? "bad" : "warn"}>{decision}</Badge>,
+  cell: ({ decision }) => <Badge tone={decisionTones[decision]}>{decision}</Badge>,
 };
 
 const columns: Column<Alert>[] = [

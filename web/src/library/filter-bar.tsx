@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useContext, useState } from "preact/hooks";
 import { Button } from "../ui/button";
-import { Dialog } from "../ui/dialog";
+import { Dialog, Labelled } from "../ui/dialog";
 import { Search } from "../ui/search";
 import { filter, Whole } from "./data";
 import { term, termsOn, withTerms } from "./terms";
@@ -95,25 +95,14 @@ function DatesDialog({ onChoose, onClose }: { onChoose: (terms: string) => void;
   const [until, setUntil] = useState("");
   const apply = () => onChoose([since && term("since", since), until && term("until", until)].join(" ").trim());
   return (
-    <Dialog
-      title="Between dates"
-      onClose={onClose}
-      onSubmit={apply}
-      actions={
-        <Button kind="primary" onClick={apply}>
-          Apply
-        </Button>
-      }
-    >
+    <Dialog title="Between dates" onClose={onClose} submit={{ label: "Apply", onClick: apply }}>
       <div class="columns">
-        <label class="field">
-          <span class="label">First day</span>
+        <Labelled label="First day">
           <input type="date" value={since} onInput={(event) => setSince(event.currentTarget.value)} />
-        </label>
-        <label class="field">
-          <span class="label">Last day</span>
+        </Labelled>
+        <Labelled label="Last day">
           <input type="date" value={until} min={since} onInput={(event) => setUntil(event.currentTarget.value)} />
-        </label>
+        </Labelled>
       </div>
     </Dialog>
   );

@@ -6,7 +6,7 @@ import type { Json } from "../data/json";
 import { stepHref } from "../data/route";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
-import { Dialog } from "../ui/dialog";
+import { Dialog, Labelled } from "../ui/dialog";
 import { JsonTree } from "../ui/json-tree";
 import { Notice } from "../ui/states";
 import { toast } from "../ui/toast";
@@ -89,7 +89,6 @@ function AnswerDialog({ approval: { id, tool, ...origin }, args, answer, onClose
   const [error, setError] = useState("");
   const approve = answer === "Approve";
   const send = async () => {
-    if (busy) return;
     setBusy(true);
     try {
       await call("POST", `v1/review/approvals/${encodeURIComponent(id)}`, { approve, reason });
@@ -106,23 +105,15 @@ function AnswerDialog({ approval: { id, tool, ...origin }, args, answer, onClose
     <Dialog
       title={`${answer} ${tool}?`}
       onClose={onClose}
-      onSubmit={send}
-      actions={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button kind={approve ? "primary" : "warn"} disabled={busy} onClick={send}>
-            {answer}
-          </Button>
-        </>
-      }
+      actions={<Button onClick={onClose}>Cancel</Button>}
+      submit={{ label: answer, kind: approve ? "primary" : "warn", disabled: busy, onClick: send }}
     >
       <p>
         {approve ? "The call goes to the server at once, for " : "The call never reaches the server, and an error goes to "}
         <strong>{nameOf(origin)}</strong>.
       </p>
       <Arguments args={args} />
-      <label class="field">
-        <span class="label">Reason, kept in the recording</span>
+      <Labelled label="Reason, kept in the recording">
         <input
           type="text"
           class="prose"
@@ -130,7 +121,7 @@ function AnswerDialog({ approval: { id, tool, ...origin }, args, answer, onClose
           value={reason}
           onInput={(event) => setReason(event.currentTarget.value)}
         />
-      </label>
+      </Labelled>
       {error && <Notice tone="bad">{error}</Notice>}
     </Dialog>
   );

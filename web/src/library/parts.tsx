@@ -10,7 +10,7 @@ import { filter } from "./data";
 import { clearFilter, FilterBar } from "./filter-bar";
 import type { Origin, Session, Verdict, Visibility } from "./types";
 
-export const verdictTones: Record<Verdict, Tone> = { review: "bad", watch: "warn", stable: "good" };
+const verdictTones: Record<Verdict, Tone> = { review: "bad", watch: "warn", stable: "good" };
 const visibilityTones: Record<Visibility, Tone> = { private: "neutral", shared: "accent", public: "warn" };
 
 export const VerdictBadge = ({ verdict }: { verdict: Verdict }) => <Badge tone={verdictTones[verdict]}>{verdict}</Badge>;
@@ -20,7 +20,7 @@ export const VisibilityBadge = ({ visibility }: { visibility: Visibility }) => (
 
 export const nameOf = ({ agent, file }: Origin) => agent || file;
 /** A viewer is not told a resource's URI, which is that read's argument. */
-export const toolOf = ({ tool, method }: { tool: string; method: string }) => tool || method;
+export const toolOf = ({ tool, method }: { tool: string; method?: string }) => tool || method;
 
 export function Meter({ share, verdict }: { share: number; verdict?: Verdict }) {
   return (
@@ -51,10 +51,10 @@ export const serverColumn: Column<Origin> = { title: "Server", class: "w-server 
 export const stepColumn: Column<{ step: number; tool: string; method?: string }> = {
   title: "Step",
   class: "w-tool",
-  cell: ({ step, tool, method }) => (
+  cell: (row) => (
     <>
-      <span class="faint step-number">{step}</span>
-      <code>{tool || method}</code>
+      <span class="faint step-number">{row.step}</span>
+      <code>{toolOf(row)}</code>
     </>
   ),
 };

@@ -5,7 +5,7 @@ import { may } from "../data/hub";
 import { go, stepHref, targetOfSession } from "../data/route";
 import type { User } from "../data/types";
 import { Button } from "../ui/button";
-import { Dialog } from "../ui/dialog";
+import { Dialog, Labelled } from "../ui/dialog";
 import { Notice } from "../ui/states";
 import type { Column } from "../ui/table";
 import { toast } from "../ui/toast";
@@ -87,15 +87,8 @@ export function ShareDialog({ share, onClose }: { share: Share; onClose: () => v
     <Dialog
       title={`Who sees the session of ${nameOf(share)}?`}
       onClose={onClose}
-      onSubmit={save}
-      actions={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button kind="primary" onClick={save}>
-            Save
-          </Button>
-        </>
-      }
+      actions={<Button onClick={onClose}>Cancel</Button>}
+      submit={{ label: "Save", onClick: save }}
     >
       <fieldset class="choices" aria-label="Visibility">
         {visibilities.map(([each, who]) => (
@@ -108,10 +101,9 @@ export function ShareDialog({ share, onClose }: { share: Share; onClose: () => v
       </fieldset>
       {visibility === "shared" && (
         <div class="field">
-          <label class="field">
-            <span class="label">Users, separated by commas</span>
+          <Labelled label="Users, separated by commas">
             <input type="text" value={names} onInput={(event) => setNames(event.currentTarget.value)} />
-          </label>
+          </Labelled>
           <div class="cluster more">
             {users
               .filter(({ name, role }) => name !== share.owner && role !== "admin")

@@ -5,7 +5,7 @@ import { Json } from "../data/json";
 import { stored } from "../data/stored";
 import type { WholeFrame } from "../data/types";
 import { OutcomeBadge } from "../ui/badge";
-import { Button, copy, download, Segments } from "../ui/button";
+import { Button, copy, download, Switch } from "../ui/button";
 import { JsonTree } from "../ui/json-tree";
 import { LongText } from "../ui/long-text";
 import { Block, Facts, Notice } from "../ui/states";
@@ -49,16 +49,7 @@ export function FramePane({ target, position, onSelect }: Props) {
         <h2>
           #{row.seq} {row.kind}
         </h2>
-        {json && (
-          <Segments
-            label="Show frame as"
-            options={["Tree", "Raw"]}
-            value={mode.value}
-            onPick={(next) => {
-              mode.value = next;
-            }}
-          />
-        )}
+        {json && <Switch label="Show frame as" options={["Tree", "Raw"]} choice={mode} />}
         <Button kind="quiet" icon="copy" title="Copy frame" onClick={() => copy(body, "the frame")} />
         <Button
           kind="quiet"

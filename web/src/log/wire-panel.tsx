@@ -30,7 +30,6 @@ const columns: Column<Row>[] = [
       </>
     ),
   },
-
   { title: "Id", class: "w-id faint if-wide", cell: (row) => row.id },
   { title: "Status", class: "w-status", cell: (row) => <Status row={row} /> },
   { title: "Latency", class: "w-number right", cell: (row) => duration(row.latency_ms) },
@@ -43,6 +42,7 @@ function Status({ row }: { row: Row }) {
   return (
     <>
       {row.status && <span class={row.status >= 400 ? "bad" : "muted"}>{row.status} </span>}
+      {row.probe && <Badge title="Part of a check, and of no call">probe</Badge>}
       {row.problem ? (
         <Badge tone={row.kind === "malformed" ? "bad" : "warn"} title={row.problem}>
           {row.kind === "malformed" ? "malformed" : "irregular"}

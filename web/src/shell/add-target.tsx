@@ -1,5 +1,4 @@
 import { signal } from "@preact/signals";
-import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { call, messageOf } from "../data/api";
 import { useLatest, useWindowEvent } from "../data/hooks";
@@ -7,7 +6,7 @@ import { targets, until } from "../data/hub";
 import { go, href } from "../data/route";
 import type { Meta, Target } from "../data/types";
 import { Button, Segments } from "../ui/button";
-import { Dialog } from "../ui/dialog";
+import { Dialog, Labelled } from "../ui/dialog";
 import { Notice } from "../ui/states";
 import { attempt } from "../ui/toast";
 
@@ -68,16 +67,6 @@ function pairs(text: string, what: string): Record<string, string> {
   );
 }
 
-function Labelled({ label, children }: { label: string; children: ComponentChildren }) {
-  return (
-    // biome-ignore lint/a11y/noLabelWithoutControl: it is among the children
-    <label class="field">
-      <span class="label">{label}</span>
-      {children}
-    </label>
-  );
-}
-
 export function AddTargetDialog() {
   const [kind, setKind] = useState<Kind>("Command");
   const [values, setValues] = useState({ place: "", name: "", cwd: "", env: "", bearer: "", headers: "", version: "" });
@@ -117,9 +106,6 @@ export function AddTargetDialog() {
         Add the demo server
       </Button>
       <span class="spacer" />
-      <Button kind="primary" disabled={busy} onClick={submit}>
-        Add
-      </Button>
     </>
   );
   return (
@@ -128,7 +114,7 @@ export function AddTargetDialog() {
       onClose={() => {
         adding.value = false;
       }}
-      onSubmit={submit}
+      submit={{ label: "Add", disabled: busy, onClick: submit }}
       actions={actions}
     >
       <Segments label="Kind of target" options={Object.keys(kinds) as Kind[]} value={kind} onPick={setKind} />

@@ -2,10 +2,10 @@ import { call, request, ui, v1 } from "../data/api";
 import { plural } from "../data/format";
 import { useLatest } from "../data/hooks";
 import type { Exported } from "../data/types";
-import { Button, download } from "../ui/button";
+import { download } from "../ui/button";
 import { Dialog } from "../ui/dialog";
 import { Facts, Notice } from "../ui/states";
-import { attempt, toast } from "../ui/toast";
+import { toast } from "../ui/toast";
 
 /** Says what a recording will hold, before it is saved. */
 export function ExportDialog({ target, onClose }: { target: string; onClose: () => void }) {
@@ -20,12 +20,7 @@ export function ExportDialog({ target, onClose }: { target: string; onClose: () 
     <Dialog
       title="Export recording"
       onClose={onClose}
-      onSubmit={() => attempt(save)}
-      actions={
-        <Button kind="primary" icon="download" disabled={!summary} onClick={save}>
-          Download
-        </Button>
-      }
+      submit={{ label: "Download", icon: "download", disabled: !summary, onClick: save }}
     >
       {error ? (
         <Notice tone="bad">{error}</Notice>

@@ -8,7 +8,7 @@ import { stored } from "../data/stored";
 import { blankDraft, FormFields, FormVerdict, useForm } from "../form/form";
 import { Button } from "../ui/button";
 import { Contents } from "../ui/content";
-import { Dialog } from "../ui/dialog";
+import { Dialog, Labelled } from "../ui/dialog";
 import { JsonTree } from "../ui/json-tree";
 import { LongText } from "../ui/long-text";
 import { Block, Notice } from "../ui/states";
@@ -118,16 +118,12 @@ function Elicitation({ target, params, memory, dialog, reply }: Props) {
     await reply(`{"result":{"action":"accept","content":${composed.arguments}}}`);
     form.reset();
   };
-  const actions = (
-    <>
-      <Refusals reply={reply} />
-      <Button kind={form.overruling ? "warn" : "primary"} onClick={accept}>
-        {form.overruling ? "Accept anyway" : "Accept"}
-      </Button>
-    </>
-  );
   return (
-    <Dialog {...dialog} onSubmit={() => attempt(accept)} actions={actions}>
+    <Dialog
+      {...dialog}
+      actions={<Refusals reply={reply} />}
+      submit={{ onClick: accept, ...(form.overruling ? { label: "Accept anyway", kind: "warn" } : { label: "Accept" }) }}
+    >
       <LongText value={params.get("message").str} prose />
       <FormFields form={form} />
       <FormVerdict form={form} />
@@ -177,18 +173,7 @@ function Sampling({ target, params, memory, dialog, reply }: Props) {
   const refuse = () => reply({ error: { code: -1, message: "The user rejected the sampling request" } });
   const messages = useMemo(() => params.get("messages"), [params]);
   return (
-    <Dialog
-      {...dialog}
-      onSubmit={send}
-      actions={
-        <>
-          <Button onClick={refuse}>Reject</Button>
-          <Button kind="primary" onClick={send}>
-            Send
-          </Button>
-        </>
-      }
-    >
+    <Dialog {...dialog} actions={<Button onClick={refuse}>Reject</Button>} submit={{ label: "Send", onClick: send }}>
       {params.get("systemPrompt").present && (
         <Block title="system">
           <LongText value={params.get("systemPrompt").str} />
@@ -199,8 +184,7 @@ function Sampling({ target, params, memory, dialog, reply }: Props) {
         <summary>Whole request</summary>
         <JsonTree value={params} />
       </details>
-      <label class="field">
-        <span class="label">Your answer, in the model's place</span>
+      <Labelled label="Your answer, in the model's place">
         <textarea
           rows={4}
           value={answer.value}
@@ -208,7 +192,7 @@ function Sampling({ target, params, memory, dialog, reply }: Props) {
             answer.value = event.currentTarget.value;
           }}
         />
-      </label>
+      </Labelled>
     </Dialog>
   );
 }
@@ -238,18 +222,10 @@ function Roots({ target, dialog, reply }: Props) {
   return (
     <Dialog
       {...dialog}
-      onSubmit={send}
-      actions={
-        <>
-          <Button onClick={refuse}>Refuse</Button>
-          <Button kind="primary" onClick={send}>
-            {lines.length ? "Send" : "Send none"}
-          </Button>
-        </>
-      }
+      actions={<Button onClick={refuse}>Refuse</Button>}
+      submit={{ label: lines.length ? "Send" : "Send none", onClick: send }}
     >
-      <label class="field">
-        <span class="label">Folders that the server may work in, one a line</span>
+      <Labelled label="Folders that the server may work in, one a line">
         <textarea
           rows={4}
           spellcheck={false}
@@ -259,7 +235,7 @@ function Roots({ target, dialog, reply }: Props) {
             text.value = event.currentTarget.value;
           }}
         />
-      </label>
+      </Labelled>
       {error && <Notice tone="bad">{error}</Notice>}
       <p class="muted">
         To answer this every time, start serve with <code>--root NAME=URI</code>.

@@ -3,7 +3,7 @@ import { call, messageOf, ui } from "../data/api";
 import { webUrl } from "../data/format";
 import type { Target } from "../data/types";
 import { Button } from "../ui/button";
-import { Dialog } from "../ui/dialog";
+import { Dialog, Labelled } from "../ui/dialog";
 import { Notice } from "../ui/states";
 
 type Values = Record<string, string>;
@@ -102,27 +102,17 @@ function Ask({ title, about, inputs, verb, onSubmit, onClose }: AskProps) {
   const [error, setError] = useState("");
   const submit = () => onSubmit(values).then(onClose, (failure: unknown) => setError(messageOf(failure)));
   return (
-    <Dialog
-      title={title}
-      onClose={onClose}
-      onSubmit={submit}
-      actions={
-        <Button kind="primary" onClick={submit}>
-          {verb}
-        </Button>
-      }
-    >
+    <Dialog title={title} onClose={onClose} submit={{ label: verb, onClick: submit }}>
       <p class="muted">{about}</p>
       {inputs.map(([name, label, type]) => (
-        <label key={name} class="field">
-          <span class="label">{label}</span>
+        <Labelled key={name} label={label}>
           <input
             {...(type ? { type } : { type: "text" })}
             autocomplete="off"
             value={values[name] ?? ""}
             onInput={(event) => setValues({ ...values, [name]: event.currentTarget.value })}
           />
-        </label>
+        </Labelled>
       ))}
       {error && <Notice tone="bad">{error}</Notice>}
     </Dialog>

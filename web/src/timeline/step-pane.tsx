@@ -4,7 +4,7 @@ import { bytes, clock, duration } from "../data/format";
 import { useLatest } from "../data/hooks";
 import { Json } from "../data/json";
 import { go } from "../data/route";
-import { Badge, OutcomeBadge } from "../ui/badge";
+import { Badge, decisionTones, OutcomeBadge } from "../ui/badge";
 import { Button, copy } from "../ui/button";
 import { JsonTree } from "../ui/json-tree";
 import { Result } from "../ui/result";
@@ -14,7 +14,7 @@ import type { Source, Step } from "./types";
 export function DecisionBadge({ step }: { step: Step }) {
   if (step.decision === "allowed") return null;
   return (
-    <Badge tone={step.decision === "blocked" ? "bad" : "warn"} title={step.why.join("\n")}>
+    <Badge tone={decisionTones[step.decision]} title={step.why.join("\n")}>
       {step.reasons[0] ?? step.decision}
       {step.reasons.length > 1 && ` +${step.reasons.length - 1}`}
     </Badge>
@@ -91,7 +91,7 @@ export function StepFacts({
   return (
     <>
       {step.reasons.length > 0 && (
-        <Notice tone={{ allowed: "neutral" as const, flagged: "warn" as const, blocked: "bad" as const }[step.decision]}>
+        <Notice tone={decisionTones[step.decision] ?? "neutral"}>
           <strong class="decision">{step.decision}</strong> {step.enforced ? "by the policy, at the time" : "on a later reading"}
           <ul class="problems">
             {step.reasons.map((reason, i) => (

@@ -5,7 +5,7 @@ import { useWindowEvent } from "../data/hooks";
 import { go } from "../data/route";
 import { stored } from "../data/stored";
 import type { Page } from "../data/types";
-import { Button, Segments } from "../ui/button";
+import { Button, Switch } from "../ui/button";
 import { attempt, toast } from "../ui/toast";
 import type { Mark, Overview, Source, Step } from "./types";
 
@@ -91,14 +91,7 @@ export function Transport({ source, overview, filter, chosen }: Props) {
         onClick={toggle}
       />
       <Button kind="quiet" icon="chevron" title="Next step (→)" disabled={chosen >= total} onClick={() => move(false)} />
-      <Segments
-        label="Speed"
-        options={SPEEDS}
-        value={speed.value}
-        onPick={(next) => {
-          speed.value = next;
-        }}
-      />
+      <Switch label="Speed" options={SPEEDS} choice={speed} />
       <div class="scrubber">
         <div class="marks" aria-hidden="true">
           {overview?.marks.map(({ step, decision }) => (

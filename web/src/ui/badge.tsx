@@ -10,6 +10,8 @@ export function Badge({ tone = "neutral", title, children }: { tone?: Tone; titl
   );
 }
 
+export const decisionTones: Record<string, Tone> = { flagged: "warn", blocked: "bad" };
+
 const outcomeTones: Record<string, Tone> = {
   ok: "good",
   unanswered: "neutral",

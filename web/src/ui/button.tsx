@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import { Icon, type IconName } from "./icon";
 import { attempt, toast } from "./toast";
 
-interface Props {
+export interface ButtonProps {
   /** If it throws or rejects, the error is shown. */
   onClick: () => unknown;
   kind?: "primary" | "plain" | "quiet" | "warn";
@@ -14,7 +14,7 @@ interface Props {
   children?: ComponentChildren;
 }
 
-export function Button({ onClick, kind = "plain", icon, title, disabled, pressed, children }: Props) {
+export function Button({ onClick, kind = "plain", icon, title, disabled, pressed, children }: ButtonProps) {
   return (
     <button
       type="button"
@@ -52,6 +52,14 @@ export function Segments<T extends string>(props: {
       ))}
     </fieldset>
   );
+}
+
+/** Segments that set a signal. */
+export function Switch({ label, options, choice }: { label: string; options: string[]; choice: { value: string } }) {
+  const pick = (next: string) => {
+    choice.value = next;
+  };
+  return <Segments label={label} options={options} value={choice.value} onPick={pick} />;
 }
 
 export async function copy(text: string, what: string) {

@@ -1,18 +1,19 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { isSubmitKey } from "../data/hooks";
-import { Button } from "./button";
+import { Button, type ButtonProps } from "./button";
+import { attempt } from "./toast";
 
 interface Props {
   title: string;
   onClose: () => void;
-  /** Called on Ctrl-Enter, and on Enter in a one-line input. */
-  onSubmit?: () => void;
-  actions: ComponentChildren;
+  /** The last button, which Ctrl-Enter also presses, as does Enter in a one-line input. */
+  submit?: ButtonProps & { label: string };
+  actions?: ComponentChildren;
   children: ComponentChildren;
 }
 
-export function Dialog({ title, onClose, onSubmit, actions, children }: Props) {
+export function Dialog({ title, onClose, submit, actions, children }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     const shown = dialog.current;
@@ -23,9 +24,9 @@ export function Dialog({ title, onClose, onSubmit, actions, children }: Props) {
   }, []);
   const onKeyDown = (event: KeyboardEvent) => {
     event.stopPropagation();
-    if (event.repeat) return;
+    if (event.repeat || !submit || submit.disabled) return;
     if (isSubmitKey(event) || (event.key === "Enter" && !event.isComposing && event.target instanceof HTMLInputElement))
-      onSubmit?.();
+      void attempt(submit.onClick);
   };
   return (
     <dialog ref={dialog} aria-label={title} tabIndex={-1} onCancel={onClose} onKeyDown={onKeyDown}>
@@ -34,7 +35,25 @@ export function Dialog({ title, onClose, onSubmit, actions, children }: Props) {
         <Button kind="quiet" icon="close" title="Close" onClick={onClose} />
       </header>
       <div class="dialog-body stack">{children}</div>
-      <footer>{actions}</footer>
+      <footer>
+        {actions}
+        {submit && (
+          <Button kind="primary" {...submit}>
+            {submit.label}
+          </Button>
+        )}
+      </footer>
     </dialog>
+  );
+}
+
+/** One of a dialog's controls, under its label. */
+export function Labelled({ label, children }: { label: string; children: ComponentChildren }) {
+  return (
+    // biome-ignore lint/a11y/noLabelWithoutControl: it is among the children
+    <label class="field">
+      <span class="label">{label}</span>
+      {children}
+    </label>
   );
 }

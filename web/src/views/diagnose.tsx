@@ -1,68 +1,48 @@
-import { effect, signal } from "@preact/signals";
-import { call, messageOf, ui } from "../data/api";
+import { useState } from "preact/hooks";
+import { call, ui } from "../data/api";
 import { clock } from "../data/format";
-import { epoch, targets, visited } from "../data/hub";
+import { useLatest } from "../data/hooks";
+import { epoch } from "../data/hub";
 import { href } from "../data/route";
 import { Auth, Checks } from "../diagnose/reports";
 import type { Diagnosis } from "../diagnose/types";
 import { signIn, signingIn } from "../shell/sign-in";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
-import { Empty, Notice } from "../ui/states";
+import { Empty, Notice, Unloaded } from "../ui/states";
 import type { View, ViewProps } from ".";
 
-/** With neither a diagnosis nor an error, it is still running. */
-interface Run {
-  epoch: number;
-  at: number;
-  diagnosis?: Diagnosis;
-  error?: string;
-}
-
-/** Each target's last run, so that following a frame's link and coming back sends no more probes. */
-const runs = signal(new Map<string, Run>());
-
-effect(() => {
-  const ids = targets.value.concat(visited.value?.target ?? []).map(({ id }) => id);
-  const now = epoch.value;
-  runs.value = new Map([...runs.peek()].filter(([id, run]) => ids.includes(id) && run.epoch === now));
-});
-
-async function run(id: string) {
-  const started: Run = { epoch: epoch.peek(), at: Date.now() };
-  runs.value = new Map(runs.peek()).set(id, started);
-  const outcome = await call<Diagnosis>("POST", ui(id, "/diagnose")).then(
-    (diagnosis) => ({ diagnosis }),
-    (error: unknown) => ({ error: messageOf(error) }),
-  );
-  if (runs.peek().get(id) === started) runs.value = new Map(runs.peek()).set(id, { ...started, ...outcome });
-}
-
+/** It shows the last run, which serve keeps, and sends probes only when asked. */
 function Diagnose({ target }: ViewProps) {
   const { id } = target;
-  const last = runs.value.get(id);
-  if (!last || last.error)
+  const [asked, setAsked] = useState(0);
+  const loaded = useLatest(String(asked), async () => ({
+    asked,
+    diagnosis: await (asked ? call<Diagnosis>("POST", ui(id, "/diagnose")) : call<Diagnosis | null>("GET", ui(id, "/diagnosis"))),
+  }));
+  const run = () => setAsked(asked + 1);
+  if (loaded.error || !loaded.value) return <Unloaded what="the diagnosis" loaded={loaded} />;
+  if (loaded.value.asked !== asked)
+    return (
+      <Empty title="Checking…">
+        <progress aria-label="Checking" />
+      </Empty>
+    );
+  if (!loaded.value.diagnosis)
     return (
       <Empty
         title="Check the server against the protocol"
         actions={
-          <Button kind="primary" onClick={() => run(id)}>
+          <Button kind="primary" onClick={run}>
             Run the checks
           </Button>
         }
       >
         This judges the frames in the log, and tells how the server is protected. A live server also gets a few harmless probes.
         No tool is called.
-        {last?.error && <Notice tone="bad">{last.error}</Notice>}
       </Empty>
     );
-  if (!last.diagnosis)
-    return (
-      <Empty title="Checking…">
-        <progress aria-label="Checking" />
-      </Empty>
-    );
-  const { checks, checks_error, auth, auth_error, positions } = last.diagnosis;
+  const { ts_ms, checks, checks_error, auth, auth_error, positions } = loaded.value.diagnosis;
   return (
     <div class="split">
       <section class="diagnosis" aria-label="Checks">
@@ -71,8 +51,8 @@ function Diagnose({ target }: ViewProps) {
           {!!checks?.failed && <Badge tone="bad">{checks.failed} failed</Badge>}
           {!!checks?.warned && <Badge tone="warn">{checks.warned} warned</Badge>}
           {checks && <Badge tone="good">{checks.passed} passed</Badge>}
-          <span class="faint">at {clock(last.at).slice(0, 8)}</span>
-          <Button icon="refresh" onClick={() => run(id)}>
+          <span class="faint">at {clock(ts_ms).slice(0, 8)}</span>
+          <Button icon="refresh" onClick={run}>
             Run again
           </Button>
         </div>
@@ -99,4 +79,8 @@ function Diagnose({ target }: ViewProps) {
   );
 }
 
-export const diagnose: View = { name: "diagnose", label: "Diagnose", Component: Diagnose };
+export const diagnose: View = {
+  name: "diagnose",
+  label: "Diagnose",
+  Component: (props) => <Diagnose key={epoch.value} {...props} />,
+};
