@@ -106,11 +106,14 @@ func (r Reader) Decide(ctx context.Context, id string, approve bool, reason stri
 	if err := r.user.Need(access.Approver); err != nil {
 		return Approval{}, err
 	}
-	// The id may be fresh from the recorder's own message.
-	if err := r.library.Refresh(ctx); err != nil {
-		return Approval{}, err
+	wanted := func(m *mark) bool { return m.Approval != nil && m.Approval.ID == id }
+	found, err := r.marks(ctx, Query{}, wanted)
+	// The id may be fresh from the recorder's own message. Otherwise the agent need not wait while files are read.
+	if !slices.ContainsFunc(found, func(at marked) bool { return at.mark.held() }) {
+		if err = r.library.Refresh(ctx); err == nil {
+			found, err = r.marks(ctx, Query{}, wanted)
+		}
 	}
-	found, err := r.marks(ctx, Query{}, func(m *mark) bool { return m.Approval != nil && m.Approval.ID == id })
 	if len(found) == 0 {
 		return Approval{}, cmp.Or(err, fmt.Errorf("approval %q: %w", id, browse.ErrNotFound))
 	}

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"mcpg/session/library"
@@ -37,7 +38,7 @@ func (b *bench) servedLibrary(dir string) {
 	stdout := must(server.StdoutPipe())
 	check(server.Start())
 	defer func() {
-		check(server.Process.Signal(os.Interrupt))
+		check(server.Process.Signal(syscall.SIGTERM)) // under nohup, SIGINT is ignored
 		check(server.Wait())
 	}()
 	var started struct{ URL string }
