@@ -9,12 +9,12 @@ import (
 
 func TestATerminalIsNeverCommanded(t *testing.T) {
 	for text, want := range map[string]string{
-		"plain\ttext\r\n日本語 👩‍💻":   "plain\ttext\n日本語 👩‍💻",
-		"\x1b]52;c;aGk=\a":         `\x1b]52;c;aGk=\x07`,
-		"paid\rfree\b":             `paid\x0dfree\x08`,
-		"\u009b2J":                 `\x9b2J`,
-		"\x9b2J":                   "\uFFFD2J",
-		"invoice\u202efdp.exe\x7f": `invoice\u202efdp.exe\x7f`,
+		"plain\ttext\r\n日本語 👩\u200d💻": "plain\ttext\n日本語 👩\u200d💻",
+		"\x1b]52;c;aGk=\a":            `\x1b]52;c;aGk=\x07`,
+		"paid\rfree\b":                `paid\x0dfree\x08`,
+		"\u009b2J":                    `\x9b2J`,
+		"\x9b2J":                      "\uFFFD2J",
+		"invoice\u202efdp.exe\x7f":    `invoice\u202efdp.exe\x7f`,
 	} {
 		if got := Safe(text); got != want {
 			t.Errorf("Safe(%q) = %q, want %q", text, got, want)

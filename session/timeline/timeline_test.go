@@ -134,7 +134,7 @@ func TestAResultThatCameLaterIsNoSource(t *testing.T) {
 func TestEachFindingFlagsItsStep(t *testing.T) {
 	s := newScript(t)
 	s.list(`[{"name":"a","description":"Adds"},{"name":"sly","description":"Adds` + "\U000E0068\U000E0069" + `"}]`)
-	s.call("a", `{"n":1}`)(text("A family 👨‍👩‍👧, a flag 🏴\U000E0067\U000E0062\U000E0073\U000E0063\U000E0074\U000E007F, ❤️, and می‌خواهم"))
+	s.call("a", `{"n":1}`)(text("A family 👨\u200d👩\u200d👧, a flag 🏴\U000E0067\U000E0062\U000E0073\U000E0063\U000E0074\U000E007F, ❤️, and می\u200cخواهم"))
 	s.call("a", `{"password":"hunter2-hunter2"}`)(text("ok"))
 	s.call("a", `{"n":2}`)(text("safe\u202egpj.exe"))
 	s.call("sly", "{}")(text("ok"))
