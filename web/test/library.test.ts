@@ -56,6 +56,9 @@ test("a held call comes to the board live, and is approved or denied there", asy
   await shows(region(page, "Waiting"), "9007199254740993");
   await shows(region(page, "Waiting"), "<b>hello</b>");
   assert.equal(existsSync(yes), false);
+  await page.getByRole("link", { name: "See step 1" }).click();
+  await shows(region(page, "Step"), /^held$/);
+  await button(page, "Go to the board").click();
   await button(page, "Approve…").click();
   await page.getByLabel("Reason").fill("Asked for in the ticket");
   await button(page, "Approve").click();

@@ -5,6 +5,7 @@ import { go, href } from "../data/route";
 import { stored } from "../data/stored";
 import type { Item, Surface, Target } from "../data/types";
 import { NotReady } from "../shell/connection";
+import { outcomeTone } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Search } from "../ui/search";
 import { Empty, Notice } from "../ui/states";
@@ -78,7 +79,7 @@ export function Catalog({ target, item: named, surfaces, noun }: Props) {
         {shelves?.map(
           ({ surface, error }) =>
             error && (
-              <Notice key={surface} tone="bad">
+              <Notice key={surface} tone={outcomeTone(error.code)}>
                 {error.message}
               </Notice>
             ),
@@ -106,6 +107,10 @@ export function Catalog({ target, item: named, surfaces, noun }: Props) {
       </aside>
       {chosen ? (
         <Workbench key={`${chosen.surface} ${chosen.item.key}`} target={target} {...chosen} />
+      ) : shelves?.some(({ error }) => error) ? (
+        <Empty title={`The ${view} could not be listed`}>
+          <a href={href(target.id, "history")}>History</a> has any that were used. To ask for one, type it in the search box.
+        </Empty>
       ) : (
         <Empty title={`No ${view}`}>
           {shelves?.length ? `The server lists no ${view}.` : `The server does not declare the ${view} capability.`} To ask for

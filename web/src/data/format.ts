@@ -6,8 +6,8 @@ export function bytes(n: number): string {
   return n < 999_950 ? `${(n / 1e3).toFixed(1)} kB` : `${(n / 1e6).toFixed(1)} MB`;
 }
 
-export function duration(ms: number | undefined): string {
-  if (ms === undefined) return "";
+export function duration(ms: number | null | undefined): string {
+  if (ms === undefined || ms === null) return "";
   return ms < 999.5 ? `${ms.toFixed(ms < 9.95 ? 1 : 0)} ms` : `${(ms / 1000).toFixed(2)} s`;
 }
 
@@ -21,9 +21,9 @@ export function span(ms: number): string {
 }
 
 /** A date and time in the local zone, to the minute. */
-export function moment(iso: string | undefined): string {
-  if (!iso) return "";
-  const time = new Date(iso);
+export function moment(at: string | number | undefined): string {
+  if (!at) return "";
+  const time = new Date(at);
   const two = (n: number) => String(n).padStart(2, "0");
   return `${time.getFullYear()}-${two(time.getMonth() + 1)}-${two(time.getDate())} ${time.toTimeString().slice(0, 5)}`;
 }

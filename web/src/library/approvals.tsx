@@ -1,6 +1,6 @@
 import { useContext, useState } from "preact/hooks";
 import { count, moment, span } from "../data/format";
-import { library } from "../data/hub";
+import { library, may } from "../data/hub";
 import { go, libraryHref, param, stepHref } from "../data/route";
 import { Badge, OutcomeBadge, type Tone } from "../ui/badge";
 import { Button } from "../ui/button";
@@ -21,8 +21,12 @@ const historyColumns: Column<Approval>[] = [
   stepColumn,
   { title: "Decided by", class: "w-person", cell: (row) => row.decidedBy },
   { title: "Waited", class: "w-span right muted", cell: (row) => row.waitedMs !== undefined && span(row.waitedMs) },
-  { title: "Reason", class: "w-why muted", cell: (row) => <span title={row.reason}>{row.reason}</span> },
 ];
+const reasonColumn: Column<Approval> = {
+  title: "Reason",
+  class: "w-why muted",
+  cell: (row) => <span title={row.reason}>{row.reason}</span>,
+};
 
 const unobservedColumns: Column<Unobserved>[] = [
   { title: "When", class: "w-moment muted", cell: (row) => moment(row.at) },
@@ -86,7 +90,7 @@ function Board() {
           label="History"
           noun="approval"
           load={loadHistory}
-          columns={historyColumns}
+          columns={may("investigator") ? [...historyColumns, reasonColumn] : historyColumns}
           onOpen={openStep}
           empty={<Empty title="Nothing has been decided yet">Who approved or denied each held call appears here.</Empty>}
         />

@@ -3,9 +3,8 @@ import { call, v1 } from "../data/api";
 import { clock, duration, plural } from "../data/format";
 import { useLatest } from "../data/hooks";
 import { go, stepHref, targetOfSession } from "../data/route";
-import { DecisionBadge, StepFacts } from "../timeline/step-pane";
+import { DecisionBadge, StepFacts, StepOutcome } from "../timeline/step-pane";
 import type { Step } from "../timeline/types";
-import { OutcomeBadge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Icon } from "../ui/icon";
 import { Search } from "../ui/search";
@@ -27,8 +26,8 @@ const columns: Column<Step>[] = [
       </>
     ),
   },
-  { title: "Outcome", class: "w-status", cell: (row) => <OutcomeBadge outcome={row.outcome} /> },
-  { title: "Took", class: "w-number right", cell: (row) => duration(row.duration_ms ?? undefined) },
+  { title: "Outcome", class: "w-status", cell: (row) => <StepOutcome step={row} /> },
+  { title: "Took", class: "w-number right", cell: (row) => duration(row.duration_ms) },
 ];
 
 /** A session's steps as a viewer gets them: with no payloads. */
@@ -80,7 +79,7 @@ export function BareSteps({ session, chosen }: { session: Session; chosen: numbe
             <h2>
               <span class="muted">Step {step.step}</span> {toolOf(step)}
             </h2>
-            <OutcomeBadge outcome={step.outcome} />
+            <StepOutcome step={step} />
             <Button kind="quiet" icon="close" title="Close step" onClick={() => go(hrefOf(), "replace")} />
           </div>
           <div class="pane-body step">

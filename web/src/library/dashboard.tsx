@@ -11,7 +11,7 @@ import { riskColumn, verdictColumn } from "./sessions";
 import { withTerms } from "./terms";
 import { type Alert, type Alerts, type Priorities, type Priority, type Summary, VERDICTS } from "./types";
 
-const FEW = { limit: 5 };
+const FEW = { limit: 7 };
 const filtered = (page: string, more = {}) => libraryHref(page, { filter: filter.value, ...more });
 
 function Dashboard() {

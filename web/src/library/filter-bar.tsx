@@ -27,10 +27,14 @@ const statuses: Choice[] = [
   ["Failed step", "outcome:*_error"],
 ];
 
+/** Any more are typed into the filter. */
+const MOST_NAMES = 500;
+
 /** The page's filter as text, and pickers that write its common terms. */
 export function FilterBar({ label, invalid, children }: { label: string; invalid?: boolean; children?: ComponentChildren }) {
   const whole = useContext(Whole);
-  const named = (field: string, names: string[] = []) => names.map((name): Choice => [name, term(field, name)]);
+  const named = (field: string, names: string[] = []) =>
+    names.slice(0, MOST_NAMES).map((name): Choice => [name, term(field, name)]);
   return (
     <div class="toolbar filter-bar">
       <Search

@@ -13,7 +13,17 @@ import type { Origin, Session, Verdict, Visibility } from "./types";
 const verdictTones: Record<Verdict, Tone> = { review: "bad", watch: "warn", stable: "good" };
 const visibilityTones: Record<Visibility, Tone> = { private: "neutral", shared: "accent", public: "warn" };
 
-export const VerdictBadge = ({ verdict }: { verdict: Verdict }) => <Badge tone={verdictTones[verdict]}>{verdict}</Badge>;
+const verdictMeanings: Record<Verdict, string> = {
+  review: "A call was blocked, denied or is held, or the risk is high",
+  watch: "Something was flagged, or a destructive call had no approval",
+  stable: "Nothing stands out",
+};
+
+export const VerdictBadge = ({ verdict }: { verdict: Verdict }) => (
+  <Badge tone={verdictTones[verdict]} title={verdictMeanings[verdict]}>
+    {verdict}
+  </Badge>
+);
 export const VisibilityBadge = ({ visibility }: { visibility: Visibility }) => (
   <Badge tone={visibilityTones[visibility]}>{visibility}</Badge>
 );
@@ -132,7 +142,7 @@ export function Card({ title, aside, children }: { title: string; aside?: Compon
 export function Tile(props: { label: string; value: string; note: string; verdict?: Verdict; href?: string }) {
   const Box = props.href ? "a" : "div";
   return (
-    <Box class="card tile" href={props.href}>
+    <Box class="card tile" href={props.href} title={props.verdict && verdictMeanings[props.verdict]}>
       <span class="tile-label">
         {props.verdict && <span class={`swatch ${props.verdict}`} />}
         {props.label}

@@ -1,6 +1,8 @@
+import { useState } from "preact/hooks";
 import { count } from "../data/format";
 import { libraryHref } from "../data/route";
 import { Badge } from "../ui/badge";
+import { Button } from "../ui/button";
 import { filter, type LibraryPage, useReview } from "./data";
 import { Card, Sheet, Tally, Tile } from "./parts";
 import { term, withTerms } from "./terms";
@@ -8,7 +10,10 @@ import type { Posture, ServerPosture } from "./types";
 
 const HEADINGS = ["Server", "Transport", "TLS", "Credential", "Sessions", "401s", "403s", "Credentials in payloads"];
 
+const AT_ONCE = 100;
+
 function AuthPosture() {
+  const [limit, setLimit] = useState(AT_ONCE);
   const shares = libraryHref("shares", { filter: filter.value });
   return (
     <Sheet label="Auth posture" loaded={useReview<Posture>("auth-posture")}>
@@ -30,11 +35,14 @@ function AuthPosture() {
                   </tr>
                 </thead>
                 <tbody>
-                  {servers.map((server) => (
+                  {servers.slice(0, limit).map((server) => (
                     <Server key={[server.serverName, server.transport, server.address].join()} server={server} />
                   ))}
                 </tbody>
               </table>
+              {servers.length > limit && (
+                <Button onClick={() => setLimit(limit + AT_ONCE)}>Show more of {count(servers.length)}</Button>
+              )}
             </Card>
           </>
         )

@@ -22,12 +22,11 @@ const save = async () => download("review-sample.json", await (await request("GE
 
 function SamplePage() {
   const trail = (
-    <>
-      <span class="spacer" />
+    <span class="tally">
       <Button icon="download" title="All of this as one JSON payload, with every share" onClick={save}>
         JSON
       </Button>
-    </>
+    </span>
   );
   return (
     <Sheet label="Sample" loaded={useReview<Sample>("sample", { limit: FEW })} trail={trail}>

@@ -69,9 +69,7 @@ function Opened({ session }: { session: Priority }) {
           }))}
         />
         <span class="detail right">
-          {!may("investigator")
-            ? "A viewer is shown no arguments or results"
-            : view?.needsCatalog && "Answers come from the recording; nothing is run"}
+          {!may("investigator") ? "A viewer is shown no arguments or results" : view?.needsCatalog && "Replayed: nothing is run"}
         </span>
         {target && <Reading target={target} />}
       </div>

@@ -46,14 +46,14 @@ const columns: Column<Session>[] = [
       </>
     ),
   },
-  serverColumn,
+  { ...serverColumn, class: `${serverColumn.class} if-medium` },
   { title: "Owner", class: "w-person muted if-wide", cell: (row) => row.owner },
   startedColumn,
   { title: "Took", class: "w-span right muted if-wide", cell: (row) => span(row.durationMs) },
   { title: "Steps", class: "w-count right", cell: (row) => count(row.stepCount) },
   { title: "Blocked", class: "w-count right", cell: (row) => <Tally n={row.blockedSteps} tone="bad" /> },
   { title: "Flagged", class: "w-count right", cell: (row) => <Tally n={row.flaggedSteps} tone="warn" /> },
-  { title: "Failed", class: "w-count right", cell: (row) => <Tally n={row.failedSteps} /> },
+  { title: "Failed", class: "w-count right if-medium", cell: (row) => <Tally n={row.failedSteps} /> },
   riskColumn,
 ];
 

@@ -6,7 +6,7 @@ import { Notice } from "../ui/states";
 import { Toasts } from "../ui/toast";
 import { views } from "../views";
 import { AddTargetDialog, adding, DropZone } from "./add-target";
-import { Header } from "./header";
+import { Brand, Header } from "./header";
 import { TargetPage } from "./target-page";
 import { NoTargets, NoToken } from "./welcome";
 
@@ -22,7 +22,15 @@ export function App() {
   }, [id, view, here]);
 
   if (link.value === "starting") return null;
-  if (link.value === "unauthorized") return <NoToken />;
+  if (link.value === "unauthorized")
+    return (
+      <>
+        <header class="header">
+          <Brand />
+        </header>
+        <NoToken />
+      </>
+    );
   return (
     <>
       <Header target={target ?? visited.value?.target} view={view} inLibrary={inLibrary} />

@@ -42,7 +42,7 @@ function ConnectButton({ target: { id, session } }: { target: Target }) {
 
 /** Fills a view that has nothing to show until its target is connected. */
 export function NotReady({ target }: { target: Target }) {
-  const { id, name, address, session } = target;
+  const { id, name, address, session, log } = target;
   if (session.state === "connecting") {
     return (
       <Empty title="Connecting…" actions={!sessionOfTarget(id) && <Button onClick={() => disconnect(id)}>Cancel</Button>}>
@@ -71,7 +71,7 @@ export function NotReady({ target }: { target: Target }) {
           <pre>{session.error.message}</pre>
         </Notice>
       )}
-      {session.error && <p>The wire and the logs show what the server said.</p>}
+      {session.error && log.frames > 0 && <p>The wire and the logs show what the server said.</p>}
     </Empty>
   );
 }

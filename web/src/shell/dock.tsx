@@ -5,7 +5,7 @@ import { WirePanel } from "../log/wire-panel";
 import { Icon } from "../ui/icon";
 
 const open = stored(["dock-open"], true, localStorage);
-const height = stored(["dock-height"], 254, localStorage);
+const height = stored(["dock-height"], innerHeight < 800 ? 182 : 254, localStorage);
 
 export function toggleDock() {
   open.value = !open.value;
@@ -19,7 +19,7 @@ function resize(to: number) {
 export function Dock({ target }: { target: Target }) {
   const selected = stored(["dock-frame", target.id], 0);
   const toggle = (
-    <button type="button" class="dock-toggle" aria-expanded={open.value} title="Show or hide the wire (W)" onClick={toggleDock}>
+    <button type="button" class="dock-toggle" aria-expanded={open.value} title="Show or hide the wire (w)" onClick={toggleDock}>
       <Icon name="chevron" />
       Wire
     </button>

@@ -25,16 +25,20 @@ function toggleTheme() {
   theme.value = theme.value === other ? "" : other;
 }
 
+export const Brand = () => (
+  <span class="brand">
+    <img src="icon.svg" alt="" />
+    <span>mcpg inspector</span>
+  </span>
+);
+
 /** The target is the one on show, and is absent on a page of the library. */
 export function Header({ target, view, inLibrary }: { target?: Target; view: View; inLibrary: boolean }) {
   const [exporting, setExporting] = useState(false);
   const waiting = library.value.held.length;
   return (
     <header class="header">
-      <span class="brand">
-        <img src="icon.svg" alt="" />
-        <span>mcpg inspector</span>
-      </span>
+      <Brand />
       {hasLibrary.value && (
         <span class="target library-link">
           <a href={libraryHref("dashboard")} aria-current={inLibrary ? "page" : undefined}>

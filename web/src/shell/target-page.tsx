@@ -33,7 +33,7 @@ export function TargetPage({ target, view, item }: Props) {
             count: each.count?.(target),
           }))}
         />
-        <span class="detail right" title={target.address}>
+        <span class="detail right server-name" title={target.address}>
           {session.state === "ready" ? serverName(target) : session.state}
         </span>
         <Reading target={target} />

@@ -1,4 +1,4 @@
-import { duration } from "../data/format";
+import { span } from "../data/format";
 import type { Step } from "./types";
 
 const ROW = 24;
@@ -60,21 +60,21 @@ export function Links({ row, rows, chosen }: { row: Step; rows: Step[]; chosen: 
 }
 
 /** The stretch of time that the rows in view cover, which the waterfall is scaled to. */
-function spanOf(rows: Step[]) {
+function stretchOf(rows: Step[]) {
   const start = Math.min(...rows.map((row) => row.at_ms));
   return { start, length: Math.max(1, ...rows.map((row) => row.at_ms + (row.duration_ms ?? 0) - start)) };
 }
 
-export const spanLabel = (rows: Step[]) => (rows.length ? `Waterfall, over ${duration(spanOf(rows).length)}` : "Waterfall");
+export const spanLabel = (rows: Step[]) => (rows.length ? `Over ${span(stretchOf(rows).length)}` : "Waterfall");
 
 /** One row's bar of the waterfall. A call with no answer runs on to the edge. */
 export function Bar({ row, rows }: { row: Step; rows: Step[] }) {
-  const { start, length } = spanOf(rows);
+  const { start, length } = stretchOf(rows);
   const left = (row.at_ms - start) / length;
   const open = row.duration_ms === null && row.outcome === "unanswered";
   const width = open ? 1 - left : (row.duration_ms ?? 0) / length;
   const tone = row.decision !== "allowed" ? row.decision : row.outcome.endsWith("_error") ? "failed" : "";
-  const idle = row.shortened && `${duration(row.gap_ms ?? 0)} idle`;
+  const idle = row.shortened && `${span(row.gap_ms ?? 0)} idle`;
   return (
     <span class="track">
       <span class={`bar ${tone} ${open ? "open" : ""}`} style={{ left: `${left * 100}%`, width: `${width * 100}%` }} />

@@ -1,4 +1,4 @@
-import { bytes, count, duration, plural } from "../data/format";
+import { bytes, count, duration, moment, plural, span } from "../data/format";
 import { Badge, type Tone } from "../ui/badge";
 import { Block, Facts, Notice } from "../ui/states";
 import type { Reach, Summary } from "./types";
@@ -25,8 +25,8 @@ export function ScopePane({ summary }: { summary: Summary }) {
           facts={[
             ["Agent", summary.agent],
             ["Server", summary.server],
-            ["Started", summary.started_ms && new Date(summary.started_ms).toLocaleString()],
-            ["Steps", `${count(summary.steps)} in ${duration(summary.duration_ms)}, with ${plural(summary.errors, "error")}`],
+            ["Started", summary.started_ms && moment(summary.started_ms)],
+            ["Steps", `${count(summary.steps)} in ${span(summary.duration_ms)}, with ${plural(summary.errors, "error")}`],
           ]}
         />
         {summary.findings?.slice(0, MOST).map(({ finding, tool, why }) => (

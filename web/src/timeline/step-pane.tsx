@@ -1,6 +1,6 @@
 import { useMemo } from "preact/hooks";
 import { text } from "../data/api";
-import { bytes, clock, duration } from "../data/format";
+import { bytes, clock, duration, span } from "../data/format";
 import { useLatest } from "../data/hooks";
 import { Json } from "../data/json";
 import { go } from "../data/route";
@@ -21,6 +21,11 @@ export function DecisionBadge({ step }: { step: Step }) {
   );
 }
 
+/** A call that waits for an approval has no outcome yet. */
+export const StepOutcome = ({ step }: { step: Step }) => (
+  <OutcomeBadge outcome={step.approval?.status === "open" ? "held" : step.outcome} />
+);
+
 const PAYLOADS = ["arguments", "result", "error", "questions"];
 
 /** Reads a step's own fields, and leaves its payloads, which may be huge, unparsed. */
@@ -40,7 +45,7 @@ export function StepPane({ source, number }: { source: Source; number: number })
         <h2>
           <span class="muted">Step {step?.step ?? number}</span> {step?.tool}
         </h2>
-        {step && <OutcomeBadge outcome={step.outcome} />}
+        {step && <StepOutcome step={step} />}
         <Button kind="quiet" icon="copy" title="Copy step as JSON" onClick={() => copy(json.text, "the step")} />
         <Button kind="quiet" icon="close" title="Close step" onClick={() => go(source.stepHref(0), "replace")} />
       </div>
@@ -71,7 +76,12 @@ function Details({ source, step, json }: { source: Source; step: Step; json: Jso
           <JsonTree value={failure} />
         </Block>
       )}
-      {result?.present && <Result result={result} target={source.target} />}
+      {result?.present && (
+        <>
+          <h3 class="answer">Result</h3>
+          <Result result={result} target={source.target} />
+        </>
+      )}
     </div>
   );
 }
@@ -106,10 +116,11 @@ export function StepFacts({
         facts={[
           ["Method", `${step.method}${step.effect ? `, ${step.effect}` : ""}`],
           ["Client", step.client],
-          ["Approval", step.approval?.status],
+          ["Approval", [step.approval?.status, step.approval?.by].filter(Boolean).join(" by ")],
           ["Started", step.ts_ms && clock(step.ts_ms)],
-          [gap && gap < 0 ? "Overlap" : "Gap before", gap && duration(Math.abs(gap))],
-          ["Took", `${duration(step.duration_ms ?? undefined) || "unknown"}, ${bytes(step.bytes)}`],
+          [gap && gap < 0 ? "Overlap" : "Gap before", gap && span(Math.abs(gap))],
+          ["Took", duration(step.duration_ms)],
+          ["Size", bytes(step.bytes)],
           [
             "Frames",
             frameHref && (

@@ -4,12 +4,11 @@ import { call, request } from "../data/api";
 import { clock, duration } from "../data/format";
 import { useLatest } from "../data/hooks";
 import { go } from "../data/route";
-import { OutcomeBadge } from "../ui/badge";
 import { Button, download } from "../ui/button";
 import { type Column, filterOf, Table } from "../ui/table";
 import { Bar, Links, spanLabel } from "./chart";
 import { ScopePane } from "./scope-pane";
-import { DecisionBadge, StepPane } from "./step-pane";
+import { DecisionBadge, StepOutcome, StepPane } from "./step-pane";
 import { Transport } from "./transport";
 import type { Overview, Source, Step } from "./types";
 
@@ -29,9 +28,9 @@ const columns = (chosen: number): Column<Step>[] => [
   {
     title: "Outcome",
     class: "w-status",
-    cell: (row) => (row.outcome === "ok" ? <span class="good">ok</span> : <OutcomeBadge outcome={row.outcome} />),
+    cell: (row) => (row.outcome === "ok" ? <span class="good">ok</span> : <StepOutcome step={row} />),
   },
-  { title: "Took", class: "w-number right", cell: (row) => duration(row.duration_ms ?? undefined) },
+  { title: "Took", class: "w-number right", cell: (row) => duration(row.duration_ms) },
   { title: "Waterfall", heading: spanLabel, class: "w-waterfall", cell: (row, rows) => <Bar row={row} rows={rows} /> },
 ];
 
@@ -64,6 +63,7 @@ export function Timeline({ source, chosen, empty }: { source: Source; chosen: nu
           rowClass={(row) => (row.decision === "blocked" ? "faulty" : "")}
           selected={chosen}
           onSelect={(row) => go(source.stepHref(row.step), "replace")}
+          fromTop={!source.growing}
           empty={empty}
           trail={
             <Button kind="quiet" icon="download" title="Download the steps that the filter shows, as JSON" onClick={save}>

@@ -113,7 +113,7 @@ export function Transport({ source, overview, filter, chosen }: Props) {
       </span>
       <Button
         icon="flag"
-        title="Jump to the next flagged or blocked step (N)"
+        title="Jump to the next flagged or blocked step (n), or the previous (N)"
         disabled={!overview?.marks.length}
         onClick={() => jump(false)}
       >

@@ -23,7 +23,7 @@ export interface Step {
   gap_ms: number | null;
   uses: Use[];
   used_by: number[];
-  approval?: { status: string };
+  approval?: { status: string; by?: string };
   frames: number[];
   bytes: number;
   preview: string;
@@ -79,6 +79,8 @@ export interface Source {
   name: string;
   /** Changes when the log has. */
   version: string;
+  /** Another process is still adding steps. */
+  growing: boolean;
   stepHref: (step: number) => string;
   frameHref: (position: number) => string;
 }

@@ -35,6 +35,8 @@ interface Props<T> {
   /** The key of the chosen row, or 0. */
   selected: number;
   onSelect: (row: T, entered: boolean) => unknown;
+  /** Opens at the first row, where it would otherwise follow the last. */
+  fromTop?: boolean;
   empty: ComponentChildren;
   /** Goes at the start of the toolbar. */
   lead?: ComponentChildren;
@@ -52,7 +54,7 @@ const STRIDE = 50;
 /** The rows to fetch for those in view. */
 export const rangeOf = (first: number, fits: number) => ({
   offset: Math.max(0, Math.floor(first / STRIDE) - 1) * STRIDE,
-  limit: (Math.ceil(fits / STRIDE) + 3) * STRIDE,
+  limit: (Math.floor(fits / STRIDE) + 4) * STRIDE,
 });
 
 export const cellsOf = <T,>(columns: Column<T>[], row: T | undefined, inView: T[] = []) =>
@@ -86,12 +88,13 @@ export function Table<T>({
   rowClass,
   selected,
   onSelect,
+  fromTop,
   empty,
   lead,
   trail,
 }: Props<T>) {
   const filter = filterOf(path);
-  const [following, setFollowing] = useState(selected === 0);
+  const [following, setFollowing] = useState(selected === 0 && !fromTop);
   const [{ first, fits }, setRange] = useState({ first: 0, fits: 0 });
   const range = rangeOf(first, fits);
   const [scans, setScans] = useState(0);

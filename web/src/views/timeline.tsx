@@ -16,6 +16,7 @@ export const timeline: View = {
         target: target.id,
         name: target.name,
         version: `${logVersion(target)} ${target.log.growing}`,
+        growing: target.log.growing,
         stepHref: (step) => href(target.id, "timeline", step || ""),
         frameHref: (position) => href(target.id, "wire", position),
       }}
