@@ -29,7 +29,7 @@ is called. A recording is judged by the traffic in it, which can show how tool c
 	format := addGateFormat(cmd)
 	cmd.Flags().StringSliceVar(&options.Skip, "skip", nil, "leave out the rule with this `ID`")
 	completeFlag(cmd, "skip", check.IDs()...)
-	return a.connected(cmd, oneShot{
+	a.connected(cmd, oneShot{
 		quiet: true,
 		prepare: func(_ []string, opening *session.Options) error {
 			opening.Browse, opening.Ask, opening.OnNotification = true, answerNoRoots, nil
@@ -44,13 +44,14 @@ is called. A recording is judged by the traffic in it, which can show how tool c
 				return err
 			}
 			return a.printGate(report.Failed == 0, wire.Marshal(report), func(out screen) string {
-				if *format == junitFormat {
+				if format.takeJUnit() {
 					return checkJUnit(report)
 				}
 				return checkText(out, report)
 			})
 		},
 	})
+	return a.reportingErrors(cmd, format)
 }
 
 // answerNoRoots spares a check the warning about roots, which matter only to tools.

@@ -58,7 +58,7 @@ The exit code is 5 if an answer differs, or if none was compared.`,
 				return err
 			}
 			return a.printGate(report.OK, wire.Marshal(report), func(out screen) string {
-				if *format == junitFormat {
+				if format.takeJUnit() {
 					return rerunJUnit(report)
 				}
 				return rerunText(out, report)
@@ -74,7 +74,7 @@ The exit code is 5 if an answer differs, or if none was compared.`,
 		}
 		return err
 	}
-	return cmd
+	return a.reportingErrors(cmd, format)
 }
 
 func rerunLines(out screen, call rerun.Call) (lines []string) {
