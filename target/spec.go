@@ -177,6 +177,8 @@ func (d Description) String() string {
 		return "recording:" + d.Path
 	case d.Demo:
 		return "demo"
+	case d.Command == "": // a config file's entry that cannot be used
+		return ""
 	}
 	return "stdio:" + ShellJoin(append([]string{d.Command}, d.Args...))
 }

@@ -57,6 +57,7 @@ type app struct {
 	tab        int
 
 	width, height int
+	light         bool   // the terminal has said that its background is
 	drawn         []pane // for the mouse
 	drawnTabs     []rect
 	notice        notice
@@ -85,7 +86,7 @@ func newApp(ctx context.Context, backend Backend) *app {
 
 func (a *app) Init() tea.Cmd {
 	go a.watch()
-	return nil
+	return tea.RequestBackgroundColor
 }
 
 func (a *app) screen() screen { return a.current.screens[a.tab] }
@@ -94,6 +95,8 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		a.width, a.height = msg.Width, msg.Height
+	case tea.BackgroundColorMsg:
+		a.light = !msg.IsDark()
 	case changed:
 		a.readViews()
 	case finished:

@@ -219,7 +219,7 @@ func (c *catalog) absence() (string, tone) {
 	case state.State == session.Connecting:
 		return "Connecting to " + c.view.Address + "…", faint
 	case state.State == session.Idle:
-		return "Not connected. Press enter to connect to " + c.view.Address + ".", faint
+		return "Not connected. Press enter to connect to " + cmp.Or(c.view.Address, c.view.ID) + ".", faint
 	case c.loading:
 		return "Listing " + things + "…", faint
 	case c.failure != nil:

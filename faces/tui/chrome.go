@@ -18,7 +18,11 @@ const (
 )
 
 func (a *app) View() tea.View {
-	view := tea.NewView(strings.Join(a.draw(), "\n"))
+	text := strings.Join(a.draw(), "\n")
+	if a.light {
+		text = onLight.Replace(text)
+	}
+	view := tea.NewView(text)
 	view.AltScreen, view.MouseMode = true, tea.MouseModeCellMotion
 	return view
 }

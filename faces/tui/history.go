@@ -25,6 +25,9 @@ func newHistoryScreen(w *workspace) screen {
 }
 
 func historyColumns(time, call, took, outcome string, width int) string {
+	if width < narrowList {
+		return spread(call, fit(outcome, 10), width)
+	}
 	return spread(time+" "+call, fitRight(took, 7)+" "+fit(outcome, 10), width)
 }
 

@@ -14,8 +14,7 @@ import (
 )
 
 // tone is a meaning that text is coloured by. Colours come from the terminal's
-// own palette, so they suit a light or dark one without asking which it is,
-// and none carries a meaning that the words do not.
+// own palette, and none carries a meaning that the words do not.
 type tone int
 
 const (
@@ -51,6 +50,10 @@ func (t tone) paint(text string) string {
 	}
 	return style.Render(text)
 }
+
+// onLight makes the accent blue, as most palettes' cyan is too pale for text on white.
+var onLight = strings.NewReplacer(
+	ansi.Style{}.ForegroundColor(lipgloss.Cyan).String(), ansi.Style{}.ForegroundColor(lipgloss.Blue).String())
 
 // wrap makes text from anywhere safe, breaks it into lines, and paints them.
 func (t tone) wrap(text string, width int) []string {

@@ -1,8 +1,11 @@
 package tui
 
 import (
+	"image/color"
 	"strings"
 	"testing"
+
+	tea "charm.land/bubbletea/v2"
 
 	"mcpg/session/browse"
 )
@@ -36,4 +39,27 @@ func TestTheHeaderKeepsTheStateWhenRoomIsShort(t *testing.T) {
 	if got := d.screen(); !strings.Contains(got, "…  ● ready   1 running") {
 		t.Errorf("the name hides the state:\n%s", got)
 	}
+}
+
+func TestALightTerminalGetsADarkerAccent(t *testing.T) {
+	const cyan, blue = "\x1b[36m", "\x1b[34m"
+	d := drive(t, Local(newHub(t, depot), nil))
+	for _, c := range []struct {
+		background  color.Color
+		want, lacks string
+	}{{color.White, blue, cyan}, {color.Black, cyan, blue}} {
+		d.feed(tea.BackgroundColorMsg{Color: c.background})
+		if text := d.app.View().Content; !strings.Contains(text, c.want) || strings.Contains(text, c.lacks) {
+			t.Errorf("on %v: %q", c.background, text)
+		}
+	}
+}
+
+func TestANarrowListShowsWhatWasSentBeforeWhen(t *testing.T) {
+	d := drive(t, Local(newHub(t, depot), nil))
+	d.resize(leastWidth, 24)
+	d.press("8 g")
+	d.see("MESSAGE", "2 → initialize")
+	d.press("6")
+	d.see("│   CALL")
 }

@@ -38,9 +38,15 @@ func (w *workspace) seqCell(text string) string {
 	return fitRight(text, len(strconv.FormatInt(w.view.Log.LastSeq, 10)))
 }
 
+// narrowList is the width below which times give way to what was sent.
+const narrowList = 54
+
 // wireColumns gives the preview a column of its own only where there is room.
 func wireColumns(seq, time, arrow, what, took, outcome, preview string, width int) string {
 	left, right := seq+" "+time+" "+arrow+" ", " "+fitRight(took, 7)+" "+fit(outcome, 10)
+	if width < narrowList {
+		left, right = seq+" "+arrow+" ", " "+fit(outcome, 10)
+	}
 	room := width - widthOf(left) - widthOf(right)
 	if room < 65 {
 		return left + fit(joined(" ", what, preview), room) + right
