@@ -273,6 +273,12 @@ test("an agent's timeline plays, jumps to its blocked step, and leads from an ou
   await shows(step, "inv_8f3a91c2");
   await page.keyboard.press("ArrowRight");
   await shows(step, "april-invoices.csv");
+  await page.reload();
+  await page.getByRole("option", { selected: true }).filter({ hasText: "read_text_file" }).waitFor();
+  await page.keyboard.press("ArrowUp");
+  await shows(step, "inv_8f3a91c2");
+  await page.keyboard.press("ArrowRight");
+  await shows(step, "april-invoices.csv");
 
   await field(page, "Filter steps").fill("decision:blocked");
   await shows(page, "1 step");

@@ -16,7 +16,7 @@ export const decisionColumn: Column<{ decision: string }> = {
 
 const columns: Column<Alert>[] = [
   decisionColumn,
-  { title: "When", class: "w-moment muted", cell: (row) => moment(row.at) },
+  { title: "When", class: "w-moment muted if-medium", cell: (row) => moment(row.at) },
   agentColumn,
   { ...serverColumn, class: `${serverColumn.class} if-wide` },
   stepColumn,

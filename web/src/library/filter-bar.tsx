@@ -57,10 +57,8 @@ export function FilterBar({ label, invalid, children }: { label: string; invalid
 function toList(event: KeyboardEvent) {
   if (event.key !== "ArrowDown" && event.key !== "Enter") return;
   event.preventDefault();
-  focusList();
+  document.querySelector<HTMLElement>(".listing [role=listbox]")?.focus();
 }
-
-export const focusList = () => document.querySelector<HTMLElement>(".listing [role=listbox]")?.focus();
 
 export function clearFilter() {
   filter.value = "";

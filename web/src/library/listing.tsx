@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { plural } from "../data/format";
 import { useLatest } from "../data/hooks";
 import { libraryVersion } from "../data/hub";
@@ -8,7 +8,7 @@ import { Notice, Unloaded } from "../ui/states";
 import { type Column, cellsOf, rangeOf, TableHead } from "../ui/table";
 import { VirtualList } from "../ui/virtual-list";
 import { filter, type Range } from "./data";
-import { FilterBar, focusList } from "./filter-bar";
+import { FilterBar } from "./filter-bar";
 import { NothingMatches } from "./parts";
 
 interface Props<T> {
@@ -45,9 +45,6 @@ export function Listing<T>({ label, noun, load, columns, onOpen, aside, empty }:
   const [last] = useState<{ row?: T }>({});
   // The chosen row stays on show when it is scrolled out of those that are held.
   last.row = index < 0 ? undefined : (rowAt(index) ?? last.row);
-  useLayoutEffect(() => {
-    if (document.activeElement === document.body) focusList();
-  }, [!page]);
   const select = (at: number, entered: boolean) => {
     cursor.value = { filter: page?.filter ?? "", index: at };
     const row = rowAt(at);

@@ -42,7 +42,7 @@ function Status({ row }: { row: Row }) {
   return (
     <>
       {row.status && <span class={row.status >= 400 ? "bad" : "muted"}>{row.status} </span>}
-      {row.probe && <Badge title="Part of a check, and of no call">probe</Badge>}
+      {row.probe && !row.problem && <Badge title="Part of a check, and of no call">probe</Badge>}
       {row.problem ? (
         <Badge tone={row.kind === "malformed" ? "bad" : "warn"} title={row.problem}>
           {row.kind === "malformed" ? "malformed" : "irregular"}

@@ -12,6 +12,7 @@ import { Dialog } from "../ui/dialog";
 import { Icon } from "../ui/icon";
 import type { View } from "../views";
 import { adding } from "./add-target";
+import { serverName } from "./connection";
 import { ExportDialog } from "./export";
 
 /** Empty while the page follows the system. */
@@ -75,6 +76,9 @@ export function Header({ target, view, inLibrary }: { target?: Target; view: Vie
   );
 }
 
+/** The ids that serve makes up, which alone do not tell targets apart. */
+const UNNAMED = /^target-\d+$/;
+
 function TargetLinks({ shown, view }: { shown?: Target; view: View }) {
   const [removing, setRemoving] = useState<Target>();
   return (
@@ -84,7 +88,9 @@ function TargetLinks({ shown, view }: { shown?: Target; view: View }) {
           <span key={each.id} class="target">
             <a href={href(each.id, view.name)} title={each.address} aria-current={each.id === shown?.id ? "page" : undefined}>
               <span class={`dot ${each.session.state}`} role="img" aria-label={each.session.state} />
-              <span>{each.id}</span>
+              <span>
+                {each.id} {UNNAMED.test(each.id) && <span class="faint">{serverName(each)}</span>}
+              </span>
             </a>
             <Button
               kind="quiet"

@@ -66,11 +66,6 @@ function Details({ source, step, json }: { source: Source; step: Step; json: Jso
           <JsonTree value={args} />
         </Block>
       )}
-      {questions?.present && (
-        <Block title="the server's questions">
-          <JsonTree value={questions} />
-        </Block>
-      )}
       {failure?.present && (
         <Block title="error">
           <JsonTree value={failure} />
@@ -81,6 +76,11 @@ function Details({ source, step, json }: { source: Source; step: Step; json: Jso
           <h3 class="answer">Result</h3>
           <Result result={result} target={source.target} />
         </>
+      )}
+      {questions?.present && (
+        <Block title="the server's questions">
+          <JsonTree value={questions} />
+        </Block>
       )}
     </div>
   );

@@ -51,6 +51,8 @@ export function VirtualList({
     const observer = new ResizeObserver(() => setHeight(element.clientHeight));
     observer.observe(element);
     setHeight(element.clientHeight);
+    // A view's list takes the arrow keys, unless something else has them.
+    if (document.activeElement === document.body && element.closest("main")) element.focus();
     return () => observer.disconnect();
   }, []);
   const scrollTo = (to: number) => {

@@ -59,7 +59,12 @@ function Diagnose({ target }: ViewProps) {
         <div class="pane-body stack">
           {checks_error && (
             <Notice tone="bad">
-              <strong>Nothing could be checked.</strong> <pre>{checks_error.message}</pre>
+              <strong>Nothing could be checked.</strong>{" "}
+              {checks_error.code === "auth_required" ? (
+                "Sign in, and then run the checks again."
+              ) : (
+                <pre>{checks_error.message}</pre>
+              )}
             </Notice>
           )}
           {checks && <Checks report={checks} frameHref={(seq) => href(id, "wire", positions[seq])} />}
