@@ -29,6 +29,7 @@ func askingServer(t *testing.T, question mcp.InputRequest) string {
 	return listening.URL
 }
 
+//nolint:staticcheck // sampling is deprecated, and servers still ask for it
 func TestSamplingIsAnsweredOrDeclined(t *testing.T) {
 	address := askingServer(t, &mcp.CreateMessageParams{
 		SystemPrompt: "Be brief.", MaxTokens: 10, Messages: []*mcp.SamplingMessage{{Role: "user", Content: &mcp.TextContent{Text: "Name a colour."}}},

@@ -22,7 +22,7 @@ func invalidParams(message string) error {
 // refuses an unknown log level, and gives the older era its code for a missing resource.
 func conform(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
-		if level, asked := levelOf(request); asked && !slices.Contains(logLevels, level) {
+		if level, asked := levelOf(method, request); asked && !slices.Contains(logLevels, level) {
 			return nil, invalidParams(fmt.Sprintf("there is no log level %q", level))
 		}
 		result, err := next(ctx, method, request)
@@ -36,10 +36,10 @@ func conform(next mcp.MethodHandler) mcp.MethodHandler {
 	}
 }
 
-func levelOf(request mcp.Request) (level string, asked bool) {
+func levelOf(method string, request mcp.Request) (level string, asked bool) {
 	params := wire.Marshal(request.GetParams())
 	named := params.Get("_meta", wire.MetaLogLevel)
-	if _, sets := request.GetParams().(*mcp.SetLoggingLevelParams); sets {
+	if method == "logging/setLevel" {
 		named = params.Get("level")
 	}
 	return named.Text(), named.Present()
