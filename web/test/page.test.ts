@@ -169,7 +169,9 @@ test("a long wire follows, pauses when scrolled back, and goes to a linked frame
   await tab(page, "Wire");
   await rows(page, "Wire").filter({ hasText: "that was all" }).click();
   await button(page, "Go to request").click();
-  await shows(page.getByRole("option", { selected: true }), "chatter");
+  const chosen = page.getByRole("option", { selected: true });
+  await shows(chosen, "chatter");
+  assert.notEqual(await chosen.evaluate((row) => getComputedStyle(row).backgroundColor), "rgba(0, 0, 0, 0)");
   await rows(page, "Wire")
     .filter({ hasText: /line 0$/ })
     .waitFor();
