@@ -31,7 +31,7 @@ const shows = (page: Page, text: string) =>
 async function launchTime() {
   const page = await newPage();
   const start = performance.now();
-  const server = await serve("--demo");
+  const server = await serve("--target", "demo");
   await page.goto(server.url, { waitUntil: "commit" });
   await shows(page, "search_products");
   const took = performance.now() - start;

@@ -105,6 +105,9 @@ func (l *ledger) report(revision string, skip []string, excuse func(ruleID) stri
 			check.Detail = "left out on request"
 		case len(findings) > 0:
 			check.Outcome, check.Detail, check.Findings = findings[0].Outcome, findings[0].Detail, findings
+			if check.Outcome == Warn && r.level == Must {
+				check.Level = Should // only a weaker part of the rule was broken
+			}
 			if seen.more {
 				check.Detail += fmt.Sprintf(" (and over %d more)", len(findings)-1)
 			} else if len(findings) > 1 {

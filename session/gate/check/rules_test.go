@@ -125,6 +125,13 @@ func TestEachRuleIsBrokenAndKept(t *testing.T) {
 	}
 }
 
+func TestAWarningIsNeverCalledAMust(t *testing.T) {
+	const read = `> {id:"missing-resource#1","method":"resources/read"}` + "\n" + `< {id:"missing-resource#1","error":{"code":-32603,"message":""}}`
+	if got := judged(lastLegacy, read).Checks[missingResource]; got.Outcome != Warn || got.Level != Should {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestRefusalsThatBreakNothing(t *testing.T) {
 	for name, transcript := range map[string]string{
 		"an older server refuses discovery": `> POST|{id:1,"method":"server/discover","params":{META}}` + "\n" + `< 400|{id:null,"error":{"code":-32000,"message":"no session"}}`,
