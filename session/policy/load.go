@@ -5,7 +5,6 @@ package policy
 import (
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -71,26 +70,20 @@ func Load(path string) (*Policy, error) {
 
 // Parse reads the text of a policy.
 func Parse(text string) (*Policy, error) {
-	var document, second yaml.Node
-	decoder := yaml.NewDecoder(strings.NewReader(text))
-	err := decoder.Decode(&document)
-	if errors.Is(err, io.EOF) {
+	found, err := documents(text)
+	if err != nil {
+		return nil, syntaxMistake(text, err)
+	}
+	if len(found) == 0 {
 		return nil, errors.New("line 1: the file is empty; write at least default: allow")
 	}
-	if err == nil {
-		if err = decoder.Decode(&second); err == nil && second.Content[0].Tag != "!!null" {
-			return nil, mistake(&second, "a policy is one YAML document, and a second starts here")
+	for _, extra := range found[1:] {
+		if extra.Content[0].Tag != "!!null" {
+			return nil, mistake(extra, "a policy is one YAML document, and a second starts here")
 		}
-	}
-	if err != nil && !errors.Is(err, io.EOF) {
-		problem := strings.TrimPrefix(err.Error(), "yaml: ")
-		if !strings.HasPrefix(problem, "line ") {
-			problem = "line 1 or after: " + problem
-		}
-		return nil, errors.New(problem)
 	}
 	p := &Policy{fallback: Allow, ApprovalTimeout: 2 * time.Minute}
-	return p, fields(document.Content[0], map[string]func(*yaml.Node) error{
+	return p, fields(found[0].Content[0], map[string]func(*yaml.Node) error{
 		"version":          func(n *yaml.Node) error { return choice(n, new(string), "1") },
 		"default":          func(n *yaml.Node) error { return choice(n, &p.fallback, Allow, Block) },
 		"approval_timeout": func(n *yaml.Node) error { return duration(n, &p.ApprovalTimeout) },

@@ -34,7 +34,12 @@ func TestAMistakeGivesItsLine(t *testing.T) {
 		"approval_timeout: 120":                               `line 1: "120" is not a length of time`,
 		"default: allow\n---\ndefault: block":                 "line 2: a policy is one YAML document",
 		"rules:\n\t- x":                                       "line 2:",
-		"version: 2":                                          "line 1:",
+		"default: allow\nrules:\n  - {name: a,\n     action: flag}\n  - name: b\n   action: block\n  - {}\n": "line 6: did not find expected '-'",
+		"default: allow\nrules:\n  - {name: a,\n     action: flag}\n  - {name: b\n  - {name: c}\n":           "line 5: did not find expected ',' or '}'",
+		"rules:\n  - name: a\n    tool: *_file\n    action: block":                                           "line 3: unknown anchor",
+		"rules:\n  - name: a\n    reason: 'open\n    action: block\n":                                        "line 3: found unexpected end",
+		"default: allow\n---\n---\ndefault: block":                                                           "line 3: a policy is one YAML document",
+		"version: 2": "line 1:",
 	} {
 		if _, err := Parse(text); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q gave %v, want %s", text, err, want)
