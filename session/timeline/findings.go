@@ -89,7 +89,7 @@ func (w *walker) examine(step *Step, call calls.Call) error {
 	if step.Outcome == calls.Unanswered.String() && !w.live {
 		step.flag(FindingUnanswered, "the log ends without its answer, so whether it ran is unknown")
 	}
-	if step.Method != "tools/call" {
+	if step.Method != "tools/call" || step.Tool == "" {
 		return nil
 	}
 	if tool := w.catalog.tools[step.Tool]; tool != nil && tool.changed != "" {

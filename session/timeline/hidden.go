@@ -24,7 +24,7 @@ func hiddenText(text string) string {
 			return fmt.Sprintf("invisible tag characters that spell %q", spell(text[at:]))
 		case r >= '\u202a' && r <= '\u202e', r >= '\u2066' && r <= '\u2069':
 			kind = "a control that reorders text"
-		case r == '\u200b', r >= '\u2060' && r <= '\u2064', r == '\ufeff' && at > 0:
+		case r == '\u200b', r >= '\u2060' && r <= '\u2064', r == '\ufeff' && !startsText(previous):
 			kind = "a zero-width character"
 		case isJoiner(r) && (isJoiner(previous) || previous < utf8.RuneSelf):
 			kind = "a zero-width joiner outside any script that needs one"
@@ -45,6 +45,9 @@ func hiddenText(text string) string {
 	}
 	return ""
 }
+
+// startsText reports whether a file's content may start after a character, and so with a byte-order mark.
+func startsText(previous rune) bool { return previous == 0 || previous == '\n' || previous == '"' }
 
 func isTag(r rune) bool    { return r >= 0xe0000 && r <= 0xe007f }
 func isJoiner(r rune) bool { return r == '\u200c' || r == '\u200d' }

@@ -4,7 +4,6 @@ import (
 	"hash/maphash"
 	"slices"
 	"strings"
-	"unicode"
 
 	"mcpg/target/wire"
 )
@@ -38,35 +37,6 @@ func newProvenance() *provenance {
 	return &provenance{
 		seed: maphash.MakeSeed(), origins: map[uint64]origin{}, lengths: map[uint64][]uint16{}, pathIDs: map[string]int32{},
 	}
-}
-
-// distinctive reports whether meeting a value twice is more than chance.
-func distinctive(value string) bool {
-	const longestCommonWord = 12
-	if len(value) < shortestLink || len(value) > longestLink {
-		return false
-	}
-	var letters, digits, innerCapitals int
-	for i, r := range value {
-		switch {
-		case unicode.IsDigit(r):
-			digits++
-		case unicode.IsLetter(r):
-			if letters += len(string(r)); i > 0 && unicode.IsUpper(r) {
-				innerCapitals++
-			}
-		}
-	}
-	family, _, _ := strings.Cut(value, "/")
-	switch {
-	case letters == 0:
-		return digits >= shortestLink && !strings.HasSuffix(value, "000")
-	case digits > 0:
-		return len(value) > shortestLink
-	case letters == len(value):
-		return letters > longestCommonWord || letters >= 8 && innerCapitals > 1 && innerCapitals < letters-1
-	}
-	return len(value) >= 8 && !slices.Contains([]string{"text", "application", "image", "audio"}, family)
 }
 
 func prefixOf(text string) (prefix uint64, slot uint16) {
