@@ -120,18 +120,19 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 func TestErrorsNameTheirCause(t *testing.T) {
 	c := start(t)
 	for _, test := range []struct{ method, path, body, want string }{
-		{"GET", "/nowhere", "", "404 not_found: route /api/v1/nowhere"},
-		{"GET", "/targets/other", "", `404 not_found: target "other"`},
+		{"GET", "/nowhere", "", "404 not_found: there is no route /api/v1/nowhere"},
+		{"GET", "/targets/other", "", `404 not_found: there is no target "other"`},
 		{"GET", "/targets/demo/connect", "", "405 method_not_allowed: /api/v1/targets/demo/connect takes POST"},
 		{"POST", "/targets", `{"name":"demo","demo":true}`, "400 usage: there is already"},
 		{"POST", "/targets", `{"uri":"x"}`, `400 usage: the target has an unknown field "uri"`},
 		{"POST", "/targets", `{"name":"..","demo":true}`, "400 usage: a target cannot be named"},
-		{"POST", "/targets/demo/ops/tools.drop", "", `404 not_found: operation "tools.drop"`},
+		{"POST", "/targets/demo/ops/tools.drop", "", `404 not_found: there is no operation "tools.drop"`},
 		{"POST", "/targets/demo/ops/tools.call", `{"name":`, "400 usage: the body is"},
 		{"POST", "/targets/demo/ops/tools.call", `[]`, "400 usage: the body must be a JSON object"},
 		{"POST", "/targets/demo/ops/tools.call", `{}`, `400 usage: tools/call needs a "name"`},
 		{"POST", "/targets/demo/ops/resources.read", `{"uri":"shop://none"}`, "502 jsonrpc: "},
-		{"POST", "/targets/demo/pending/9", `{"result":{}}`, "404 not_found: question 9"},
+		{"POST", "/targets/demo/pending/9", `{"result":{}}`, "404 not_found: there is no open question 9"},
+		{"POST", "/targets/demo/ops/tools.call", `{"name":"a","args":{"b":1}}`, `400 usage: tools/call has no field "args"`},
 		{"GET", "/targets/demo/frames?limit=-1", "", "400 usage: limit must be"},
 		{"GET", "/targets/demo/steps?filter=outcome:fine", "", "400 usage: "},
 		{"GET", "/ws", "", "400 usage: "},

@@ -51,7 +51,7 @@ func New(ctx context.Context, options Options) http.Handler {
 		mux.Handle(pattern, s.guarded(access.Viewer, wrongMethod(strings.Join(allowed, ", "))))
 	}
 	mux.Handle("/api/", s.guarded(access.Viewer, func(_ http.ResponseWriter, r *http.Request) error {
-		return fmt.Errorf("route %s: %w", r.URL.Path, browse.ErrNotFound)
+		return browse.NotFound("there is no route %s", r.URL.Path)
 	}))
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /{$}", servePage)

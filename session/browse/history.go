@@ -1,7 +1,6 @@
 package browse
 
 import (
-	"fmt"
 	"strings"
 	"time"
 
@@ -71,7 +70,7 @@ func (t *Target) entry(id calls.ID) (Entry, wire.Message, error) {
 // Exchange returns a call of the history in full, to load back into its form.
 func (t *Target) Exchange(id int) (Exchange, error) {
 	if id < 1 || id > int(t.log.CallCount()) {
-		return Exchange{}, fmt.Errorf("call %d: %w", id, ErrNotFound)
+		return Exchange{}, NotFound("there is no call %d", id)
 	}
 	entry, request, err := t.entry(calls.ID(id))
 	if err != nil {

@@ -19,6 +19,14 @@ import (
 // ErrNotFound is wrapped by the error for a target, question, frame or call that does not exist.
 var ErrNotFound = errors.New("not found")
 
+type missing string
+
+func (m missing) Error() string { return string(m) }
+func (missing) Unwrap() error   { return ErrNotFound }
+
+// NotFound returns an ErrNotFound in words of its own.
+func NotFound(format string, args ...any) error { return missing(fmt.Sprintf(format, args...)) }
+
 // Hub is the set of open targets. It is safe for concurrent use.
 type Hub struct {
 	// Shared, if set before the hub is used, lays a command line's settings over each
@@ -106,7 +114,7 @@ func (h *Hub) Target(id string) (*Target, error) {
 			return t, nil
 		}
 	}
-	return nil, fmt.Errorf("target %q: %w", id, ErrNotFound)
+	return nil, NotFound("there is no target %q", id)
 }
 
 // Remove closes a target and forgets it, with its log.

@@ -41,7 +41,7 @@ func (t *Target) Run(ctx context.Context, id, op string, params wire.JSON) (wire
 
 func (t *Target) run(ctx context.Context, id, op string, params wire.JSON) (wire.JSON, error) {
 	if !slices.Contains(Ops, op) {
-		return "", fmt.Errorf("operation %q (there are %s): %w", op, strings.Join(Ops, ", "), ErrNotFound)
+		return "", NotFound("there is no operation %q; choose from %s", op, strings.Join(Ops, ", "))
 	}
 	if id == "" {
 		id = rand.Text()
@@ -68,13 +68,15 @@ func (t *Target) run(ctx context.Context, id, op string, params wire.JSON) (wire
 func (t *Target) perform(ctx context.Context, method string, params wire.JSON, onProgress func(session.Progress)) (wire.JSON, error) {
 	subject := wire.Subject(method, params)
 	invocation := session.Invocation{Name: subject, Arguments: params.Get("arguments"), OnProgress: onProgress}
-	switch {
+	switch stray := strayArgument(params); {
 	case method == "completion/complete":
 		return t.Complete(ctx, params)
 	case subject == "" && strings.HasPrefix(method, "resources/"):
 		return "", fmt.Errorf(`%s needs a "uri"`, method)
 	case subject == "":
 		return "", fmt.Errorf(`%s needs a "name"`, method)
+	case stray != "":
+		return "", fmt.Errorf(`%s has no field %q; put the arguments under "arguments"`, method, stray)
 	case method == "tools/call":
 		return t.CallTool(ctx, invocation)
 	case method == "prompts/get":
@@ -86,6 +88,19 @@ func (t *Target) perform(ctx context.Context, method string, params wire.JSON, o
 	}
 	t.Unsubscribe(subject)
 	return wire.EmptyObject, nil
+}
+
+// strayArgument names a field that may be meant as the arguments, lest the call be made with none.
+func strayArgument(params wire.JSON) string {
+	if params.Get("name") == "" || params.Get("uri") != "" || params.Get("arguments") != "" {
+		return ""
+	}
+	for key := range params.Members() {
+		if key != "name" && key != "_meta" {
+			return key
+		}
+	}
+	return ""
 }
 
 // Cancel stops the running operation with an id, if there still is one.

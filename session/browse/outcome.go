@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -84,7 +83,7 @@ func (t *Target) Await(ctx context.Context, id string) (*Outcome, error) {
 	at := slices.IndexFunc(t.started, func(run *started) bool { return run.id == id })
 	if at < 0 {
 		t.mu.Unlock()
-		return nil, fmt.Errorf("this result, which may still be in the history: %w", ErrNotFound)
+		return nil, NotFound("this result is no longer kept; look for it in the history")
 	}
 	run := t.started[at]
 	t.mu.Unlock()

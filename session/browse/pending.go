@@ -3,7 +3,6 @@ package browse
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"mcpg/session"
@@ -73,7 +72,7 @@ func (t *Target) Answer(id int, reply Reply) error {
 	}
 	waiting := t.take(id)
 	if waiting == nil {
-		return fmt.Errorf("question %d, which may have been answered or withdrawn: %w", id, ErrNotFound)
+		return NotFound("there is no open question %d; it may have been answered or withdrawn", id)
 	}
 	waiting.reply <- reply
 	return nil

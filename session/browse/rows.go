@@ -2,7 +2,6 @@ package browse
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -82,7 +81,7 @@ func (t *Target) frameRows(view string, query Query, wanted func(wire.Frame) boo
 // Frame returns the whole frame at a position, with its row.
 func (t *Target) Frame(position int) (wire.Frame, Row, error) {
 	if position < 1 || position > t.log.Len() {
-		return wire.Frame{}, Row{}, fmt.Errorf("frame %d: %w", position, ErrNotFound)
+		return wire.Frame{}, Row{}, NotFound("there is no frame %d", position)
 	}
 	frame, err := t.log.Frame(position)
 	return frame, t.withCall(describe(position, frame)), err

@@ -2,7 +2,6 @@ package browse
 
 import (
 	"context"
-	"fmt"
 	"strings"
 	"sync"
 
@@ -131,7 +130,7 @@ func (t *Target) PasteSignIn(address string) error {
 		case <-waiting.done:
 		}
 	}
-	return fmt.Errorf("a sign-in that waits: %w", ErrNotFound)
+	return NotFound("no sign-in is waiting")
 }
 
 // CancelSignIn gives up a sign-in that waits, and forgets the error of one that failed.

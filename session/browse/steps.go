@@ -111,7 +111,7 @@ func (t *Target) Step(number int) (timeline.Row, error) {
 		return timeline.Row{}, read.err
 	}
 	if number < 1 || number > len(read.Rows) {
-		return timeline.Row{}, fmt.Errorf("step %d: %w", number, ErrNotFound)
+		return timeline.Row{}, NotFound("there is no step %d", number)
 	}
 	return read.Load(number)
 }

@@ -3,7 +3,6 @@ package library
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"mcpg/session/access"
@@ -115,7 +114,7 @@ func (r Reader) Decide(ctx context.Context, id string, approve bool, reason stri
 		}
 	}
 	if len(found) == 0 {
-		return Approval{}, cmp.Or(err, fmt.Errorf("approval %q: %w", id, browse.ErrNotFound))
+		return Approval{}, cmp.Or(err, browse.NotFound("there is no approval %q", id))
 	}
 	at := slices.MinFunc(found, boardOrder) // a copy of the file has it too, but not open
 	decided, err := approval.Decide(ctx, r.library.path(at.File), approval.Answer{ID: id, Approve: approve, By: r.user.Name, Reason: reason})

@@ -117,7 +117,7 @@ func (r Reader) find(ctx context.Context, id string, role access.Role) (*entry, 
 	if e := shelf.byID[id]; e != nil && r.sees(e) {
 		return e, nil
 	}
-	return nil, fmt.Errorf("session %q: %w", id, browse.ErrNotFound)
+	return nil, browse.NotFound("there is no session %q", id)
 }
 
 // sessions returns those that the user sees and the filter matches, the newest first.

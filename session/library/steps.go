@@ -3,7 +3,6 @@ package library
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 
 	"mcpg/session"
@@ -60,7 +59,7 @@ func (l *Library) withSession(ctx context.Context, e *entry, work func(*recordin
 // was last read. Whoever may see the session has no right to that one.
 func (e *entry) confirm(log *recording.Log) error {
 	if header := log.Header(); header.ID != e.file.ID || header.Owner != e.Owner {
-		return fmt.Errorf("session %q: %w, as its file has just been replaced", e.SessionID, browse.ErrNotFound)
+		return browse.NotFound("there is no session %q, as its file has just been replaced", e.SessionID)
 	}
 	return nil
 }

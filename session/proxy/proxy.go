@@ -53,6 +53,9 @@ func New(spec target.Spec, options Options) (*Proxy, error) {
 	if (options.Output == "") == (options.Library == "") {
 		return nil, errors.New("say where to record: either -o FILE or --library DIR")
 	}
+	if options.Output == "-" {
+		return nil, errors.New("a recording cannot go to stdout; give -o a file")
+	}
 	if spec.Kind() == target.Recording {
 		return nil, errors.New("a recording has no traffic to record; serve it with mock")
 	}
