@@ -30,6 +30,7 @@ type watcher struct {
 	position int32
 	version  string
 	steps    int
+	numbers  map[calls.ID]int // of the steps that were refused, and may be sent again
 	open     map[calls.ID]*openStep
 	places   map[policy.Place]*openStep
 }
@@ -47,7 +48,7 @@ func (s *Sender) Watch(header recording.Header) recording.Hooks {
 	resource := tracer.Resource()
 	w := &watcher{
 		tracer: tracer, emit: func(span wire.JSON) { s.add(resource, span) },
-		open: map[calls.ID]*openStep{}, places: map[policy.Place]*openStep{},
+		numbers: map[calls.ID]int{}, open: map[calls.ID]*openStep{}, places: map[policy.Place]*openStep{},
 	}
 	return recording.Hooks{Frame: w.frame, Note: w.note, Closed: w.endAll}
 }
@@ -56,6 +57,7 @@ func (w *watcher) frame(frame wire.Frame) {
 	if count := w.table.Len(); count >= mostCalls || count >= tidyCalls && len(w.open) == 0 {
 		w.endAll()
 		w.table, w.position = calls.Table{}, 0
+		clear(w.numbers)
 	}
 	known := w.table.Len()
 	w.position++
@@ -64,8 +66,10 @@ func (w *watcher) frame(frame wire.Frame) {
 	for id := calls.ID(known + 1); int(id) <= w.table.Len(); id++ {
 		if call := w.table.Call(id); call.IsStep() {
 			w.steps++
-			step := &openStep{draft: w.tracer.Begin(w.steps, call, frame, w.version), place: policy.Place{Frame: frame.Seq, Item: int(call.Request.Item)}}
-			step.Decision, w.open[id], w.places[step.place] = policy.Allowed, step, step
+			w.begin(id, w.steps, call, frame)
+		} else if call.Resent {
+			// The refusal's span has gone, so the retry has its own, under the same step.
+			w.begin(call.Parent, w.numbers[call.Parent], call, frame)
 		}
 	}
 	var candidates []calls.ID
@@ -81,10 +85,18 @@ func (w *watcher) frame(frame wire.Frame) {
 			if final.Response.Frame == w.position {
 				ending = recording.EndingOf(final, frame)
 			}
+			if frame.Provisional() {
+				w.numbers[id] = w.open[id].Step.Step
+			}
 			w.open[id].SetEnding(ending)
 			w.end(id, final.Outcome, final.EndMicros)
 		}
 	}
+}
+
+func (w *watcher) begin(id calls.ID, number int, call calls.Call, frame wire.Frame) {
+	step := &openStep{draft: w.tracer.Begin(number, call, frame, w.version), place: policy.Place{Frame: frame.Seq, Item: int(call.Request.Item)}}
+	step.Step.Step, step.Decision, w.open[id], w.places[step.place] = number, policy.Allowed, step, step
 }
 
 func (w *watcher) end(id calls.ID, outcome calls.Outcome, micros int64) {

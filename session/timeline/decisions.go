@@ -42,6 +42,14 @@ func readRulings(log *recording.Log) (rulings, error) {
 // decide gives a step the decision that was enforced, or that of the policy on trial.
 func (w *walker) decide(step *Step, call calls.Call) {
 	place := policy.Place{Frame: step.Frames[0], Item: int(call.Request.Item)}
+	if call.Next != 0 {
+		// A request that is sent again is judged again, and the last decision is what counted.
+		for try := range tries(w.log, call.Next) {
+			if try.Resent {
+				place = policy.Place{Frame: w.log.Seq(int(try.Request.Frame)), Item: int(try.Request.Item)}
+			}
+		}
+	}
 	step.Decision, step.Approval = policy.Allowed, w.rulings.approvals[place]
 	var decision policy.Decision
 	if id, ok := w.rulings.decisions[place]; ok && w.judge == nil {

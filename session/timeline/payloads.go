@@ -89,6 +89,18 @@ func fill(log *recording.Log, step *Step) error {
 	return err
 }
 
+// tries yields a call, and each request that carried it on.
+func tries(log *recording.Log, id calls.ID) iter.Seq[calls.Call] {
+	return func(yield func(calls.Call) bool) {
+		for id != 0 {
+			call := log.Call(id)
+			if id = call.Next; !yield(call) {
+				return
+			}
+		}
+	}
+}
+
 // readQuestions gathers what the server asked, by requests or by input_required rounds.
 func readQuestions(log *recording.Log, step *Step) error {
 	for _, id := range step.asked {
@@ -99,12 +111,14 @@ func readQuestions(log *recording.Log, step *Step) error {
 		}
 		step.Questions = append(step.Questions, Question{session.Question{Method: request.Method, Params: request.Params}, ending.Result})
 	}
-	for round := log.Call(step.Call); round.Outcome == calls.InputRequired; {
+	for round := range tries(log, step.Call) {
+		if round.Outcome != calls.InputRequired {
+			continue
+		}
 		asked, err := log.Message(round.Response)
 		var retry wire.Message
-		if round.Outcome = calls.Unanswered; err == nil && round.Next != 0 {
-			round = log.Call(round.Next)
-			retry, err = log.Message(round.Request)
+		if err == nil && round.Next != 0 {
+			retry, err = log.Message(log.Call(round.Next).Request)
 		}
 		if err != nil {
 			return err

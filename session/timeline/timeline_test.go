@@ -191,6 +191,34 @@ func TestRetriesAndQuestionsFoldIntoOneStep(t *testing.T) {
 	expect(t, got, `ok[1 4] [{{elicitation/create } {"action":"accept"}}] ok[5 8] [{{roots/list } {"roots":[]}}]`)
 }
 
+// post sends a call of one tool in an HTTP exchange of its own, under a policy's action.
+func (s *script) post(action policy.Action, status int, answer wire.JSON) {
+	s.lastID++
+	exchange, id := int64(s.lastID), wire.JSON(fmt.Sprint(s.lastID))
+	seq := s.writer.Append(wire.Frame{
+		Time: s.now, Direction: wire.Sent, Channel: wire.HTTPRequest, HTTP: &wire.HTTP{Exchange: exchange},
+		Body: string(wire.NewRequest(id, "tools/call", `{"name":"ship"}`)),
+	})
+	s.writer.Note(policy.Decision{Action: action, Rule: "r"}.Note(policy.Place{Frame: seq}, s.now.UnixMilli()))
+	if answer != "" {
+		answer = answer.With("id", id)
+	}
+	s.writer.Append(wire.Frame{Time: s.now, Direction: wire.Received, Channel: wire.HTTPResponse, HTTP: &wire.HTTP{Exchange: exchange, Status: status}, Body: string(answer)})
+}
+
+func TestACallThatIsRefusedAndSentAgainIsOneStep(t *testing.T) {
+	s := newScript(t)
+	s.post(policy.Allow, 401, "")
+	s.post(policy.Allow, 400, `{"error":{"code":-32020,"message":"header"}}`)
+	s.post(policy.Flag, 200, `{"result":{}}`)
+	s.post(policy.Allow, 500, "") // this one may have run
+	s.post(policy.Allow, 403, "")
+	s.now = s.now.Add(time.Hour)
+	s.post(policy.Allow, 200, `{"result":{}}`)
+	got, _ := s.walk(Options{}, func(step *Step) any { return []any{step.Outcome, step.Decision, step.Frames} })
+	expect(t, got, "[ok flagged [1 6]] [transport_error allowed [7 8]] [transport_error allowed [9 10]] [ok allowed [11 12]]")
+}
+
 func TestSummaryAndAPolicyOnTrial(t *testing.T) {
 	s := newScript(t)
 	s.list(`[{"name":"get","annotations":{"readOnlyHint":true}},{"name":"put"}]`)

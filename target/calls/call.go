@@ -54,10 +54,11 @@ type Call struct {
 	// Parent is the call that this one serves: the first try of a retry, the
 	// call that started a polled task, or the call during which the server asked.
 	Parent ID
-	// Next is the retry after input_required, or the request that fetched a task's result.
+	// Next is the retry after input_required or a refusal, or the request that fetched a task's result.
 	Next       ID
 	Outcome    Outcome
 	FromServer bool
+	Resent     bool // it is the retry of a request that was refused before it ran
 	Masked     bool // the request holds a redaction marker
 }
 

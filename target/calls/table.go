@@ -19,7 +19,8 @@ type Table struct {
 	byExchange map[int64][]*openCall
 	inFlight   map[string][]*openCall // the newest client calls of each connection
 	retries    map[retryKey][]ID
-	followed   map[string]ID // calls that started a task or a subscription, by its subject
+	refused    map[retryKey][]ID // turned away before they ran; the keys have no state
+	followed   map[string]ID     // calls that started a task or a subscription, by its subject
 
 	handshake Handshake
 }
@@ -63,7 +64,7 @@ func (t *Table) Add(position int32, digest Digest) ID {
 		t.notifications, t.names = map[ID][]Ref{}, map[string]string{}
 		t.waiting, t.byToken = map[slot]*openCall{}, map[slot]*openCall{}
 		t.byExchange, t.inFlight = map[int64][]*openCall{}, map[string][]*openCall{}
-		t.retries, t.followed = map[retryKey][]ID{}, map[string]ID{}
+		t.retries, t.refused, t.followed = map[retryKey][]ID{}, map[retryKey][]ID{}, map[string]ID{}
 	}
 	frame := &digest.frame
 	var first ID
@@ -109,11 +110,15 @@ func (t *Table) request(frame *wire.Frame, message *digested, ref Ref) ID {
 	case fromServer:
 		call.Parent = t.during(frame)
 	case message.retry:
-		call.Parent = t.linkRetry(retryKey{frame.Client, message.key, message.state}, id)
+		call.Parent = t.linkRetry(t.retries, retryKey{frame.Client, message.key, message.state}, id)
 	case strings.HasPrefix(call.Method, "tasks/"):
 		call.Parent = t.followed["task "+call.Subject]
 	case call.Method == "resources/subscribe":
 		t.followed["resource "+call.Subject] = id
+	}
+	if call.IsStep() {
+		call.Parent = t.linkResend(retryKey{client: frame.Client, key: message.key}, id, call.StartMicros)
+		call.Resent = call.Parent != 0
 	}
 	t.calls = append(t.calls, call)
 
@@ -141,23 +146,6 @@ func (t *Table) request(frame *wire.Frame, message *digested, ref Ref) ID {
 		t.inFlight[open.slot.conn] = flying[max(0, len(flying)-kept):]
 	}
 	return id
-}
-
-// linkRetry joins a retry to the round that it answers, and returns the first try.
-func (t *Table) linkRetry(key retryKey, retry ID) ID {
-	rounds := t.retries[key]
-	if len(rounds) == 0 {
-		return 0
-	}
-	if t.retries[key] = rounds[1:]; len(rounds) == 1 {
-		delete(t.retries, key)
-	}
-	previous := &t.calls[rounds[0]-1]
-	previous.Next = retry
-	if previous.Parent != 0 {
-		return previous.Parent
-	}
-	return rounds[0]
 }
 
 func (t *Table) notification(frame *wire.Frame, message *digested, ref Ref) ID {
@@ -210,6 +198,7 @@ func (t *Table) response(frame *wire.Frame, message *digested, ref Ref) ID {
 	default:
 		call.Outcome = message.outcome
 	}
+	t.noteRefusal(open, frame)
 	switch {
 	case call.Outcome == InputRequired:
 		key := retryKey{open.client, call.Key, message.state}
@@ -258,6 +247,7 @@ func (t *Table) fail(frame *wire.Frame, ref Ref) (first ID) {
 			t.calls[open.id-1].Response = ref
 			if frame.HTTP.Status != 0 {
 				t.close(open)
+				t.noteRefusal(open, frame)
 			}
 		}
 	}

@@ -72,7 +72,6 @@ type Test struct {
 	sources map[int][]timeline.Use
 	fresh   map[string]string // what each such value is in this run
 	renew   *strings.Replacer
-	refused refusals
 
 	mu        sync.Mutex
 	questions []timeline.Question // of the call under way, not yet asked again
@@ -80,7 +79,7 @@ type Test struct {
 
 // Prepare reads a recording, and finds which values its calls hand on.
 func Prepare(ctx context.Context, log *recording.Log, options Options) (*Test, error) {
-	t := &Test{log: log, options: options, sources: map[int][]timeline.Use{}, fresh: map[string]string{}, renew: strings.NewReplacer(), refused: refusals{}}
+	t := &Test{log: log, options: options, sources: map[int][]timeline.Use{}, fresh: map[string]string{}, renew: strings.NewReplacer()}
 	for _, text := range options.Ignore {
 		ignored, err := parsePattern(text)
 		if err != nil {
@@ -154,9 +153,6 @@ func (t *Test) answer(_ context.Context, asked session.Question) (wire.JSON, err
 func (t *Test) Run(ctx context.Context, s *session.Session) (Report, error) {
 	report := Report{Calls: []Call{}}
 	_, err := timeline.Walk(ctx, t.log, timeline.Options{}, func(step *timeline.Step) error {
-		if first := t.refused.retriedBy(t.log, step); first != 0 {
-			report.Calls = slices.DeleteFunc(report.Calls, func(call Call) bool { return call.Step == first })
-		}
 		call, err := t.run(ctx, s, step)
 		report.Calls = append(report.Calls, call)
 		return err
@@ -184,7 +180,7 @@ func unrepeatable(step *timeline.Step) string {
 
 func (t *Test) run(ctx context.Context, s *session.Session, step *timeline.Step) (Call, error) {
 	call := Call{Step: step.Step, Method: step.Method, Tool: step.Tool, Outcome: Skipped, Reason: unrepeatable(step)}
-	if status, err := t.refused.note(t.log, step); err != nil {
+	if status, err := refusedWith(t.log, step); err != nil {
 		return call, err
 	} else if status != 0 {
 		call.Reason = fmt.Sprintf("it was refused with HTTP %d when recorded, and not tried again", status)

@@ -125,8 +125,8 @@ func TestACallThatWasRefusedAndRetriedIsSentOnce(t *testing.T) {
 
 	report := again(t, path, spec, Options{IncludeWrites: true})
 	want := []Call{
-		{Step: 2, Method: "tools/call", Tool: "whoami", Outcome: Same},
-		{Step: 3, Method: "tools/call", Tool: "write", Outcome: Skipped, Reason: "it was refused with HTTP 403 when recorded, and not tried again"},
+		{Step: 1, Method: "tools/call", Tool: "whoami", Outcome: Same},
+		{Step: 2, Method: "tools/call", Tool: "write", Outcome: Skipped, Reason: "it was refused with HTTP 403 when recorded, and not tried again"},
 	}
 	if !report.OK || report.Skipped != 1 || !reflect.DeepEqual(report.Calls, want) {
 		t.Errorf("got %+v", report)
