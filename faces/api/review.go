@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"strings"
 
 	"mcpg/session/export"
 	"mcpg/session/library"
@@ -14,6 +15,10 @@ import (
 func (s *server) reader(r *http.Request) (library.Reader, error) {
 	if s.Library == nil {
 		return library.Reader{}, &refusal{http.StatusNotFound, "not_found", "there is no library; start serve with --library DIR"}
+	}
+	if strings.HasPrefix(r.URL.Path, "/api/v1/") {
+		// A caller that goes away must not cut short a reading that others wait for.
+		s.Library.Glance(s.life)
 	}
 	return s.Library.As(userOf(r)), nil
 }

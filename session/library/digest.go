@@ -10,6 +10,7 @@ import (
 	"mcpg/session/approval"
 	"mcpg/session/policy"
 	"mcpg/session/timeline"
+	"mcpg/target/calls"
 	"mcpg/target/recording"
 	"mcpg/target/wire"
 )
@@ -23,6 +24,8 @@ type facts struct {
 	DurationMs, SlowestMs    float64
 	Live                     bool `json:",omitempty"`
 	Integrity                recording.Integrity
+	// Unnamed says that the server never gave its name, so that Server is the target's.
+	Unnamed bool `json:",omitempty"`
 	// Masking identifies the redaction that another tool's file was read with.
 	Masking uint32 `json:",omitempty"`
 
@@ -94,6 +97,7 @@ func digest(ctx context.Context, log *recording.Log) (facts, string, error) {
 	}
 	f.Agent, f.Server, f.Integrity, f.DurationMs = summary.Agent, summary.Server, summary.Integrity, summary.DurationMs
 	f.Steps, f.Flagged, f.Blocked, f.Errors, f.SuspectTools = summary.Steps, summary.Flagged, summary.Blocked, summary.Errors, len(summary.Findings)
+	f.Unnamed = log.Handshake() == calls.Handshake{}
 	f.StartedMs = cmp.Or(header.RecordedAtMs, summary.StartedMs)
 	words.add(f.Agent + " " + f.Server)
 	f.Words = words.total

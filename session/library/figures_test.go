@@ -118,6 +118,19 @@ func TestBoardAlertsSharesAndPosture(t *testing.T) {
 	expect(t, []any{sample.Dashboard.SessionCount, sample.PrioritySession.Agent, len(sample.OpenApprovals), len(sample.ShareMatrix)}, "[5 stopped 1 5]")
 }
 
+func TestARefusedHandshakeCountsForItsServer(t *testing.T) {
+	f, server := newFolder(t), target.Description{URL: "https://till.example/mcp"}
+	known := f.record("known.jsonl", "ana", server)
+	known.ask("initialize", "")
+	known.answer(`{"protocolVersion":"2025-11-25","serverInfo":{"name":"till"}}`).end()
+	refused := f.record("refused.jsonl", "ana", server)
+	refused.ask("initialize", "")
+	refused.frame(wire.Frame{Direction: wire.Received, HTTP: &wire.HTTP{Status: 401}})
+	refused.end()
+	servers := must(f.library().As(admin).Posture(t.Context(), Query{})).Servers
+	expect(t, each(servers, func(s ServerPosture) any { return []any{s.ServerName, s.Sessions, s.Unauthorized} }), "[till 2 1]")
+}
+
 func TestSessionFilters(t *testing.T) {
 	f, r := team(t)
 	for filter, want := range map[string]string{

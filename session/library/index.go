@@ -21,7 +21,7 @@ const IndexName = ".mcpg-index.db"
 
 // The full-text table is contentless: it knows which session has a word, and holds no text.
 // Change the first line whenever facts or words come to mean something else.
-const schema = `-- 3
+const schema = `-- 4
 CREATE TABLE IF NOT EXISTS files (
 	id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE,
 	size INTEGER NOT NULL, modified INTEGER NOT NULL, mode INTEGER NOT NULL, facts BLOB NOT NULL);

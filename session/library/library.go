@@ -16,7 +16,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
+	"sync/atomic"
 
 	"mcpg/session"
 	"mcpg/target/fault"
@@ -54,8 +54,10 @@ type Library struct {
 	masking uint32 // identifies options.Redaction
 	opened  opened
 
-	refreshing sync.Mutex // held by Refresh; guards files
+	refreshing sync.Mutex // held by Refresh; guards files and aside
 	files      map[string]*file
+	aside      *aside       // set while the library is watched
+	listing    atomic.Int64 // how long it last took to list the folder
 
 	mu      sync.Mutex
 	index   *index
@@ -97,24 +99,9 @@ func (l *Library) Close() error {
 	return errors.Join(l.opened.close(), l.index.close())
 }
 
-// Watch keeps the library up to date with its folder until ctx ends.
-func (l *Library) Watch(ctx context.Context) {
-	for {
-		listing, _ := l.refresh(ctx) // State has the error
-		select {
-		case <-ctx.Done():
-			return
-		// A large folder is looked at less often, so that watching it stays cheap.
-		case <-time.After(min(max(20*listing, 200*time.Millisecond), 2*time.Second)):
-		}
-	}
-}
-
 // Refresh reads the files that are new or have changed, and forgets those that are gone.
-func (l *Library) Refresh(ctx context.Context) error {
-	_, err := l.refresh(ctx)
-	return err
-}
+// While the library is watched, it does not wait for a large file.
+func (l *Library) Refresh(ctx context.Context) error { return l.refresh(ctx, true) }
 
 // State returns where the library stands.
 func (l *Library) State() State {

@@ -118,18 +118,38 @@ type ServerPosture struct {
 	CredentialsInPayloads int      `json:"credentialsInPayloads"` // steps
 }
 
+// soleNames gives the name of the server at each HTTP address that has only one.
+// A client that was refused never learned it, and its 401s belong with that server.
+func soleNames(entries []*entry) map[string]string {
+	names := map[string]string{}
+	for _, e := range entries {
+		if link := e.file.Link; link.Transport == "http" && link.Address != "" && !e.file.Unnamed {
+			if name, known := names[link.Address]; !known {
+				names[link.Address] = e.ServerName
+			} else if name != e.ServerName {
+				names[link.Address] = ""
+			}
+		}
+	}
+	return names
+}
+
 // Posture sums up the servers, those with the most trouble first.
 func (r Reader) Posture(ctx context.Context, query Query) (Posture, error) {
 	entries, err := r.sessions(ctx, query)
 	posture, places := Posture{Servers: []ServerPosture{}}, map[[3]string]int{}
+	names := soleNames(entries)
 	for _, e := range entries {
 		posture.PrivateSessions += count(e.Visibility == Private)
 		posture.SharedSessions += count(e.Visibility == Shared)
 		posture.PublicSessions += count(e.Visibility == Public)
-		link := e.file.Link
-		key := [3]string{e.ServerName, link.Transport, link.Address}
+		link, name := e.file.Link, e.ServerName
+		if e.file.Unnamed {
+			name = cmp.Or(names[link.Address], name)
+		}
+		key := [3]string{name, link.Transport, link.Address}
 		if _, known := places[key]; !known {
-			server := ServerPosture{ServerName: e.ServerName, Transport: link.Transport, Address: link.Address}
+			server := ServerPosture{ServerName: name, Transport: link.Transport, Address: link.Address}
 			if link.Transport == "http" && link.Address != "" {
 				server.TLS = new(strings.HasPrefix(link.Address, "https:"))
 			}

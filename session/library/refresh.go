@@ -63,8 +63,8 @@ type sighting struct {
 	problem error
 }
 
-// refresh also returns how long it took to list the folder.
-func (l *Library) refresh(ctx context.Context) (listing time.Duration, err error) {
+// refresh looks at the folder. Without growth it passes over live files that have only grown.
+func (l *Library) refresh(ctx context.Context, growth bool) (err error) {
 	l.refreshing.Lock()
 	defer l.refreshing.Unlock()
 	start, seen := time.Now(), make(map[string]sighting, len(l.files))
@@ -74,14 +74,14 @@ func (l *Library) refresh(ctx context.Context) (listing time.Duration, err error
 		if state := l.State(); state.Ready || state.Problem != err.Error() {
 			l.update(func() { l.state = State{Revision: l.state.Revision + 1, Problem: err.Error()} })
 		}
-		return 0, err
+		return err
 	}
-	listing = time.Since(start)
-	err = l.withIndex(ctx, func() error { return l.catchUp(ctx, seen) })
+	l.listing.Store(int64(time.Since(start)))
+	err = l.withIndex(ctx, func() error { return l.catchUp(ctx, seen, growth) })
 	if err != nil && ctx.Err() == nil && l.State().Problem != err.Error() {
 		l.update(func() { l.state.Problem = err.Error() })
 	}
-	return listing, err
+	return err
 }
 
 // withIndex does work with the cache as it is, or else with a new one, or else with a temporary one.
@@ -142,7 +142,10 @@ func (l *Library) list(folder string, seen map[string]sighting) error {
 	return err
 }
 
-func (l *Library) catchUp(ctx context.Context, seen map[string]sighting) error {
+func (l *Library) catchUp(ctx context.Context, seen map[string]sighting, growth bool) error {
+	if err := l.collectAside(); err != nil {
+		return err
+	}
 	diverged, err := l.index.diverged(l.files)
 	if err != nil {
 		return err
@@ -154,7 +157,7 @@ func (l *Library) catchUp(ctx context.Context, seen map[string]sighting) error {
 		}
 	}
 	for name, sighted := range seen {
-		if !strings.HasSuffix(name, recording.ReviewSuffix) && l.isStale(l.files[name], sighted) {
+		if !strings.HasSuffix(name, recording.ReviewSuffix) && l.isStale(l.files[name], sighted, growth) {
 			stale = append(stale, name)
 		}
 	}
@@ -164,6 +167,7 @@ func (l *Library) catchUp(ctx context.Context, seen map[string]sighting) error {
 			delete(l.files, name)
 		}
 	}
+	stale = slices.DeleteFunc(stale, func(name string) bool { return l.readAside(name, seen[name]) })
 	slices.Sort(stale)
 	if err := errors.Join(l.index.remove(gone), l.readAll(ctx, stale, seen)); err != nil {
 		return err
@@ -181,7 +185,7 @@ func (l *Library) catchUp(ctx context.Context, seen map[string]sighting) error {
 	return nil
 }
 
-func (l *Library) isStale(f *file, now sighting) bool {
+func (l *Library) isStale(f *file, now sighting, growth bool) bool {
 	switch {
 	case f == nil:
 		return true
@@ -192,7 +196,7 @@ func (l *Library) isStale(f *file, now sighting) bool {
 	case f.passing && f.stamp == now.stamp:
 		return now.problem == nil && time.Now().After(f.restUntil) && canRead(l.path(f.name)) == nil
 	}
-	return f.stamp != now.stamp && (!f.Live || now.stamp.size < f.stamp.size || time.Now().After(f.restUntil))
+	return f.stamp != now.stamp && (!f.Live || now.stamp.size < f.stamp.size || growth && time.Now().After(f.restUntil))
 }
 
 func canRead(path string) error {
@@ -252,12 +256,9 @@ func (l *Library) readAll(ctx context.Context, names []string, seen map[string]s
 		if progress.Done++; err != nil || len(batch) < batchFiles && bytes < batchBytes && progress.Done < progress.Total {
 			continue
 		}
-		if err = l.index.store(batch); err != nil {
+		if err = l.keep(batch); err != nil {
 			cancel()
 			continue
-		}
-		for _, stored := range batch {
-			l.files[stored.name] = stored.file
 		}
 		batch, bytes = nil, 0
 		l.report(progress)
@@ -268,8 +269,18 @@ func (l *Library) readAll(ctx context.Context, names []string, seen map[string]s
 	return err
 }
 
-func (l *Library) report(progress Progress) {
+func (l *Library) keep(batch []reading) error {
+	if err := l.index.store(batch); err != nil {
+		return err
+	}
+	for _, stored := range batch {
+		l.files[stored.name] = stored.file
+	}
 	l.index.unpublished = true
+	return nil
+}
+
+func (l *Library) report(progress Progress) {
 	l.update(func() { l.state.Progress = progress })
 	if l.options.OnProgress != nil {
 		l.options.OnProgress(progress)

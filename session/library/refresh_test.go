@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"mcpg/session"
 	"mcpg/session/access"
@@ -160,6 +161,43 @@ func TestWatchNoticesChanges(t *testing.T) {
 	await("[crew/a/s.jsonl 1 0 false]")
 	check(os.RemoveAll(f.path("crew")))
 	await("")
+}
+
+func TestALargeFileHoldsUpNoOther(t *testing.T) {
+	f := newFolder(t)
+	large := f.record("large.jsonl", "ana", target.Description{})
+	l := f.library()
+	background := &aside{ctx: t.Context(), pending: map[string]chan reading{}, turns: make(chan struct{}, 1)}
+	l.setAside(background)
+	background.turns <- struct{}{} // no large file is read until this is taken out
+	steps := func() string {
+		check(l.Refresh(t.Context()))
+		return each(must(l.As(admin).Sessions(t.Context(), Query{})).Sessions, func(s *Session) any { return []any{s.File, s.StepCount, s.OpenApprovals} })
+	}
+	large.call("look", `{}`).say(strings.Repeat("kettle ", largeFile/6)).end()
+	f.record("small.jsonl", "ana", target.Description{}).hold("maybe", `{}`, approval.Open, "")
+	expect(t, steps(), "[small.jsonl 1 1] [large.jsonl 0 0]")
+	<-background.turns
+	background.workers.Wait()
+	expect(t, steps(), "[small.jsonl 1 1] [large.jsonl 1 0]")
+	expect(t, f.search(l.As(admin), "kettle"), "large.jsonl")
+}
+
+func TestAGlanceSeesWhatWasJustFinished(t *testing.T) {
+	f := newFolder(t)
+	live := f.record("live.jsonl", "ana", target.Description{})
+	l := f.library()
+	glance := func(listing time.Duration) string {
+		l.listing.Store(int64(listing))
+		l.Glance(t.Context())
+		return each(must(l.As(admin).Sessions(t.Context(), Query{})).Sessions, func(s *Session) any { return []any{s.File, s.StepCount} })
+	}
+	live.call("look", `{}`).say("kettle")
+	f.saying("new.jsonl", "ana", "kettle")
+	expect(t, glance(time.Second), "[live.jsonl 0]")
+	expect(t, glance(0), "[new.jsonl 1] [live.jsonl 0]")
+	live.end()
+	expect(t, glance(0), "[new.jsonl 1] [live.jsonl 1]")
 }
 
 func TestAFolderThatHasGoneIsNotAnEmptyOne(t *testing.T) {

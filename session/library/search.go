@@ -99,7 +99,7 @@ func (l *Library) lookUp(ctx context.Context, terms []string) (found []postings,
 		return nil, err
 	}
 	err = l.withIndex(ctx, func() error {
-		if err = l.catchUp(ctx, seen); err == nil {
+		if err = l.catchUp(ctx, seen, true); err == nil {
 			found, err = l.index.lookUp(terms)
 		}
 		return err
