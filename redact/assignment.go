@@ -42,6 +42,9 @@ func (s *scanner) parseAssignment(text string, sign int) (assignment, bool) {
 	nameStart := skipBack(text, nameEnd, nameChar, maxNameLength)
 	name := text[nameStart:nameEnd]
 	m := s.classify(name)
+	if name == "sig" && at(text, nameStart-1) == '&' {
+		m = meaning{strong, kindSecret} // of a signed URL
+	}
 	if m.strength < vague || strings.HasSuffix(text[:nameStart], markerPrefix+":") {
 		return assignment{}, false
 	}
@@ -191,13 +194,25 @@ func headerEnd(text string, i int) int {
 func (s *scanner) flagValues(text string) {
 	for i := indexFrom(text, 0, '-'); i >= 0; {
 		next := i + 1
-		if at(text, next) == '-' && blank.has(at(text, i-1)) {
+		if (at(text, next) == '-' || at(text, next) == 'u') && (i == 0 || space.has(text[i-1])) {
 			next = skip(text, i, nameChar)
 			name := text[i:next]
-			if m := s.classify(name); m.strength >= vague && at(text, next) == ' ' && at(text, next+1) != '-' && takesValue(name) {
+			if name == "-u" || name == "--user" {
+				s.login(text, next)
+			} else if m := s.classify(name); m.strength >= vague && at(text, next) == ' ' && at(text, next+1) != '-' && takesValue(name) {
 				next = s.assignedValue(text, assignment{meaning: m, name: name, valueStart: next + 1, isSpaced: true})
 			}
 		}
 		i = indexFrom(text, next, '-')
 	}
+}
+
+// login finds the password in the user:password that follows curl's flag at flagEnd.
+func (s *scanner) login(text string, flagEnd int) {
+	const reach = 200
+	if !strings.Contains(text[max(0, flagEnd-reach):flagEnd], "curl ") {
+		return // to other programs it is user:group
+	}
+	start := skip(text, flagEnd, blank|quote)
+	s.userInfo(text, start, skipUntil(text, start, space|quote))
 }

@@ -17,6 +17,7 @@ type escaping byte
 const (
 	jsonEscapes    escaping = '\\'
 	percentEscapes escaping = '%'
+	colorEscapes   escaping = '\x1b' // a logger's colours, which spell nothing
 )
 
 // decoded runs find on raw without its escapes and maps the hits back to raw.
@@ -62,6 +63,12 @@ func (e escaping) appendDecoded(out []byte, raw string) []byte {
 // appendEscape decodes the escape that starts raw and returns its width there.
 // A malformed one stands for itself.
 func (e escaping) appendEscape(out []byte, raw string) (_ []byte, width int) {
+	if e == colorEscapes {
+		if end := skip(raw, min(2, len(raw)), digit|delimiter); at(raw, 1) == '[' && at(raw, end) == 'm' {
+			return out, end + 1
+		}
+		return append(out, raw[0]), 1
+	}
 	if e == percentEscapes {
 		if b, ok := parseHex(raw, 1, 2); ok {
 			return append(out, byte(b)), 3
@@ -123,12 +130,16 @@ func (e escaping) mapBack(raw string, hits []hit) {
 	var scratch [utf8.UTFMax]byte
 	rawAt, decodedAt, lastWidth := 0, 0, 0
 	for _, edge := range edges {
-		for decodedAt < *edge.offset {
+		for rawAt < len(raw) {
 			size, width := 1, 1
 			if raw[rawAt] == byte(e) {
 				var bytes []byte
 				bytes, width = e.appendEscape(scratch[:0], raw[rawAt:])
 				size = len(bytes)
+			}
+			// An escape that spells nothing stays outside the hit.
+			if decodedAt >= *edge.offset && (size > 0 || edge.isEnd) {
+				break
 			}
 			rawAt, decodedAt, lastWidth = rawAt+width, decodedAt+size, width
 		}

@@ -20,6 +20,8 @@ var frameCases = []string{
 	`{"private_key":"«private-key|` + keyBegin + `\n` + random + `\n` + keyEnd + `»\n"}`,
 	`{"params":{"arguments":{"id":"«github-token|` + githubPAT + `»","name":"«jwt|` + jwt + `»"}}}`,
 	`{"a":"[redacted] «jwt|` + jwt + `»"}`,
+	`{"password":{"old":"«password|a»","new":"«password|b»"},"credentials":{"user":"admin123","value":"«secret|` + random + `»"}}`,
+	`{"args":["--token","«token|abcdefgh»","--password","--port","80"],"headers":[["x-api-key","«api-key|` + random + `»"]]}`,
 
 	`{"password":"«password|x»`,
 	`"password":"«password|x»`,
@@ -30,6 +32,8 @@ var frameCases = []string{
 	`data: {"password":"«password|x»"}`,
 
 	`{"password":{"type":"string","description":"The password: keep it safe"},"required":["password"]}`,
+	`{"required":["password","username1"],"fields":["api_key","organization_id_2024"],"authorization":{"status":"approved"}}`,
+	`{"inputSchema":{"properties":{"password":{"value":"typed by the user"}}}}`,
 	`{"password":"","api_key":null,"cookie":true,"authorization":[]}`,
 	`{"max_tokens":100,"token":"ETH","secret":"my diary","auth":"oauth2","key":"PROJ-1234"}`,
 	`{"page_token":"` + jwt + `","nextCursor":"` + jwt + `","public_key":"` + random + `","idempotency_key":"` + random + `"}`,
@@ -66,6 +70,7 @@ func TestHostileInput(t *testing.T) {
 		"[", `{"a":`, `{"`, `\`, `"`, "key=", "A_KEY=/", "password=$", "password='", "password: [", "://", "sk-", "-eyJ",
 		"Bearer ", keyBegin, "[redacted:", "%25", "cookie: a=", `{"{":":`, "A_KEY=a;", " ", "token:a1", "/sk_live_.", "/whsec_",
 		"token=" + random + "(", ".glpat-a", " --token ", "token=a1b2c3d4e5f6a7b8 ", "api_key=:", "cookie: a=\"",
+		"token is ", "password is a", "</password>", "<", "curl -u a", "://hooks.slack.com/", "SG.", ".ya29", "\x1b[", "\x1b[1m",
 	} {
 		input := strings.Repeat(unit, size/len(unit)) + "! password=hunter2"
 		if strings.Contains(newRedactor(t).Frame(input+"\npassword=hunter2"), "\npassword=hunter2") {

@@ -11,6 +11,11 @@ type level struct {
 	isArray bool
 	key     string // of the current member; an array has the key that it is under
 
+	owner    meaning // of the name that an object is under
+	inSchema bool    // where a name declares a property, and holds no value
+	items    int     // how many strings an array has had
+	lastItem string
+
 	// The halves of {"name":"Authorization","value":"..."}.
 	pairName  string
 	pairValue span
@@ -118,9 +123,12 @@ func (s *scanner) top() *level { return &s.levels[len(s.levels)-1] }
 
 func (s *scanner) openLevel(isArray bool, depth int) {
 	parent := s.top()
-	opened := level{isArray: isArray}
+	opened := level{isArray: isArray, inSchema: parent.inSchema || strings.HasSuffix(parent.key, "putSchema") || parent.key == "requestedSchema"}
 	if isArray {
 		opened.key = parent.key
+	}
+	if !opened.inSchema {
+		opened.owner = s.memberMeaning()
 	}
 	if parent.isArray {
 		opened.place = parent.place.item()
@@ -143,14 +151,48 @@ func (s *scanner) closeLevels(n int) {
 
 func (s *scanner) stringValue(text string, value span) {
 	current := s.top()
-	key := current.key
-	if !current.isArray {
+	m := s.memberMeaning()
+	if current.isArray {
+		item := text[value.start:value.end]
+		if m.strength == ordinary {
+			m = s.itemMeaning(item)
+		}
+		current.items, current.lastItem = current.items+1, item
+	} else {
 		s.notePair(text, value)
-		if current.place.protects(key) {
+		if s.top().place.protects(s.top().key) {
 			return
 		}
 	}
-	s.stringUnder(s.classify(key), text, value)
+	s.stringUnder(m, text, value)
+}
+
+// memberMeaning returns what the names above the current value say of it. A
+// user's own name covers all that is under it, but a built-in one may head a
+// record, as the authorization of a payment does.
+func (s *scanner) memberMeaning() meaning {
+	current := s.top()
+	if owner := current.owner; owner.kind == kindCustom || owner.strength >= vague && isOneOf(current.key, "value", "old", "new", "current") {
+		return owner
+	}
+	return s.classify(current.key)
+}
+
+// itemMeaning returns what the string before an item of an array says of it, as
+// in ["--token","..."] and ["x-api-key","..."].
+func (s *scanner) itemMeaning(item string) meaning {
+	current := s.top()
+	switch name := current.lastItem; {
+	case takesValue(name) && at(item, 0) != '-':
+		if m := s.classifySetting(name); m.coversSetting(item) {
+			return m
+		}
+	case current.items == 1:
+		if m := s.classify(name); m.strength >= vague && isGenerated(item) {
+			return m
+		}
+	}
+	return meaning{}
 }
 
 // notePair notes a member that may be half of a name and value pair, and scans
@@ -213,7 +255,7 @@ func (s *scanner) numberValue(text string, value span) {
 		return
 	}
 	first, number := len(s.hits), text[value.start:value.end]
-	if m := s.classify(current.key); m.strength == strong {
+	if m := s.memberMeaning(); m.strength == strong {
 		s.addNamed(text, value.start, value.end, m)
 	} else if len(number) >= minKnownLength && s.known.kinds[number] != "" {
 		s.add(text, value.start, value.end, s.known.kinds[number])

@@ -174,6 +174,17 @@ func TestCustomRules(t *testing.T) {
 	expect(t, r.Frame(input), want)
 }
 
+func TestACustomNameCoversAllUnderIt(t *testing.T) {
+	r, err := New([]string{"address"}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, r.Frame(`{"address":{"lines":["a",{"zip":7}],"home":true},"city":"b"}`),
+		`{"address":{"lines":["[redacted:custom:1]",{"zip":"[redacted:custom:2]"}],"home":true},"city":"b"}`)
+	const declared = `{"inputSchema":{"properties":{"address":{"type":"string"}}}}`
+	expect(t, r.Frame(declared), declared)
+}
+
 func TestReserve(t *testing.T) {
 	r := newRedactor(t)
 	r.Reserve(7)

@@ -95,7 +95,12 @@ func (s *scanner) plain(text string) {
 	}
 	s.assignments(text)
 	s.flagValues(text)
+	s.statements(text)
+	s.elements(text)
 	s.shapes(text)
+	if strings.IndexByte(text, byte(colorEscapes)) >= 0 {
+		s.decoded(text, colorEscapes, s.content)
+	}
 	if strings.IndexByte(text, '%') >= 0 {
 		s.decoded(text, percentEscapes, s.percentDecoded)
 	}

@@ -9,6 +9,7 @@ func (s *scanner) shapes(text string) {
 	s.findAt(text, '-', dashedShape)
 	if strings.IndexByte(text, '.') >= 0 { // spares base64 data a stop at every J
 		s.findAt(text, 'J', webToken)
+		s.findAt(text, '.', vendorToken)
 	}
 	s.findAt(text, 'I', cloudKey)
 	s.bearerTokens(text)

@@ -34,6 +34,16 @@ var textCases = []string{
 	"«google-api-key|AI" + "za" + random[:35] + "»",
 	"«npm-token|np" + "m_" + random + "»",
 	"«huggingface-token|h" + "f_" + random + "»",
+	"«google-token|ya" + "29.a0" + random + "». «sendgrid-key|S" + "G." + random[:22] + "." + random + "»",
+	"«vault-token|hv" + "s." + random + "» «notion-token|secret" + "_" + random + "abc»",
+	"https://hooks.slack" + ".com/services/T01/B01/«webhook-secret|" + random[:24] + "»",
+	"https://a.example/blob?sv=1&sig=«secret|a%2Bb»&se=2",
+	"--password «password|hunter2»\n--api-key «api-key|" + random + "»",
+	"curl -s -u admin:«password|pw» https://a.example",
+	"Your API key is «api-key|" + random + "». The password is '«password|hunter2!x»'",
+	`<a><wsse:Password Type="text">«password|two words»</wsse:Password><token>«token|` + random + `»</token></a>`,
+	"\x1b[1;32m«github-token|" + githubPAT + "»\x1b[0m",
+	"\x1b[36mpassword\x1b[0m=\x1b[35m«password|hunter2»\x1b[0m user=bob\x1b",
 
 	"password: the user's password",
 	"password: User password for the database",
@@ -62,6 +72,10 @@ var textCases = []string{
 	"QUJD" + "AK" + "IAQ7ZR2LMX9VKC4TBN/+AI" + "za" + random + "eyJhbGciOiJIUzI1NiJ9",
 	"starts with " + keyBegin + " and ends with " + keyEnd,
 	"-----BEGIN PUBLIC KEY-----\n" + random + "\n-----END PUBLIC KEY-----",
+	"The password is required, the password is base64-encoded, and the token is 128-characters-long.",
+	"The cache key is " + random + " and the next page token is " + random,
+	"docker run -u app:staff image; secret_manager.get_value; MSG.txt",
+	"<key>CFBundleName</key><token>ETH</token><password>${PASSWORD}</password><password/></password>",
 	`[INFO] C:\new\table 100% done`,
 }
 

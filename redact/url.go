@@ -2,11 +2,12 @@ package redact
 
 import "strings"
 
-// urlPasswords finds the credentials in the user information of URLs.
+// urlPasswords finds the credentials in the user information of URLs, and in those of webhooks.
 func (s *scanner) urlPasswords(text string) {
 	for i := indexFrom(text, 0, ':'); i >= 0; i = indexFrom(text, i+1, ':') {
 		if strings.HasPrefix(text[i:], "://") {
 			s.urlPassword(text, i+len("://"))
+			s.webhook(text, i+len("://"))
 		}
 	}
 }
@@ -17,7 +18,24 @@ func (s *scanner) urlPassword(text string, start int) {
 	for end < len(text) && !space.has(text[end]) && strings.IndexByte(`/?"<>\`, text[end]) < 0 {
 		end++
 	}
-	userinfo := text[start : start+max(0, strings.LastIndexByte(text[start:end], '@'))]
+	s.userInfo(text, start, start+max(0, strings.LastIndexByte(text[start:end], '@')))
+}
+
+// webhook finds the last part of a URL that lets anyone post to a channel.
+func (s *scanner) webhook(text string, start int) {
+	for _, prefix := range [...]string{"hooks.slack.com/", "discord.com/api/webhooks/"} {
+		if strings.HasPrefix(text[start:], prefix) {
+			end := skip(text, start+len(prefix), base64URL|plusOrSlash)
+			if last := skipBack(text, end, base64URL, end); end-last >= 20 && !isPlaceholder(text[last:end]) {
+				s.add(text, last, end, "webhook-secret")
+			}
+		}
+	}
+}
+
+// userInfo finds the credential in text[start:end], which is user:password or a token.
+func (s *scanner) userInfo(text string, start, end int) {
+	userinfo := text[start:end]
 	user, password, _ := strings.Cut(userinfo, ":")
 	switch {
 	case password == "":

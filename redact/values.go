@@ -33,6 +33,12 @@ func looksLikeToken(word string) bool {
 	return classesIn(word)&digit != 0 || strings.HasSuffix(word, "=") || len(word) >= 24 || hasRandomRun(word, minKnownLength)
 }
 
+// isGenerated reports whether word, or the token after its scheme, is nothing that a person would write.
+func isGenerated(word string) bool {
+	length, _ := authScheme(word)
+	return looksLikeCredential(word, kindToken) && hasRandomRun(word[length:], 12)
+}
+
 // hasRandomRun reports whether value has a run of letters and digits, at least
 // length long, that changes between their classes more often than words do.
 func hasRandomRun(value string, length int) bool {

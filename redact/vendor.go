@@ -2,7 +2,7 @@ package redact
 
 import "strings"
 
-// vendorToken matches a token at the '_' or '-' that ends its first word.
+// vendorToken matches a token at the '_', '-' or '.' that ends its first word.
 func vendorToken(text string, i int) (span, string) {
 	const longestFirstWord = len("sntrys")
 	start := skipBack(text, i, alnum, longestFirstWord)
@@ -14,7 +14,7 @@ func vendorToken(text string, i int) (span, string) {
 		return span{}, ""
 	}
 	end := skip(text, i+1, format.body)
-	end = skipBack(text, end, dot, end-i)
+	end = skipBack(text, end, dot, end-i-1)
 	body := text[i+1 : end]
 	if len(body) < format.minLength {
 		return span{}, ""
@@ -83,6 +83,26 @@ func vendorFormat(prefix, rest string) tokenFormat {
 		return tokenFormat{"docker-token", base64URL, 28}
 	case "sbp_":
 		return tokenFormat{"supabase-token", alnum, 40}
+	case "sb_":
+		if follows("secret_") {
+			return tokenFormat{"supabase-token", base64URL, 30}
+		}
+	case "secret_":
+		return tokenFormat{"notion-token", alnum, 43}
+	case "figd_":
+		return tokenFormat{"figma-token", base64URL, 38}
+	case "glsa_", "glc_":
+		return tokenFormat{"grafana-token", base64Std | underscore | equals, 32}
+	case "PMAK-":
+		return tokenFormat{"postman-key", base64URL, 59}
+	case "sq0atp-", "sq0csp-":
+		return tokenFormat{"square-token", base64URL, 22}
+	case "ya29.":
+		return tokenFormat{"google-token", nameChar, 30}
+	case "SG.":
+		return tokenFormat{"sendgrid-key", nameChar, 60}
+	case "hvs.", "hvb.":
+		return tokenFormat{"vault-token", base64URL, 24}
 	case "sntrys_", "sntryu_":
 		return tokenFormat{"sentry-token", base64Std | underscore | equals, 40}
 	}
