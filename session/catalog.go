@@ -88,10 +88,10 @@ type Listing struct {
 
 // ListOffered lists each surface that the server offers. Templates are left
 // out if it has no such method, as their capability is that of resources. A
-// list that a recording lacks is left out with a warning, unless all are lacking.
+// list that a recording or the server lacks is left out with a warning, unless all are lacking.
 func (s *Session) ListOffered(ctx context.Context) ([]Listing, error) {
 	var listings []Listing
-	var miss error
+	var lacking []error
 	for _, surface := range s.Offered() {
 		items, err := s.List(ctx, surface)
 		switch {
@@ -99,14 +99,20 @@ func (s *Session) ListOffered(ctx context.Context) ([]Listing, error) {
 			listings = append(listings, Listing{surface, items})
 		case surface == Templates && rpcCode(err) == wire.CodeMethodNotFound:
 		case fault.Is(err, fault.NotRecorded):
-			s.warn("%v", err)
-			miss = err
+			lacking = append(lacking, err)
+		case rpcCode(err) == wire.CodeMethodNotFound:
+			lacking = append(lacking, fmt.Errorf("the server declares %s, but refuses %s: %w", surface.Name, surface.Method, err))
+		case fault.Is(err, fault.JSONRPC):
+			return nil, fmt.Errorf("%s: %w", surface.Method, err)
 		default:
 			return nil, err
 		}
 	}
-	if len(listings) == 0 {
-		return nil, miss
+	if len(listings) == 0 && len(lacking) > 0 {
+		return nil, lacking[0]
+	}
+	for _, err := range lacking {
+		s.warn("%v", err)
 	}
 	return listings, nil
 }

@@ -162,10 +162,13 @@ func (c *conn) routeMalformed(frame wire.Frame, message wire.Message) {
 	c.mu.Lock()
 	c.rubbish++
 	c.lastRubbish = "text that is not JSON-RPC, such as " + quoted
-	flood, first := c.rubbish >= mostRubbish, !c.warned && strings.TrimSpace(frame.Body) != ""
+	// A whole HTTP body that is no answer is quoted by its request's error.
+	flood, first := c.rubbish >= mostRubbish, !c.warned && strings.TrimSpace(frame.Body) != "" && frame.Channel != wire.HTTPResponse
 	c.warned = c.warned || first
 	c.mu.Unlock()
-	if first {
+	if first && frame.Channel == wire.HTTPEvent {
+		c.session.warn("skipped an event that is not JSON-RPC: %s", quoted)
+	} else if first {
 		c.session.warn("skipped output that is not JSON-RPC (a server's logs belong on stderr): %s", quoted)
 	}
 	if flood {

@@ -27,6 +27,9 @@ func (s *Session) Lookup(ctx context.Context, surface Surface, name string) (Def
 		return Definition{}, s.Connect(ctx)
 	}
 	if err != nil {
+		if ctx.Err() == nil && !fault.Is(err, fault.NotRecorded) && !fault.Is(err, fault.AuthRequired) && rpcCode(err) != wire.CodeMethodNotFound {
+			s.warn("%s failed, so there is no schema to type the arguments by: %v", surface.Method, err)
+		}
 		return Definition{}, ctx.Err()
 	}
 	return define(surface, items, name), nil

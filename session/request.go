@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strconv"
 	"time"
 
@@ -213,6 +214,9 @@ func (c *conn) post(ctx context.Context, what string, message wire.JSON) error {
 	err := c.target.Send(limited, wire.Frame{Body: string(message.Compact())})
 	if err != nil && ctx.Err() == nil && limited.Err() != nil {
 		return c.timedOut(what)
+	}
+	if fault.Is(err, fault.HTTP) {
+		return fmt.Errorf("sending %s: %w", what, err)
 	}
 	return err
 }

@@ -123,14 +123,16 @@ func parseJSON(text string) (Spec, error) {
 	return spec, nil
 }
 
-// splitConfig cuts FILE#NAME. A file whose own name has a # is left whole.
+// splitConfig cuts FILE#NAME. Either may hold a #, so the longest FILE that exists is taken.
 func splitConfig(text string) (path, name string) {
 	path = expandHome(text)
-	at := strings.LastIndex(path, "#")
-	if _, err := os.Stat(path); err == nil || at < 0 {
-		return path, ""
+	for at := len(path); at >= 0; at = strings.LastIndex(path[:at], "#") {
+		if _, err := os.Stat(path[:at]); err == nil {
+			return path[:at], strings.TrimPrefix(path[at:], "#")
+		}
 	}
-	return path[:at], path[at+1:]
+	path, name, _ = strings.Cut(path, "#")
+	return path, name
 }
 
 func parseConfig(text string) ([]Spec, error) {

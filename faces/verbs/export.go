@@ -6,7 +6,9 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -45,6 +47,13 @@ func (a *app) exportCommand() *cobra.Command {
 			if options.Payloads && formatName != "otlp" {
 				return errors.New("--otlp-payloads is for --format otlp; the other formats always have them")
 			}
+			if output == "-" {
+				output = ""
+			}
+			if !cmd.Flags().Changed("format") && filepath.Ext(output) == ".html" {
+				a.console.warn("this writes a recording; for a page, add --format html")
+			}
+			options.OnNoMatch = sync.OnceFunc(func() { a.console.warn("no step matches the filter") })
 			return a.withRecording(cmd.Context(), args[0], redaction, func(log *recording.Log) error {
 				var masked redact.Tally
 				err := a.writeOutput(output, func(out io.Writer) (err error) {
@@ -88,7 +97,7 @@ func notOverInput(rec, output string) error {
 
 // writeOutput has write fill the file at path, or stdout if there is none.
 func (a *app) writeOutput(path string, write func(io.Writer) error) error {
-	if path != "" && path != "-" {
+	if path != "" {
 		return export.ToFile(path, write)
 	}
 	out := bufio.NewWriterSize(a.Out, 64<<10)

@@ -26,6 +26,8 @@ type Options struct {
 	Payloads bool
 	// Template words the html format.
 	Template Template
+	// OnNoMatch, if set, hears that the filter has kept no step.
+	OnNoMatch func()
 }
 
 // A Format writes the indexed part of a log.
@@ -68,12 +70,18 @@ func (t *tallying) WriteString(text string) (int, error) {
 
 // walk visits the steps that match, and returns the summary of all.
 func walk(ctx context.Context, log *recording.Log, options Options, visit func(*timeline.Step) error) (timeline.Summary, error) {
-	return timeline.Walk(ctx, log, timeline.Options{}, func(step *timeline.Step) error {
+	matched := options.Filter.Empty()
+	summary, err := timeline.Walk(ctx, log, timeline.Options{}, func(step *timeline.Step) error {
 		if !options.Filter.Match(step) {
 			return nil
 		}
+		matched = true
 		return visit(step)
 	})
+	if err == nil && !matched && options.OnNoMatch != nil {
+		options.OnNoMatch()
+	}
+	return summary, err
 }
 
 // Steps writes the timeline as JSON, a step to a line, with the summary of the whole session.
@@ -87,8 +95,8 @@ func Steps(ctx context.Context, log *recording.Log, options Options, out io.Writ
 }
 
 // chosenSteps returns the first call of each step that matches.
-func chosenSteps(ctx context.Context, log *recording.Log, terms filter.Filter) (chosen []calls.ID, err error) {
-	if terms.Empty() {
+func chosenSteps(ctx context.Context, log *recording.Log, options Options) (chosen []calls.ID, err error) {
+	if options.Filter.Empty() {
 		for id := range log.CallCount() {
 			if log.Call(id + 1).IsStep() {
 				chosen = append(chosen, id+1)
@@ -96,7 +104,7 @@ func chosenSteps(ctx context.Context, log *recording.Log, terms filter.Filter) (
 		}
 		return chosen, nil
 	}
-	_, err = walk(ctx, log, Options{Filter: terms}, func(step *timeline.Step) error {
+	_, err = walk(ctx, log, options, func(step *timeline.Step) error {
 		chosen = append(chosen, step.Call)
 		return nil
 	})

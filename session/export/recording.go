@@ -15,7 +15,7 @@ import (
 func copyRecording(ctx context.Context, log *recording.Log, options Options, out io.Writer) (err error) {
 	var part *recording.Part
 	if !options.Filter.Empty() {
-		if part, err = narrow(ctx, log, options.Filter); err != nil {
+		if part, err = narrow(ctx, log, options); err != nil {
 			return err
 		}
 	}
@@ -33,8 +33,8 @@ func introduces(method string) bool {
 
 // narrow chooses the steps that match, with their retries, questions and
 // notifications; other traffic that matches; and the handshake and lists.
-func narrow(ctx context.Context, log *recording.Log, terms filter.Filter) (*recording.Part, error) {
-	chosen, err := chosenSteps(ctx, log, terms)
+func narrow(ctx context.Context, log *recording.Log, options Options) (*recording.Part, error) {
+	chosen, err := chosenSteps(ctx, log, options)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +49,7 @@ func narrow(ctx context.Context, log *recording.Log, terms filter.Filter) (*reco
 			continue
 		}
 		subject := filter.NewFrameSubject(log, position)
-		if slices.ContainsFunc(subject.Values(filter.Method), introduces) || terms.Match(subject) {
+		if slices.ContainsFunc(subject.Values(filter.Method), introduces) || options.Filter.Match(subject) {
 			part.Frames[position], kept[first] = true, first != 0
 		}
 		if err := cmp.Or(subject.Err, ctx.Err()); err != nil {

@@ -18,7 +18,7 @@ import (
 // calls and their responses in the order that they arrived, and nothing else,
 // since its reader takes any other method for a tool call.
 func toolscore(ctx context.Context, log *recording.Log, options Options, out io.Writer) error {
-	chosen, err := chosenSteps(ctx, log, options.Filter)
+	chosen, err := chosenSteps(ctx, log, options)
 	if err != nil {
 		return err
 	}

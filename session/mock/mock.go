@@ -5,6 +5,7 @@ package mock
 import (
 	"context"
 	"errors"
+	"net/http"
 	"slices"
 	"strings"
 	"sync"
@@ -50,14 +51,23 @@ type script struct {
 // prepare chooses the answers to a frame, at once, so that requests take their
 // places in the order that they came.
 func (c *client) prepare(ctx context.Context, frame wire.Frame) script {
-	if strings.TrimSpace(frame.Body) == "" {
+	if frame.Channel == wire.Stdio && strings.TrimSpace(frame.Body) == "" {
 		return script{}
 	}
 	var s script
 	var responses []wire.JSON
 	var longest time.Duration
 	messages := frame.Messages()
-	batch := strings.HasPrefix(strings.TrimSpace(frame.Body), "[") && (len(messages) > 1 || messages[0].Kind != wire.Malformed)
+	if len(messages) == 0 || messages[0].Kind == wire.Malformed {
+		if _, err := wire.ParseJSON(frame.Body); err != nil {
+			failure := &wire.RPCError{Code: wire.CodeParseError, Message: err.Error()}
+			if frame.Truncated {
+				failure.Message = "the request is over the limit of --max-frame-bytes"
+			}
+			return script{replies: []replay.Reply{{Message: wire.NewError(wire.Null, failure)}}, status: http.StatusBadRequest}
+		}
+	}
+	batch := isBatch(frame.Body)
 	for _, message := range messages {
 		for _, reply := range c.answer(ctx, message, &s) {
 			if batch && reply.Message.Get("method") == "" {
@@ -73,18 +83,25 @@ func (c *client) prepare(ctx context.Context, frame wire.Frame) script {
 	return s
 }
 
+// isBatch reports whether a body is an array with something in it.
+func isBatch(body string) bool {
+	items, isArray := strings.CutPrefix(strings.TrimSpace(body), "[")
+	return isArray && strings.TrimSpace(items) != "]"
+}
+
 func (c *client) answer(ctx context.Context, message wire.Message, s *script) []replay.Reply {
-	fail := func(id wire.JSON, status int, failure *wire.RPCError) []replay.Reply {
+	id := message.Raw.Get("id")
+	if !id.IsString() && !id.IsNumber() {
+		id = wire.Null
+	}
+	fail := func(status int, failure *wire.RPCError) []replay.Reply {
 		s.status = status
 		return []replay.Reply{{Message: wire.NewError(id, failure)}}
 	}
-	const badRequest, notFound = 400, 404
 	version := message.Params.Get("_meta", wire.MetaVersion)
 	switch {
-	case message.Kind == wire.Malformed && message.Raw == "":
-		return fail(wire.Null, badRequest, &wire.RPCError{Code: wire.CodeParseError, Message: message.Problem})
-	case message.Kind == wire.Malformed:
-		return fail(wire.Null, badRequest, &wire.RPCError{Code: wire.CodeInvalidRequest, Message: message.Problem})
+	case message.Kind == wire.Malformed, message.Kind == wire.Request && id == wire.Null:
+		return fail(http.StatusBadRequest, &wire.RPCError{Code: wire.CodeInvalidRequest, Message: message.Problem})
 	case message.Method == "notifications/cancelled":
 		c.cancel(wire.IDKey(message.Params.Get("requestId")))
 		return nil
@@ -92,7 +109,7 @@ func (c *client) answer(ctx context.Context, message wire.Message, s *script) []
 		return nil
 	case version != "" && !slices.Contains(wire.Revisions, version.Str()):
 		data := wire.EmptyObject.With("supported", wire.Marshal(wire.Revisions)).With("requested", version)
-		return fail(message.ID, badRequest, &wire.RPCError{Code: wire.CodeUnsupportedVersion, Message: "unsupported protocol version", Data: data})
+		return fail(http.StatusBadRequest, &wire.RPCError{Code: wire.CodeUnsupportedVersion, Message: "unsupported protocol version", Data: data})
 	}
 	replies, err := c.player.Answer(ctx, message)
 	if err == nil {
@@ -106,13 +123,13 @@ func (c *client) answer(ctx context.Context, message wire.Message, s *script) []
 		// Clients take "method not found" to mean that an optional feature is absent, and carry on.
 		if failure.Code, failure.Data = wire.CodeInvalidParams, wire.Marshal(miss); miss.Subject == "" && miss.Nearest == "" {
 			if failure.Code = wire.CodeMethodNotFound; version != "" {
-				status = notFound
+				status = http.StatusNotFound
 			}
 		}
 	} else if recorded, ok := errors.AsType[*wire.StatusError](err); ok {
 		status = recorded.Status
 	}
-	return fail(message.ID, status, failure)
+	return fail(status, failure)
 }
 
 func (c *client) cancel(id string) {

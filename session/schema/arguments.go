@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"mcpg/target/wire"
 )
@@ -34,6 +35,9 @@ func Arguments(inputSchema, base wire.JSON, words []string) (wire.JSON, error) {
 		if !found || key == "" {
 			return "", fmt.Errorf("%q is not an argument: write KEY=VALUE or KEY:=JSON", text)
 		}
+		if !utf8.ValidString(text) {
+			return "", fmt.Errorf("argument %q is not UTF-8, which JSON cannot carry", key)
+		}
 		keys = append(keys, key)
 		byKey[key] = append(byKey[key], word{key, value, isJSON})
 	}
@@ -42,7 +46,16 @@ func Arguments(inputSchema, base wire.JSON, words []string) (wire.JSON, error) {
 	if !typesOf(root).has(typeObject) {
 		root = []shape{nil}
 	}
-	for _, key := range distinct(keys) {
+	for name, value := range arguments.Members() {
+		if byKey[name] == nil {
+			root = d.variantsWith(root, name, value.Text())
+		}
+	}
+	keys = distinct(keys)
+	for _, key := range keys {
+		root = d.variantsWith(root, key, byKey[key][0].text)
+	}
+	for _, key := range keys {
 		path, shapes := d.locate(root, key)
 		value, err := d.wordsValue(shapes, byKey[key])
 		if err == nil {
@@ -53,6 +66,19 @@ func Arguments(inputSchema, base wire.JSON, words []string) (wire.JSON, error) {
 		}
 	}
 	return arguments, nil
+}
+
+// variantsWith drops the variants whose const or enum rules out a member's
+// value, so that kind=a decides how the other words are typed.
+func (d *document) variantsWith(variants []shape, name, text string) []shape {
+	kept := slices.DeleteFunc(slices.Clone(variants), func(variant shape) bool {
+		member := d.member(variant, name)
+		return member.values() != nil && listedValue([]shape{member}, text) == ""
+	})
+	if len(kept) == 0 {
+		return variants
+	}
+	return kept
 }
 
 // locate splits a dotted key into property names, and finds the last one's shapes.

@@ -53,6 +53,23 @@ func TestArguments(t *testing.T) {
 	}
 }
 
+func TestAVariantTypesItsOwnArguments(t *testing.T) {
+	const variants = `{"oneOf":[{"properties":{"by":{"const":"zip"},"v":{"type":"string"}}},{"properties":{"by":{"const":"id"},"v":{"type":"integer"}}}]}`
+	for _, tt := range []struct {
+		words      string
+		base, want wire.JSON
+	}{
+		{"v=1 by=zip", "", `{"v":"1","by":"zip"}`},
+		{"v=1", `{"by":"zip"}`, `{"by":"zip","v":"1"}`},
+		{"by=id v=1", `{"by":"zip"}`, `{"by":"id","v":1}`},
+		{"by=other v=x", "", `{"by":"other","v":"x"}`},
+	} {
+		if got, err := Arguments(variants, tt.base, strings.Fields(tt.words)); got != tt.want || err != nil {
+			t.Errorf("%s: got %s, %v; want %s", tt.words, got, err, tt.want)
+		}
+	}
+}
+
 func TestArgumentsWithoutSchema(t *testing.T) {
 	got, err := Arguments("", "", []string{"a=1.10", "b=x", "c=[\n1]", "d.e=null"})
 	if want := wire.JSON(`{"a":1.10,"b":"x","c":[1],"d":{"e":null}}`); got != want || err != nil {
@@ -67,6 +84,7 @@ func TestArgumentsErrors(t *testing.T) {
 		want  string
 	}{
 		{"a=x", "", `argument a: expected a number, not "x"; to send another type anyway, write a:=JSON`},
+		{"id=\xff", "", `argument "id" is not UTF-8`},
 		{"n=1.5", "", "argument n: expected an integer"},
 		{"on=yes", "", "argument on: expected a boolean"},
 		{"tags=x", "", "argument tags: expected a number"},

@@ -39,6 +39,9 @@ func Load(path string) ([]Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	if strings.TrimSpace(text) == "" {
+		return nil, fmt.Errorf("%s is empty", path)
+	}
 	absolute, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err

@@ -147,7 +147,7 @@ func TestUnusableFile(t *testing.T) {
 		{"a.json", `{"other":{}}`, "no servers under mcpServers, servers, mcp.servers"},
 		{"a.json", `[]`, "no servers"},
 		{"a.toml", "a = 1\nb = ?", "a.toml: line 2, column 5"},
-		{"a.toml", "", "no servers under [mcp_servers.NAME]"},
+		{"a.toml", "model = 1", "no servers under [mcp_servers.NAME]"},
 	} {
 		if _, err := Load(write(t, dir, tt.file, tt.text)); err == nil || !strings.Contains(err.Error(), tt.want) {
 			t.Errorf("%s: got %v, want %s", tt.text, err, tt.want)

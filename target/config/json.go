@@ -39,7 +39,11 @@ func parseJSON(text, path string) ([]Server, error) {
 				e.variables = &variables{workspace: section.workspace, inputs: section.inputs}
 			}
 			name = freeName(name, section.workspace, servers)
-			servers[name] = e.finish(name, e.jsonServer())
+			server := e.jsonServer()
+			if server.Command != "" && server.Cwd == "" && filepath.Base(filepath.Dir(path)) == ".vscode" {
+				server.Cwd = section.workspace // where VS Code starts it
+			}
+			servers[name] = e.finish(name, server)
 		}
 	}
 	if len(servers) == 0 {

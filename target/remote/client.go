@@ -5,6 +5,7 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/http/cookiejar"
@@ -117,6 +118,10 @@ func Explain(target *url.URL, err error) string {
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err
 	}
+	if errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) {
+		return fmt.Sprintf("%s://%s closed the connection without answering; see the server's own log", target.Scheme, target.Host)
+	}
+	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
 	advice := ""
 	if _, ok := errors.AsType[x509.UnknownAuthorityError](err); ok {
 		advice = "; pass its certificate authority with --ca-cert"
@@ -124,7 +129,7 @@ func Explain(target *url.URL, err error) string {
 		advice = "; check the host's name"
 	} else if errors.Is(err, syscall.ECONNREFUSED) {
 		advice = "; check that the server is running, and on that port"
-	} else if errors.Is(err, http.ErrSchemeMismatch) {
+	} else if notTLS || errors.Is(err, http.ErrSchemeMismatch) {
 		advice = "; try http://"
 	}
 	return fmt.Sprintf("cannot reach %s://%s: %v%s", target.Scheme, target.Host, err, advice)

@@ -57,7 +57,11 @@ func (t *Target) streamAnswer(ctx context.Context, first *exchange, request wire
 			return tooLarge
 		}
 		if !resumable || position.LastID == "" || failures == mostFailures || !pause(ctx, cmp.Or(position.Retry, defaultRetry)) {
-			return first.broke("the server closed the stream before answering " + request.Method)
+			reason := "the server closed the stream before answering " + request.Method
+			if position.Unfinished() {
+				reason += `; its last event was unfinished (an event is "data: …" and then a blank line)`
+			}
+			return first.broke(reason)
 		}
 		var err error
 		if x, err = t.get(ctx, position.LastID); err == nil {

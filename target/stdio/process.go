@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"strings"
 	"time"
 
 	"mcpg/target/fault"
@@ -91,6 +92,10 @@ func closeAll(files [3]*os.File) {
 
 func startError(program string, err error) error {
 	switch {
+	case errors.Is(err, fs.ErrNotExist) && strings.ContainsAny(program[:1], "~$"):
+		return fault.New(fault.Unreachable, "cannot start %s: no shell expands the command, so write the path out", program)
+	case errors.Is(err, exec.ErrNotFound) && strings.Contains(program, " "):
+		return fault.New(fault.Unreachable, "cannot start %q: there is no such program on PATH; its arguments must be words of their own, in \"args\"", program)
 	case errors.Is(err, exec.ErrNotFound):
 		return fault.New(fault.Unreachable, "cannot start %s: there is no such program on PATH; check the spelling, or give its path", program)
 	case errors.Is(err, fs.ErrNotExist):

@@ -55,6 +55,9 @@ func (f Frame) Err() error {
 		}
 	case status.Headers["Retry-After"] != "":
 		advice = "; retry after " + status.Headers["Retry-After"]
+	case status.Headers["Location"] != "" && (status.Status == http.StatusTemporaryRedirect || status.Status == http.StatusPermanentRedirect):
+		// These are followed, so one that is left ends a long chain.
+		advice = "; its redirects go round in a loop, through " + status.Headers["Location"]
 	case status.Headers["Location"] != "":
 		advice = "; it has moved, so try " + status.Headers["Location"]
 	case status.Status == http.StatusNotFound, status.Status == http.StatusMethodNotAllowed:

@@ -87,7 +87,8 @@ func FlattenHeaders(header http.Header) map[string]string {
 func (f Frame) Failed() bool { return f.HTTP != nil && (f.HTTP.Status >= 400 || f.HTTP.Error != "") }
 
 // Messages returns the JSON-RPC messages in the frame. Frames that are not
-// meant to hold any (stderr, an empty HTTP body, an error page) give none.
+// meant to hold any (stderr, an empty HTTP body, an error page, the word
+// "Accepted" that the official SDKs send with a 202) give none.
 func (f Frame) Messages() []Message {
 	switch {
 	case f.Channel == Stderr, f.Channel != Stdio && f.Body == "", f.HTTP != nil && f.HTTP.Event != "":
@@ -100,7 +101,7 @@ func (f Frame) Messages() []Message {
 	if marked && messages[0].Problem == "" {
 		messages[0].Problem = "it starts with a byte-order mark"
 	}
-	if f.HTTP != nil && f.HTTP.Status >= 300 && messages[0].Kind == Malformed {
+	if f.HTTP != nil && (f.HTTP.Status >= 300 || f.HTTP.Status == http.StatusAccepted) && messages[0].Kind == Malformed {
 		return nil
 	}
 	if f.Channel == Stdio && strings.HasSuffix(f.Body, "\r") && messages[0].Problem == "" {

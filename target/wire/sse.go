@@ -62,6 +62,9 @@ func (s *EventSplitter) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
+// Unfinished reports whether an event has begun that no blank line has ended.
+func (s *EventSplitter) Unfinished() bool { return len(s.data.text) > 0 || len(s.line.text) > 0 }
+
 // lineEnd finds the first CR or LF. Two searches for a byte beat one for a set.
 func lineEnd(p []byte) int {
 	end := len(p)

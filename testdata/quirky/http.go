@@ -40,6 +40,8 @@ func admit(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "text/html")
 		w.WriteHeader(status)
 		fmt.Fprint(w, "<html>Hello</html>")
+	case habits["redirect"] == "loop":
+		http.Redirect(w, r, r.URL.Path, http.StatusTemporaryRedirect)
 	case has("redirect"):
 		http.Redirect(w, r, habits["redirect"], http.StatusTemporaryRedirect)
 	case has("bearer") && r.Header.Get("Authorization") != "Bearer "+habits["bearer"]:
@@ -93,7 +95,7 @@ func post(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "unknown session", http.StatusNotFound)
 	case has("sse"), message.Kind != wire.Request:
 		go message.handle()
-		w.WriteHeader(http.StatusAccepted)
+		http.Error(w, "Accepted", http.StatusAccepted) // as the official SDKs do
 	case has("resume") && message.Method == "tools/call":
 		event(w, "id: e1\nretry: 10\ndata:\n\n")
 		go message.handle()
@@ -110,6 +112,8 @@ func respond(w http.ResponseWriter, reply wire.JSON) {
 	switch {
 	case habits["stream"] == "odd":
 		event(w, ": comment\r\n\r\nevent: other\rdata: x\r\rdata:\n\nevent: message\r\ndata:%s\r\n\r\n", strings.Replace(string(reply), ",", ",\rdata: ", 1))
+	case habits["stream"] == "unended":
+		event(w, "data: %s\n", reply)
 	case has("stream"):
 		event(w, "data: %s\n\n", reply)
 	case reply.Get("method") == "":

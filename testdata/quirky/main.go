@@ -8,6 +8,7 @@
 //	silent=METHOD      never answer METHOD
 //	exit=METHOD        exit on METHOD
 //	refuse=METHOD      answer METHOD with an error
+//	lack=METHOD        answer that there is no METHOD
 //	pages              list one tool a page
 //	pages=loop|endless never finish the list
 //	pid=FILE           write the process id to FILE
@@ -24,12 +25,13 @@
 //
 //	sse[=ORIGIN]       speak HTTP+SSE, naming an endpoint at ORIGIN
 //	stream[=odd]       answer with event streams; odd ones use all that the standard allows
+//	stream=unended     leave out the blank line that ends an event
 //	sessions[=expire]  issue session ids; with expire, forget the first at its first tools/call
 //	restart            with sessions, forget the first once it has a subscription
 //	resume             break each call's stream, and finish it on a GET
 //	bearer=TOKEN       answer 401 without this token
 //	status=N           answer everything with a web page of this status
-//	redirect=URL       send everything there with a 307
+//	redirect=URL       send everything there with a 307; loop, back to itself
 //	tls=FILE           serve HTTPS, and write the certificate to FILE
 package main
 

@@ -64,6 +64,8 @@ func (r request) handle() {
 		os.Exit(3)
 	case r.Method == habits["refuse"]:
 		r.fail(wire.CodeInternalError, "refused")
+	case r.Method == habits["lack"]:
+		r.fail(wire.CodeMethodNotFound, "method not found")
 	case canned[r.Method] != "":
 		r.reply("%s", canned[r.Method])
 	default:
