@@ -71,7 +71,7 @@ func (j *Judge) Decide(call Call) Decision {
 		if decision.Rule != "" && r.rate == nil {
 			continue
 		}
-		if why, ok := j.matches(i, call); ok && decision.Rule == "" {
+		if why, ok := j.matches(i, call, decision.Rule != ""); ok && decision.Rule == "" {
 			decision = Decision{r.action, r.name, strings.Join(slices.DeleteFunc(append([]string{r.reason}, why...), isEmpty), "; ")}
 		}
 	}
@@ -88,7 +88,7 @@ func isEmpty(text string) bool { return text == "" }
 
 // matches reads a doubtful call against it: an allow rule must fit exactly,
 // while any other fits whatever a lenient server might take the call for.
-func (j *Judge) matches(index int, call Call) (why []string, ok bool) {
+func (j *Judge) matches(index int, call Call, decided bool) (why []string, ok bool) {
 	r := &j.policy.rules[index]
 	exactly := r.action == Allow
 	if r.tools != nil && !slices.ContainsFunc(r.tools, func(glob string) bool {
@@ -112,7 +112,12 @@ func (j *Judge) matches(index int, call Call) (why []string, ok bool) {
 		key := rateKey{index, call.Client}
 		times := append(j.recent[key], call.Time)
 		times = times[max(0, len(times)-r.rate.calls-1):]
-		if j.recent[key] = times; len(times) <= r.rate.calls || call.Time.Sub(times[0]) >= r.rate.per {
+		over := len(times) > r.rate.calls && call.Time.Sub(times[0]) < r.rate.per
+		// The calls that a rate blocks do not count, or a client that keeps trying would never get through.
+		if !over || decided || r.action != Block {
+			j.recent[key] = times
+		}
+		if !over {
 			return nil, false
 		}
 		why = append(why, fmt.Sprintf("more than %d calls in %v", r.rate.calls, r.rate.per))

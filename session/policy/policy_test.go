@@ -75,6 +75,18 @@ func TestTheFrozenPolicyDecidesAsItAlwaysHas(t *testing.T) {
 	}
 }
 
+func TestASteadyClientGetsItsRate(t *testing.T) {
+	for action, want := range map[Action]string{Block: "aabbaabb", Flag: "aaffffff"} {
+		judge, got := judgeOf(t, "rules: [{rate: {calls: 2, per: 4s}, action: "+string(action)+"}]"), ""
+		for second := range 8 {
+			got += string(judge.Decide(Call{Tool: "x", Time: time.Unix(int64(second), 0)}).Action[:1])
+		}
+		if got != want {
+			t.Errorf("%s: got %s, want %s", action, got, want)
+		}
+	}
+}
+
 func TestARateSlidesAndCountsEachClient(t *testing.T) {
 	judge := judgeOf(t, "rules: [{tool: first, action: allow}, {rate: {calls: 2, per: 10s}, action: block}]")
 	var got []Action
