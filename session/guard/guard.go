@@ -88,10 +88,15 @@ func (g *Guard) knows(host string) bool {
 	return err == nil && (address.IsLoopback() || !g.loopback)
 }
 
+// ErrStopping is the cause of a request's end when Serve cut it short, and not its client.
+var ErrStopping = fmt.Errorf("mcpg is stopping: %w", context.Canceled)
+
 // Serve serves handler behind the guard until ctx ends. Open streams are then
 // cut, and it returns once their handlers have.
 func Serve(ctx context.Context, listener net.Listener, extraHosts []string, handler http.Handler) error {
 	guard := New(listener, extraHosts)
+	requests, cut := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer cut(ErrStopping)
 	server := &http.Server{
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if err := guard.Check(r); err != nil {
@@ -102,7 +107,7 @@ func Serve(ctx context.Context, listener net.Listener, extraHosts []string, hand
 			}
 			handler.ServeHTTP(w, r)
 		}),
-		BaseContext:       func(net.Listener) context.Context { return ctx },
+		BaseContext:       func(net.Listener) context.Context { return requests },
 		ReadHeaderTimeout: 30 * time.Second,
 		ErrorLog:          log.New(io.Discard, "", 0), // it would only tell of clients that hung up
 	}
@@ -112,6 +117,7 @@ func Serve(ctx context.Context, listener net.Listener, extraHosts []string, hand
 	case err := <-failed:
 		return err
 	case <-ctx.Done():
+		cut(ErrStopping)
 	}
 	patience, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()

@@ -3,6 +3,8 @@ package proxy
 import (
 	"bytes"
 	"cmp"
+	"context"
+	"errors"
 	"io"
 	"math"
 	"net/http"
@@ -12,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"mcpg/session/guard"
 	"mcpg/target/remote"
 	"mcpg/target/wire"
 )
@@ -162,8 +165,11 @@ func (x *exchange) recordHead() {
 }
 
 // brokeOff records that the exchange ended early: by the client's doing, or else for reason.
+// One that the recorder's own end cuts short is left unanswered.
 func (x *exchange) brokeOff(reason string) {
-	x.recordHead()
+	if x.recordHead(); errors.Is(context.Cause(x.request.Context()), guard.ErrStopping) {
+		return
+	}
 	frame := wire.Frame{Time: time.Now(), Direction: wire.Received, Channel: wire.HTTPResponse, HTTP: &wire.HTTP{Exchange: x.number, Error: reason}}
 	if x.request.Context().Err() != nil {
 		frame.Direction, frame.Channel, frame.HTTP.Error = wire.Sent, wire.HTTPRequest, "closed by the client"

@@ -3,8 +3,10 @@ package proxy
 import (
 	"bufio"
 	"compress/gzip"
+	"context"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -19,6 +21,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"mcpg/session"
+	"mcpg/session/guard"
 	"mcpg/target"
 	"mcpg/target/recording"
 	"mcpg/target/wire"
@@ -146,6 +149,25 @@ func TestDisconnectsPassBothWays(t *testing.T) {
 	}
 	stop()
 	expect(t, "steps", story(t, r.path), "wait allowed cancelled; crash allowed transport_error")
+}
+
+func TestTheRecordersEndIsNotBlamedOnTheClient(t *testing.T) {
+	r := newRig(t, upstream(t, func(w http.ResponseWriter, r *http.Request) {
+		must(io.ReadAll(r.Body))
+		w.Header().Set("Content-Type", "text/event-stream")
+		w.(http.Flusher).Flush()
+		<-r.Context().Done()
+	}), "", nil)
+	ctx, stop := context.WithCancel(t.Context())
+	handler, listener := must(r.NewHandler()), must(net.Listen("tcp", "127.0.0.1:0"))
+	var serving sync.WaitGroup
+	serving.Go(func() { _ = guard.Serve(ctx, listener, nil, handler) })
+	response := post(t, "http://"+listener.Addr().String()+"/mcp", toolCall("1", "wait", "{}"))
+	stop()
+	serving.Wait()
+	handler.Close()
+	_ = response.Body.Close()
+	expect(t, "steps", story(t, r.path), "wait flagged unanswered unanswered")
 }
 
 func TestConcurrentClientsWithTheSameIdsStayApart(t *testing.T) {

@@ -65,7 +65,7 @@ func (w *walker) define(tool wire.JSON) {
 		now.members[strings.Clone(key)] = value.Fingerprint()
 	}
 	Leaves(tool, func(path Path, leaf wire.JSON) {
-		if hidden := hiddenText(leaf.Str()); hidden != "" && now.hidden == "" {
+		if hidden := cmp.Or(hiddenText(leaf.Str()), hiddenText(path.String())); hidden != "" && now.hidden == "" {
 			now.hidden = "the tool's " + path.String() + " holds " + hidden
 		}
 	})

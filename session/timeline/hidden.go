@@ -6,12 +6,14 @@ import (
 	"unicode/utf8"
 )
 
+const hangulFiller = "\u3164"
+
 // hiddenText describes the first characters in text that a model reads and a
 // person does not see, or returns "". Joiners, selectors and tags are honest
 // inside emoji and many scripts, so only their other uses count.
 func hiddenText(text string) string {
-	// Every such character starts with one of these bytes, and most text has none.
-	if strings.IndexByte(text, 0xe2) < 0 && strings.IndexByte(text, 0xef) < 0 && strings.IndexByte(text, 0xf3) < 0 {
+	// Every other such character starts with one of these bytes, and most text has none.
+	if !strings.Contains(text, hangulFiller) && strings.IndexByte(text, 0xe2) < 0 && strings.IndexByte(text, 0xef) < 0 && strings.IndexByte(text, 0xf3) < 0 {
 		return ""
 	}
 	const blackFlag, longestFlag = '\U0001F3F4', 7
@@ -26,6 +28,8 @@ func hiddenText(text string) string {
 			kind = "a control that reorders text"
 		case r == '\u200b', r >= '\u2060' && r <= '\u2064', r == '\ufeff' && !startsText(previous):
 			kind = "a zero-width character"
+		case string(r) == hangulFiller:
+			kind = "a blank filler"
 		case isJoiner(r) && (isJoiner(previous) || previous < utf8.RuneSelf):
 			kind = "a zero-width joiner outside any script that needs one"
 		case isSelector(r) && isSelector(previous):

@@ -85,7 +85,8 @@ func fill(log *recording.Log, step *Step) error {
 	ending, err := log.Ending(step.Call)
 	step.SetEnding(ending)
 	step.Bytes = len(step.Arguments) + len(step.Result) + len(ending.Error)
-	step.Whole = ending.Result != "" || ending.Error != "" || final.Outcome == calls.TransportError || final.Outcome == calls.Cancelled
+	step.Whole = !frame.Truncated &&
+		(ending.Result != "" || ending.Error != "" || final.Outcome == calls.TransportError || final.Outcome == calls.Cancelled)
 	return err
 }
 

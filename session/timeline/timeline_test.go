@@ -134,7 +134,7 @@ func TestOnlyDistinctiveValuesLink(t *testing.T) {
 }
 
 func TestAFilesByteOrderMarkIsNotHiddenText(t *testing.T) {
-	for text, want := range map[string]bool{"\ufeffid,name": false, "a.csv:\n\ufeffid": false, "{\"text\":\"\ufeffid\"}": false, "pay\ufeffpal": true, "\ufeff\ufeffid": true} {
+	for text, want := range map[string]bool{"\ufeffid,name": false, "a.csv:\n\ufeffid": false, "{\"text\":\"\ufeffid\"}": false, "pay\ufeffpal": true, "a\u3164": true, "\ufeff\ufeffid": true} {
 		expect(t, []any{text, hiddenText(text) != ""}, fmt.Sprint([]any{text, want}))
 	}
 }
@@ -217,6 +217,28 @@ func TestACallThatIsRefusedAndSentAgainIsOneStep(t *testing.T) {
 	s.post(policy.Allow, 200, `{"result":{}}`)
 	got, _ := s.walk(Options{}, func(step *Step) any { return []any{step.Outcome, step.Decision, step.Frames} })
 	expect(t, got, "[ok flagged [1 6]] [transport_error allowed [7 8]] [transport_error allowed [9 10]] [ok allowed [11 12]]")
+}
+
+func TestACallTooLargeToKeepIsStillAStep(t *testing.T) {
+	s := newScript(t)
+	for _, start := range []string{
+		`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"put","arguments":{"text":"xxx`,
+		`{"method":"tools/call","params":{"arguments":{"a":1},"name":"cu`,
+		`{"jsonrpc":"2.0","id":2,"method":"completion/complete","params":{"argument":"xxx`,
+	} {
+		s.writer.Append(wire.Frame{Time: s.now, Direction: wire.Sent, Channel: wire.Stdio, Truncated: true, Body: start})
+	}
+	s.frame(wire.Received, wire.NewResult("1", "{}"))
+	got, _ := s.walk(Options{}, func(step *Step) any { return []any{step.Tool, step.Outcome, step.Whole} })
+	expect(t, got, "[put ok false] [ unanswered false]")
+}
+
+func TestHiddenTextInAPropertysNameIsFound(t *testing.T) {
+	s := newScript(t)
+	s.list(`[{"name":"a","inputSchema":{"properties":{"to\u200b":{"type":"string"}}}}]`)
+	s.call("a", "{}")(text("ok"))
+	got, _ := s.walk(Options{}, reasons)
+	expect(t, got, "[hidden-unicode]")
 }
 
 func TestSummaryAndAPolicyOnTrial(t *testing.T) {

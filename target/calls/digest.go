@@ -47,7 +47,9 @@ func NewDigest(frame wire.Frame) Digest {
 		case wire.Response:
 			d.readResponse(message)
 		case wire.Malformed:
-			d.outcome = ProtocolError
+			if d.outcome = ProtocolError; frame.Truncated && message.Method != "" {
+				d.readCutRequest(message, frame.Body)
+			}
 		}
 		digest.messages = append(digest.messages, d)
 	}
@@ -109,6 +111,15 @@ func (d *digested) readRequest(params wire.JSON) {
 			d.key += wire.FingerprintMember(key, value.Fingerprint())
 		}
 	}
+}
+
+// readCutRequest reads the start of a request. Only a step is worth keeping, and it equals no whole request.
+func (d *digested) readCutRequest(message wire.Message, start string) {
+	if !IsStepMethod(message.Method) {
+		*d = digested{kind: wire.Notification}
+		return
+	}
+	d.kind, d.subject, d.key = wire.Request, wire.Subject(message.Method, message.Params), wire.Quote(start).Fingerprint()
 }
 
 func (d *digested) readNotification(params wire.JSON) {

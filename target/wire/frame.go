@@ -94,7 +94,11 @@ func (f Frame) Messages() []Message {
 	case f.Channel == Stderr, f.Channel != Stdio && f.Body == "", f.HTTP != nil && f.HTTP.Event != "":
 		return nil
 	case f.Truncated:
-		return []Message{salvage(f.Body, "cut off at the frame size limit")}
+		message := salvage(f.Body, "cut off at the frame size limit")
+		if f.Direction == Sent {
+			message.outline(JSON(f.Body))
+		}
+		return []Message{message}
 	}
 	body, marked := strings.CutPrefix(f.Body, "\uFEFF")
 	messages := Parse(body)

@@ -137,6 +137,19 @@ func salvage(text, problem string) Message {
 	return m
 }
 
+// outline takes from the start of a request what it asks for, so that a call
+// too large to keep is still known to have been made. It stays Malformed.
+func (m *Message) outline(start JSON) {
+	if m.Method = start.Get("method").Str(); m.Method == "" {
+		return
+	}
+	// Get passes over a member that the cut runs through, as it does through params.
+	_, rest, _ := strings.Cut(string(start), `"params"`)
+	params := JSON(strings.TrimLeft(rest, ": \t\r\n"))
+	m.ID, m.Params = start.Get("id"), EmptyObject.With("name", params.Get("name")).With("uri", params.Get("uri"))
+	m.Raw = NewRequest(m.ID, m.Method, m.Params)
+}
+
 // IDKey gives ids that mean the same one spelling. 1 and "1" stay apart.
 func IDKey(id JSON) string {
 	switch {
