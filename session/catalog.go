@@ -37,6 +37,12 @@ func (s Surface) ChangedBy(method string) bool {
 	return method == "notifications/"+s.Capability+"/list_changed"
 }
 
+// Lacking reports whether an error only says that the server does without the
+// list. Templates can be lacking, as they have no capability of their own to leave out.
+func (s Surface) Lacking(err error) bool {
+	return s == Templates && rpcCode(err) == wire.CodeMethodNotFound
+}
+
 // InputSchema returns the schema of the arguments that an item of the surface takes.
 func (s Surface) InputSchema(item wire.JSON) wire.JSON {
 	switch s {
@@ -56,7 +62,7 @@ func (s *Session) Offered() []Surface {
 
 // List fetches every page of a surface. Items are as the server sent them.
 func (s *Session) List(ctx context.Context, surface Surface) ([]wire.JSON, error) {
-	c, err := s.ready()
+	c, err := s.ready(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +75,7 @@ func (s *Session) List(ctx context.Context, surface Surface) ([]wire.JSON, error
 
 // Known is List, unless the surface has been fetched and has not changed since.
 func (s *Session) Known(ctx context.Context, surface Surface) ([]wire.JSON, error) {
-	if c, err := s.ready(); err == nil {
+	if c, err := s.ready(ctx); err == nil {
 		c.mu.Lock()
 		items, ok := c.catalog[surface]
 		c.mu.Unlock()
@@ -86,9 +92,8 @@ type Listing struct {
 	Items   []wire.JSON
 }
 
-// ListOffered lists each surface that the server offers. Templates are left
-// out if it has no such method, as their capability is that of resources. A
-// list that a recording or the server lacks is left out with a warning, unless all are lacking.
+// ListOffered lists each surface that the server offers, unless it is Lacking. Any other list that a
+// recording or the server does not have is left out with a warning, unless that leaves none.
 func (s *Session) ListOffered(ctx context.Context) ([]Listing, error) {
 	var listings []Listing
 	var lacking []error
@@ -97,7 +102,7 @@ func (s *Session) ListOffered(ctx context.Context) ([]Listing, error) {
 		switch {
 		case err == nil:
 			listings = append(listings, Listing{surface, items})
-		case surface == Templates && rpcCode(err) == wire.CodeMethodNotFound:
+		case surface.Lacking(err):
 		case fault.Is(err, fault.NotRecorded):
 			lacking = append(lacking, err)
 		case rpcCode(err) == wire.CodeMethodNotFound:
@@ -131,12 +136,16 @@ func (c *conn) forget(surface Surface) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	delete(c.catalog, surface)
+	c.listChanges[surface]++
 }
 
 func (c *conn) list(ctx context.Context, surface Surface) ([]wire.JSON, error) {
 	items := []wire.JSON{}
 	seen := map[string]bool{}
 	var params wire.JSON
+	c.mu.Lock()
+	changesBefore := c.listChanges[surface]
+	c.mu.Unlock()
 	for range mostPages {
 		page, err := c.request(ctx, &operation{}, surface.Method, params)
 		if err != nil {
@@ -152,7 +161,10 @@ func (c *conn) list(ctx context.Context, surface Surface) ([]wire.JSON, error) {
 		if !cursor.Present() || cursor == `""` && !c.modern() {
 			c.mu.Lock()
 			defer c.mu.Unlock()
-			c.catalog[surface] = items
+			// A change that was announced meanwhile may be newer than these pages.
+			if c.listChanges[surface] == changesBefore {
+				c.catalog[surface] = items
+			}
 			return items, nil
 		}
 		if seen[string(cursor)] {

@@ -42,6 +42,7 @@ type conn struct {
 	warned        bool
 	missing       chan struct{} // closed and replaced at each HTTP 404, which may be the end of the session
 	catalog       map[Surface][]wire.JSON
+	listChanges   map[Surface]int // announced so far
 	subscriptions map[string]context.CancelFunc
 }
 
@@ -54,7 +55,7 @@ func newConn(session *Session, to target.Target, label string) *conn {
 	c := &conn{
 		session: session, target: to, label: label, drained: make(chan struct{}), missing: make(chan struct{}),
 		waiting: map[string]chan<- answer{}, operations: map[string]*operation{}, questions: map[string]context.CancelFunc{},
-		catalog: map[Surface][]wire.JSON{}, subscriptions: map[string]context.CancelFunc{},
+		catalog: map[Surface][]wire.JSON{}, listChanges: map[Surface]int{}, subscriptions: map[string]context.CancelFunc{},
 	}
 	c.life, c.end = context.WithCancelCause(context.Background())
 	go c.pump()

@@ -16,7 +16,8 @@ import (
 // silence is how long server/discover may go unanswered before initialize is tried beside it.
 const silence = 1500 * time.Millisecond
 
-func clientInfo() wire.JSON {
+// ClientInfo is how this program introduces itself.
+func ClientInfo() wire.JSON {
 	return wire.EmptyObject.With("name", wire.Quote(clientName)).With("version", wire.Quote(Version))
 }
 
@@ -113,7 +114,7 @@ func (c *conn) detect(ctx context.Context) error {
 			}
 		}
 		return c.greet(ctx, version, false)
-	case <-time.After(min(silence, c.session.timeout()/2)):
+	case <-time.After(min(silence, c.session.Timeout()/2)):
 	}
 
 	info, err := c.initialize(ctx, version, false)
@@ -150,7 +151,7 @@ func stringsIn(list wire.JSON) (values []string) {
 
 func (c *conn) discover(ctx context.Context, version string) (wire.ServerInfo, error) {
 	ask := func() (wire.JSON, []string, error) {
-		result, err := c.roundTrip(ctx, &operation{}, c.nextID(), "server/discover", c.envelop(version, ""))
+		result, err := c.roundTrip(ctx, &operation{}, c.nextID(), "server/discover", c.session.Envelop(version, ""))
 		if refusal, ok := errors.AsType[*wire.RPCError](err); ok && refusal.Code == wire.CodeUnsupportedVersion {
 			return "", stringsIn(refusal.Data.Get("supported")), err
 		}
@@ -175,7 +176,7 @@ func (c *conn) discover(ctx context.Context, version string) (wire.ServerInfo, e
 
 func (c *conn) initialize(ctx context.Context, version string, insist bool) (wire.ServerInfo, error) {
 	params := wire.EmptyObject.With("protocolVersion", wire.Quote(version)).
-		With("capabilities", c.session.capabilities(version)).With("clientInfo", clientInfo())
+		With("capabilities", c.session.capabilities(version)).With("clientInfo", ClientInfo())
 	result, err := c.roundTrip(ctx, &operation{}, c.nextID(), "initialize", params)
 	info := wire.ParseServerInfo(result)
 	switch {

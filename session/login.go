@@ -31,7 +31,7 @@ func (s *Session) openAccount() {
 	}
 	s.access.asked = map[string]bool{}
 	s.access.account = oauth.NewAccount(oauth.Config{
-		Endpoint: endpoint, UserAgent: clientName + "/" + Version, Timeout: s.timeout(), Learn: s.redactor.Learn, Warn: s.warn,
+		Endpoint: endpoint, UserAgent: clientName + "/" + Version, Timeout: s.Timeout(), Learn: s.redactor.Learn, Warn: s.warn,
 	})
 	if endpoint.Headers.Get("Authorization") == "" && endpoint.URL.User == nil {
 		s.spec.Auth = s.access.account

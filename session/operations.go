@@ -116,7 +116,7 @@ func (s *Session) CallTool(ctx context.Context, call Invocation) (wire.JSON, err
 }
 
 func (s *Session) callTool(ctx context.Context, call Invocation) (wire.JSON, error) {
-	c, err := s.ready()
+	c, err := s.ready(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -159,7 +159,7 @@ func (s *Session) Read(ctx context.Context, uri string, onProgress func(Progress
 }
 
 func (s *Session) perform(ctx context.Context, method string, params wire.JSON, onProgress func(Progress)) (wire.JSON, error) {
-	c, err := s.ready()
+	c, err := s.ready(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -195,12 +195,12 @@ func (s *Session) Complete(ctx context.Context, params wire.JSON) (wire.JSON, er
 // Send sends any request and returns its first result, final or not. A method
 // under notifications/ is sent as a notification, and gives an empty result.
 func (s *Session) Send(ctx context.Context, method string, params wire.JSON, onProgress func(Progress)) (wire.JSON, error) {
-	c, err := s.ready()
+	c, err := s.ready(ctx)
 	if err != nil {
 		return "", err
 	}
 	if strings.HasPrefix(method, "notifications/") {
-		return wire.EmptyObject, s.explain(c.notify(ctx, method, c.envelop(c.info().ProtocolVersion, params)))
+		return wire.EmptyObject, s.explain(c.notify(ctx, method, c.session.Envelop(c.info().ProtocolVersion, params)))
 	}
 	op := &operation{onProgress: onProgress}
 	if method == "tools/call" && params.IsObject() && params.Get("_meta", "progressToken") == "" {

@@ -3,6 +3,9 @@ package session
 import (
 	"context"
 	"errors"
+	"net/url"
+	"path/filepath"
+	"strings"
 	"time"
 
 	"mcpg/session/schema"
@@ -43,6 +46,19 @@ type Stubs struct {
 type Root struct {
 	URI  string `json:"uri"`
 	Name string `json:"name,omitempty"`
+}
+
+// RootAt returns the root at a URI, or at a path.
+func RootAt(name, place string) (Root, error) {
+	if strings.Contains(place, "://") {
+		return Root{Name: name, URI: place}, nil
+	}
+	if place == "" {
+		return Root{}, errors.New("a root needs a URI or a path")
+	}
+	path, err := filepath.Abs(place)
+	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
+	return Root{Name: name, URI: uri.String()}, err
 }
 
 // SamplingResult is the answer to a sampling request that says text.

@@ -67,7 +67,7 @@ func (c *conn) request(ctx context.Context, op *operation, method string, params
 	c.mu.Lock()
 	generation, version := c.generation, c.server.ProtocolVersion
 	c.mu.Unlock()
-	params = c.envelop(version, params)
+	params = c.session.Envelop(version, params)
 	result, err := signingIn(ctx, c.session, func() (wire.JSON, error) { return c.roundTrip(ctx, op, c.nextID(), method, params) })
 	if errors.Is(err, remote.ErrSessionExpired) {
 		if err = c.renew(ctx, generation); err == nil {
@@ -77,15 +77,15 @@ func (c *conn) request(ctx context.Context, op *operation, method string, params
 	return result, err
 }
 
-// envelop adds the metadata that every request of the stateless era carries,
+// Envelop adds the metadata that every request of the stateless era carries,
 // but leaves any that the caller wrote.
-func (c *conn) envelop(version string, params wire.JSON) wire.JSON {
+func (s *Session) Envelop(version string, params wire.JSON) wire.JSON {
 	if !wire.IsModern(version) || params.IsArray() {
 		return params
 	}
 	meta := wire.EmptyObject.With(wire.MetaVersion, wire.Quote(version)).
-		With(wire.MetaCapabilities, c.session.capabilities(version)).With(wire.MetaClientInfo, clientInfo())
-	if level := c.session.options.LogLevel; level != "" {
+		With(wire.MetaCapabilities, s.capabilities(version)).With(wire.MetaClientInfo, ClientInfo())
+	if level := s.options.LogLevel; level != "" {
 		meta = meta.With(wire.MetaLogLevel, wire.Quote(level))
 	}
 	for key, value := range params.Get("_meta").Members() {
@@ -117,7 +117,7 @@ func (c *conn) roundTrip(ctx context.Context, op *operation, id wire.JSON, metho
 		sendErr = c.target.Send(stream, frame)
 	}()
 
-	timer := time.NewTimer(c.session.timeout())
+	timer := time.NewTimer(c.session.Timeout())
 	defer timer.Stop()
 	expiry, endless, sending := timer.C, op.endless, sent
 	for {
@@ -130,7 +130,7 @@ func (c *conn) roundTrip(ctx context.Context, op *operation, id wire.JSON, metho
 		case <-c.life.Done():
 			failure = context.Cause(c.life)
 		case <-op.alive:
-			timer.Reset(c.session.timeout())
+			timer.Reset(c.session.Timeout())
 		case <-endless:
 			expiry, endless = nil, nil
 		case <-expiry:
@@ -172,9 +172,9 @@ func (c *conn) patience() time.Duration {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.asking > 0 {
-		return c.session.timeout()
+		return c.session.Timeout()
 	}
-	return time.Until(c.askedUntil.Add(c.session.timeout()))
+	return time.Until(c.askedUntil.Add(c.session.Timeout()))
 }
 
 func (c *conn) timedOut(method string) error {
@@ -188,7 +188,7 @@ func (c *conn) timedOut(method string) error {
 		clues += "\nthe end of its stderr:\n" + child.LastStderr()
 	}
 	return fault.New(fault.Timeout, "the server did not answer %s within %v; allow longer with --timeout-ms, or see the traffic with --wire%s",
-		method, c.session.timeout(), clues)
+		method, c.session.Timeout(), clues)
 }
 
 // cancel tells the server to drop a request. A handshake cannot be cancelled,
@@ -209,7 +209,7 @@ func (c *conn) notify(ctx context.Context, method string, params wire.JSON) erro
 
 // post sends a message that gets no answer.
 func (c *conn) post(ctx context.Context, what string, message wire.JSON) error {
-	limited, stop := context.WithTimeout(ctx, c.session.timeout())
+	limited, stop := context.WithTimeout(ctx, c.session.Timeout())
 	defer stop()
 	err := c.target.Send(limited, wire.Frame{Body: string(message.Compact())})
 	if err != nil && ctx.Err() == nil && limited.Err() != nil {

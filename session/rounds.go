@@ -102,7 +102,7 @@ func (c *conn) awaitTask(ctx context.Context, op *operation, task wire.JSON) (re
 			responses, err := c.answerAll(ctx, task.Get("inputRequests"), answered)
 			if err == nil && responses != "" {
 				_, err = c.request(ctx, op, "tasks/update", ref.With("inputResponses", responses))
-				deadline = time.Now().Add(c.session.timeout())
+				deadline = time.Now().Add(c.session.Timeout())
 			}
 			if err != nil {
 				return "", err
@@ -113,17 +113,17 @@ func (c *conn) awaitTask(ctx context.Context, op *operation, task wire.JSON) (re
 
 		select {
 		case <-op.alive:
-			deadline = time.Now().Add(c.session.timeout())
+			deadline = time.Now().Add(c.session.Timeout())
 		default:
 		}
 		if time.Now().After(deadline) && c.patience() <= 0 {
-			return "", fault.New(fault.Timeout, "task %s made no progress for %v; allow longer with --timeout-ms", task.Get("taskId"), c.session.timeout())
+			return "", fault.New(fault.Timeout, "task %s made no progress for %v; allow longer with --timeout-ms", task.Get("taskId"), c.session.Timeout())
 		}
 		interval := time.Duration(cmp.Or(task.Get("pollIntervalMs").Int(), task.Get("pollInterval").Int(), 500)) * time.Millisecond
 		select {
 		case <-ctx.Done():
 			return "", ctx.Err()
-		case <-time.After(min(max(interval, 10*time.Millisecond), c.session.timeout())):
+		case <-time.After(min(max(interval, 10*time.Millisecond), c.session.Timeout())):
 		}
 		// The poll has an operation of its own, so that it does not use up the task's signs of life.
 		if task, err = c.request(ctx, &operation{}, "tasks/get", ref); err != nil {

@@ -15,6 +15,7 @@ import (
 
 	"mcpg/redact"
 	"mcpg/target"
+	"mcpg/target/change"
 	"mcpg/target/fault"
 	"mcpg/target/recording"
 	"mcpg/target/replay"
@@ -58,7 +59,8 @@ type Session struct {
 
 	lastID      atomic.Int64
 	connections atomic.Int64
-	transition  sync.Mutex // held while connecting or disconnecting
+	transition  sync.Mutex    // held while connecting or disconnecting
+	moved       change.Signal // of the status
 
 	mu      sync.Mutex
 	status  Status
@@ -102,6 +104,11 @@ func (s *Session) openTape(ctx context.Context) (err error) {
 	}
 	s.tape = replay.NewTape(s.log, s.options.Match)
 	if s.options.Browse {
+		if s.options.Redaction.asksForMore() {
+			if err := s.log.MaskMore(ctx, s.redactor); err != nil {
+				return err
+			}
+		}
 		go s.follow()
 		return nil
 	}
@@ -124,7 +131,7 @@ func (s *Session) startWriter() (err error) {
 	header := NewHeader(s.spec.Name, s.description)
 	hooks := recording.Hooks{Frame: s.options.OnWire}
 	if s.options.Browse {
-		hooks.Failed = func(err error) { s.warn("frames are no longer being logged: %v", err) }
+		hooks.Failed = func(err error) { s.warn("a recording is incomplete from here on: %v", err) }
 	}
 	if keepLog {
 		s.writer, s.log, err = recording.NewLive(s.options.Record, header, s.redactor, hooks)
@@ -173,6 +180,7 @@ func (s *Session) setStatus(status Status, c *conn) {
 	s.mu.Lock()
 	s.status, s.conn = status, c
 	s.mu.Unlock()
+	s.moved.Raise()
 	s.changed()
 }
 
@@ -188,7 +196,8 @@ func (s *Session) warn(format string, args ...any) {
 	}
 }
 
-func (s *Session) timeout() time.Duration {
+// Timeout is how long a request may go without a sign of life.
+func (s *Session) Timeout() time.Duration {
 	return time.Duration(min(cmp.Or(s.spec.TimeoutMs, DefaultTimeoutMs), longestTimeoutMs)) * time.Millisecond
 }
 
@@ -276,11 +285,20 @@ func (s *Session) dial() (*conn, error) {
 }
 
 // ready returns the connection, waiting for one that is being made.
-func (s *Session) ready() (*conn, error) {
-	if s.Status().State == Connecting {
-		s.transition.Lock()
-		defer s.transition.Unlock()
+func (s *Session) ready(ctx context.Context) (*conn, error) {
+	for moved := s.moved.Next(); s.Status().State == Connecting && s.life.Err() == nil; moved = s.moved.Next() {
+		select {
+		case <-moved:
+		case <-s.life.Done():
+		case <-ctx.Done():
+			return nil, s.explain(ctx.Err())
+		}
 	}
+	return s.connection()
+}
+
+// connection returns the present connection, or why there is none.
+func (s *Session) connection() (*conn, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.conn != nil {

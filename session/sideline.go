@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"strconv"
-	"time"
 
 	"mcpg/target"
 	"mcpg/target/recording"
@@ -42,20 +41,9 @@ func (l *Sideline) Receive() (wire.Frame, error) {
 	return frame, l.session.explain(err)
 }
 
-// Envelop returns params as the session would send them in a revision.
-func (s *Session) Envelop(version string, params wire.JSON) wire.JSON {
-	return (&conn{session: s}).envelop(version, params)
-}
-
-// ClientInfo is how this program introduces itself.
-func ClientInfo() wire.JSON { return clientInfo() }
-
-// Timeout is how long a request may go without a sign of life.
-func (s *Session) Timeout() time.Duration { return s.timeout() }
-
 // ConnLabel returns the Conn of the frames of the present connection.
 func (s *Session) ConnLabel() (string, error) {
-	c, err := s.ready()
+	c, err := s.connection()
 	if err != nil {
 		return "", err
 	}

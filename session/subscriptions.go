@@ -24,7 +24,7 @@ type interest struct {
 // is no error, or the server has no more. It subscribes to list changes and to
 // the given resources, and calls started once that is done.
 func (s *Session) Watch(ctx context.Context, uris []string, started func()) error {
-	c, err := s.ready()
+	c, err := s.ready(ctx)
 	if err != nil {
 		return err
 	}
@@ -47,7 +47,7 @@ func (s *Session) Watch(ctx context.Context, uris []string, started func()) erro
 
 // Subscribe asks to hear of changes to a resource, until Unsubscribe or the end of the connection.
 func (s *Session) Subscribe(ctx context.Context, uri string) error {
-	c, err := s.ready()
+	c, err := s.ready(ctx)
 	if err != nil || slices.Contains(s.Subscriptions(), uri) {
 		return err
 	}
@@ -78,7 +78,7 @@ func (s *Session) Subscribe(ctx context.Context, uri string) error {
 
 // Unsubscribe ends a subscription, if there is one.
 func (s *Session) Unsubscribe(uri string) {
-	c, err := s.ready()
+	c, err := s.connection()
 	if err != nil {
 		return
 	}
@@ -171,7 +171,7 @@ func (c *conn) outlastSessions(ctx context.Context, uris []string, subscribed in
 
 // listenStateless listens again whenever an acknowledged stream breaks.
 func (c *conn) listenStateless(ctx context.Context, wanted interest, started func()) error {
-	params := c.envelop(c.info().ProtocolVersion, wire.EmptyObject.With("notifications", wire.Marshal(wanted)))
+	params := c.session.Envelop(c.info().ProtocolVersion, wire.EmptyObject.With("notifications", wire.Marshal(wanted)))
 	for {
 		op := &operation{endless: make(chan struct{})}
 		acknowledge := sync.OnceFunc(func() { close(op.endless) })

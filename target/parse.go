@@ -20,7 +20,7 @@ const forms = "stdio:COMMAND, http(s)://URL, recording:PATH, config:FILE#NAME, a
 // Parse reads a target as users write it. config:FILE without a name stands for
 // the file's one server.
 func Parse(text string) (Spec, error) {
-	specs, err := ParseAll(text)
+	specs, _, err := ParseAll(text)
 	if err != nil {
 		return Spec{}, err
 	}
@@ -31,12 +31,11 @@ func Parse(text string) (Spec, error) {
 }
 
 // ParseAll is Parse where config:FILE stands for all of the file's servers,
-// usable or not.
-func ParseAll(text string) ([]Spec, error) {
+// usable or not. whole says that it did.
+func ParseAll(text string) (specs []Spec, whole bool, err error) {
 	text = strings.TrimSpace(text)
 	scheme, rest, _ := strings.Cut(text, ":")
 	var spec Spec
-	var err error
 	switch scheme = strings.ToLower(scheme); {
 	case text == "demo":
 		spec.Demo = true
@@ -49,14 +48,16 @@ func ParseAll(text string) ([]Spec, error) {
 	case scheme == "recording" && rest != "":
 		spec.Path = expandHome(rest)
 	case scheme == "config" && rest != "":
-		return parseConfig(rest)
+		path, name := splitConfig(rest)
+		specs, err = parseConfig(path, name)
+		return specs, name == "", err
 	default:
 		err = fmt.Errorf("%q is not a target%s; a target is %s", wire.Clip(text, 80), guess(text), forms)
 	}
 	if err == nil {
 		err = spec.Validate()
 	}
-	return []Spec{spec}, err
+	return []Spec{spec}, false, err
 }
 
 // IsTarget reports whether text is in one of the forms of a target, valid or not.
@@ -64,13 +65,6 @@ func IsTarget(text string) bool {
 	scheme, _, found := strings.Cut(text, ":")
 	return text == "demo" || strings.HasPrefix(strings.TrimSpace(text), "{") ||
 		found && slices.Contains([]string{"http", "https", "stdio", "recording", "config"}, strings.ToLower(scheme))
-}
-
-// IsWholeConfig reports whether text names a config file but no server in it.
-func IsWholeConfig(text string) bool {
-	rest, ok := strings.CutPrefix(text, "config:")
-	_, name := splitConfig(rest)
-	return ok && name == ""
 }
 
 // guess proposes the target that a person may have meant.
@@ -135,8 +129,7 @@ func splitConfig(text string) (path, name string) {
 	return path, name
 }
 
-func parseConfig(text string) ([]Spec, error) {
-	path, name := splitConfig(text)
+func parseConfig(path, name string) ([]Spec, error) {
 	servers, err := config.Load(path)
 	if err != nil {
 		return nil, err

@@ -40,7 +40,7 @@ func cancelRun(t *browse.Target, r *http.Request) (struct{}, error) {
 }
 
 func catalog(t *browse.Target, r *http.Request) ([]browse.Shelf, error) {
-	return t.Shelves(r.Context(), r.URL.Query().Has("fresh")), nil
+	return t.Shelves(r.Context(), r.URL.Query().Has("fresh"), r.URL.Query()["only"]...), nil
 }
 
 func compose(t *browse.Target, r *http.Request) (browse.Composed, error) {
@@ -65,14 +65,17 @@ func listPending(t *browse.Target, _ *http.Request) (Questions, error) {
 	return Questions{t.Pending()}, nil
 }
 
-func answerPending(t *browse.Target, r *http.Request) (Questions, error) {
-	n, err := number(r, "n")
-	if err != nil {
-		return Questions{}, err
+// answering returns the handler that gives a request's body to a question.
+func answering[Answer browse.Reply | browse.Choice](give func(*browse.Target, int, Answer) error) func(*browse.Target, *http.Request) (Questions, error) {
+	return func(t *browse.Target, r *http.Request) (Questions, error) {
+		n, err := number(r, "n")
+		if err != nil {
+			return Questions{}, err
+		}
+		answer, err := decode[Answer](r)
+		if err == nil {
+			err = give(t, n, answer)
+		}
+		return Questions{t.Pending()}, err
 	}
-	reply, err := decode[browse.Reply](r)
-	if err == nil {
-		err = t.Answer(n, reply)
-	}
-	return Questions{t.Pending()}, err
 }

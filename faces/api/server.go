@@ -12,6 +12,7 @@ import (
 	"mcpg/session/access"
 	"mcpg/session/browse"
 	"mcpg/session/library"
+	"mcpg/target"
 	"mcpg/web"
 )
 
@@ -23,9 +24,8 @@ type Options struct {
 	// Access names the users. Without it, whoever has Token is an admin.
 	Access access.File
 	Token  string
-	// ProtocolVersion and TimeoutMs go to an added target that does not set its own.
-	ProtocolVersion string
-	TimeoutMs       int
+	// Defaults are the general settings of an added target that does not have its own.
+	Defaults target.Spec
 }
 
 type server struct {

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"fmt"
 	"net/http"
 
@@ -56,8 +55,7 @@ func (s *server) add(spec target.Spec) (*browse.Target, error) {
 	if spec.Name == "." || spec.Name == ".." {
 		return nil, fmt.Errorf("a target cannot be named %q", spec.Name)
 	}
-	spec.ProtocolVersion, spec.TimeoutMs = cmp.Or(spec.ProtocolVersion, s.ProtocolVersion), cmp.Or(spec.TimeoutMs, s.TimeoutMs)
-	return s.Hub.Add(s.life, spec)
+	return s.Hub.Add(s.life, spec.With(s.Defaults).With(spec.General()))
 }
 
 func (s *server) openTargets(r *http.Request) (opened Targets, err error) {

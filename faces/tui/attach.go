@@ -36,7 +36,6 @@ func Attach(ctx context.Context, address string) (Backend, error) {
 		base: parsed.Scheme + "://" + parsed.Host + strings.TrimSuffix(parsed.EscapedPath(), "/"), token: parsed.Query().Get("token"),
 		// The token is for this address only.
 		client: &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }},
-		mirror: mirror{changed: make(chan struct{})},
 	}
 	return a, a.follow(ctx)
 }
@@ -112,14 +111,15 @@ func (a *attached) Open(ctx context.Context, opening browse.Opening) ([]browse.V
 }
 
 func (a *attached) Remove(ctx context.Context, id string) error {
-	return a.target(id).order(ctx, http.MethodDelete, "", "")
+	t := a.target(id)
+	return t.order(ctx, http.MethodDelete, t.public, "")
 }
 
 func (a *attached) Target(id string) (Target, error) { return a.target(id), nil }
 
 func (a *attached) target(id string) attachedTarget {
 	path := "/targets/" + url.PathEscape(id)
-	return attachedTarget{serve: a, public: "/api/v1" + path, private: "/api/ui" + path, ops: "/api/v1" + path + "/ops/"}
+	return attachedTarget{serve: a, public: "/api/v1" + path, private: "/api/ui" + path}
 }
 
 func (a *attached) Library() Library {
@@ -150,5 +150,5 @@ func (a *attached) Decide(ctx context.Context, id string, approve bool, reason s
 
 func (a *attached) Borrow(_ context.Context, id string) (Loan, error) {
 	path := "/review/sessions/" + url.PathEscape(id)
-	return attachedTarget{serve: a, public: "/api/v1" + path, private: "/api/ui" + path, ops: "/api/ui" + path + "/ops/"}, nil
+	return attachedTarget{serve: a, public: "/api/v1" + path, private: "/api/ui" + path}, nil
 }

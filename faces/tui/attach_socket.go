@@ -11,6 +11,7 @@ import (
 	"nhooyr.io/websocket"
 
 	"mcpg/session/browse"
+	"mcpg/target/change"
 )
 
 const (
@@ -26,14 +27,10 @@ type mirror struct {
 	hasLibrary bool
 	standing   Standing
 	lost       error
-	changed    chan struct{}
+	changed    change.Signal
 }
 
-func (m *mirror) Changed() <-chan struct{} {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.changed
-}
+func (m *mirror) Changed() <-chan struct{} { return m.changed.Next() }
 
 func (m *mirror) Views() ([]browse.View, error) {
 	m.mu.Lock()
@@ -47,12 +44,11 @@ func (m *mirror) Standing() Standing {
 	return m.standing
 }
 
-func (m *mirror) update(change func()) {
+func (m *mirror) update(edit func()) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	change()
-	close(m.changed)
-	m.changed = make(chan struct{})
+	edit()
+	m.changed.Raise()
 }
 
 // follow waits for the first state, and then keeps the mirror current in the

@@ -19,29 +19,33 @@ import (
 type attachedTarget struct {
 	serve *attached
 	// These are the starts of its paths.
-	public, private, ops string
+	public, private string
 }
 
 // order makes a request whose answer the websocket also brings.
 func (t attachedTarget) order(ctx context.Context, method, path string, body wire.JSON) error {
-	_, err := request[wire.JSON](ctx, t.serve, method, t.public+path, body)
+	_, err := request[wire.JSON](ctx, t.serve, method, path, body)
 	return err
 }
 
 func (t attachedTarget) Connect(ctx context.Context) error {
-	return t.order(ctx, http.MethodPost, "/connect", "")
+	return t.order(ctx, http.MethodPost, t.public+"/connect", "")
 }
 
 func (t attachedTarget) Disconnect(ctx context.Context) error {
-	return t.order(ctx, http.MethodPost, "/disconnect", "")
+	return t.order(ctx, http.MethodPost, t.public+"/disconnect", "")
 }
 
-func (t attachedTarget) Answer(ctx context.Context, id int, reply browse.Reply) error {
-	return t.order(ctx, http.MethodPost, "/pending/"+strconv.Itoa(id), wire.Marshal(reply))
+func (t attachedTarget) Choose(ctx context.Context, id int, choice browse.Choice) error {
+	return t.order(ctx, http.MethodPost, t.private+"/pending/"+strconv.Itoa(id), wire.Marshal(choice))
+}
+
+func (t attachedTarget) Shelves(ctx context.Context, names []string) ([]browse.Shelf, error) {
+	return request[[]browse.Shelf](ctx, t.serve, http.MethodPost, t.private+"/catalog?fresh&"+url.Values{"only": names}.Encode(), "")
 }
 
 func (t attachedTarget) Run(ctx context.Context, id, op string, params wire.JSON) (wire.JSON, error) {
-	return request[wire.JSON](ctx, t.serve, http.MethodPost, t.ops+op+"?run="+url.QueryEscape(id), params)
+	return request[wire.JSON](ctx, t.serve, http.MethodPost, t.private+"/ops/"+op+"?run="+url.QueryEscape(id), params)
 }
 
 func (t attachedTarget) Command(ctx context.Context, op string, params wire.JSON) (string, error) {
@@ -123,11 +127,9 @@ func (t attachedTarget) StartSignIn(ctx context.Context, how browse.SignInReques
 }
 
 func (t attachedTarget) PasteSignIn(ctx context.Context, address string) error {
-	_, err := request[wire.JSON](ctx, t.serve, http.MethodPost, t.private+"/sign-in/paste", wire.Marshal(api.Visit{URL: address}))
-	return err
+	return t.order(ctx, http.MethodPost, t.private+"/sign-in/paste", wire.Marshal(api.Visit{URL: address}))
 }
 
 func (t attachedTarget) CancelSignIn(ctx context.Context) error {
-	_, err := request[wire.JSON](ctx, t.serve, http.MethodDelete, t.private+"/sign-in", "")
-	return err
+	return t.order(ctx, http.MethodDelete, t.private+"/sign-in", "")
 }

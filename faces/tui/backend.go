@@ -30,9 +30,11 @@ type Target interface {
 	Doctor
 	Connect(ctx context.Context) error
 	Disconnect(ctx context.Context) error
+	// Shelves fetches the named lists afresh.
+	Shelves(ctx context.Context, names []string) ([]browse.Shelf, error)
 	Run(ctx context.Context, id, op string, params wire.JSON) (wire.JSON, error)
 	Command(ctx context.Context, op string, params wire.JSON) (string, error)
-	Answer(ctx context.Context, id int, reply browse.Reply) error
+	Choose(ctx context.Context, id int, choice browse.Choice) error
 	Wire(ctx context.Context, query browse.Query) (browse.Page[browse.Row], error)
 	Logs(ctx context.Context, query browse.Query) (browse.Page[browse.Row], error)
 	History(ctx context.Context, query browse.Query) (browse.Page[browse.Entry], error)

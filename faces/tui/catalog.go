@@ -25,8 +25,6 @@ type item struct {
 type catalogKind struct {
 	name, op, verb string
 	surfaces       []session.Surface
-	// params returns what op takes, for an item and its form's arguments.
-	params func(item, wire.JSON) (wire.JSON, error)
 	// The rest may be nil. badge is a safe remark on an item, in its list and above its form.
 	badge        func(item) (short, long string)
 	extraActions func(*catalog) []action
@@ -48,7 +46,7 @@ type catalog struct {
 	// unlisted are items asked for by name that the server's list lacks.
 	unlisted []item
 	failure  error
-	fetched  [3]int // the Catalog, epoch and frames that listed is as of
+	fetched  [2]int // the Catalog and epoch that listed is as of
 	loading  bool
 	// whenListed runs once the list is there.
 	whenListed func()
@@ -61,22 +59,15 @@ type catalog struct {
 }
 
 func newCatalog(w *workspace, kind catalogKind) *catalog {
-	return &catalog{workspace: w, catalogKind: kind, fetched: [3]int{-1}, benches: map[string]*workbench{}}
+	return &catalog{workspace: w, catalogKind: kind, fetched: [2]int{-1}, benches: map[string]*workbench{}}
 }
 
 func (c *catalog) title() string { return c.name }
 
 func (c *catalog) refresh() {
-	stamp := [3]int{c.view.Catalog, c.epoch}
-	// The client being watched may not have asked for this list yet.
-	if c.failure != nil && c.view.Log.Growing {
-		stamp[2] = c.view.Log.Frames
-	}
-	if c.ready() && !c.loading && c.fetched != stamp {
+	if stamp := [2]int{c.view.Catalog, c.epoch}; c.ready() && !c.loading && c.fetched != stamp {
 		c.fetched, c.loading = stamp, true
-		c.fetch(slices.DeleteFunc(slices.Clone(c.surfaces), func(s session.Surface) bool {
-			return !slices.Contains(c.view.Session.Offered, s.Name)
-		}))
+		c.fetch()
 	}
 	if run := c.whenListed; run != nil && !c.loading {
 		c.whenListed = nil
@@ -84,18 +75,20 @@ func (c *catalog) refresh() {
 	}
 }
 
-func (c *catalog) fetch(surfaces []session.Surface) {
+func (c *catalog) fetch() {
+	var names []string
+	for _, surface := range c.surfaces {
+		names = append(names, surface.Name)
+	}
 	c.spawn(func(ctx context.Context) func() {
 		var items []item
-		var failure error
-		for _, surface := range surfaces {
-			result, err := c.target.Run(ctx, "", strings.ReplaceAll(surface.Method, "/", "."), wire.EmptyObject)
-			// Templates have no capability of their own, so a server may well lack the method.
-			if refusal, ok := errors.AsType[*wire.RPCError](err); !ok || refusal.Code != wire.CodeMethodNotFound || surface != session.Templates {
-				failure = cmp.Or(failure, err)
+		shelves, failure := c.target.Shelves(ctx, names)
+		for _, shelf := range shelves {
+			if failure == nil && shelf.Error != nil {
+				failure = errors.New(shelf.Error.Message)
 			}
-			for definition := range result.Get(surface.Field).Elements() {
-				items = append(items, item{surface, definition.Get(surface.Key).Text(), definition})
+			for _, it := range shelf.Items {
+				items = append(items, item{c.surfaces[slices.Index(names, shelf.Surface)], it.Key, wire.JSON(it.Definition)})
 			}
 		}
 		return func() {

@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"mcpg/session/browse"
 	"mcpg/session/schema"
 	"mcpg/target/wire"
 )
@@ -112,7 +113,7 @@ func (f *form) send() {
 	if !ok {
 		return
 	}
-	problems := schema.Validate(f.schema, arguments)
+	problems := browse.Doubts(f.schema, arguments)
 	if len(problems) > 0 && arguments != f.doubted {
 		f.point(problems)
 		f.doubted = arguments

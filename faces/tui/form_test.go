@@ -52,8 +52,8 @@ func TestFormsSendWhatWasEntered(t *testing.T) {
 		{"nested and cleared", object, "down x backspace", `{}`},
 		{"root variant", variants, "space space down Bo", `{"by":"name","name":"Bo"}`},
 		{"plain variant", field(`{"anyOf":[{"type":"string"},{"type":"array","items":{"type":"string"}}]}`), "space down 5", `{"a":"5"}`},
-		{"raw JSON", text, `x ^r "b":1,`, `{"b":1,"a":"x"}`},
-		{"raw JSON and back", text, `x ^r "b":1, ^r y`, `{"a":"xy","b":1}`},
+		{"raw JSON, with a key that must be insisted on", text, `x ^r "b":1, ^s`, `{"b":1,"a":"x"}`},
+		{"raw JSON and back", text, `x ^r "b":1, ^r y ^s`, `{"a":"xy","b":1}`},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			d, _, sent := showForm(t, c.schema)

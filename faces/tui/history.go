@@ -68,11 +68,7 @@ func (w *workspace) historyActions(entry browse.Entry) []action {
 			}
 		})),
 		on("c", "copy as a command line", withExchange(func(exchange browse.Exchange) {
-			params, _ := namedParams(item{name: exchange.Subject}, exchange.Arguments)
-			if exchange.Op == "resources.read" {
-				params = uriParams(exchange.Subject)
-			}
-			w.copyCommand(exchange.Op, params)
+			w.copyCommand(exchange.Op, browse.Params(exchange.Op, exchange.Subject, exchange.Arguments))
 		})).quietly(),
 	}
 }

@@ -51,8 +51,12 @@ func (t localTarget) Command(_ context.Context, op string, params wire.JSON) (st
 	return t.Target.Command(op, params), nil
 }
 
-func (t localTarget) Answer(_ context.Context, id int, reply browse.Reply) error {
-	return t.Target.Answer(id, reply)
+func (t localTarget) Choose(_ context.Context, id int, choice browse.Choice) error {
+	return t.Target.Choose(id, choice)
+}
+
+func (t localTarget) Shelves(ctx context.Context, names []string) ([]browse.Shelf, error) {
+	return t.Target.Shelves(ctx, true, names...), nil
 }
 
 func (t localTarget) Wire(_ context.Context, query browse.Query) (browse.Page[browse.Row], error) {

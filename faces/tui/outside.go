@@ -16,7 +16,6 @@ import (
 
 	"mcpg/faces/display"
 	"mcpg/session/browse"
-	"mcpg/session/export"
 	"mcpg/target/textfile"
 )
 
@@ -42,7 +41,7 @@ func (f *writtenFiles) all() []string {
 func (a *app) writeFile(path string, fill func(context.Context, io.Writer) error, report func() string) {
 	a.warn("Writing " + path + "…")
 	a.spawn(func(context.Context) func() {
-		if err := export.ToFile(path, func(out io.Writer) error { return fill(a.lasting, out) }); err != nil {
+		if err := textfile.Write(path, func(out io.Writer) error { return fill(a.lasting, out) }); err != nil {
 			return func() { a.fail(err) }
 		}
 		a.written.add(report())

@@ -17,7 +17,7 @@ import (
 const (
 	samplingSchema = `{"type":"object","required":["text"],"properties":{"text":{"type":"string","description":"What the model says"}}}`
 	rootsSchema    = `{"type":"object","properties":{"roots":{"type":"array","items":{"type":"object","required":["uri"],
-		"properties":{"uri":{"type":"string","description":"Such as file:///srv/project"},"name":{"type":"string"}}}}}}`
+		"properties":{"uri":{"type":"string","description":"A path, or a URI"},"name":{"type":"string"}}}}}}`
 	noFieldsSchema = `{"type":"object","properties":{},"additionalProperties":false}`
 )
 
@@ -80,36 +80,25 @@ func (s *questionsScreen) selected() (browse.Pending, *form) {
 }
 
 func (s *questionsScreen) newForm(question browse.Pending) *form {
-	answering := func(requested wire.JSON, verb string, result func(wire.JSON) wire.JSON) *form {
-		return newForm(s.app, requested, verb, func(entered wire.JSON) { s.answer(question, browse.Reply{Result: result(entered)}) })
-	}
+	accept := func(entered wire.JSON) { s.choose(question, "accept", entered) }
 	switch {
 	case question.Method == session.Sampling:
-		return answering(samplingSchema, "answer", func(entered wire.JSON) wire.JSON { return session.SamplingResult(entered.Get("text").Text()) })
+		return newForm(s.app, samplingSchema, "answer", accept)
 	case question.Method == session.Roots:
-		return answering(rootsSchema, "answer", func(entered wire.JSON) wire.JSON {
-			return entered.With("roots", wire.Array(slices.Collect(entered.Get("roots").Elements())))
-		})
+		return newForm(s.app, rootsSchema, "answer", accept)
 	case question.Params.Get("mode").Str() == "url":
-		return answering(noFieldsSchema, "accept", func(wire.JSON) wire.JSON { return session.ElicitationResult("accept", "") })
+		return newForm(s.app, noFieldsSchema, "accept", func(wire.JSON) { accept("") })
 	}
 	requested := question.Params.Get("requestedSchema")
-	f := answering(requested, "accept", func(entered wire.JSON) wire.JSON { return session.ElicitationResult("accept", entered) })
+	f := newForm(s.app, requested, "accept", accept)
 	f.load(schema.WithDefaults(requested, wire.EmptyObject))
 	return f
 }
 
-func (s *questionsScreen) answer(question browse.Pending, reply browse.Reply) {
-	s.attempt(func(ctx context.Context) error { return s.target.Answer(ctx, question.ID, reply) })
-}
-
-// refuse says no in the way that the kind of question has for it.
-func (s *questionsScreen) refuse(question browse.Pending, action string) {
-	if question.Method == session.Elicitation {
-		s.answer(question, browse.Reply{Result: session.ElicitationResult(action, "")})
-	} else {
-		s.answer(question, browse.Reply{Error: &wire.RPCError{Code: -1, Message: "The user declined"}})
-	}
+func (s *questionsScreen) choose(question browse.Pending, action string, content wire.JSON) {
+	s.attempt(func(ctx context.Context) error {
+		return s.target.Choose(ctx, question.ID, browse.Choice{Action: action, Content: content})
+	})
 }
 
 func (s *questionsScreen) typing() func(tea.Msg) {
@@ -130,8 +119,8 @@ func (s *questionsScreen) actions() []action {
 	link := question.Params.Get("url").Str()
 	return append([]action{
 		on("enter right l", "answer", func() { s.filling = true }),
-		on("d", "decline", func() { s.refuse(question, "decline") }),
-		on("x", "cancel", func() { s.refuse(question, "cancel") }).when(question.Method == session.Elicitation),
+		on("d", "decline", func() { s.choose(question, "decline", "") }),
+		on("x", "cancel", func() { s.choose(question, "cancel", "") }).when(question.Method == session.Elicitation),
 		on("y", "copy link", func() { s.copy(link) }).when(link != ""),
 		on("r", "read all", func() {
 			s.overlay = &pager{}

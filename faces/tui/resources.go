@@ -6,25 +6,14 @@ import (
 
 	"mcpg/faces/display"
 	"mcpg/session"
-	"mcpg/session/schema"
-	"mcpg/target/wire"
+	"mcpg/session/browse"
 )
 
 func newResourcesScreen(w *workspace) screen {
 	return newCatalog(w, catalogKind{
 		name: "Resources", op: "resources.read", verb: "read", surfaces: []session.Surface{session.Resources, session.Templates},
-		params: resourceParams, badge: w.resourceBadge, extraActions: resourceActions,
+		badge: w.resourceBadge, extraActions: resourceActions,
 	})
-}
-
-func uriParams(uri string) wire.JSON { return wire.EmptyObject.With("uri", wire.Quote(uri)) }
-
-func resourceParams(it item, arguments wire.JSON) (wire.JSON, error) {
-	if it.surface == session.Resources {
-		return uriParams(it.name), nil
-	}
-	uri, err := schema.ExpandTemplate(it.name, arguments)
-	return uriParams(uri), err
 }
 
 func (w *workspace) resourceBadge(it item) (short, long string) {
@@ -47,7 +36,7 @@ func resourceActions(c *catalog) []action {
 	}}
 	return []action{
 		on("s", does, func() {
-			if params, ok := b.currentParams(); ok {
+			if _, params, ok := b.operation(); ok {
 				c.toggleSubscription(params.Get("uri").Str())
 			}
 		}).when(b != nil),
@@ -61,7 +50,7 @@ func (w *workspace) toggleSubscription(uri string) {
 		op, done = "resources.unsubscribe", "Unsubscribed from "+uri+"."
 	}
 	w.spawn(func(ctx context.Context) func() {
-		if _, err := w.target.Run(ctx, "", op, uriParams(uri)); err != nil {
+		if _, err := w.target.Run(ctx, "", op, browse.Params(op, uri, "")); err != nil {
 			return func() { w.fail(err) }
 		}
 		return func() { w.tell(done) }

@@ -9,7 +9,6 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
-	"github.com/pkg/browser"
 
 	"mcpg/faces/display"
 	"mcpg/session/browse"
@@ -112,10 +111,9 @@ func (p *signInPanel) actions() []action {
 	return []action{
 		on("y", "copy", func() { p.copy(address) }).when(address != ""),
 		on("o", "open browser", func() {
-			browser.Stdout, browser.Stderr = nil, nil
 			// A browser that this starts may run for long, so quitting must not wait for it.
 			go func() {
-				if err := browser.OpenURL(address); err != nil {
+				if err := display.OpenURL(address); err != nil {
 					p.send(due(func() { p.fail(fmt.Errorf("no browser could be started: %w", err)) }))
 				}
 			}()

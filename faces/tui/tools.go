@@ -1,19 +1,11 @@
 package tui
 
-import (
-	"mcpg/session"
-	"mcpg/target/wire"
-)
+import "mcpg/session"
 
 func newToolsScreen(w *workspace) screen {
 	return newCatalog(w, catalogKind{
-		name: "Tools", op: "tools.call", verb: "call", surfaces: []session.Surface{session.Tools},
-		params: namedParams, badge: effectBadge,
+		name: "Tools", op: "tools.call", verb: "call", surfaces: []session.Surface{session.Tools}, badge: effectBadge,
 	})
-}
-
-func namedParams(it item, arguments wire.JSON) (wire.JSON, error) {
-	return wire.EmptyObject.With("name", wire.Quote(it.name)).With("arguments", arguments), nil
 }
 
 func effectBadge(tool item) (short, long string) {

@@ -62,7 +62,7 @@ func (b *workbench) define(it item) {
 
 func (b *workbench) start(arguments wire.JSON) {
 	c, it := b.catalog, b.item
-	params, err := c.params(it, arguments)
+	op, params, err := browse.Operation(it.surface.Name, it.name, arguments)
 	if err != nil {
 		c.fail(err)
 		return
@@ -77,9 +77,9 @@ func (b *workbench) start(arguments wire.JSON) {
 	c.calls++
 	c.spawn(func(context.Context) func() {
 		defer cancel()
-		answer, err := c.target.Run(ctx, id, c.op, params)
+		answer, err := c.target.Run(ctx, id, op, params)
 		took := display.Duration(c.now().Sub(began))
-		result, outcome := judge(it, c.op, answer.Get("result"), err)
+		result, outcome := judge(it, op, answer.Get("result"), err)
 		result.title = outcome + " · " + took
 		return func() {
 			c.calls--
@@ -133,16 +133,16 @@ func (b *workbench) complete(name, typed string, found func([]string)) {
 	})
 }
 
-// currentParams returns the params for what the form holds, or shows why there are none.
-func (b *workbench) currentParams() (wire.JSON, bool) {
+// operation returns what the form stands for, or shows why it stands for nothing.
+func (b *workbench) operation() (op string, params wire.JSON, ok bool) {
 	arguments, ok := b.form.arguments()
 	if !ok {
 		b.catalog.focus = onForm
-		return "", false
+		return "", "", false
 	}
-	params, err := b.catalog.params(b.item, arguments)
+	op, params, err := browse.Operation(b.item.surface.Name, b.item.name, arguments)
 	b.catalog.fail(err)
-	return params, err == nil
+	return op, params, err == nil
 }
 
 func (w *workspace) copyCommand(op string, params wire.JSON) {
@@ -186,8 +186,8 @@ func (b *workbench) actions() []action {
 		on("z", "zoom the result", func() { c.zoomed = !c.zoomed }).when(reading).quietly(),
 		on("d", "definition", b.showDefinition).when(!reading),
 		on("c", "copy as a command line", func() {
-			if params, ok := b.currentParams(); ok {
-				c.copyCommand(c.op, params)
+			if op, params, ok := b.operation(); ok {
+				c.copyCommand(op, params)
 			}
 		}).quietly(),
 	}

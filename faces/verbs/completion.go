@@ -74,7 +74,7 @@ func completeTargetThen(rest cobra.CompletionFunc) cobra.CompletionFunc {
 func completeTarget(typed string) (choices []string, _ cobra.ShellCompDirective) {
 	scheme, path, _ := strings.Cut(typed, ":")
 	if file, _, found := strings.Cut(typed, "#"); found && scheme == "config" {
-		specs, _ := target.ParseAll(file) // a file that does not load has no names
+		specs, _, _ := target.ParseAll(file) // a file that does not load has no names
 		for _, spec := range specs {
 			choices = append(choices, file+"#"+spec.Name)
 		}

@@ -88,8 +88,11 @@ func (d *differ) run(ctx context.Context, word string) error {
 
 func (d *differ) before(ctx context.Context, after target.Spec) (catalog.Snapshot, error) {
 	if d.against != "" {
-		path, named := strings.CutPrefix(d.against, "recording:")
-		if !named {
+		path, err := recordingPath(d.against)
+		if err != nil {
+			return catalog.Snapshot{}, errors.New("--against takes a snapshot or a recording; give a live target to --with")
+		}
+		if path == d.against {
 			snapshot, err := catalog.Read(path)
 			if err == nil || !d.opensAsRecording(path) {
 				return snapshot, err

@@ -18,6 +18,7 @@ import (
 	"mcpg/session/export"
 	"mcpg/session/filter"
 	"mcpg/target/recording"
+	"mcpg/target/textfile"
 )
 
 func (a *app) exportCommand() *cobra.Command {
@@ -98,7 +99,7 @@ func notOverInput(rec, output string) error {
 // writeOutput has write fill the file at path, or stdout if there is none.
 func (a *app) writeOutput(path string, write func(io.Writer) error) error {
 	if path != "" {
-		return export.ToFile(path, write)
+		return textfile.Write(path, write)
 	}
 	out := bufio.NewWriterSize(a.Out, 64<<10)
 	err := write(out)

@@ -5,10 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"net/url"
 	"os"
-	"path/filepath"
 	"strings"
 	"unicode/utf8"
 
@@ -78,56 +75,39 @@ func addRedactionFlags(set *pflag.FlagSet, redaction *session.Redaction) {
 
 // apply lays the flags over a target's own settings.
 func (f *targetFlags) apply(spec target.Spec) (target.Spec, error) {
-	headers, err := pairs("--header", f.headers, "=:")
-	if err != nil {
-		return spec, err
-	}
-	env, err := pairs("--env", f.env, "=")
-	if err != nil {
-		return spec, err
-	}
-	if spec.Kind() == target.HTTP {
-		spec.Headers = overlay(spec.Headers, headers, strings.EqualFold)
-		spec.CACert = cmp.Or(f.caCert, spec.CACert)
-	} else if spec.Kind() == target.Stdio {
-		spec.Env = overlay(spec.Env, env, func(a, b string) bool { return a == b })
-		spec.Cwd = cmp.Or(f.cwd, spec.Cwd)
-	}
-	if spec.Bearer = cmp.Or(f.bearer, spec.Bearer, os.Getenv(bearerVariable)); f.bearer != "" {
-		maps.DeleteFunc(spec.Headers, func(name, _ string) bool { return strings.EqualFold(name, "Authorization") })
-	}
-	return f.tune(spec)
+	spec.Bearer = cmp.Or(spec.Bearer, os.Getenv(bearerVariable))
+	return f.lay(spec, false)
 }
 
 // tune is apply without credentials, variables or folder, which were meant for one server only.
-func (f *targetFlags) tune(spec target.Spec) (target.Spec, error) {
-	if f.timeoutMs <= 0 || f.maxFrameBytes <= 0 {
-		return spec, errors.New("--timeout-ms and --max-frame-bytes must be above 0")
+func (f *targetFlags) tune(spec target.Spec) (target.Spec, error) { return f.lay(spec, true) }
+
+func (f *targetFlags) lay(spec target.Spec, generalOnly bool) (target.Spec, error) {
+	settings, err := f.settings()
+	if generalOnly {
+		settings = settings.General()
 	}
-	if f.set.Changed("protocol-version") {
-		spec.ProtocolVersion = f.version
-	}
-	if f.set.Changed("timeout-ms") {
-		spec.TimeoutMs = f.timeoutMs
-	}
-	if spec.Unusable != nil {
-		return spec, nil
+	if spec = spec.With(settings); err != nil || spec.Unusable != nil {
+		return spec, err
 	}
 	return spec, spec.Validate()
 }
 
-func overlay(base, over map[string]string, same func(a, b string) bool) map[string]string {
-	merged := maps.Clone(over)
-	for name, value := range base {
-		replaced := false
-		for other := range over {
-			replaced = replaced || same(name, other)
-		}
-		if !replaced {
-			merged[name] = value
-		}
+// settings returns what the flags that were given say of a target.
+func (f *targetFlags) settings() (target.Spec, error) {
+	if f.timeoutMs <= 0 || f.maxFrameBytes <= 0 {
+		return target.Spec{}, errors.New("--timeout-ms and --max-frame-bytes must be above 0")
 	}
-	return merged
+	headers, headerErr := pairs("--header", f.headers, "=:")
+	env, envErr := pairs("--env", f.env, "=")
+	settings := target.Spec{Bearer: f.bearer, Headers: headers, CACert: f.caCert, Env: env, Cwd: f.cwd}
+	if f.set.Changed("protocol-version") {
+		settings.ProtocolVersion = f.version
+	}
+	if f.set.Changed("timeout-ms") {
+		settings.TimeoutMs = f.timeoutMs
+	}
+	return settings, cmp.Or(headerErr, envErr)
 }
 
 // pairs cuts each word at its first separator. An error does not quote the
@@ -180,12 +160,7 @@ func parseRoot(word string) (session.Root, error) {
 	if place == "" {
 		return session.Root{}, errors.New("--root takes NAME=URI")
 	}
-	if strings.Contains(place, "://") {
-		return session.Root{Name: name, URI: place}, nil
-	}
-	path, err := filepath.Abs(place)
-	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
-	return session.Root{Name: name, URI: uri.String()}, err
+	return session.RootAt(name, place)
 }
 
 // jsonFlag reads a flag's value as JSON, @FILE or @- for stdin. An empty value is absent.

@@ -11,10 +11,14 @@ import (
 	"mcpg/target"
 )
 
+var errRecordsOne = errors.New("--record writes one target's session, so it needs exactly one --target")
+
 // hubFlags are the flags of a face that stays open on a set of targets.
 type hubFlags struct {
 	*targetFlags
 	targets []string
+	// credited holds the HTTP targets that the flags' credentials have gone to.
+	credited []target.Spec
 }
 
 func addHubFlags(cmd *cobra.Command) *hubFlags {
@@ -31,8 +35,8 @@ func (a *app) openHub(ctx context.Context, f *hubFlags, adjust func(*session.Opt
 	if err != nil {
 		return nil, err
 	}
-	if options.Record != "" && (len(f.targets) != 1 || target.IsWholeConfig(f.targets[0])) {
-		return nil, errors.New("--record writes one target's session, so it needs exactly one --target")
+	if options.Record != "" && len(f.targets) != 1 {
+		return nil, errRecordsOne
 	}
 	adjust(&options)
 	hub := browse.NewHub(options)
@@ -45,12 +49,15 @@ func (a *app) openHub(ctx context.Context, f *hubFlags, adjust func(*session.Opt
 }
 
 func (f *hubFlags) add(ctx context.Context, hub *browse.Hub, text string) error {
-	specs, err := target.ParseAll(text)
+	specs, whole, err := target.ParseAll(text)
 	if err != nil {
 		return err
 	}
+	if whole && f.record != "" {
+		return errRecordsOne
+	}
 	// A credential given on the command line is not meant for every server in a file.
-	whole, lay := target.IsWholeConfig(text), f.apply
+	lay := f.apply
 	if whole {
 		lay = f.tune
 	}
@@ -64,6 +71,9 @@ func (f *hubFlags) add(ctx context.Context, hub *browse.Hub, text string) error 
 		}
 		if !whole {
 			added.ConnectSoon(ctx)
+		}
+		if !whole && spec.Kind() == target.HTTP {
+			f.credited = append(f.credited, spec)
 		}
 	}
 	return nil

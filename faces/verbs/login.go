@@ -5,12 +5,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 	"time"
 
-	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
 	"mcpg/faces/display"
@@ -90,8 +88,7 @@ func (a *app) showSignIn(address string) {
 
 func (a *app) openSignIn(address string) {
 	a.showSignIn(address)
-	browser.Stdout, browser.Stderr = io.Discard, io.Discard
-	if err := browser.OpenURL(address); err != nil {
+	if err := display.OpenURL(address); err != nil {
 		a.console.note("No browser could be started. If yours is on another machine, use login --no-browser.")
 	}
 }

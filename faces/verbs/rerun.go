@@ -40,7 +40,11 @@ The exit code is 5 if an answer differs, or if none was compared.`,
 			if err := format.validate(a.json); err != nil {
 				return err
 			}
-			if log, err = opening.Redaction.OpenRecording(strings.TrimPrefix(args[0], "recording:")); err != nil {
+			path, err := recordingPath(args[0])
+			if err != nil {
+				return err
+			}
+			if log, err = opening.Redaction.OpenRecording(path); err != nil {
 				return err
 			}
 			if test, err = rerun.Prepare(cmd.Context(), log, options); err != nil {

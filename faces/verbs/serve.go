@@ -11,15 +11,16 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
 	"mcpg/faces/api"
+	"mcpg/faces/display"
 	"mcpg/session"
 	"mcpg/session/access"
 	"mcpg/session/guard"
 	"mcpg/session/library"
 	"mcpg/session/showcase"
+	"mcpg/target"
 	"mcpg/target/wire"
 )
 
@@ -39,7 +40,7 @@ func (a *app) serveCommand() *cobra.Command {
 		Short: "Work with servers and recordings in a browser",
 		Long: `Serve the page and its HTTP API until Ctrl-C, and print their address with a token.
 Whoever has the token can start programs as you. More targets can be added on the page;
---bearer, --header, --env, --cwd and --ca-cert apply only to those given with --target.
+--bearer, --header, --env and --cwd apply only to those given with --target.
 
 With --library the page also reviews a folder of recordings. With --access each user signs in
 with a token of their own, and only admins can work with targets.`,
@@ -121,7 +122,7 @@ func (a *app) serve(ctx context.Context, f *serveFlags) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, hub.Close()) }()
-	options := api.Options{Hub: hub, Access: access.File(f.access), ProtocolVersion: f.version, TimeoutMs: f.timeoutMs}
+	options := api.Options{Hub: hub, Access: access.File(f.access), Defaults: target.Spec{CACert: f.caCert, ProtocolVersion: f.version, TimeoutMs: f.timeoutMs}}
 
 	if f.demo && f.library == "" {
 		show, failure := showcase.Start(ctx)
@@ -157,8 +158,7 @@ func (a *app) serve(ctx context.Context, f *serveFlags) (err error) {
 }
 
 func (a *app) openBrowser(address string) {
-	browser.Stdout, browser.Stderr = nil, nil
-	if err := browser.OpenURL(address); err != nil {
+	if err := display.OpenURL(address); err != nil {
 		a.console.warn("no browser could be started; open the address above in one")
 	}
 }

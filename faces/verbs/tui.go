@@ -1,7 +1,6 @@
 package verbs
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -89,12 +88,6 @@ func (a *app) browseLocally(ctx context.Context, flags *hubFlags, dir string) (e
 // HTTP credentials stay with the origins that they were first used for.
 func (f *hubFlags) forAdded() func(target.Spec, bool) (target.Spec, error) {
 	var mu sync.Mutex
-	var meant []target.Spec
-	for _, text := range f.targets {
-		if spec, err := target.Parse(text); err == nil && spec.Kind() == target.HTTP && !target.IsWholeConfig(text) {
-			meant = append(meant, spec)
-		}
-	}
 	return func(spec target.Spec, ofMany bool) (target.Spec, error) {
 		mu.Lock()
 		defer mu.Unlock()
@@ -102,10 +95,9 @@ func (f *hubFlags) forAdded() func(target.Spec, bool) (target.Spec, error) {
 		case ofMany:
 			return f.tune(spec)
 		case spec.Kind() != target.HTTP:
-		case len(meant) == 0:
-			meant = append(meant, spec)
-		case !slices.ContainsFunc(meant, spec.SharesOrigin):
-			spec.CACert = cmp.Or(f.caCert, spec.CACert)
+		case len(f.credited) == 0:
+			f.credited = append(f.credited, spec)
+		case !slices.ContainsFunc(f.credited, spec.SharesOrigin):
 			return f.tune(spec)
 		}
 		return f.apply(spec)

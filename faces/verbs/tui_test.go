@@ -27,8 +27,11 @@ func TestFlagsHoldForTargetsAddedOnScreen(t *testing.T) {
 	} {
 		cmd := &cobra.Command{}
 		flags := addHubFlags(cmd)
-		if err := cmd.ParseFlags([]string{"--timeout-ms=7", "--env=A=1", "--header=X-Key=k", "--target=" + c.given}); err != nil {
+		if err := cmd.ParseFlags([]string{"--timeout-ms=7", "--env=A=1", "--header=X-Key=k"}); err != nil {
 			t.Fatal(err)
+		}
+		if c.given != "" {
+			flags.credited = []target.Spec{{URL: c.given}}
 		}
 		lay := flags.forAdded()
 		var spec target.Spec

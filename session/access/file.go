@@ -18,7 +18,6 @@ import (
 	"github.com/gofrs/flock"
 	"go.yaml.in/yaml/v3"
 
-	"mcpg/session/export"
 	"mcpg/target/fault"
 	"mcpg/target/textfile"
 )
@@ -211,7 +210,7 @@ func (f File) edit(change func(accounts []account, list *yaml.Node) error) error
 	if err := change(accounts, usersOf(document.Content[0])); err != nil {
 		return err
 	}
-	return export.ToFile(string(f), func(out io.Writer) error {
+	return textfile.Write(string(f), func(out io.Writer) error {
 		encoder := yaml.NewEncoder(out)
 		encoder.SetIndent(2)
 		return errors.Join(encoder.Encode(&document), encoder.Close())

@@ -3,7 +3,7 @@ package browse
 import (
 	"cmp"
 	"context"
-	"errors"
+	"slices"
 	"sync"
 
 	"mcpg/session"
@@ -29,10 +29,12 @@ type Item struct {
 	Schema      string         `json:"schema"` // of its arguments
 }
 
-// Shelves returns each list that the server offers. They are fetched again only
-// if they have changed, or fresh is set.
-func (t *Target) Shelves(ctx context.Context, fresh bool) []Shelf {
-	list, offered := t.Known, t.Offered()
+// Shelves returns each list that the server offers, or those of them that are named.
+// They are fetched again only if they have changed, or fresh is set.
+func (t *Target) Shelves(ctx context.Context, fresh bool, names ...string) []Shelf {
+	defer t.Flush()
+	list := t.Known
+	offered := slices.DeleteFunc(t.Offered(), func(s session.Surface) bool { return len(names) > 0 && !slices.Contains(names, s.Name) })
 	if fresh {
 		list = t.List
 	}
@@ -42,8 +44,7 @@ func (t *Target) Shelves(ctx context.Context, fresh bool) []Shelf {
 		listing.Go(func() {
 			definitions, err := list(ctx, surface)
 			t.noteRefusal(surface.Method, err)
-			// Templates have no capability of their own to leave out.
-			if refusal, ok := errors.AsType[*wire.RPCError](err); ok && refusal.Code == wire.CodeMethodNotFound && surface == session.Templates {
+			if surface.Lacking(err) {
 				err = nil
 			}
 			shelves[i] = Shelf{Surface: surface.Name, Items: []Item{}, Error: FailureOf(err)}
@@ -54,6 +55,23 @@ func (t *Target) Shelves(ctx context.Context, fresh bool) []Shelf {
 	}
 	listing.Wait()
 	return shelves
+}
+
+// noticeLists has the faces list again when a client whose recording is being
+// followed has had a list. It looks at the frames after a position, and returns the last.
+func (t *Target) noticeLists(after int) int {
+	last := t.log.Len()
+	for position := after + 1; position <= last; position++ {
+		id := t.log.CallAt(position)
+		if id == 0 {
+			continue
+		}
+		call := t.log.Call(id)
+		if int(call.Response.Frame) == position && slices.ContainsFunc(session.Surfaces, func(s session.Surface) bool { return s.Method == call.Method }) {
+			t.change(func() { t.catalog++ })
+		}
+	}
+	return last
 }
 
 func itemOf(surface session.Surface, definition wire.JSON) Item {

@@ -1,8 +1,10 @@
 package browse
 
 import (
+	"strconv"
 	"strings"
 
+	"mcpg/session"
 	"mcpg/target"
 	"mcpg/target/wire"
 )
@@ -22,8 +24,13 @@ func (t *Target) Command(op string, params wire.JSON) string {
 	case arguments.Present() && !arguments.Equal(wire.EmptyObject):
 		words = append(words, "--args", string(arguments.Compact()))
 	}
-	if description.Cwd != "" {
-		words = append(words, "--cwd", description.Cwd)
+	for _, flag := range []struct{ name, value, usual string }{
+		{"--cwd", description.Cwd, ""}, {"--ca-cert", t.settings.CACert, ""}, {"--protocol-version", t.settings.ProtocolVersion, "auto"},
+		{"--timeout-ms", strconv.FormatInt(t.Timeout().Milliseconds(), 10), strconv.Itoa(session.DefaultTimeoutMs)},
+	} {
+		if flag.value != "" && flag.value != flag.usual {
+			words = append(words, flag.name, flag.value)
+		}
 	}
 	var secrets string
 	if description.BearerConfigured {

@@ -52,30 +52,46 @@ func (t *Target) Compose(draft Draft) Composed {
 		arguments = schema.WithDefaults(inputSchema, arguments)
 	}
 	composed.Arguments = arguments.Indent()
-	if composed.Warnings = schema.Validate(inputSchema, arguments); composed.Warnings == nil {
-		composed.Warnings = schema.UnknownKeys(inputSchema, arguments)
-	}
-
-	params := wire.EmptyObject.With("name", wire.Quote(draft.Key)).With("arguments", arguments)
-	switch draft.Surface {
-	case session.Tools.Name:
-		composed.Op = "tools.call"
-	case session.Prompts.Name:
-		composed.Op = "prompts.get"
-	case session.Resources.Name:
-		composed.Op, params = "resources.read", wire.EmptyObject.With("uri", wire.Quote(draft.Key))
-	case session.Templates.Name:
-		uri, err := schema.ExpandTemplate(draft.Key, arguments)
-		if err != nil {
-			composed.Errors = []schema.Problem{{Message: err.Error()}}
-			return composed
-		}
-		composed.Op, params = "resources.read", wire.EmptyObject.With("uri", wire.Quote(uri))
-	default:
+	composed.Warnings = Doubts(inputSchema, arguments)
+	if draft.Surface == "" {
 		return composed
 	}
-	composed.Params, composed.Command = string(params), t.Command(composed.Op, params)
+	op, params, err := Operation(draft.Surface, draft.Key, arguments)
+	if err != nil {
+		composed.Errors = []schema.Problem{{Message: err.Error()}}
+		return composed
+	}
+	composed.Op, composed.Params, composed.Command = op, string(params), t.Command(op, params)
 	return composed
+}
+
+// Doubts returns what a person should know before arguments are sent, and may overrule.
+func Doubts(inputSchema, arguments wire.JSON) []schema.Problem {
+	if problems := schema.Validate(inputSchema, arguments); problems != nil {
+		return problems
+	}
+	return schema.UnknownKeys(inputSchema, arguments)
+}
+
+// Operation returns what Run takes to use an item of a surface, given by their names.
+func Operation(surface, key string, arguments wire.JSON) (op string, params wire.JSON, err error) {
+	switch op = "resources.read"; surface {
+	case session.Tools.Name:
+		op = "tools.call"
+	case session.Prompts.Name:
+		op = "prompts.get"
+	case session.Templates.Name:
+		key, err = schema.ExpandTemplate(key, arguments)
+	}
+	return op, Params(op, key, arguments), err
+}
+
+// Params returns the params of an operation on a tool, prompt or URI.
+func Params(op, subject string, arguments wire.JSON) wire.JSON {
+	if strings.HasPrefix(op, "resources.") {
+		return wire.EmptyObject.With("uri", wire.Quote(subject))
+	}
+	return wire.EmptyObject.With("name", wire.Quote(subject)).With("arguments", arguments)
 }
 
 func parseArguments(text string) (wire.JSON, []schema.Problem) {

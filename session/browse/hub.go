@@ -14,6 +14,7 @@ import (
 
 	"mcpg/session"
 	"mcpg/target"
+	"mcpg/target/change"
 )
 
 // ErrNotFound is wrapped by the error for a target, question, frame or call that does not exist.
@@ -40,30 +41,21 @@ type Hub struct {
 
 	mu      sync.Mutex
 	targets []*Target
-	changed chan struct{}
+	changed change.Signal
 }
 
 // NewHub returns an empty hub whose sessions get the given options. Record,
 // which names one file, applies to the first target only.
 func NewHub(options session.Options) *Hub {
 	options.Browse = true
-	return &Hub{options: options, changed: make(chan struct{})}
+	return &Hub{options: options}
 }
 
 // Changed returns a channel that is closed at the next change to any target or
 // its log. Take it before reading, so that no change is missed.
-func (h *Hub) Changed() <-chan struct{} {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.changed
-}
+func (h *Hub) Changed() <-chan struct{} { return h.changed.Next() }
 
-func (h *Hub) touch() {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	close(h.changed)
-	h.changed = make(chan struct{})
-}
+func (h *Hub) touch() { h.changed.Raise() }
 
 // Add opens a target, unconnected. Without a name it becomes target-N.
 func (h *Hub) Add(ctx context.Context, spec target.Spec) (*Target, error) {

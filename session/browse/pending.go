@@ -72,8 +72,12 @@ func (t *Target) Answer(id int, reply Reply) error {
 	}
 	waiting := t.take(id)
 	if waiting == nil {
-		return NotFound("there is no open question %d; it may have been answered or withdrawn", id)
+		return noQuestion(id)
 	}
 	waiting.reply <- reply
 	return nil
+}
+
+func noQuestion(id int) error {
+	return NotFound("there is no open question %d; it may have been answered or withdrawn", id)
 }

@@ -17,9 +17,10 @@ import (
 // Target is a session with what a face shows around it. It is safe for concurrent use.
 type Target struct {
 	*session.Session
-	hub   *Hub
-	log   *recording.Log
-	close func() error
+	hub      *Hub
+	log      *recording.Log
+	close    func() error
+	settings target.Spec
 
 	mu       sync.Mutex
 	catalog  int
@@ -98,7 +99,7 @@ type Warning struct {
 }
 
 func newTarget(ctx context.Context, hub *Hub, spec target.Spec) (*Target, error) {
-	t := &Target{hub: hub}
+	t := &Target{hub: hub, settings: spec.General()}
 	t.signIn.Possible = spec.Kind() == target.HTTP
 	options := hub.options
 	options.Ask, options.OnWarning, options.OnNotification, options.OnChange = t.ask, t.warn, t.notified, hub.touch
@@ -115,18 +116,25 @@ func newTarget(ctx context.Context, hub *Hub, spec target.Spec) (*Target, error)
 		defer t.mu.Unlock()
 		return errors.Join(err, os.RemoveAll(t.scratch))
 	})
-	go func() {
-		for {
-			changed := t.log.Changed()
-			hub.touch()
-			select {
-			case <-changed:
-			case <-closed:
-				return
-			}
-		}
-	}()
+	go t.watchLog(closed)
 	return t, nil
+}
+
+// watchLog passes the log's changes on to the faces.
+func (t *Target) watchLog(closed <-chan struct{}) {
+	following, seen := false, 0
+	for {
+		changed := t.log.Changed()
+		if following = following || t.log.Status().Growing; following {
+			seen = t.noticeLists(seen)
+		}
+		t.hub.touch()
+		select {
+		case <-changed:
+		case <-closed:
+			return
+		}
+	}
 }
 
 // change edits the target's own state, and tells the faces.

@@ -147,6 +147,9 @@ func (a *Account) replace(ctx context.Context, stale string, moreScopes []string
 		saved.AccessToken, saved.RefreshToken, saved.Ended = "", "", errorCode(refused)
 		return true
 	})
+	if token != "" && err != nil {
+		a.config.Warn("the renewed login could not be saved, so you may have to sign in again: %v", err)
+	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.setback = errors.Join(refused, err)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -133,26 +134,10 @@ func editFile(ctx context.Context, edit func(*loginFile) (changed bool)) error {
 	if err != nil || !edit(file) {
 		return err
 	}
-	if err := replaceFile(path, file); err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, fault.Cause(err))
-	}
-	return nil
-}
-
-// replaceFile syncs before it renames: a rotated refresh token has no other copy.
-func replaceFile(path string, file *loginFile) error {
-	draft, err := os.CreateTemp(filepath.Dir(path), ".logins-*.tmp")
-	if err != nil {
-		return err
-	}
-	encoder := json.NewEncoder(draft)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	if err = errors.Join(encoder.Encode(file), draft.Sync(), draft.Close()); err == nil {
-		err = os.Rename(draft.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(draft.Name()) // the first error is the one to tell
-	}
-	return err
+	return textfile.Write(path, func(out io.Writer) error {
+		encoder := json.NewEncoder(out)
+		encoder.SetIndent("", "  ")
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(file)
+	})
 }

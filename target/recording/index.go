@@ -28,11 +28,12 @@ func (l *Log) Index(ctx context.Context) error {
 	// In this order, a file seen as finished has reached its final size.
 	growing := !l.own && locked(l.file)
 	info, err := l.file.Stat()
-	if err == nil && before.Indexed && info.Size() == before.Size && growing == before.Growing {
+	if err == nil && before.Indexed && info.Size() == l.covered && growing == before.Growing {
 		return nil
 	}
 	if err == nil {
-		l.update(func() { l.status.Size, l.status.Growing = info.Size(), growing })
+		// A file counts as growing until its tail is in the index, as those who follow it stop there.
+		l.update(func() { l.status.Size, l.status.Growing = info.Size(), growing || before.Growing })
 		err = l.indexUpTo(ctx, info.Size(), growing)
 	}
 	if ctx.Err() != nil {
@@ -40,8 +41,10 @@ func (l *Log) Index(ctx context.Context) error {
 	}
 	if err != nil {
 		err = fmt.Errorf("cannot read recording %s: %w", l.name, err)
+	} else {
+		l.covered = info.Size()
 	}
-	l.update(func() { l.status.Indexed, l.status.Err = true, err })
+	l.update(func() { l.status.Indexed, l.status.Growing, l.status.Err = true, growing, err })
 	return err
 }
 

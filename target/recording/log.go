@@ -7,9 +7,11 @@ import (
 	"sort"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"mcpg/redact"
 	"mcpg/target/calls"
+	"mcpg/target/change"
 	"mcpg/target/wire"
 )
 
@@ -21,12 +23,14 @@ type Log struct {
 	name     string
 	header   Header
 	own      bool             // this process writes the file, so nothing is missing from it
+	lost     atomic.Bool      // unless a write to it has failed
 	redactor *redact.Redactor // set if the file must be redacted as it is read
 	// converted says that file holds the frames of a capture in another format.
 	converted bool
 
-	indexing sync.Mutex // held by Index; guards lines
+	indexing sync.Mutex // held by Index; guards lines and covered
 	lines    int
+	covered  int64 // the file's size at the last pass that was completed
 
 	mu      sync.RWMutex
 	offset  int64 // how far the index reaches
@@ -34,7 +38,7 @@ type Log struct {
 	notes   []noteEntry
 	table   calls.Table
 	status  Status
-	changed chan struct{}
+	changed change.Signal
 }
 
 type span struct {
@@ -53,13 +57,6 @@ type noteEntry struct {
 	span
 	kind  string
 	after int
-}
-
-// Note is a line of a recording that is not a frame.
-type Note struct {
-	Kind  string
-	After int // the position of the frame before it
-	Raw   wire.JSON
 }
 
 // Status says how far a log has been read.
@@ -94,19 +91,14 @@ func (l *Log) Len() int { return l.Status().Frames }
 
 // Changed returns a channel that is closed at the next change to the index or
 // its status. Take it before reading, so that no change is missed.
-func (l *Log) Changed() <-chan struct{} {
-	l.mu.RLock()
-	defer l.mu.RUnlock()
-	return l.changed
-}
+func (l *Log) Changed() <-chan struct{} { return l.changed.Next() }
 
 // update changes the index and tells those who wait.
-func (l *Log) update(change func()) {
+func (l *Log) update(edit func()) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	change()
-	close(l.changed)
-	l.changed = make(chan struct{})
+	edit()
+	l.changed.Raise()
 }
 
 func (l *Log) entry(position int) frameEntry {
@@ -263,19 +255,3 @@ func (l *Log) Timed() bool { return !l.header.Untimed }
 
 // Live reports whether frames may still be added, by this process or another.
 func (l *Log) Live() bool { return l.own || l.Status().Growing }
-
-// Notes reads the notes indexed so far, skipping the first from of them.
-func (l *Log) Notes(from int) ([]Note, error) {
-	l.mu.RLock()
-	entries := l.notes[from:]
-	l.mu.RUnlock()
-	notes := make([]Note, len(entries))
-	for i, entry := range entries {
-		raw, err := l.note(entry)
-		if err != nil {
-			return nil, err
-		}
-		notes[i] = Note{Kind: entry.kind, After: entry.after, Raw: raw}
-	}
-	return notes, nil
-}

@@ -2,7 +2,6 @@ package recording
 
 import (
 	"bufio"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -73,7 +72,7 @@ func indexable(file *os.File) bool {
 
 func newLog(file *os.File, name string) (*Log, error) {
 	const longestHeader = 1 << 20
-	log := &Log{file: file, name: name, changed: make(chan struct{})}
+	log := &Log{file: file, name: name}
 	lines := bufio.NewReader(io.NewSectionReader(file, 0, longestHeader))
 	for {
 		line, err := lines.ReadString('\n')
@@ -90,41 +89,4 @@ func newLog(file *os.File, name string) (*Log, error) {
 			return nil, err
 		}
 	}
-}
-
-// NewLive starts a recording that can be read while it is written: at path,
-// or in a nameless temporary file if path is empty. Close the writer first.
-func NewLive(path string, header Header, redactor *redact.Redactor, hooks Hooks) (*Writer, *Log, error) {
-	file, err := namelessFile()
-	if err != nil {
-		return nil, nil, fmt.Errorf("cannot make a temporary log: %w", err)
-	}
-	out := io.WriteCloser(keepOpen{file})
-	if path != "" {
-		// The log keeps a file of its own, as path may be a pipe or a device.
-		named, err := Create(path)
-		if err != nil {
-			_ = file.Close()
-			return nil, nil, err
-		}
-		out = struct {
-			io.Writer
-			io.Closer
-		}{io.MultiWriter(file, named), named}
-	}
-	var log *Log
-	hooks.Written = func() {
-		if log != nil {
-			_ = log.Index(context.Background()) // the log keeps the error for Status
-		}
-	}
-	writer := NewWriter(out, header, redactor, hooks)
-	if log, err = newLog(file, "the session's log"); err == nil {
-		log.own = true
-		err = log.Index(context.Background())
-	}
-	if err != nil {
-		return nil, nil, errors.Join(fmt.Errorf("cannot start the session's log: %w", err), writer.Close(nil), file.Close())
-	}
-	return writer, log, nil
 }

@@ -75,7 +75,7 @@ func spoolRecording(source *foreign.Source, plain *os.File, path string) (*Log, 
 // spoolCapture converts another tool's capture. The temporary file has no header,
 // since what goes in one is known only at the end.
 func spoolCapture(source *foreign.Source, plain *os.File, path, server string, redactor *redact.Redactor) (*Log, error) {
-	log := &Log{file: plain, name: path, changed: make(chan struct{})}
+	log := &Log{file: plain, name: path}
 	header := Header{Kind: Kind, Version: Version, Redacted: true, Target: Target{Spec: wire.EmptyObject}}
 	out := bufio.NewWriterSize(plain, 256<<10)
 	var seq int64

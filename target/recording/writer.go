@@ -202,8 +202,8 @@ func (w *Writer) flush() {
 }
 
 // Discard is the output of a writer that is wanted only for its hooks.
-var Discard io.WriteCloser = keepOpen{io.Discard}
+var Discard io.WriteCloser = discard{io.Discard}
 
-type keepOpen struct{ io.Writer }
+type discard struct{ io.Writer }
 
-func (keepOpen) Close() error { return nil }
+func (discard) Close() error { return nil }

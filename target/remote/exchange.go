@@ -102,7 +102,7 @@ func (x *exchange) refusal() error {
 	return frame.Err()
 }
 
-// readEvents puts each event on the queue and shows it to done, until that
+// readEvents shows each event to done and puts it on the queue, until done
 // returns true or the stream ends. It reports which. position is kept up to date.
 func (x *exchange) readEvents(position *wire.EventSplitter, done func(wire.Frame) bool) (finished bool) {
 	defer x.close()
@@ -110,8 +110,8 @@ func (x *exchange) readEvents(position *wire.EventSplitter, done func(wire.Frame
 	position.Emit = func(event wire.Event) {
 		frame := x.frame(wire.HTTPEvent, event.Data, event.Truncated)
 		frame.HTTP.Event, frame.HTTP.EventID = event.Type, event.ID
+		finished = finished || done(frame) // first, as it settles what the frame's reader may rely on
 		x.put(frame)
-		finished = finished || done(frame)
 	}
 	chunk := make([]byte, 32<<10)
 	for !finished {

@@ -3,6 +3,7 @@ package remote
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"time"
 
@@ -28,6 +29,13 @@ func (t *Target) get(ctx context.Context, lastID string) (*exchange, error) {
 	}
 	x.putHead()
 	return x, nil
+}
+
+// passing reports whether a failure to open a stream may be gone at the next try.
+func passing(err error) bool {
+	refusal, ok := errors.AsType[*wire.StatusError](err)
+	return fault.Is(err, fault.Unreachable) ||
+		ok && (refusal.Status == http.StatusTooManyRequests || refusal.Status >= 500 && refusal.Status != http.StatusNotImplemented)
 }
 
 func pause(ctx context.Context, length time.Duration) bool {
@@ -66,7 +74,7 @@ func (t *Target) streamAnswer(ctx context.Context, first *exchange, request wire
 		var err error
 		if x, err = t.get(ctx, position.LastID); err == nil {
 			failures = 0
-		} else if failures++; !fault.Is(err, fault.Unreachable) {
+		} else if failures++; !passing(err) {
 			resumable = false
 		}
 	}
@@ -94,15 +102,17 @@ func (t *Target) openStandingStream(caller context.Context) {
 		for backoff := defaultRetry; ; backoff = min(2*backoff, longestRetry) {
 			x, err := t.get(ctx, position.LastID)
 			opened()
+			wait := max(position.Retry, backoff)
 			if err == nil {
 				x.readEvents(&position, func(wire.Frame) bool {
 					backoff = defaultRetry
 					return false
 				})
-			} else if !fault.Is(err, fault.Unreachable) {
+				wait = cmp.Or(position.Retry, backoff)
+			} else if !passing(err) {
 				return // 405 and the like: the server offers no such stream
 			}
-			if !pause(ctx, cmp.Or(position.Retry, backoff)) {
+			if !pause(ctx, wait) {
 				return
 			}
 		}

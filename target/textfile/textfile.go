@@ -1,5 +1,5 @@
 // Package textfile reads text as people save it: UTF-8 with or without a
-// byte-order mark, or UTF-16 from a PowerShell redirect.
+// byte-order mark, or UTF-16 from a PowerShell redirect. It writes files atomically.
 package textfile
 
 import (

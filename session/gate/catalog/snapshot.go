@@ -5,7 +5,6 @@ package catalog
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -40,10 +39,8 @@ func Take(ctx context.Context, s *session.Session, surfaces []session.Surface) (
 		if slices.Contains(s.Offered(), surface) {
 			items, err = s.List(ctx, surface)
 		}
-		// Templates have no capability of their own, so a server may lack the method.
-		refusal, refused := errors.AsType[*wire.RPCError](err)
 		switch {
-		case err == nil, surface == session.Templates && refused && refusal.Code == wire.CodeMethodNotFound:
+		case err == nil, surface.Lacking(err):
 		case fault.Is(err, fault.NotRecorded):
 			return Snapshot{}, fmt.Errorf("%w; name the lists that it does hold with --only", err)
 		default:

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"mcpg/session"
 	"mcpg/target/remote"
 	"mcpg/target/wire"
@@ -19,6 +21,8 @@ type line struct {
 	side *session.Sideline
 	http *remote.Target // nil on stdio
 	life context.Context
+
+	declining errgroup.Group
 
 	mu      sync.Mutex
 	count   int
@@ -32,6 +36,7 @@ func dial(s *session.Session) (*line, error) {
 	}
 	life, end := context.WithCancelCause(context.Background())
 	l := &line{side: side, life: life, waiting: map[string]chan wire.Message{}}
+	l.declining.SetLimit(100)
 	l.http, _ = side.Target.(*remote.Target)
 	go func() { end(l.pump()) }()
 	return l, nil
@@ -54,7 +59,7 @@ func (l *line) pump() error {
 		for _, m := range frame.Messages() {
 			switch {
 			case m.Kind == wire.Request:
-				go l.decline(m)
+				l.declining.TryGo(func() error { return l.decline(m) }) // a flood goes unanswered
 			case m.Kind == wire.Notification:
 				l.deliver(m.Params.Get("_meta", wire.MetaSubscriptionID), m)
 			case m.ID.Present():
@@ -78,12 +83,13 @@ func (l *line) deliver(id wire.JSON, m wire.Message) {
 	}
 }
 
-func (l *line) decline(request wire.Message) {
+// decline answers a request of the server's. The log shows a failure.
+func (l *line) decline(request wire.Message) error {
 	answer := wire.NewError(request.ID, &wire.RPCError{Code: wire.CodeMethodNotFound, Message: "this connection only probes"})
 	if request.Method == "ping" {
 		answer = wire.NewResult(request.ID, wire.EmptyObject)
 	}
-	_ = l.side.Target.Send(l.life, wire.Frame{Body: string(answer)}) // the log shows a failure
+	return l.side.Target.Send(l.life, wire.Frame{Body: string(answer)})
 }
 
 // newID returns a request id from which the judge can read a probe's name.

@@ -80,14 +80,13 @@ func (p *prober) declares(capability ...string) bool {
 func (p *prober) listOffered() error {
 	for _, surface := range p.session.Offered() {
 		items, err := p.session.List(p.ctx, surface)
-		refusal, refused := errors.AsType[*wire.RPCError](err)
 		switch {
 		case err == nil:
 			p.judge.ledger[declaredCapabilities].held = true
 			if surface == session.Prompts {
 				p.prompts = items
 			}
-		case refused && refusal.Code == wire.CodeMethodNotFound && surface == session.Templates:
+		case surface.Lacking(err):
 		case fault.Is(err, fault.JSONRPC), fault.Is(err, fault.Protocol):
 			detail := p.session.Redact(wire.Quote(fmt.Sprintf("the server declares %s, and %s fails: %v", surface.Capability, surface.Method, err)))
 			p.judge.ledger.add(declaredCapabilities, Fail, func() *Excerpt { return p.lastFrameOf(surface.Method) }, detail.Str())

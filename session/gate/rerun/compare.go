@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"mcpg/session/filter"
 	"mcpg/target/replay"
 	"mcpg/target/wire"
 )
@@ -43,21 +44,7 @@ func (p pattern) covers(path []string) bool {
 	case p[0] == "**":
 		return p[1:].covers(path) || len(path) > 0 && p.covers(path[1:])
 	}
-	return len(path) > 0 && globs(p[0], path[0]) && p[1:].covers(path[1:])
-}
-
-func globs(glob, text string) bool {
-	prefix, rest, wild := strings.Cut(glob, "*")
-	text, ok := strings.CutPrefix(text, prefix)
-	if !wild || !ok {
-		return ok && text == ""
-	}
-	for i := range len(text) + 1 {
-		if globs(rest, text[i:]) {
-			return true
-		}
-	}
-	return false
+	return len(path) > 0 && filter.Glob(p[0], path[0]) && p[1:].covers(path[1:])
 }
 
 // held returns the object or array that a string holds as JSON, if it does.

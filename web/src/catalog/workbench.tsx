@@ -1,9 +1,9 @@
 import { useMemo, useState } from "preact/hooks";
-import { call, ui, v1 } from "../data/api";
+import { call, ui } from "../data/api";
 import { bytes } from "../data/format";
 import { isSubmitKey, useWindowEvent } from "../data/hooks";
 import { Json } from "../data/json";
-import { href, sessionOfTarget } from "../data/route";
+import { href } from "../data/route";
 import type { Item, Surface, Target } from "../data/types";
 import { FormFields, FormMode, FormVerdict, useForm } from "../form/form";
 import { Button, copy } from "../ui/button";
@@ -50,18 +50,16 @@ export function Workbench({ target, surface, item }: { target: Target; surface: 
     const others = Object.entries(form.draft.value.state.children ?? {}).filter(([other, state]) => other !== name && state.text);
     const context = { arguments: Object.fromEntries(others.map(([other, state]) => [other, state.text])) };
     type Answer = { result?: { completion?: { values?: unknown } } };
-    const { result } = await call<Answer>("POST", v1(id, "/ops/completion.complete"), {
+    const { result } = await call<Answer>("POST", ui(id, "/ops/completion.complete"), {
       ref,
       argument: { name, value },
       context,
     });
     return [result?.completion?.values ?? []].flat().slice(0, 100).map(String);
   };
-  // A library serves a session's forms, but none of the other operations.
-  const operable = ready && !sessionOfTarget(id);
   // The first revision has completions, but no capability that says so.
   const completes =
-    operable && surface !== "tools" && (session.capabilities?.completions || session.negotiated_version === "2024-11-05");
+    ready && surface !== "tools" && (session.capabilities?.completions || session.negotiated_version === "2024-11-05");
   const uri = Json.of(form.composed?.params ?? "").get("uri").str;
 
   return (
@@ -92,7 +90,7 @@ export function Workbench({ target, surface, item }: { target: Target; surface: 
                 {form.overruling ? "Send anyway" : verbs[surface]}
                 <kbd>{submitKeys}</kbd>
               </Button>
-              {uri && operable && session.capabilities?.resources?.subscribe && <Subscription target={target} uri={uri} />}
+              {uri && ready && session.capabilities?.resources?.subscribe && <Subscription target={target} uri={uri} />}
               <Button kind="quiet" icon="terminal" title="Copy as an mcpg command" onClick={copyCommand}>
                 <span class="if-roomy">Copy command</span>
               </Button>
@@ -127,7 +125,7 @@ export function Workbench({ target, surface, item }: { target: Target; surface: 
 function Subscription({ target, uri }: { target: Target; uri: string }) {
   const on = target.subscriptions.includes(uri);
   return (
-    <Button onClick={() => call("POST", v1(target.id, `/ops/resources.${on ? "unsubscribe" : "subscribe"}`), { uri })}>
+    <Button onClick={() => call("POST", ui(target.id, `/ops/resources.${on ? "unsubscribe" : "subscribe"}`), { uri })}>
       {on ? "Unsubscribe" : "Subscribe"}
     </Button>
   );

@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
-import { useMemo, useState } from "preact/hooks";
-import { call, messageOf, v1 } from "../data/api";
+import { useMemo } from "preact/hooks";
+import { call, ui } from "../data/api";
 import { webUrl } from "../data/format";
 import { epoch, rawTarget, targets } from "../data/hub";
 import { Json } from "../data/json";
@@ -66,7 +66,7 @@ interface Props {
   /** Names what has been typed, so that it outlasts a reload. */
   memory: string[];
   dialog: { title: string; onClose: () => void };
-  /** Sends a browse.Reply, given as JSON text or as plain data. */
+  /** Sends a browse.Choice, given as JSON text or as plain data. */
   reply: (body: string | object) => Promise<void>;
 }
 
@@ -75,7 +75,7 @@ function Question({ target, id, method, title, onClose }: { target: string; id: 
     const all = rawTarget(target).get("pending").entries(Infinity);
     return all.find(([, question]) => question.get("id").text === String(id))?.[1].get("params") ?? Json.of("");
   }, [target, id]);
-  const reply = (body: string | object) => attempt(() => call("POST", v1(target, `/pending/${id}`), body));
+  const reply = (body: string | object) => attempt(() => call("POST", ui(target, `/pending/${id}`), body));
   const Kind =
     method === "roots/list"
       ? Roots
@@ -98,14 +98,10 @@ function Question({ target, id, method, title, onClose }: { target: string; id: 
 function Refusals({ reply }: Pick<Props, "reply">) {
   return (
     <>
-      <Button
-        kind="quiet"
-        title="Tell the server that no choice was made"
-        onClick={() => reply({ result: { action: "cancel" } })}
-      >
+      <Button kind="quiet" title="Tell the server that no choice was made" onClick={() => reply({ action: "cancel" })}>
         Cancel
       </Button>
-      <Button onClick={() => reply({ result: { action: "decline" } })}>Decline</Button>
+      <Button onClick={() => reply({ action: "decline" })}>Decline</Button>
     </>
   );
 }
@@ -115,7 +111,7 @@ function Elicitation({ target, params, memory, dialog, reply }: Props) {
   const accept = async () => {
     const composed = await form.submit();
     if (!composed) return;
-    await reply(`{"result":{"action":"accept","content":${composed.arguments}}}`);
+    await reply(`{"action":"accept","content":${composed.arguments}}`);
     form.reset();
   };
   return (
@@ -136,7 +132,7 @@ function Visit({ params, dialog, reply }: Props) {
   const url = webUrl(address);
   const visit = () => {
     open(url, "_blank", "noreferrer");
-    return reply({ result: { action: "accept" } });
+    return reply({ action: "accept" });
   };
   return (
     <Dialog
@@ -161,16 +157,8 @@ function Visit({ params, dialog, reply }: Props) {
 
 function Sampling({ target, params, memory, dialog, reply }: Props) {
   const answer = stored(memory, "");
-  const send = () =>
-    reply({
-      result: {
-        role: "assistant",
-        model: "mcpg-inspector",
-        stopReason: "endTurn",
-        content: { type: "text", text: answer.value },
-      },
-    });
-  const refuse = () => reply({ error: { code: -1, message: "The user rejected the sampling request" } });
+  const send = () => reply({ action: "accept", content: { text: answer.value } });
+  const refuse = () => reply({ action: "decline" });
   const messages = useMemo(() => params.get("messages"), [params]);
   return (
     <Dialog {...dialog} actions={<Button onClick={refuse}>Reject</Button>} submit={{ label: "Send", onClick: send }}>
@@ -197,28 +185,14 @@ function Sampling({ target, params, memory, dialog, reply }: Props) {
   );
 }
 
-function rootOf(line: string): { uri: string } {
-  if (line.includes("://")) return { uri: line };
-  if (!/^([A-Za-z]:)?[\\/]/.test(line)) throw new Error(`${line} is neither a URI nor an absolute path.`);
-  const path = line.replaceAll("\\", "/").replace(/^\/?/, "/");
-  return { uri: `file://${encodeURI(path).replace(/[?#]/g, encodeURIComponent)}` };
-}
-
 function Roots({ target, dialog, reply }: Props) {
   const text = stored(["roots", target], "");
-  const [error, setError] = useState("");
   const lines = text.value
     .split("\n")
     .map((line) => line.trim())
     .filter(Boolean);
-  const send = () => {
-    try {
-      void reply({ result: { roots: lines.map(rootOf) } });
-    } catch (failure) {
-      setError(messageOf(failure));
-    }
-  };
-  const refuse = () => reply({ error: { code: -32601, message: "The user gave no roots" } });
+  const send = () => reply({ action: "accept", content: { roots: lines.map((uri) => ({ uri })) } });
+  const refuse = () => reply({ action: "decline" });
   return (
     <Dialog
       {...dialog}
@@ -236,7 +210,6 @@ function Roots({ target, dialog, reply }: Props) {
           }}
         />
       </Labelled>
-      {error && <Notice tone="bad">{error}</Notice>}
       <p class="muted">
         To answer this every time, start serve with <code>--root NAME=URI</code>.
       </p>

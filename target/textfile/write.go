@@ -1,8 +1,8 @@
-package export
+package textfile
 
 import (
 	"bufio"
-	"errors"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -11,15 +11,15 @@ import (
 	"mcpg/target/fault"
 )
 
-// ToFile has write fill a private file, which appears at path whole or not at
+// Write has write fill a private file, which appears at path whole or not at
 // all. A device or pipe at path is written to as it is.
-func ToFile(path string, write func(io.Writer) error) error {
+func Write(path string, write func(io.Writer) error) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		file, err := os.OpenFile(path, os.O_WRONLY, 0)
 		if err != nil {
 			return cannotWrite(path, err)
 		}
-		return fill(file, path, write)
+		return cmp.Or(fill(file, path, write), cannotWrite(path, file.Close()))
 	}
 	if real, err := filepath.EvalSymlinks(path); err == nil {
 		path = real
@@ -32,6 +32,9 @@ func ToFile(path string, write func(io.Writer) error) error {
 		return cannotWrite(path, err)
 	}
 	if err = fill(draft, path, write); err == nil {
+		err = cannotWrite(path, draft.Sync()) // or a crash could leave an empty file in place of the old one
+	}
+	if err = cmp.Or(err, cannotWrite(path, draft.Close())); err == nil {
 		err = cannotWrite(path, os.Rename(draft.Name(), path))
 	}
 	if err != nil {
@@ -44,7 +47,7 @@ func fill(file *os.File, path string, write func(io.Writer) error) error {
 	buffered := bufio.NewWriterSize(file, 64<<10)
 	err := write(buffered)
 	// A buffered writer keeps its first error, so a full disk is told as that whatever write made of it.
-	if failure := errors.Join(buffered.Flush(), file.Close()); failure != nil {
+	if failure := buffered.Flush(); failure != nil {
 		return cannotWrite(path, failure)
 	}
 	return err
