@@ -162,9 +162,12 @@ func (c *conn) routeMalformed(frame wire.Frame, message wire.Message) {
 	quoted := string(wire.Quote(wire.Clip(frame.Body, 120)))
 	c.mu.Lock()
 	c.rubbish++
-	c.lastRubbish = "text that is not JSON-RPC, such as " + quoted
+	blank := strings.TrimSpace(frame.Body) == ""
+	if !blank {
+		c.lastRubbish = "text that is not JSON-RPC, such as " + quoted
+	}
 	// A whole HTTP body that is no answer is quoted by its request's error.
-	flood, first := c.rubbish >= mostRubbish, !c.warned && strings.TrimSpace(frame.Body) != "" && frame.Channel != wire.HTTPResponse
+	flood, first := c.rubbish >= mostRubbish, !c.warned && !blank && frame.Channel != wire.HTTPResponse
 	c.warned = c.warned || first
 	c.mu.Unlock()
 	if first && frame.Channel == wire.HTTPEvent {

@@ -130,6 +130,11 @@ func (c *conn) answer(ctx context.Context, question Question) (wire.JSON, error)
 		return "", &wire.RPCError{Code: wire.CodeMethodNotFound, Message: "this client has no method " + question.Method}
 	}
 	if result := c.session.options.Stubs.answer(question); result != "" {
+		if question.Method == Elicitation && result.Get("content").Present() {
+			for _, problem := range schema.Validate(question.Params.Get("requestedSchema"), result.Get("content")) {
+				c.session.warn("--elicit-stub does not fit the server's form: %s", problem.Message)
+			}
+		}
 		return result, nil
 	}
 	if result, err := c.askPerson(ctx, question); !errors.Is(err, ErrNobodyToAsk) {

@@ -184,8 +184,10 @@ func (c *conn) timedOut(method string) error {
 	if clues != "" {
 		clues = "\nit did send " + clues
 	}
-	if child, ok := c.target.(interface{ LastStderr() string }); ok && child.LastStderr() != "" {
-		clues += "\nthe end of its stderr:\n" + child.LastStderr()
+	if child, ok := c.target.(interface{ Clues() []string }); ok {
+		for _, clue := range child.Clues() {
+			clues += "\n" + clue
+		}
 	}
 	return fault.New(fault.Timeout, "the server did not answer %s within %v; allow longer with --timeout-ms, or see the traffic with --wire%s",
 		method, c.session.Timeout(), clues)

@@ -103,9 +103,16 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetOut(a.Out)
 	root.SetErr(a.Err)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if slices.ContainsFunc(cmd.Flags().Args(), isBareProgram) {
+			return fmt.Errorf("%w; if it is the server's, quote the whole target: 'stdio:COMMAND ARG…'", err)
+		}
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	return root
+}
+
+func isBareProgram(arg string) bool {
+	return strings.HasPrefix(arg, "stdio:") && !strings.Contains(arg, " ")
 }
 
 func init() { cobra.EnableCommandSorting = false }

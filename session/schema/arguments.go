@@ -32,6 +32,9 @@ func Arguments(inputSchema, base wire.JSON, words []string) (wire.JSON, error) {
 	for _, text := range words {
 		key, value, found := strings.Cut(text, "=")
 		key, isJSON := strings.CutSuffix(key, ":")
+		if strings.HasPrefix(text, "{") {
+			return "", fmt.Errorf("%s is not KEY=VALUE; give a whole JSON object after --args", shorten(text))
+		}
 		if !found || key == "" {
 			return "", fmt.Errorf("%q is not an argument: write KEY=VALUE or KEY:=JSON", text)
 		}

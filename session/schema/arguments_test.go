@@ -85,6 +85,7 @@ func TestArgumentsErrors(t *testing.T) {
 	}{
 		{"a=x", "", `argument a: expected a number, not "x"; to send another type anyway, write a:=JSON`},
 		{"id=\xff", "", `argument "id" is not UTF-8`},
+		{`{"a":"b=c"}`, "", "after --args"},
 		{"n=1.5", "", "argument n: expected an integer"},
 		{"on=yes", "", "argument on: expected a boolean"},
 		{"tags=x", "", "argument tags: expected a number"},

@@ -3,7 +3,6 @@ package stdio
 import (
 	"context"
 	"io"
-	"strings"
 	"sync"
 	"time"
 
@@ -26,9 +25,7 @@ type Target struct {
 	writing chan struct{} // holds a token while a line is being written
 	closing chan struct{}
 	close   sync.Once
-
-	mu         sync.Mutex
-	lastStderr []string
+	output  output
 }
 
 // NewTarget takes over a server's streams.
@@ -42,25 +39,17 @@ func (t *Target) read(stream io.Reader, channel wire.Channel, maxFrameBytes int)
 	done := make(chan struct{})
 	lines := &wire.LineSplitter{Max: maxFrameBytes, Emit: func(line string, truncated bool) {
 		if channel == wire.Stderr {
-			t.rememberStderr(line)
+			t.output.addStderr(line)
 		}
 		_ = t.queue.Put(wire.Frame{Direction: wire.Received, Channel: channel, Body: line, Truncated: truncated}) // fails only once closed
 	}}
 	go func() {
 		defer close(done)
-		_, _ = io.Copy(lines, stream) // any error is the end of the stream
+		_, _ = io.Copy(watched{lines, channel, &t.output}, stream) // any error is the end of the stream
+		t.output.setUnfinished(channel, nil)
 		lines.Flush()
 	}()
 	return done
-}
-
-func (t *Target) rememberStderr(line string) {
-	const kept, longest = 12, 2000
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if line = strings.TrimRight(line, "\r"); strings.TrimSpace(line) != "" {
-		t.lastStderr = append(t.lastStderr[max(0, len(t.lastStderr)-kept+1):], wire.Clip(line, longest))
-	}
 }
 
 // supervise waits for the first sign of the end, stops the server, and ends
@@ -87,7 +76,7 @@ func (t *Target) supervise(stdoutDone, stderrDone <-chan struct{}) {
 		t.queue.End(wire.ErrClosed)
 		return
 	}
-	t.queue.End(fault.New(fault.Unreachable, "%w", &Death{Exit: exit, Stderr: t.LastStderr()}))
+	t.queue.End(fault.New(fault.Unreachable, "%w", &Death{Exit: exit, Stderr: t.output.stderrTail()}))
 }
 
 // Death is the end of a server that nobody asked to end.
@@ -103,12 +92,8 @@ func (d *Death) Error() string {
 	return "the server " + d.Exit.String() + "; the end of its stderr:\n" + d.Stderr
 }
 
-// LastStderr returns the server's latest lines on stderr.
-func (t *Target) LastStderr() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return strings.Join(t.lastStderr, "\n")
-}
+// Clues returns lines that may explain why the server has not answered.
+func (t *Target) Clues() []string { return t.output.clues() }
 
 // Send writes a frame's body as one line.
 func (t *Target) Send(ctx context.Context, frame wire.Frame) error {

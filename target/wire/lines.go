@@ -65,6 +65,9 @@ func (s *LineSplitter) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
+// Unfinished returns the start of a line that has not ended, until the next Write.
+func (s *LineSplitter) Unfinished() []byte { return s.partial.text }
+
 // Flush emits a last line that had no line end.
 func (s *LineSplitter) Flush() {
 	if len(s.partial.text) > 0 && !s.partial.over {

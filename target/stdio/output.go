@@ -1,0 +1,94 @@
+package stdio
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"mcpg/target/wire"
+)
+
+// How much of stderr an error quotes.
+const (
+	mostLines       = 30
+	mostBytes       = 4000
+	longestLine     = 2000
+	mostStackFrames = 2 // in a row: Node and Java put the cause above them
+)
+
+// output remembers enough of what a server wrote to explain its silence or death.
+type output struct {
+	mu           sync.Mutex
+	stderr       []string
+	stderrBytes  int
+	stackFrames  int
+	stderrPrompt string // a line that has not ended
+	wroteStdout  bool
+	stdoutOpen   int // the length of a line that has not ended
+}
+
+// watched splits a stream into lines, and tells output what is left over.
+type watched struct {
+	lines   *wire.LineSplitter
+	channel wire.Channel
+	output  *output
+}
+
+func (w watched) Write(p []byte) (int, error) {
+	n, err := w.lines.Write(p)
+	w.output.setUnfinished(w.channel, w.lines.Unfinished())
+	return n, err
+}
+
+func (o *output) setUnfinished(channel wire.Channel, line []byte) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if channel == wire.Stderr {
+		o.stderrPrompt = wire.Clip(string(line[:min(len(line), longestLine+1)]), longestLine)
+	} else {
+		o.wroteStdout, o.stdoutOpen = true, len(line)
+	}
+}
+
+func (o *output) addStderr(line string) {
+	trimmed := strings.TrimSpace(line)
+	if trimmed == "" {
+		return
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if !strings.HasPrefix(trimmed, "at ") {
+		o.stackFrames = 0
+	} else if o.stackFrames++; o.stackFrames == mostStackFrames+1 {
+		line = "    …"
+	} else if o.stackFrames > mostStackFrames {
+		return
+	}
+	line = wire.Clip(strings.TrimRight(line, "\r"), longestLine)
+	o.stderr, o.stderrBytes = append(o.stderr, line), o.stderrBytes+len(line)
+	for len(o.stderr) > mostLines || o.stderrBytes > mostBytes {
+		o.stderr, o.stderrBytes = o.stderr[1:], o.stderrBytes-len(o.stderr[0])
+	}
+}
+
+func (o *output) stderrTail() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return strings.TrimRight(strings.Join(append(slices.Clip(o.stderr), o.stderrPrompt), "\n"), " \n")
+}
+
+func (o *output) clues() (clues []string) {
+	tail := o.stderrTail()
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if !o.wroteStdout {
+		clues = append(clues, "it has written nothing on stdout: check that the target quotes the whole command, and that the server speaks stdio and flushes each message")
+	} else if o.stdoutOpen > 0 {
+		clues = append(clues, fmt.Sprintf("its last %d bytes on stdout have no newline after them, which must end each message", o.stdoutOpen))
+	}
+	if tail != "" {
+		clues = append(clues, "the end of its stderr:\n"+tail)
+	}
+	return clues
+}
