@@ -180,6 +180,8 @@ func (c *conn) initialize(ctx context.Context, version string, insist bool) (wir
 	result, err := c.roundTrip(ctx, &operation{}, c.nextID(), "initialize", params)
 	info := wire.ParseServerInfo(result)
 	switch {
+	case insist && rpcCode(err) == wire.CodeUnsupportedVersion:
+		err = fault.New(fault.Protocol, "the server does not speak %s, so try --protocol-version auto: %w", version, err)
 	case err != nil, info.ProtocolVersion == version:
 	case info.ProtocolVersion == "":
 		err = fault.New(fault.Protocol, "the answer to initialize has no protocolVersion: %s", wire.Clip(string(result), 200))

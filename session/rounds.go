@@ -32,6 +32,8 @@ func (c *conn) perform(ctx context.Context, op *operation, method string, params
 			return c.awaitTask(ctx, op, result)
 		case params.Get("task") != "" && result.Get("task", "taskId") != "":
 			return c.awaitTask(ctx, op, result.Get("task"))
+		case c.modern() && kind != "" && kind != "complete" && kind != "input_required":
+			return "", fault.New(fault.Protocol, "the result of %s has the unknown resultType %q; the send verb shows it", method, wire.Clip(kind, 80))
 		case kind != "input_required":
 			return result, nil
 		}

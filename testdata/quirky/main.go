@@ -3,7 +3,8 @@
 //
 // On any transport:
 //
-//	modern             speak 2026-07-28 as well as the older era
+//	modern[=only]      speak 2026-07-28 as well as the older era, or alone
+//	resultType=T       give tools' results this type
 //	version=V          answer initialize with V, whatever was asked
 //	silent=METHOD      never answer METHOD
 //	exit=METHOD        exit on METHOD

@@ -40,6 +40,9 @@ func (r request) reply(format string, args ...any) {
 	result := wire.JSON(fmt.Sprintf(format, args...))
 	if r.modern() && result.Get("resultType") == "" {
 		result = result.With("resultType", `"complete"`)
+		if r.Method == "tools/call" && has("resultType") {
+			result = result.With("resultType", wire.Quote(habits["resultType"]))
+		}
 	}
 	r.send(wire.NewResult(r.ID, result))
 }
@@ -75,6 +78,8 @@ func (r request) handle() {
 
 func (r request) answer() {
 	switch method := r.Method; {
+	case method == "initialize" && habits["modern"] == "only":
+		r.fail(wire.CodeUnsupportedVersion, "unsupported version")
 	case method == "initialize":
 		version := cmp.Or(habits["version"], r.Params.Get("protocolVersion").Str())
 		r.reply(`{"protocolVersion":%q,%s,"serverInfo":%s,"instructions":"Expect trouble."}`, version, capabilities, serverInfo)
