@@ -93,7 +93,8 @@ func (r Redaction) OpenRecording(path string) (*recording.Log, error) {
 	return recording.Open(path, redactor)
 }
 
-func (r Redaction) asksForMore() bool { return len(r.Keys)+len(r.Patterns) > 0 }
+// AsksForMore reports whether anything is to be masked beyond what always is.
+func (r Redaction) AsksForMore() bool { return len(r.Keys)+len(r.Patterns) > 0 }
 
 // OpenMasked is OpenRecording for those who pass on what they read: the keys and
 // patterns are masked in a file that this program wrote, too.
@@ -103,7 +104,7 @@ func (r Redaction) OpenMasked(ctx context.Context, path string) (*recording.Log,
 		return nil, err
 	}
 	log, err := Redaction{}.OpenRecording(path)
-	if err != nil || !r.asksForMore() {
+	if err != nil || !r.AsksForMore() {
 		return log, err
 	}
 	if err := log.MaskMore(ctx, stricter); err != nil {

@@ -104,7 +104,7 @@ func (s *Session) openTape(ctx context.Context) (err error) {
 	}
 	s.tape = replay.NewTape(s.log, s.options.Match)
 	if s.options.Browse {
-		if s.options.Redaction.asksForMore() {
+		if s.options.Redaction.AsksForMore() {
 			if err := s.log.MaskMore(ctx, s.redactor); err != nil {
 				return err
 			}

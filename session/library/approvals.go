@@ -122,5 +122,6 @@ func (r Reader) Decide(ctx context.Context, id string, approve bool, reason stri
 		return Approval{}, err
 	}
 	at.mark = &mark{Step: at.mark.Step, Tool: at.mark.Tool, Approval: &decided}
-	return approvalOf(at), r.library.Refresh(ctx)
+	r.library.showChange(ctx)
+	return approvalOf(at), nil
 }

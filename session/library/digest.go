@@ -26,8 +26,6 @@ type facts struct {
 	Integrity                recording.Integrity
 	// Unnamed says that the server never gave its name, so that Server is the target's.
 	Unnamed bool `json:",omitempty"`
-	// Masking identifies the redaction that another tool's file was read with.
-	Masking uint32 `json:",omitempty"`
 
 	tallies
 	// These are what a filter looks at: each distinct value among the steps.

@@ -10,7 +10,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,6 +18,7 @@ import (
 	"sync/atomic"
 
 	"mcpg/session"
+	"mcpg/target/change"
 	"mcpg/target/fault"
 	"mcpg/target/recording"
 )
@@ -51,7 +51,6 @@ type State struct {
 type Library struct {
 	dir     string
 	options Options
-	masking uint32 // identifies options.Redaction
 	opened  opened
 
 	refreshing sync.Mutex // held by Refresh; guards files and aside
@@ -63,7 +62,7 @@ type Library struct {
 	index   *index
 	shelf   *shelf
 	state   State
-	changed chan struct{}
+	changed change.Signal
 }
 
 // shelf is the library at one moment. It never changes.
@@ -88,8 +87,7 @@ func Open(dir string, options Options) (*Library, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read library %s: %w", dir, fault.Cause(err))
 	}
-	masking := crc32.ChecksumIEEE(fmt.Appendf(nil, "%q", options.Redaction)) | 1
-	return &Library{dir: dir, options: options, masking: masking, shelf: &shelf{}, changed: make(chan struct{})}, nil
+	return &Library{dir: dir, options: options, shelf: &shelf{}}, nil
 }
 
 // Close releases the cache and any open session. Watch must have returned.
@@ -103,6 +101,10 @@ func (l *Library) Close() error {
 // While the library is watched, it does not wait for a large file.
 func (l *Library) Refresh(ctx context.Context) error { return l.refresh(ctx, true) }
 
+// showChange has the views take in what was just written. That stands even if
+// they cannot, which State then tells.
+func (l *Library) showChange(ctx context.Context) { _ = l.Refresh(ctx) }
+
 // State returns where the library stands.
 func (l *Library) State() State {
 	l.mu.Lock()
@@ -112,11 +114,7 @@ func (l *Library) State() State {
 
 // Changed returns a channel that is closed at the next change of State. Take it
 // before reading, so that no change is missed.
-func (l *Library) Changed() <-chan struct{} {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.changed
-}
+func (l *Library) Changed() <-chan struct{} { return l.changed.Next() }
 
 // Await waits until the folder has been read once, so that no figure is of a part of it.
 func (l *Library) Await(ctx context.Context) error {
@@ -135,12 +133,11 @@ func (l *Library) Await(ctx context.Context) error {
 	}
 }
 
-func (l *Library) update(change func()) {
+func (l *Library) update(edit func()) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	change()
-	close(l.changed)
-	l.changed = make(chan struct{})
+	edit()
+	l.changed.Raise()
 }
 
 func (l *Library) path(name string) string { return filepath.Join(l.dir, filepath.FromSlash(name)) }

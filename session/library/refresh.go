@@ -88,8 +88,8 @@ func (l *Library) refresh(ctx context.Context, growth bool) (err error) {
 func (l *Library) withIndex(ctx context.Context, work func() error) (err error) {
 	running := l.index != nil
 	for _, open := range []func(dir string) (*index, error){openIndex, replaceIndex, temporaryIndex} {
-		// Two users, or two versions, would go on replacing each other's.
-		if errors.Is(err, fs.ErrPermission) || running && errors.Is(err, errOutdated) {
+		// Two users, or two versions, would go on replacing each other's. So would two sets of masks.
+		if l.options.Redaction.AsksForMore() || errors.Is(err, fs.ErrPermission) || running && errors.Is(err, errOutdated) {
 			open = temporaryIndex
 		}
 		if err != nil || l.files == nil || !l.index.inPlace() {
@@ -165,6 +165,7 @@ func (l *Library) catchUp(ctx context.Context, seen map[string]sighting, growth 
 		if now, there := seen[name]; !there || f.rewritten(now.stamp) {
 			gone = append(gone, name)
 			delete(l.files, name)
+			l.index.unpublished = true
 		}
 	}
 	stale = slices.DeleteFunc(stale, func(name string) bool { return l.readAside(name, seen[name]) })
@@ -173,7 +174,7 @@ func (l *Library) catchUp(ctx context.Context, seen map[string]sighting, growth 
 		return err
 	}
 	state := l.State()
-	changed := len(stale)+len(gone) > 0 || !state.Ready || state.Problem != "" || l.index.unpublished
+	changed := len(stale) > 0 || !state.Ready || state.Problem != "" || l.index.unpublished
 	for name, f := range l.files {
 		if review := seen[name+recording.ReviewSuffix].stamp; review != f.review {
 			l.files[name], changed = l.withSharing(f, review), true
@@ -190,8 +191,6 @@ func (l *Library) isStale(f *file, now sighting, growth bool) bool {
 	case f == nil:
 		return true
 	case f.Live && !recording.IsBeingWritten(l.path(f.name)):
-		return true
-	case f.Masking != 0 && f.Masking != l.masking:
 		return true
 	case f.passing && f.stamp == now.stamp:
 		return now.problem == nil && time.Now().After(f.restUntil) && canRead(l.path(f.name)) == nil
@@ -292,9 +291,7 @@ func (l *Library) read(ctx context.Context, name string, sighted sighting) readi
 	r := reading{file: &file{name: name, stamp: sighted.stamp}}
 	if err == nil && ctx.Err() == nil {
 		err = l.withLog(ctx, name, func(log *recording.Log) (err error) {
-			if r.facts, r.words, err = digest(ctx, log); log.Header().Writer == "" {
-				r.Masking = l.masking
-			}
+			r.facts, r.words, err = digest(ctx, log)
 			return err
 		})
 	}
@@ -318,7 +315,7 @@ func (l *Library) read(ctx context.Context, name string, sighted sighting) readi
 
 // withLog indexes what a file holds now, and hands it to work.
 func (l *Library) withLog(ctx context.Context, name string, work func(*recording.Log) error) error {
-	log, err := l.options.Redaction.OpenRecording(l.path(name))
+	log, err := l.options.Redaction.OpenMasked(ctx, l.path(name))
 	if err != nil {
 		return err
 	}

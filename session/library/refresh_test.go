@@ -259,11 +259,14 @@ func TestEverySessionHasAnIDOfItsOwn(t *testing.T) {
 	expect(t, ids(), fmt.Sprint(first))
 }
 
-func TestAnotherToolsFileIsIndexedAsItIsMasked(t *testing.T) {
+func TestFurtherMaskingHoldsForEveryFileAndLeavesTheIndexAlone(t *testing.T) {
 	f := newFolder(t)
-	f.saying("s.jsonl", "ana", "badge B77123")
-	f.write("s.jsonl", strings.Replace(f.read("s.jsonl"), `,"writer":"mcpg"`, "", 1))
-	expect(t, f.search(f.library().As(admin), "B77123"), "s.jsonl")
+	f.saying("theirs.jsonl", "ana", "badge B77123")
+	f.write("theirs.jsonl", strings.Replace(f.read("theirs.jsonl"), `,"writer":"mcpg"`, "", 1))
+	f.saying("ours.jsonl", "ana", "badge B77123")
+	expect(t, len(strings.Fields(f.search(f.library().As(admin), "B77123"))), "2")
 	stricter, _ := f.open(Options{Redaction: session.Redaction{Patterns: []string{`B\d{5}`}}})
 	expect(t, f.search(stricter.As(admin), "B77123"), "")
+	_, read := f.open(Options{})
+	expect(t, read, "0")
 }

@@ -138,5 +138,6 @@ func (r Reader) Share(ctx context.Context, id string, sharing Sharing) (Share, e
 	if row.Sharing, err = writeSharing(r.library.path(e.File), e.file.ID, sharing, r.user.Name); err != nil {
 		return Share{}, err
 	}
-	return row, r.library.Refresh(ctx)
+	r.library.showChange(ctx)
+	return row, nil
 }

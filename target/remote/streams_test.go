@@ -32,9 +32,10 @@ func TestTheStandingStreamOutlastsABusyServer(t *testing.T) {
 			t.Fatal(err)
 		}
 		t.Cleanup(func() { _ = to.Close() })
-		if err := to.Send(t.Context(), wire.Frame{Body: string(wire.NewRequest("", "notifications/initialized", ""))}); err != nil {
-			t.Fatal(err)
-		}
+		// Sending waits for its frames to be received.
+		go func() {
+			_ = to.Send(t.Context(), wire.Frame{Body: string(wire.NewRequest("", "notifications/initialized", ""))})
+		}()
 		for frame := (wire.Frame{}); !strings.Contains(frame.Body, "list_changed"); {
 			if frame, err = to.Receive(); err != nil {
 				t.Fatalf("after HTTP %d: %v", status, err)
