@@ -3,7 +3,6 @@ package policy
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -21,9 +20,9 @@ const (
 
 // Decision is what a policy says of one call.
 type Decision struct {
-	Action Action `json:"action"`
-	Rule   string `json:"rule"`
-	Reason string `json:"reason,omitempty"`
+	Action Action
+	Rule   string
+	Reason string
 }
 
 // Call is a tool call to be judged.
@@ -40,6 +39,7 @@ type Judge struct {
 	policy  *Policy
 	effects map[string]session.Effect // from the last tool list
 	recent  map[rateKey][]time.Time
+	reached reached // in the call being decided
 }
 
 type rateKey struct {
@@ -49,7 +49,7 @@ type rateKey struct {
 
 // NewJudge returns a judge that has seen no tool list.
 func (p *Policy) NewJudge() *Judge {
-	return &Judge{policy: p, effects: map[string]session.Effect{}, recent: map[rateKey][]time.Time{}}
+	return &Judge{policy: p, effects: map[string]session.Effect{}, recent: map[rateKey][]time.Time{}, reached: reached{}}
 }
 
 // SawTools takes note of a page of tools/list. A first page replaces what was known.
@@ -64,14 +64,16 @@ func (j *Judge) SawTools(result wire.JSON, firstPage bool) {
 
 // Decide returns the decision of the first rule that matches.
 func (j *Judge) Decide(call Call) Decision {
+	defer clear(j.reached)
 	var decision Decision
+	looseTool := strings.ToLower(strings.TrimSpace(call.Tool))
 	for i := range j.policy.rules {
 		r := &j.policy.rules[i]
 		// A rate counts every call that fits its rule, whichever rule decides.
 		if decision.Rule != "" && r.rate == nil {
 			continue
 		}
-		if why, ok := j.matches(i, call, decision.Rule != ""); ok && decision.Rule == "" {
+		if why, ok := j.matches(i, call, looseTool, decision.Rule != ""); ok && decision.Rule == "" {
 			decision = Decision{r.action, r.name, strings.Join(slices.DeleteFunc(append([]string{r.reason}, why...), isEmpty), "; ")}
 		}
 	}
@@ -88,16 +90,16 @@ func isEmpty(text string) bool { return text == "" }
 
 // matches reads a doubtful call against it: an allow rule must fit exactly,
 // while any other fits whatever a lenient server might take the call for.
-func (j *Judge) matches(index int, call Call, decided bool) (why []string, ok bool) {
+func (j *Judge) matches(index int, call Call, looseTool string, decided bool) (why []string, ok bool) {
 	r := &j.policy.rules[index]
 	exactly := r.action == Allow
 	if r.tools != nil && !slices.ContainsFunc(r.tools, func(glob string) bool {
-		return filter.Glob(glob, call.Tool) || !exactly && filter.Glob(strings.ToLower(glob), strings.ToLower(strings.TrimSpace(call.Tool)))
+		return filter.Glob(glob, call.Tool) || !exactly && filter.Glob(strings.ToLower(glob), looseTool)
 	}) {
 		return nil, false
 	}
 	for _, test := range r.arguments {
-		if !test.holds(call.Arguments, exactly) {
+		if !test.holds(j.reached.at(test.path, call.Arguments), exactly) {
 			return nil, false
 		}
 	}
@@ -136,79 +138,4 @@ func (j *Judge) destructive(tool string) (_ bool, because string) {
 		return true, "the tool's annotations make it destructive"
 	}
 	return false, ""
-}
-
-// holds tries the pattern on what the path leads to. If that is several values,
-// all must fit for an allow rule, and any for the others.
-func (t argumentTest) holds(arguments wire.JSON, exactly bool) bool {
-	var found, fitting, exact int
-	follow(arguments, t.path, true, func(value wire.JSON, sameCase bool) {
-		if found++; sameCase {
-			exact++
-		}
-		if t.pattern.foundIn(plain(value)) {
-			fitting++
-		}
-	})
-	if exactly {
-		return exact > 0 && fitting == found
-	}
-	return fitting > 0
-}
-
-// follow visits each value that a dotted path could mean: a key may hold dots
-// itself or differ in letter case, and * stands for any key or index.
-func follow(value wire.JSON, path string, sameCase bool, visit func(value wire.JSON, sameCase bool)) {
-	step := func(key string, child wire.JSON) {
-		for end := 0; end <= len(path); end++ {
-			if end < len(path) && path[end] != '.' {
-				continue
-			}
-			switch head := path[:end]; {
-			case head != "*" && !strings.EqualFold(head, key):
-			case end == len(path):
-				visit(child, sameCase && (head == key || head == "*"))
-			default:
-				follow(child, path[end+1:], sameCase && (head == key || head == "*"), visit)
-			}
-		}
-	}
-	for key, child := range value.Members() {
-		step(key, child)
-	}
-	index := 0
-	for child := range value.Elements() {
-		step(strconv.Itoa(index), child)
-		index++
-	}
-}
-
-// plain returns a string's value, or any other value's JSON text with no
-// needless space or escapes, so that spelling cannot hide it from a pattern.
-func plain(value wire.JSON) string {
-	if value.IsString() {
-		return value.Str()
-	}
-	return string(respell(value))
-}
-
-func respell(value wire.JSON) wire.JSON {
-	var parts []string
-	switch {
-	case value.IsString():
-		return wire.Quote(value.Str())
-	case value.IsArray():
-		for element := range value.Elements() {
-			parts = append(parts, string(respell(element)))
-		}
-		return wire.JSON("[" + strings.Join(parts, ",") + "]")
-	case value.IsObject():
-		for key, member := range value.Members() {
-			parts = append(parts, string(wire.Quote(key)+":"+respell(member)))
-		}
-		return wire.JSON("{" + strings.Join(parts, ",") + "}")
-	case value.IsNumber() && strings.ContainsAny(string(value), "eE"):
-		return wire.JSON(strconv.FormatFloat(value.Float(), 'f', -1, 64))
-	}
-	return value
 }

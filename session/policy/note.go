@@ -1,6 +1,11 @@
 package policy
 
-import "mcpg/target/wire"
+import (
+	"strconv"
+	"strings"
+
+	"mcpg/target/wire"
+)
 
 // NoteKind is the kind of the notes that hold decisions.
 const NoteKind = "decision"
@@ -36,15 +41,20 @@ func PlaceOf(note wire.JSON) Place {
 	return Place{note.Get("frame").Int(), int(note.Get("item").Int())}
 }
 
-// Note returns the line that records the decision on a request.
+// Note returns the line that records the decision on a request. The request
+// waits for it, and encoding/json would be much of that wait.
 func (d Decision) Note(at Place, timeMs int64) wire.JSON {
-	return wire.Marshal(struct {
-		Note   string `json:"note"`
-		TimeMs int64  `json:"ts_ms"`
-		Place
-		Verdict string `json:"decision"`
-		Decision
-	}{NoteKind, timeMs, at, d.Verdict(), d})
+	line := strconv.AppendInt(append(make([]byte, 0, 192), `{"note":"`+NoteKind+`","ts_ms":`...), timeMs, 10)
+	line = strconv.AppendInt(append(line, `,"frame":`...), at.Frame, 10)
+	if at.Item != 0 {
+		line = strconv.AppendInt(append(line, `,"item":`...), int64(at.Item), 10)
+	}
+	for _, field := range [...][2]string{{`,"decision":`, d.Verdict()}, {`,"action":`, string(d.Action)}, {`,"rule":`, d.Rule}, {`,"reason":`, d.Reason}} {
+		if field[1] != "" {
+			line = wire.AppendQuoted(append(line, field[0]...), strings.ToValidUTF8(field[1], "\uFFFD"))
+		}
+	}
+	return wire.JSON(append(line, '}'))
 }
 
 // ParseNote reads a decision back.

@@ -42,10 +42,21 @@ func neededWord(tree *syntax.Regexp) (word string) {
 
 func isASCII(text string) bool { return len(text) == utf8.RuneCountInString(text) }
 
-func (p pattern) foundIn(text string) bool {
-	// Beyond ASCII, a letter can match another that is not its lower case, as ſ matches s.
-	if isASCII(text) && !strings.Contains(strings.ToLower(text), p.needs) {
-		return false
+// subject is a text made ready for many patterns.
+type subject struct {
+	text  string
+	ascii bool
+	lower string // set if ascii
+}
+
+func newSubject(text string) subject {
+	if !isASCII(text) {
+		return subject{text: text}
 	}
-	return p.MatchString(text)
+	return subject{text, true, strings.ToLower(text)}
+}
+
+func (p pattern) foundIn(s subject) bool {
+	// Beyond ASCII, a letter can match another that is not its lower case, as ſ matches s.
+	return (!s.ascii || strings.Contains(s.lower, p.needs)) && p.MatchString(s.text)
 }

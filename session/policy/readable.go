@@ -24,11 +24,8 @@ func Readable(frame wire.Frame) error {
 	case frame.Channel == wire.Stdio && strings.Contains(body, "\r"):
 		return errors.New("it has a carriage return inside it, where some servers end a line")
 	}
-	value, err := wire.ParseJSON(body)
+	value, err := wire.ParseDistinct(body)
 	if err != nil {
-		return err
-	}
-	if err := distinctKeys(value); err != nil {
 		return err
 	}
 	if !value.IsArray() {
@@ -42,38 +39,16 @@ func Readable(frame wire.Frame) error {
 	return nil
 }
 
-// distinctKeys refuses a repeated key: parsers differ on which one counts.
-func distinctKeys(value wire.JSON) error {
-	for element := range value.Elements() {
-		if err := distinctKeys(element); err != nil {
-			return err
-		}
-	}
-	if !value.IsObject() {
-		return nil
-	}
-	seen := map[string]bool{}
-	for key, member := range value.Members() {
-		if seen[key] {
-			return fmt.Errorf("the key %q is given twice", wire.Clip(key, 60))
-		}
-		seen[key] = true
-		if err := distinctKeys(member); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func readableMessage(message wire.JSON) error {
 	if !message.IsObject() {
 		return errors.New("it is not a JSON object")
 	}
-	if err := spelledExactly(message, "jsonrpc", "id", "method", "params"); err != nil {
+	method, params, err := spelledExactly(message, "method", "params", "jsonrpc", "id")
+	if err != nil {
 		return err
 	}
 	const call = "tools/call"
-	switch method := message.Get("method"); {
+	switch {
 	case method == "":
 		return nil
 	case !method.IsString() || hasControl(method.Str()):
@@ -83,28 +58,37 @@ func readableMessage(message wire.JSON) error {
 	case method.Str() != call:
 		return nil
 	}
-	params := message.Get("params")
-	if name := params.Get("name"); !name.IsString() || hasControl(name.Str()) {
+	name, arguments, err := spelledExactly(params, "name", "arguments")
+	if err != nil {
+		return err
+	}
+	if !name.IsString() || hasControl(name.Str()) {
 		return errors.New("its tool's name is missing, or is not plain text")
 	}
-	if arguments := params.Get("arguments"); arguments.Present() && !arguments.IsObject() {
+	if arguments.Present() && !arguments.IsObject() {
 		return errors.New("its arguments are not an object")
 	}
-	return spelledExactly(params, "name", "arguments")
+	return nil
 }
 
 func hasControl(text string) bool { return strings.ContainsFunc(text, unicode.IsControl) }
 
 // spelledExactly refuses a key that some decoders take for one of the given
-// names: Go's ignores letter case, and C's stop at a NUL.
-func spelledExactly(object wire.JSON, names ...string) error {
-	for key := range object.Members() {
+// names: Go's ignores letter case, and C's stop at a NUL. It returns the values of the first two.
+func spelledExactly(object wire.JSON, names ...string) (first, second wire.JSON, err error) {
+	for key, value := range object.Members() {
+		switch key {
+		case names[0]:
+			first = value
+		case names[1]:
+			second = value
+		}
 		start, _, _ := strings.Cut(key, "\x00")
 		for _, name := range names {
 			if key != name && strings.EqualFold(start, name) {
-				return fmt.Errorf("the key %q could be read as %q", key, name)
+				return "", "", fmt.Errorf("the key %q could be read as %q", key, name)
 			}
 		}
 	}
-	return nil
+	return first, second, nil
 }
