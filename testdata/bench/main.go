@@ -8,9 +8,12 @@ import (
 	"log"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"syscall"
 )
 
 // benchmarks holds each benchmark by name; every file adds its own.
@@ -28,20 +31,34 @@ func main() {
 	log.SetFlags(0)
 	mcpg := flag.String("mcpg", "bin/mcpg", "the binary to measure")
 	megabytes := flag.Int("mb", 1000, "the size of large inputs")
+	scratch := flag.String("in", "", "run one benchmark in this folder, with no heading")
 	flag.Parse()
 	names := flag.Args()
+	b := &bench{mcpg: must(filepath.Abs(*mcpg)), dir: *scratch, megabytes: *megabytes}
+	if b.dir != "" {
+		benchmarks[names[0]](b)
+		return
+	}
 	if len(names) == 0 {
 		names = slices.Sorted(maps.Keys(benchmarks))
 	}
-	b := &bench{mcpg: must(filepath.Abs(*mcpg)), dir: must(os.MkdirTemp("", "mcpg-bench-")), megabytes: *megabytes}
+	b.dir = must(os.MkdirTemp("", "mcpg-bench-"))
 	defer func() { check(os.RemoveAll(b.dir)) }()
 	fmt.Println("| Measure | Result | Goal |\n|---|---|---|")
 	for _, name := range names {
 		if benchmarks[name] == nil {
 			log.Panicf("there is no benchmark %q; there are: %s", name, strings.Join(slices.Sorted(maps.Keys(benchmarks)), " "))
 		}
-		benchmarks[name](b)
+		b.runApart(name)
 	}
+}
+
+// runApart keeps one benchmark's memory and unwritten files out of the next one's figures.
+func (b *bench) runApart(name string) {
+	syscall.Sync()
+	cmd := exec.Command(must(os.Executable()), "-mcpg", b.mcpg, "-mb", strconv.Itoa(b.megabytes), "-in", b.dir, name)
+	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	check(cmd.Run())
 }
 
 // report prints a row of the table.

@@ -90,7 +90,7 @@ func (b *bench) proxy() {
 	for _, size := range []struct {
 		name, goal           string
 		bytes, rounds, calls int
-	}{{"200 B", "1.25 ×", 200, 20, 2000}, {"1 MB each way", "3 ×, 64 MiB", 1e6, 4, 100}} {
+	}{{"200 B", "1.25 ×", 200, 100, 500}, {"1 MB each way", "3 ×, 64 MiB", 1e6, 12, 60}} {
 		relays := []*relay{startRelay(exec.Command("sh", "-c", "cat | "+server+" | cat")), b.recorder("proxy")}
 		if peer := os.Getenv(peerVariable); peer != "" {
 			relays = append(relays, startRelay(exec.Command("sh", "-c", "exec "+peer+" "+server)))
@@ -131,7 +131,7 @@ func (b *bench) policy() {
 	path := filepath.Join(b.dir, "policy.yaml")
 	check(os.WriteFile(path, []byte("rules:\n"+rules.String()), 0o600))
 	relays := []*relay{b.recorder("plain"), b.recorder("guarded", "--policy", path)}
-	medians := race(relays, 200, 20, 2000)
+	medians := race(relays, 200, 100, 500)
 	b.report("`record --policy`, 20 rules, added to a 200 B call", "20 µs", "%s (%s against %s)", brief(medians[1]-medians[0]), brief(medians[1]), brief(medians[0]))
 	for _, r := range relays {
 		r.stop()
