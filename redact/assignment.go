@@ -189,30 +189,3 @@ func headerEnd(text string, i int) int {
 	}
 	return i
 }
-
-// flagValues finds `--password x` in a printed command line.
-func (s *scanner) flagValues(text string) {
-	for i := indexFrom(text, 0, '-'); i >= 0; {
-		next := i + 1
-		if (at(text, next) == '-' || at(text, next) == 'u') && (i == 0 || space.has(text[i-1])) {
-			next = skip(text, i, nameChar)
-			name := text[i:next]
-			if name == "-u" || name == "--user" {
-				s.login(text, next)
-			} else if m := s.classify(name); m.strength >= vague && at(text, next) == ' ' && at(text, next+1) != '-' && takesValue(name) {
-				next = s.assignedValue(text, assignment{meaning: m, name: name, valueStart: next + 1, isSpaced: true})
-			}
-		}
-		i = indexFrom(text, next, '-')
-	}
-}
-
-// login finds the password in the user:password that follows curl's flag at flagEnd.
-func (s *scanner) login(text string, flagEnd int) {
-	const reach = 200
-	if !strings.Contains(text[max(0, flagEnd-reach):flagEnd], "curl ") {
-		return // to other programs it is user:group
-	}
-	start := skip(text, flagEnd, blank|quote)
-	s.userInfo(text, start, skipUntil(text, start, space|quote))
-}

@@ -95,7 +95,7 @@ func (s *scanner) plain(text string) {
 	}
 	s.assignments(text)
 	s.flagValues(text)
-	s.statements(text)
+	s.unanchored(text)
 	s.elements(text)
 	s.shapes(text)
 	if strings.IndexByte(text, byte(colorEscapes)) >= 0 {

@@ -36,7 +36,7 @@ func dashedShape(text string, i int) (span, string) {
 }
 
 func (s *scanner) bearerTokens(text string) {
-	const tail = "earer " // of either letter case
+	const tail = "earer" // of either letter case
 	for from := 0; ; {
 		i := strings.Index(text[from:], tail)
 		if i < 0 {
@@ -44,7 +44,7 @@ func (s *scanner) bearerTokens(text string) {
 		}
 		word := from + i - 1
 		from += i + len(tail)
-		if toLower(at(text, word)) != 'b' || alnum.has(at(text, word-1)) {
+		if toLower(at(text, word)) != 'b' || alnum.has(at(text, word-1)) || !blank.has(at(text, from)) {
 			continue
 		}
 		start := skip(text, from, blank)

@@ -3,16 +3,14 @@ package redact
 import "strings"
 
 // statements finds a credential that a sentence gives, as in "your API key is X".
-// It has no rare byte to jump between, so it reads only the start of a long text.
 func (s *scanner) statements(text string) {
-	const verb, reach = " is ", 64 << 10
-	for from := 0; from < min(reach, len(text)); {
-		i := strings.Index(text[from:min(reach, len(text))], verb)
-		if i < 0 {
-			return
+	const verb = " is "
+	from := 0
+	for subjectEnd := range earlyOffsets(text, verb) {
+		if subjectEnd < from {
+			continue
 		}
-		subjectEnd := from + i
-		from += i + len(verb)
+		from = subjectEnd + len(verb)
 		m := s.classify(text[max(0, subjectEnd-maxNameLength):subjectEnd])
 		if m.strength < vague || m.kind == kindKey {
 			continue

@@ -1,6 +1,9 @@
 package redact
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 var textCases = []string{
 	"password=«password|x»",
@@ -42,6 +45,12 @@ var textCases = []string{
 	"curl -s -u admin:«password|pw» https://a.example",
 	"Your API key is «api-key|" + random + "». The password is '«password|hunter2!x»'",
 	`<a><wsse:Password Type="text">«password|two words»</wsse:Password><token>«token|` + random + `»</token></a>`,
+	"sent Bearer\t«bearer|abc123def456»",
+	"machine a.example\n  login bob\n  password «password|swordfish»\ndefault login x password «password|other»",
+	"mysql -u root -p«password|hunter2» shop; /usr/bin/mysqldump -p'«password|two words»' shop",
+	"«atlassian-token|ATA" + "TT3x" + random + random + random + "=0A1B2C3D» «databricks-token|da" + "pi0f3a9c1e7b5d4286a0f3a9c1e7b5d428»",
+	"«google-token|1/" + "/0" + random + random + "», https://t.example/bot«telegram-token|1234567890:A" + "A" + random + "»/getMe",
+	"«private-key|AGE-SECRET" + "-KEY-1" + strings.ToUpper(random+random) + "»",
 	"\x1b[1;32m«github-token|" + githubPAT + "»\x1b[0m",
 	"\x1b[36mpassword\x1b[0m=\x1b[35m«password|hunter2»\x1b[0m user=bob\x1b",
 
@@ -76,6 +85,9 @@ var textCases = []string{
 	"The cache key is " + random + " and the next page token is " + random,
 	"docker run -u app:staff image; secret_manager.get_value; MSG.txt",
 	"<key>CFBundleName</key><token>ETH</token><password>${PASSWORD}</password><password/></password>",
+	"mysql -p shop; mysql -p$PASSWORD; docker run --name mysql -p3306:3306; mysql shop | cp -pr a b",
+	"the login and password fields; machine a.example login bob password <yours>; flagbearer " + random,
+	"dapiresources_and_other_words_of_a_long_name 12:AA" + random + " /dapi0f3a9c1e7b5d4286a0f3a9c1e7b5d428",
 	`[INFO] C:\new\table 100% done`,
 }
 
