@@ -39,9 +39,9 @@ func benchWeb(b *bench) {
 	cmd := exec.Command("node", "web/test/run.mjs", "bench.ts", path, strconv.Itoa(frames))
 	cmd.Env, cmd.Stdout = append(os.Environ(), "MCPG="+b.mcpg, "CHROMIUM="+chromium), &output
 	run(cmd)
-	var ms struct{ Launch, Frames, Text, Rows float64 }
+	var ms struct{ Launch, BusyLaunch, Frames, Text, Rows float64 }
 	check(json.Unmarshal(output.Bytes(), &ms))
-	b.report("Page: launch to rendered catalog", "400 ms", "%.0f ms", ms.Launch)
+	b.report("Page: launch to rendered catalog", "400 ms", "%.0f ms in an idle browser; %.0f ms in one still setting up its profile", ms.Launch, ms.BusyLaunch)
 	b.report(fmt.Sprintf("Page: longest task, scrolling and filtering %d frames", frames), "under 200 ms", "%s", longestTask(ms.Frames))
 	b.report("Page: longest task, a 10 MB text result", "under 200 ms", "%s", longestTask(ms.Text))
 	b.report("Page: longest task, a 10 MB structured result", "under 200 ms", "%s", longestTask(ms.Rows))

@@ -27,9 +27,10 @@ const painted = (page: Page) => page.evaluate(() => new Promise((resolve) => req
 const shows = (page: Page, text: string) =>
   page.waitForFunction((text) => document.body.textContent?.includes(text), text).then(() => painted(page));
 
-/** From starting the process to the first painted tool, in a browser that is already running. */
-async function launchTime() {
+/** From starting the process to the first painted tool. A new page has a new profile, which Chromium goes on setting up for a while. */
+async function launchTime(restMs: number) {
   const page = await newPage();
+  await page.waitForTimeout(restMs);
   const start = performance.now();
   const server = await serve("--target", "demo");
   await page.goto(server.url, { waitUntil: "commit" });
@@ -38,6 +39,12 @@ async function launchTime() {
   await page.close();
   await server.stop();
   return took;
+}
+
+async function medianLaunch(restMs: number) {
+  const times: number[] = [];
+  while (times.length < 7) times.push(await launchTime(restMs));
+  return times.sort((a, b) => a - b)[3];
 }
 
 async function longestTask(target: string, hash: string, work: (page: Page) => Promise<unknown>) {
@@ -76,11 +83,10 @@ const showLarge = (as: string, sign: string) => async (page: Page) => {
 };
 
 try {
-  const launches: number[] = [];
-  while (launches.length < 7) launches.push(await launchTime());
   const large = "#/targets/awkward/tools/large";
   const measured = {
-    launch: launches.sort((a, b) => a - b)[3],
+    launch: await medianLaunch(1500),
+    busyLaunch: await medianLaunch(0),
     frames: await longestTask(`recording:${recording}`, "#/targets/target-1/wire", browseFrames),
     text: await longestTask(awkward, large, showLarge("text", "Download all")),
     rows: await longestTask(awkward, large, showLarge("rows", "250,000 items")),
