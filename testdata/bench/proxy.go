@@ -105,20 +105,20 @@ func (b *bench) proxy() {
 	}
 }
 
+// growth races a session's last calls against a new session's first, as the machine's speed drifts over a long one.
 func (b *bench) growth() {
-	calls, window := b.megabytes*1000, b.megabytes*10
-	r, params := b.recorder("growth"), echoParams(200)
-	var first, last []time.Duration
-	for n := range calls {
-		if took := r.ask("tools/call", params); n < window {
-			first = append(first, took)
-		} else if n >= calls-window {
-			last = append(last, took)
-		}
+	const turn = 500
+	calls, window := b.megabytes*1000, max(b.megabytes*10, turn)
+	old, params := b.recorder("old"), echoParams(200)
+	for range calls - window {
+		old.ask("tools/call", params)
 	}
+	fresh := b.recorder("fresh")
+	medians := race([]*relay{fresh, old}, 200, window/turn, turn)
+	fresh.stop()
 	b.report(fmt.Sprintf("`record`, last against first %d of %d calls", window, calls), "no growth", "%.2f × (%s against %s), %.0f MiB",
-		ratio(median(last), median(first)), brief(median(last)), brief(median(first)), r.stop())
-	check(os.Remove(filepath.Join(b.dir, "growth.jsonl")))
+		ratio(medians[1], medians[0]), brief(medians[1]), brief(medians[0]), old.stop())
+	check(os.Remove(filepath.Join(b.dir, "old.jsonl")))
 }
 
 // policy uses twenty rules that all have to be tried: ten on the tool's name, and ten patterns on its arguments.
