@@ -11,7 +11,8 @@ declare global {
 const [recording, frames] = process.argv.slice(2);
 const browser = await launch();
 
-async function newPage() {
+/** A new page has a new profile, which Chromium goes on setting up for a while, on the cores that the page needs. */
+async function newPage(restMs = 1500) {
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
   await page.addInitScript(() => {
     window.longest = 0;
@@ -19,6 +20,7 @@ async function newPage() {
       for (const { duration } of list.getEntries()) window.longest = Math.max(window.longest, duration);
     }).observe({ type: "longtask" });
   });
+  await page.waitForTimeout(restMs);
   return page;
 }
 
@@ -27,10 +29,9 @@ const painted = (page: Page) => page.evaluate(() => new Promise((resolve) => req
 const shows = (page: Page, text: string) =>
   page.waitForFunction((text) => document.body.textContent?.includes(text), text).then(() => painted(page));
 
-/** From starting the process to the first painted tool. A new page has a new profile, which Chromium goes on setting up for a while. */
-async function launchTime(restMs: number) {
-  const page = await newPage();
-  await page.waitForTimeout(restMs);
+/** From starting the process to the first painted tool. */
+async function launchTime(restMs?: number) {
+  const page = await newPage(restMs);
   const start = performance.now();
   const server = await serve("--target", "demo");
   await page.goto(server.url, { waitUntil: "commit" });
@@ -41,7 +42,7 @@ async function launchTime(restMs: number) {
   return took;
 }
 
-async function medianLaunch(restMs: number) {
+async function medianLaunch(restMs?: number) {
   const times: number[] = [];
   while (times.length < 7) times.push(await launchTime(restMs));
   return times.sort((a, b) => a - b)[3];
@@ -85,7 +86,7 @@ const showLarge = (as: string, sign: string) => async (page: Page) => {
 try {
   const large = "#/targets/awkward/tools/large";
   const measured = {
-    launch: await medianLaunch(1500),
+    launch: await medianLaunch(),
     busyLaunch: await medianLaunch(0),
     frames: await longestTask(`recording:${recording}`, "#/targets/target-1/wire", browseFrames),
     text: await longestTask(awkward, large, showLarge("text", "Download all")),
