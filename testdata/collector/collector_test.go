@@ -34,7 +34,7 @@ func TestMain(m *testing.M) {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer os.RemoveAll(dir)
+	defer func() { _ = os.RemoveAll(dir) }()
 	mcpg = filepath.Join(dir, "mcpg")
 	build := exec.Command("go", "build", "-C", "../..", "-trimpath", "-o", mcpg, "./cmd/mcpg")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
