@@ -12,14 +12,18 @@ func lock(file *os.File) error {
 	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
 		return err
 	}
-	return syscall.Flock(int(file.Fd()), syscall.LOCK_EX)
+	return flock(file, syscall.LOCK_EX)
+}
+
+func flock(file *os.File, how int) error {
+	return withDescriptor(file, func(fd uintptr) error { return syscall.Flock(int(fd), how) })
 }
 
 // locked reports whether a writer holds the file.
 func locked(file *os.File) bool {
-	err := syscall.Flock(int(file.Fd()), syscall.LOCK_SH|syscall.LOCK_NB)
+	err := flock(file, syscall.LOCK_SH|syscall.LOCK_NB)
 	if err == nil {
-		_ = syscall.Flock(int(file.Fd()), syscall.LOCK_UN) // closing the file releases it too
+		_ = flock(file, syscall.LOCK_UN) // closing the file releases it too
 	}
 	return errors.Is(err, syscall.EWOULDBLOCK)
 }

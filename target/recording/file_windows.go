@@ -15,16 +15,20 @@ import (
 func lockRegion() *windows.Overlapped { return &windows.Overlapped{OffsetHigh: math.MaxInt32} }
 
 func lock(file *os.File) error {
-	return windows.LockFileEx(windows.Handle(file.Fd()), windows.LOCKFILE_EXCLUSIVE_LOCK, 0, 1, 0, lockRegion())
+	return withDescriptor(file, func(fd uintptr) error {
+		return windows.LockFileEx(windows.Handle(fd), windows.LOCKFILE_EXCLUSIVE_LOCK, 0, 1, 0, lockRegion())
+	})
 }
 
 // locked reports whether a writer holds the file.
 func locked(file *os.File) bool {
-	handle := windows.Handle(file.Fd())
-	err := windows.LockFileEx(handle, windows.LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, lockRegion())
-	if err == nil {
-		_ = windows.UnlockFileEx(handle, 0, 1, 0, lockRegion()) // closing the file releases it too
-	}
+	err := withDescriptor(file, func(fd uintptr) error {
+		err := windows.LockFileEx(windows.Handle(fd), windows.LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, lockRegion())
+		if err == nil {
+			_ = windows.UnlockFileEx(windows.Handle(fd), 0, 1, 0, lockRegion()) // closing the file releases it too
+		}
+		return err
+	})
 	return errors.Is(err, windows.ERROR_LOCK_VIOLATION)
 }
 
