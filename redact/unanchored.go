@@ -55,7 +55,6 @@ var gluedFormats = [...]struct {
 	{"ATATT3x", 0, tokenFormat{"atlassian-token", base64URL | equals, 100}},
 	{"dapi", 0, tokenFormat{"databricks-token", lower | digit, 32}},
 	{"1//0", 0, tokenFormat{"google-token", base64URL, 40}},
-	{"AGE-SECRET-KEY-1", 0, tokenFormat{"private-key", upper | digit, 58}},
 	{":AA", digit, tokenFormat{"telegram-token", base64URL, 32}},
 }
 

@@ -93,6 +93,10 @@ func vendorFormat(prefix, rest string) tokenFormat {
 		return tokenFormat{"figma-token", base64URL, 38}
 	case "glsa_", "glc_":
 		return tokenFormat{"grafana-token", base64Std | underscore | equals, 32}
+	case "AGE-":
+		if follows("SECRET-KEY-1") {
+			return tokenFormat{"private-key", upper | digit | hyphen, 70}
+		}
 	case "PMAK-":
 		return tokenFormat{"postman-key", base64URL, 59}
 	case "sq0atp-", "sq0csp-":
