@@ -33,9 +33,63 @@ linters:
             - {pkg: mcpg/faces, desc: the page is only files}
             - {pkg: mcpg/session, desc: the page is only files}
             - {pkg: mcpg/target, desc: the page is only files}
+        # Inside session: review -> service -> gate -> analysis -> proxy, and only those left of analysis use the client.
+        client:
+          files: ["${base-path}/session/*.go", "${base-path}/session/schema/**", "!$test"]
+          deny:
+            - {pkg: mcpg/session/proxy, desc: the client lies below proxy}
+            - {pkg: mcpg/session/analysis, desc: the client lies below analysis}
+            - {pkg: mcpg/session/gate, desc: the client lies below gate}
+            - {pkg: mcpg/session/service, desc: the client lies below service}
+            - {pkg: mcpg/session/review, desc: the client lies below review}
+        proxy:
+          files: ["${base-path}/session/proxy/**", "!$test"]
+          deny:
+            - {pkg: mcpg/session$, desc: the protocol's words are in target/wire}
+            - {pkg: mcpg/session/analysis, desc: proxy lies below analysis}
+            - {pkg: mcpg/session/gate, desc: proxy lies below gate}
+            - {pkg: mcpg/session/service, desc: proxy lies below service}
+            - {pkg: mcpg/session/review, desc: proxy lies below review}
+        analysis:
+          files: ["${base-path}/session/analysis/**", "!$test"]
+          deny:
+            - {pkg: mcpg/session$, desc: the protocol's words are in target/wire}
+            - {pkg: mcpg/session/gate, desc: analysis lies below gate}
+            - {pkg: mcpg/session/service, desc: analysis lies below service}
+            - {pkg: mcpg/session/review, desc: analysis lies below review}
+        gate:
+          files: ["${base-path}/session/gate/**", "!$test"]
+          deny:
+            - {pkg: mcpg/session/review, desc: gate lies below review}
+        service:
+          files: ["${base-path}/session/service/**", "!$test"]
+          deny:
+            - {pkg: mcpg/session/review, desc: service lies below review}
+        # Inside target: the kinds of target -> log -> wire -> base.
+        log:
+          files: ["${base-path}/target/log/**", "!$test"]
+          list-mode: lax
+          allow: [mcpg/target/log, mcpg/target/wire, mcpg/target/base]
+          deny:
+            - {pkg: mcpg/target, desc: log lies below the rest of target}
+        wire:
+          files: ["${base-path}/target/wire/**", "!$test"]
+          list-mode: lax
+          allow: [mcpg/target/base]
+          deny:
+            - {pkg: mcpg/target, desc: wire lies below the rest of target}
+        base:
+          files: ["${base-path}/target/base/**", "!$test"]
+          list-mode: lax
+          allow: [mcpg/target/base]
+          deny:
+            - {pkg: mcpg/target, desc: base lies below the rest of target}
 
 formatters:
-  enable: [gofmt]
+  enable: [gofmt, gci]
+  settings:
+    gci:
+      sections: [standard, default, localmodule]
 
 issues:
   max-issues-per-linter: 0

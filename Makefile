@@ -1,7 +1,7 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
-BUILD    = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X mcpg/session.Version=$(VERSION)'
+BUILD    = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X mcpg/target/base/version.release=$(VERSION)'
 LINT     = go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
-# ./... leaves out testdata, where the test servers and the benchmark live.
+# ./... leaves out testdata, where the test servers live.
 PACKAGES = ./... $(addprefix ./,$(filter-out $(COLLECTOR)/,$(sort $(dir $(wildcard testdata/*/*.go)))))
 PEERS    = testdata/peers/node_modules/.package-lock.json
 WEB      = web/node_modules/.package-lock.json
@@ -27,7 +27,7 @@ dist:
 	  os=$${platform%/*}; arch=$${platform#*/}; \
 	  GOOS=$$os GOARCH=$$arch $(BUILD) -o dist/mcpg_$(subst /,-,$(VERSION))_$${os}_$$arch/ ./cmd/mcpg; \
 	done
-	go run ./testdata/dist dist $(wildcard README.md docs/*)
+	go run ./cmd/dev/dist dist $(wildcard README.md docs/*)
 
 # The page's bundle is committed; run this after changing web/src.
 web: $(WEB)
@@ -54,15 +54,15 @@ lint: $(WEB)
 
 # make bench ONLY='list replay' runs some of the benchmarks.
 bench: build $(WEB)
-	go run ./testdata/bench -mcpg bin/mcpg $(ONLY)
+	go run ./cmd/dev/bench -mcpg bin/mcpg $(ONLY)
 
 # The official client suite. make conformance ONLY='sse-retry auth/basic-cimd' runs some scenarios.
 conformance: .tools/conformance/installed
-	go build -o .tools/conformance/driver ./testdata/conformance
-	testdata/conformance/isolate .tools/conformance/driver -suite .tools/conformance $(ONLY)
+	go build -o .tools/conformance/driver ./cmd/dev/conformance
+	cmd/dev/conformance/isolate .tools/conformance/driver -suite .tools/conformance $(ONLY)
 
 # The package node fetches its binary in an install script; no other script is run.
-.tools/conformance/installed: testdata/conformance/package.json testdata/conformance/package-lock.json
+.tools/conformance/installed: cmd/dev/conformance/package.json cmd/dev/conformance/package-lock.json
 	mkdir -p $(@D) && cp $^ $(@D)
 	cd $(@D) && npm ci --ignore-scripts --loglevel=error && npm rebuild node
 	touch $@

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"mcpg/target"
-	"mcpg/target/fault"
+	"mcpg/target/base/fault"
 	"mcpg/target/oauth"
 )
 

@@ -5,76 +5,34 @@ import (
 	"fmt"
 	"slices"
 
-	"mcpg/session/schema"
-	"mcpg/target/fault"
+	"mcpg/target/base/fault"
 	"mcpg/target/wire"
 )
 
 // mostPages bounds a paged list.
 const mostPages = 10_000
 
-// Surface is one of the lists that a server can offer.
-type Surface struct {
-	Name       string // as on the command line
-	Method     string
-	Field      string // of the result, which holds the items
-	Capability string
-	Key        string // of an item, which identifies it
-}
-
-// The surfaces.
-var (
-	Tools     = Surface{"tools", "tools/list", "tools", "tools", "name"}
-	Resources = Surface{"resources", "resources/list", "resources", "resources", "uri"}
-	Templates = Surface{"templates", "resources/templates/list", "resourceTemplates", "resources", "uriTemplate"}
-	Prompts   = Surface{"prompts", "prompts/list", "prompts", "prompts", "name"}
-
-	Surfaces = []Surface{Tools, Resources, Templates, Prompts}
-)
-
-// ChangedBy reports whether a notification says that the list has changed.
-func (s Surface) ChangedBy(method string) bool {
-	return method == "notifications/"+s.Capability+"/list_changed"
-}
-
-// Lacking reports whether an error only says that the server does without the
-// list. Templates can be lacking, as they have no capability of their own to leave out.
-func (s Surface) Lacking(err error) bool {
-	return s == Templates && rpcCode(err) == wire.CodeMethodNotFound
-}
-
-// InputSchema returns the schema of the arguments that an item of the surface takes.
-func (s Surface) InputSchema(item wire.JSON) wire.JSON {
-	switch s {
-	case Prompts:
-		return schema.PromptSchema(item)
-	case Templates:
-		return schema.TemplateSchema(item.Get(s.Key).Str())
-	}
-	return item.Get("inputSchema")
-}
-
 // Offered returns the surfaces that the connected server declares.
-func (s *Session) Offered() []Surface {
+func (s *Session) Offered() []wire.Surface {
 	declared := s.Status().Info.Capabilities
-	return slices.DeleteFunc(slices.Clone(Surfaces), func(surface Surface) bool { return !declared.Get(surface.Capability).Present() })
+	return slices.DeleteFunc(slices.Clone(wire.Surfaces), func(surface wire.Surface) bool { return !declared.Get(surface.Capability).Present() })
 }
 
 // List fetches every page of a surface. Items are as the server sent them.
-func (s *Session) List(ctx context.Context, surface Surface) ([]wire.JSON, error) {
+func (s *Session) List(ctx context.Context, surface wire.Surface) ([]wire.JSON, error) {
 	c, err := s.ready(ctx)
 	if err != nil {
 		return nil, err
 	}
 	items, err := c.list(ctx, surface)
-	if rpcCode(err) == wire.CodeMethodNotFound && !slices.Contains(s.Offered(), surface) {
+	if wire.RPCCode(err) == wire.CodeMethodNotFound && !slices.Contains(s.Offered(), surface) {
 		err = fmt.Errorf("the server offers no %s: %w", surface.Name, err)
 	}
 	return items, s.explain(err)
 }
 
 // Known is List, unless the surface has been fetched and has not changed since.
-func (s *Session) Known(ctx context.Context, surface Surface) ([]wire.JSON, error) {
+func (s *Session) Known(ctx context.Context, surface wire.Surface) ([]wire.JSON, error) {
 	if c, err := s.ready(ctx); err == nil {
 		c.mu.Lock()
 		items, ok := c.catalog[surface]
@@ -88,7 +46,7 @@ func (s *Session) Known(ctx context.Context, surface Surface) ([]wire.JSON, erro
 
 // Listing is one surface's items.
 type Listing struct {
-	Surface Surface
+	Surface wire.Surface
 	Items   []wire.JSON
 }
 
@@ -105,7 +63,7 @@ func (s *Session) ListOffered(ctx context.Context) ([]Listing, error) {
 		case surface.Lacking(err):
 		case fault.Is(err, fault.NotRecorded):
 			lacking = append(lacking, err)
-		case rpcCode(err) == wire.CodeMethodNotFound:
+		case wire.RPCCode(err) == wire.CodeMethodNotFound:
 			lacking = append(lacking, fmt.Errorf("the server declares %s, but refuses %s: %w", surface.Name, surface.Method, err))
 		case fault.Is(err, fault.JSONRPC):
 			return nil, fmt.Errorf("%s: %w", surface.Method, err)
@@ -132,14 +90,14 @@ func (s *Session) RoundOut(ctx context.Context) {
 	}
 }
 
-func (c *conn) forget(surface Surface) {
+func (c *conn) forget(surface wire.Surface) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	delete(c.catalog, surface)
 	c.listChanges[surface]++
 }
 
-func (c *conn) list(ctx context.Context, surface Surface) ([]wire.JSON, error) {
+func (c *conn) list(ctx context.Context, surface wire.Surface) ([]wire.JSON, error) {
 	items := []wire.JSON{}
 	seen := map[string]bool{}
 	var params wire.JSON

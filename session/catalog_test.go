@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"mcpg/target"
-	"mcpg/target/fault"
+	"mcpg/target/base/fault"
 	"mcpg/target/wire"
 	"mcpg/testdata/testkit"
 )
@@ -47,7 +47,7 @@ func TestAListThatChangedOnTheWayIsNotKept(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, want := range []string{"v1", "v2", "v2"} {
-		if tools, err := s.Known(t.Context(), Tools); err != nil || tools[0].Get("name").Str() != want {
+		if tools, err := s.Known(t.Context(), wire.Tools); err != nil || tools[0].Get("name").Str() != want {
 			t.Fatalf("got %s, %v; want %s", tools, err, want)
 		}
 	}
@@ -58,7 +58,7 @@ func TestAnOperationCanBeCancelledWhileConnecting(t *testing.T) {
 	s.ConnectSoon(t.Context())
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := s.List(cancelled, Tools); !fault.Is(err, fault.Cancelled) || s.Status().State != Connecting {
+	if _, err := s.List(cancelled, wire.Tools); !fault.Is(err, fault.Cancelled) || s.Status().State != Connecting {
 		t.Errorf("got %v, and the session is %s", err, s.Status().State)
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"mcpg/target"
-	"mcpg/target/fault"
+	"mcpg/target/base/fault"
 	"mcpg/target/wire"
 )
 
@@ -41,8 +41,8 @@ type conn struct {
 	lastRubbish   string
 	warned        bool
 	missing       chan struct{} // closed and replaced at each HTTP 404, which may be the end of the session
-	catalog       map[Surface][]wire.JSON
-	listChanges   map[Surface]int // announced so far
+	catalog       map[wire.Surface][]wire.JSON
+	listChanges   map[wire.Surface]int // announced so far
 	subscriptions map[string]context.CancelFunc
 }
 
@@ -55,7 +55,7 @@ func newConn(session *Session, to target.Target, label string) *conn {
 	c := &conn{
 		session: session, target: to, label: label, drained: make(chan struct{}), missing: make(chan struct{}),
 		waiting: map[string]chan<- answer{}, operations: map[string]*operation{}, questions: map[string]context.CancelFunc{},
-		catalog: map[Surface][]wire.JSON{}, listChanges: map[Surface]int{}, subscriptions: map[string]context.CancelFunc{},
+		catalog: map[wire.Surface][]wire.JSON{}, listChanges: map[wire.Surface]int{}, subscriptions: map[string]context.CancelFunc{},
 	}
 	c.life, c.end = context.WithCancelCause(context.Background())
 	go c.pump()
@@ -196,7 +196,7 @@ func (c *conn) notified(message wire.Message) {
 	case "notifications/cancelled":
 		c.withdrawn(message.Params.Get("requestId"))
 	default:
-		for _, surface := range Surfaces {
+		for _, surface := range wire.Surfaces {
 			if surface.ChangedBy(message.Method) {
 				c.forget(surface)
 			}

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"mcpg/target/fault"
+	"mcpg/target/base/fault"
 	"mcpg/target/wire"
 )
 
@@ -34,11 +34,4 @@ func (s *Session) explain(err error) error {
 	}
 	err = s.adviseLogin(err)
 	return &maskedError{s.redactor.Text(err.Error()), err}
-}
-
-func rpcCode(err error) int64 {
-	if failure, ok := errors.AsType[*wire.RPCError](err); ok {
-		return failure.Code
-	}
-	return 0
 }

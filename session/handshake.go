@@ -8,7 +8,8 @@ import (
 	"time"
 
 	"mcpg/target"
-	"mcpg/target/fault"
+	"mcpg/target/base/fault"
+	"mcpg/target/base/version"
 	"mcpg/target/stdio"
 	"mcpg/target/wire"
 )
@@ -18,7 +19,7 @@ const silence = 1500 * time.Millisecond
 
 // ClientInfo is how this program introduces itself.
 func ClientInfo() wire.JSON {
-	return wire.EmptyObject.With("name", wire.Quote(clientName)).With("version", wire.Quote(Version))
+	return wire.EmptyObject.With("name", wire.Quote(clientName)).With("version", wire.Quote(version.Name()))
 }
 
 // establish returns a connection that has shaken hands.
@@ -120,7 +121,7 @@ func (c *conn) detect(ctx context.Context) error {
 	info, err := c.initialize(ctx, version, false)
 	// A server that speaks both eras answers both, in either order.
 	wait := 100 * time.Millisecond
-	if notModern(err) || rpcCode(err) == wire.CodeUnsupportedVersion {
+	if notModern(err) || wire.RPCCode(err) == wire.CodeUnsupportedVersion {
 		wait = silence
 	}
 	select {
@@ -180,7 +181,7 @@ func (c *conn) initialize(ctx context.Context, version string, insist bool) (wir
 	result, err := c.roundTrip(ctx, &operation{}, c.nextID(), "initialize", params)
 	info := wire.ParseServerInfo(result)
 	switch {
-	case insist && rpcCode(err) == wire.CodeUnsupportedVersion:
+	case insist && wire.RPCCode(err) == wire.CodeUnsupportedVersion:
 		err = fault.New(fault.Protocol, "the server does not speak %s, so try --protocol-version auto: %w", version, err)
 	case err != nil, info.ProtocolVersion == version:
 	case info.ProtocolVersion == "":

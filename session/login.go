@@ -9,7 +9,8 @@ import (
 	"sync/atomic"
 
 	"mcpg/target"
-	"mcpg/target/fault"
+	"mcpg/target/base/fault"
+	"mcpg/target/base/version"
 	"mcpg/target/oauth"
 	"mcpg/target/wire"
 )
@@ -31,7 +32,7 @@ func (s *Session) openAccount() {
 	}
 	s.access.asked = map[string]bool{}
 	s.access.account = oauth.NewAccount(oauth.Config{
-		Endpoint: endpoint, UserAgent: clientName + "/" + Version, Timeout: s.Timeout(), Learn: s.redactor.Learn, Warn: s.warn,
+		Endpoint: endpoint, UserAgent: clientName + "/" + version.Name(), Timeout: s.Timeout(), Learn: s.redactor.Learn, Warn: s.warn,
 	})
 	if endpoint.Headers.Get("Authorization") == "" && endpoint.URL.User == nil {
 		s.spec.Auth = s.access.account

@@ -21,7 +21,7 @@ import (
 
 	"mcpg/session"
 	"mcpg/target"
-	"mcpg/target/fault"
+	"mcpg/target/base/fault"
 	"mcpg/target/oauth"
 	"mcpg/target/wire"
 	"mcpg/testdata/protected"

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"mcpg/session/schema"
-	"mcpg/target/fault"
+	"mcpg/target/base/fault"
 	"mcpg/target/wire"
 )
 
@@ -19,7 +19,7 @@ type Definition struct {
 
 // Lookup finds a tool or prompt by name. A list that cannot be had is no
 // reason to hold a call back, so it fails only if ctx ends or the server is lost.
-func (s *Session) Lookup(ctx context.Context, surface Surface, name string) (Definition, error) {
+func (s *Session) Lookup(ctx context.Context, surface wire.Surface, name string) (Definition, error) {
 	items, err := s.Known(ctx, surface)
 	if fault.Is(err, fault.Unreachable) && s.Status().State != Idle && !s.options.Browse {
 		s.warn("%s failed, so the server is started again: %v", surface.Method, err)
@@ -27,7 +27,7 @@ func (s *Session) Lookup(ctx context.Context, surface Surface, name string) (Def
 		return Definition{}, s.Connect(ctx)
 	}
 	if err != nil {
-		if ctx.Err() == nil && !fault.Is(err, fault.NotRecorded) && !fault.Is(err, fault.AuthRequired) && rpcCode(err) != wire.CodeMethodNotFound {
+		if ctx.Err() == nil && !fault.Is(err, fault.NotRecorded) && !fault.Is(err, fault.AuthRequired) && wire.RPCCode(err) != wire.CodeMethodNotFound {
 			s.warn("%s failed, so there is no schema to type the arguments by: %v", surface.Method, err)
 		}
 		return Definition{}, ctx.Err()
@@ -35,7 +35,7 @@ func (s *Session) Lookup(ctx context.Context, surface Surface, name string) (Def
 	return define(surface, items, name), nil
 }
 
-func define(surface Surface, items []wire.JSON, name string) Definition {
+func define(surface wire.Surface, items []wire.JSON, name string) Definition {
 	names := make([]string, len(items))
 	for i, item := range items {
 		if names[i] = item.Get(surface.Key).Str(); names[i] == name {
@@ -47,31 +47,6 @@ func define(surface Surface, items []wire.JSON, name string) Definition {
 		return Definition{Doubt: fmt.Sprintf("%s; did you mean %q?", doubt, closest)}
 	}
 	return Definition{Doubt: doubt + "; see them with the list verb"}
-}
-
-// Effect is what a tool says that it does to the world.
-type Effect string
-
-// The effects. A tool that says nothing may destroy, by the protocol's defaults.
-const (
-	ReadOnly    Effect = "read-only"
-	Additive    Effect = "additive"
-	Destructive Effect = "destructive"
-	Unstated    Effect = ""
-)
-
-// EffectOf reads a tool's annotations.
-func EffectOf(tool wire.JSON) Effect {
-	readOnly, destructive := tool.Get("annotations", "readOnlyHint"), tool.Get("annotations", "destructiveHint")
-	switch {
-	case readOnly.Bool():
-		return ReadOnly
-	case destructive == "false":
-		return Additive
-	case destructive.Bool(), readOnly == "false":
-		return Destructive
-	}
-	return Unstated
 }
 
 // OutputProblems checks a tool's result against the outputSchema that it declares.
@@ -98,17 +73,17 @@ type Invocation struct {
 // CallTool calls a tool and returns its result, which may have isError set.
 func (s *Session) CallTool(ctx context.Context, call Invocation) (wire.JSON, error) {
 	if call.Definition == nil {
-		definition, err := s.Lookup(ctx, Tools, call.Name)
+		definition, err := s.Lookup(ctx, wire.Tools, call.Name)
 		if err != nil {
 			return "", err
 		}
 		call.Definition = &definition
 	}
 	result, err := s.callTool(ctx, call)
-	if rpcCode(err) == wire.CodeHeaderMismatch {
+	if wire.RPCCode(err) == wire.CodeHeaderMismatch {
 		// The tool's header annotations may have changed since it was listed.
-		if items, listErr := s.List(ctx, Tools); listErr == nil {
-			call.Definition = new(define(Tools, items, call.Name))
+		if items, listErr := s.List(ctx, wire.Tools); listErr == nil {
+			call.Definition = new(define(wire.Tools, items, call.Name))
 			result, err = s.callTool(ctx, call)
 		}
 	}

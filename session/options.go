@@ -1,24 +1,14 @@
 package session
 
 import (
-	"cmp"
-	"context"
-	"errors"
 	"fmt"
-	"os"
-	"os/user"
 	"slices"
 	"strings"
 
-	"mcpg/redact"
-	"mcpg/target"
-	"mcpg/target/recording"
+	"mcpg/target/log/recording"
 	"mcpg/target/replay"
 	"mcpg/target/wire"
 )
-
-// Version is this program's version, set by the linker in a release.
-var Version = "dev"
 
 const clientName = "mcpg-inspector"
 
@@ -38,7 +28,7 @@ var LogLevels = []string{"debug", "info", "notice", "warning", "error", "critica
 type Options struct {
 	Match         replay.Match
 	MaxFrameBytes int
-	Redaction     Redaction
+	Redaction     recording.Redaction
 	// LogLevel asks a server that offers logging for messages of this level and above.
 	LogLevel string
 	// Stubs answer the server's questions; those they leave go to Ask, if set.
@@ -66,65 +56,4 @@ func (o Options) validate() error {
 		return fmt.Errorf("--log-level must be off or one of %s, not %q", strings.Join(LogLevels, ", "), o.LogLevel)
 	}
 	return o.Match.Validate()
-}
-
-// Redaction names what to mask beyond what always is.
-type Redaction struct {
-	Keys, Patterns []string
-}
-
-// NewRedactor returns a redactor for one file. It knows the credentials in
-// this process's environment, which a server inherits.
-func (r Redaction) NewRedactor() (*redact.Redactor, error) {
-	redactor, err := redact.New(r.Keys, r.Patterns)
-	if err != nil {
-		return nil, err
-	}
-	redactor.LearnEnviron(os.Environ())
-	return redactor, nil
-}
-
-// OpenRecording opens a recording for reading; see recording.Open.
-func (r Redaction) OpenRecording(path string) (*recording.Log, error) {
-	redactor, err := r.NewRedactor()
-	if err != nil {
-		return nil, err
-	}
-	return recording.Open(path, redactor)
-}
-
-// AsksForMore reports whether anything is to be masked beyond what always is.
-func (r Redaction) AsksForMore() bool { return len(r.Keys)+len(r.Patterns) > 0 }
-
-// OpenMasked is OpenRecording for those who pass on what they read: the keys and
-// patterns are masked in a file that this program wrote, too.
-func (r Redaction) OpenMasked(ctx context.Context, path string) (*recording.Log, error) {
-	stricter, err := r.NewRedactor()
-	if err != nil {
-		return nil, err
-	}
-	log, err := Redaction{}.OpenRecording(path)
-	if err != nil || !r.AsksForMore() {
-		return log, err
-	}
-	if err := log.MaskMore(ctx, stricter); err != nil {
-		return nil, errors.Join(err, log.Close())
-	}
-	return log, nil
-}
-
-// NewHeader returns the header for a new recording of a target, owned by the system user.
-func NewHeader(name string, description target.Description) recording.Header {
-	name = cmp.Or(name, "target-1")
-	header := recording.NewHeader(recording.Target{ID: name, Name: name, Spec: wire.Marshal(description)})
-	header.Owner = SystemUser()
-	return header
-}
-
-// SystemUser is the name of whoever runs this process, or "" if it has none.
-func SystemUser() string {
-	if current, err := user.Current(); err == nil {
-		return current.Username
-	}
-	return ""
 }

@@ -9,27 +9,14 @@ import (
 	"time"
 
 	"mcpg/session/schema"
-	"mcpg/target/fault"
+	"mcpg/target/base/fault"
 	"mcpg/target/wire"
 )
-
-// The methods by which a server asks its client something.
-const (
-	Elicitation = "elicitation/create"
-	Sampling    = "sampling/createMessage"
-	Roots       = "roots/list"
-)
-
-// Question is something that the server asks, in either era.
-type Question struct {
-	Method string    `json:"method"`
-	Params wire.JSON `json:"params"`
-}
 
 // Asker puts a question to a person and returns the result to send. It may
 // return a *wire.RPCError to refuse, or ErrNobodyToAsk. ctx ends if the
 // question is withdrawn.
-type Asker func(ctx context.Context, question Question) (wire.JSON, error)
+type Asker func(ctx context.Context, question wire.Question) (wire.JSON, error)
 
 // ErrNobodyToAsk is an Asker's word that it does not put this kind of question.
 var ErrNobodyToAsk = errors.New("nobody to ask")
@@ -77,13 +64,13 @@ func RootsResult(roots []Root) wire.JSON {
 	return wire.EmptyObject.With("roots", wire.Marshal(append([]Root{}, roots...)))
 }
 
-func (s Stubs) answer(question Question) (result wire.JSON) {
+func (s Stubs) answer(question wire.Question) (result wire.JSON) {
 	switch {
-	case question.Method == Sampling && s.Sampling != nil:
+	case question.Method == wire.Sampling && s.Sampling != nil:
 		return SamplingResult(*s.Sampling)
-	case question.Method == Roots && len(s.Roots) > 0:
+	case question.Method == wire.Roots && len(s.Roots) > 0:
 		return RootsResult(s.Roots)
-	case question.Method != Elicitation || s.Elicitation == "":
+	case question.Method != wire.Elicitation || s.Elicitation == "":
 		return ""
 	}
 	result = s.Elicitation
@@ -121,16 +108,16 @@ func (s *Session) capabilities(version string) wire.JSON {
 
 // answer finds the result for a question: from the stubs, a person, or failing
 // both the answer that promises least.
-func (c *conn) answer(ctx context.Context, question Question) (wire.JSON, error) {
+func (c *conn) answer(ctx context.Context, question wire.Question) (wire.JSON, error) {
 	switch question.Method {
 	case "ping":
 		return wire.EmptyObject, nil
-	case Elicitation, Sampling, Roots:
+	case wire.Elicitation, wire.Sampling, wire.Roots:
 	default:
 		return "", &wire.RPCError{Code: wire.CodeMethodNotFound, Message: "this client has no method " + question.Method}
 	}
 	if result := c.session.options.Stubs.answer(question); result != "" {
-		if question.Method == Elicitation && result.Get("content").Present() {
+		if question.Method == wire.Elicitation && result.Get("content").Present() {
 			for _, problem := range schema.Validate(question.Params.Get("requestedSchema"), result.Get("content")) {
 				c.session.warn("--elicit-stub does not fit the server's form: %s", problem.Message)
 			}
@@ -141,17 +128,17 @@ func (c *conn) answer(ctx context.Context, question Question) (wire.JSON, error)
 		return result, err
 	}
 	switch question.Method {
-	case Elicitation:
+	case wire.Elicitation:
 		c.session.warn("declined the server's question %s; answer it with --elicit-stub JSON", wire.Clip(string(question.Params.Get("message")), 200))
 		return ElicitationResult("decline", ""), nil
-	case Roots:
+	case wire.Roots:
 		c.session.warn("the server asked for roots and got none; give them with --root NAME=URI")
 		return RootsResult(nil), nil
 	}
 	return "", fault.New(fault.Usage, "the server asked for a model's answer (sampling); give one with --sampling-stub TEXT")
 }
 
-func (c *conn) askPerson(ctx context.Context, question Question) (wire.JSON, error) {
+func (c *conn) askPerson(ctx context.Context, question wire.Question) (wire.JSON, error) {
 	ask := c.session.options.Ask
 	if ask == nil {
 		return "", ErrNobodyToAsk
@@ -185,7 +172,7 @@ func (c *conn) beAsked(request wire.Message) {
 	go func() {
 		defer c.answering.Add(-1)
 		defer cancel()
-		result, err := c.answer(ctx, Question{request.Method, request.Params})
+		result, err := c.answer(ctx, wire.Question{Method: request.Method, Params: request.Params})
 		c.mu.Lock()
 		delete(c.questions, key)
 		c.mu.Unlock()

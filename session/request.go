@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"time"
 
-	"mcpg/target/fault"
+	"mcpg/target/base/fault"
 	"mcpg/target/remote"
 	"mcpg/target/wire"
 )

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"time"
 
-	"mcpg/target/fault"
+	"mcpg/target/base/fault"
 	"mcpg/target/wire"
 )
 
@@ -56,7 +56,7 @@ func (c *conn) answerAll(ctx context.Context, requests wire.JSON, done map[strin
 		if done[key] {
 			continue
 		}
-		question := Question{request.Get("method").Str(), request.Get("params")}
+		question := wire.Question{Method: request.Get("method").Str(), Params: request.Get("params")}
 		result, err := c.answer(ctx, question)
 		if _, refused := errors.AsType[*wire.RPCError](err); refused {
 			// A round has no way to carry a refusal, so the call ends here.

@@ -15,9 +15,10 @@ import (
 
 	"mcpg/redact"
 	"mcpg/target"
-	"mcpg/target/change"
-	"mcpg/target/fault"
-	"mcpg/target/recording"
+	"mcpg/target/base/change"
+	"mcpg/target/base/fault"
+	"mcpg/target/base/version"
+	"mcpg/target/log/recording"
 	"mcpg/target/replay"
 	"mcpg/target/wire"
 )
@@ -128,7 +129,7 @@ func (s *Session) startWriter() (err error) {
 	if !keepLog && s.options.Record == "" && s.options.OnWire == nil {
 		return nil
 	}
-	header := NewHeader(s.spec.Name, s.description)
+	header := target.NewHeader(s.spec.Name, s.description)
 	hooks := recording.Hooks{Frame: s.options.OnWire}
 	if s.options.Browse {
 		hooks.Failed = func(err error) { s.warn("a recording is incomplete from here on: %v", err) }
@@ -274,7 +275,7 @@ func (s *Session) dial() (*conn, error) {
 	var err error
 	if s.tape != nil {
 		to = replay.NewTarget(s.tape)
-	} else if to, err = target.Dial(s.spec, clientName+"/"+Version, s.options.MaxFrameBytes); err != nil {
+	} else if to, err = target.Dial(s.spec, clientName+"/"+version.Name(), s.options.MaxFrameBytes); err != nil {
 		return nil, err
 	}
 	label := ""

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"mcpg/target"
-	"mcpg/target/fault"
+	"mcpg/target/base/fault"
 	"mcpg/target/wire"
 )
 

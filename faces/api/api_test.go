@@ -13,8 +13,8 @@ import (
 	"testing"
 
 	"mcpg/session"
-	"mcpg/session/browse"
-	"mcpg/session/guard"
+	"mcpg/session/proxy/guard"
+	"mcpg/session/service"
 	"mcpg/target/wire"
 )
 
@@ -34,7 +34,7 @@ func startWith(t *testing.T, options Options, token string) client {
 	if err != nil {
 		t.Fatal(err)
 	}
-	hub := browse.NewHub(session.Options{})
+	hub := service.NewHub(session.Options{})
 	options.Hub = hub
 	ctx, stop := context.WithCancel(context.Background())
 	served := make(chan error)

@@ -3,14 +3,14 @@ package api
 import (
 	"net/http"
 
-	"mcpg/session/browse"
+	"mcpg/session/service"
 )
 
-func diagnose(t *browse.Target, r *http.Request) (browse.Diagnosis, error) {
+func diagnose(t *service.Target, r *http.Request) (service.Diagnosis, error) {
 	return t.Diagnose(r.Context()), nil
 }
 
-func lastDiagnosis(t *browse.Target, _ *http.Request) (*browse.Diagnosis, error) {
+func lastDiagnosis(t *service.Target, _ *http.Request) (*service.Diagnosis, error) {
 	return t.LastDiagnosis(), nil
 }
 
@@ -19,15 +19,15 @@ type Visit struct {
 	URL string `json:"url"`
 }
 
-func startSignIn(t *browse.Target, r *http.Request) (visit Visit, err error) {
-	request, err := decode[browse.SignInRequest](r)
+func startSignIn(t *service.Target, r *http.Request) (visit Visit, err error) {
+	request, err := decode[service.SignInRequest](r)
 	if err == nil {
 		visit.URL, err = t.StartSignIn(r.Context(), request)
 	}
 	return visit, err
 }
 
-func pasteSignIn(t *browse.Target, r *http.Request) (struct{}, error) {
+func pasteSignIn(t *service.Target, r *http.Request) (struct{}, error) {
 	ended, err := decode[Visit](r)
 	if err == nil {
 		err = t.PasteSignIn(ended.URL)
@@ -35,7 +35,7 @@ func pasteSignIn(t *browse.Target, r *http.Request) (struct{}, error) {
 	return struct{}{}, err
 }
 
-func cancelSignIn(t *browse.Target, _ *http.Request) (struct{}, error) {
+func cancelSignIn(t *service.Target, _ *http.Request) (struct{}, error) {
 	t.CancelSignIn()
 	return struct{}{}, nil
 }

@@ -10,11 +10,11 @@ import (
 	"strconv"
 	"strings"
 
-	"mcpg/session/access"
-	"mcpg/session/approval"
-	"mcpg/session/browse"
-	"mcpg/target/fault"
-	"mcpg/target/textfile"
+	"mcpg/session/proxy/approval"
+	"mcpg/session/review/access"
+	"mcpg/session/service"
+	"mcpg/target/base/fault"
+	"mcpg/target/base/textfile"
 	"mcpg/target/wire"
 )
 
@@ -29,10 +29,10 @@ func (r *refusal) Error() string { return r.message }
 
 // writeError blames the caller for a usage error, and the target for any other.
 func writeError(w http.ResponseWriter, err error) {
-	status, failure := http.StatusBadGateway, browse.FailureOf(err)
+	status, failure := http.StatusBadGateway, service.FailureOf(err)
 	if refused, ok := errors.AsType[*refusal](err); ok {
 		status, failure.Code = refused.status, refused.code
-	} else if errors.Is(err, browse.ErrNotFound) {
+	} else if errors.Is(err, service.ErrNotFound) {
 		status, failure.Code = http.StatusNotFound, "not_found"
 	} else if errors.Is(err, access.ErrForbidden) {
 		status, failure.Code = http.StatusForbidden, "forbidden"
@@ -62,9 +62,9 @@ func asJSON[Body any](answer func(*http.Request) (Body, error)) handler {
 }
 
 // onTarget is asJSON for a route about one target.
-func onTarget[Body any](s *server, answer func(*browse.Target, *http.Request) (Body, error)) handler {
+func onTarget[Body any](s *server, answer func(*service.Target, *http.Request) (Body, error)) handler {
 	return asJSON(func(r *http.Request) (body Body, err error) {
-		err = s.withTarget(r, func(t *browse.Target) error {
+		err = s.withTarget(r, func(t *service.Target) error {
 			body, err = answer(t, r)
 			return err
 		})
@@ -73,7 +73,7 @@ func onTarget[Body any](s *server, answer func(*browse.Target, *http.Request) (B
 }
 
 // withTarget hands work the target that {id} names, or the library's session that {session} does.
-func (s *server) withTarget(r *http.Request, work func(*browse.Target) error) error {
+func (s *server) withTarget(r *http.Request, work func(*service.Target) error) error {
 	if id := r.PathValue("session"); id != "" {
 		reader, err := s.reader(r)
 		if err != nil {

@@ -8,9 +8,9 @@ import (
 	"net/http"
 	"time"
 
-	"mcpg/session/browse"
-	"mcpg/session/filter"
-	"mcpg/target/recording"
+	"mcpg/session/analysis/filter"
+	"mcpg/session/service"
+	"mcpg/target/log/recording"
 	"mcpg/target/wire"
 )
 
@@ -59,16 +59,16 @@ func abortOn(err error) {
 const ExportTrailer = "Mcpg-Export"
 
 func (s *server) export(w http.ResponseWriter, r *http.Request) error {
-	return s.withTarget(r, func(t *browse.Target) error { return writeExport(t, w, r) })
+	return s.withTarget(r, func(t *service.Target) error { return writeExport(t, w, r) })
 }
 
-func writeExport(t *browse.Target, w http.ResponseWriter, r *http.Request) error {
+func writeExport(t *service.Target, w http.ResponseWriter, r *http.Request) error {
 	// A file that cannot be read is better told of now than by a broken download.
 	if err := t.Log().Index(r.Context()); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/x-ndjson")
-	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": browse.ExportName(t.Name(), time.Now())}))
+	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": service.ExportName(t.Name(), time.Now())}))
 	w.Header().Set("Trailer", ExportTrailer)
 	out := bufio.NewWriterSize(w, 64<<10)
 	copied, err := t.Export(r.Context(), out)
@@ -86,45 +86,45 @@ type Exported struct {
 	Integrity recording.Integrity `json:"integrity"`
 }
 
-func summarize(t *browse.Target, copied recording.Copied) Exported {
-	return Exported{browse.ExportName(t.Name(), time.Now()), copied.Frames, copied.Masked.Total(), copied.Masked.String(), copied.Integrity}
+func summarize(t *service.Target, copied recording.Copied) Exported {
+	return Exported{service.ExportName(t.Name(), time.Now()), copied.Frames, copied.Masked.Total(), copied.Masked.String(), copied.Integrity}
 }
 
-func exportSummary(t *browse.Target, r *http.Request) (Exported, error) {
+func exportSummary(t *service.Target, r *http.Request) (Exported, error) {
 	copied, err := t.Export(r.Context(), io.Discard)
 	return summarize(t, copied), err
 }
 
 // paged answers with the page that ?filter=&offset=&limit=&around= ask for.
-func paged[Row any](r *http.Request, page func(browse.Query) (browse.Page[Row], error)) (browse.Page[Row], error) {
+func paged[Row any](r *http.Request, page func(service.Query) (service.Page[Row], error)) (service.Page[Row], error) {
 	offset, badOffset := number(r, "offset")
 	limit, badLimit := number(r, "limit")
 	around, badAround := number(r, "around")
 	if err := errors.Join(badOffset, badLimit, badAround); err != nil {
-		return browse.Page[Row]{}, err
+		return service.Page[Row]{}, err
 	}
-	return page(browse.Query{Filter: r.URL.Query().Get("filter"), Offset: offset, Limit: limit, Around: around})
+	return page(service.Query{Filter: r.URL.Query().Get("filter"), Offset: offset, Limit: limit, Around: around})
 }
 
-func wirePage(t *browse.Target, r *http.Request) (browse.Page[browse.Row], error) {
+func wirePage(t *service.Target, r *http.Request) (service.Page[service.Row], error) {
 	return paged(r, t.Wire)
 }
 
-func logsPage(t *browse.Target, r *http.Request) (browse.Page[browse.Row], error) {
+func logsPage(t *service.Target, r *http.Request) (service.Page[service.Row], error) {
 	return paged(r, t.Logs)
 }
 
-func historyPage(t *browse.Target, r *http.Request) (browse.Page[browse.Entry], error) {
+func historyPage(t *service.Target, r *http.Request) (service.Page[service.Entry], error) {
 	return paged(r, t.History)
 }
 
-// WholeFrame is what browse.Target.Frame returns.
+// WholeFrame is what service.Target.Frame returns.
 type WholeFrame struct {
-	Row   browse.Row `json:"row"`
-	Frame wire.Frame `json:"frame"`
+	Row   service.Row `json:"row"`
+	Frame wire.Frame  `json:"frame"`
 }
 
-func wholeFrame(t *browse.Target, r *http.Request) (whole WholeFrame, err error) {
+func wholeFrame(t *service.Target, r *http.Request) (whole WholeFrame, err error) {
 	position, err := number(r, "n")
 	if err == nil {
 		whole.Frame, whole.Row, err = t.Frame(position)
@@ -132,18 +132,18 @@ func wholeFrame(t *browse.Target, r *http.Request) (whole WholeFrame, err error)
 	return whole, err
 }
 
-func exchange(t *browse.Target, r *http.Request) (browse.Exchange, error) {
+func exchange(t *service.Target, r *http.Request) (service.Exchange, error) {
 	call, err := number(r, "n")
 	if err != nil {
-		return browse.Exchange{}, err
+		return service.Exchange{}, err
 	}
 	return t.Exchange(call)
 }
 
-func recall(t *browse.Target, r *http.Request) (browse.Outcome, error) {
+func recall(t *service.Target, r *http.Request) (service.Outcome, error) {
 	call, err := number(r, "n")
 	if err != nil {
-		return browse.Outcome{}, err
+		return service.Outcome{}, err
 	}
 	return t.Recall(r.Context(), call)
 }

@@ -5,12 +5,12 @@ import (
 	"net/http"
 	"time"
 
-	"mcpg/session/browse"
+	"mcpg/session/service"
 	"mcpg/target/wire"
 )
 
 // runOp takes ?run=ID, the name under which the operation's progress is shown.
-func runOp(t *browse.Target, r *http.Request) (wire.JSON, error) {
+func runOp(t *service.Target, r *http.Request) (wire.JSON, error) {
 	params, err := readObject(r)
 	if err != nil {
 		return "", err
@@ -18,7 +18,7 @@ func runOp(t *browse.Target, r *http.Request) (wire.JSON, error) {
 	return t.Run(r.Context(), r.URL.Query().Get("run"), r.PathValue("op"), params)
 }
 
-func startRun(t *browse.Target, r *http.Request) (string, error) {
+func startRun(t *service.Target, r *http.Request) (string, error) {
 	params, err := readObject(r)
 	if err != nil {
 		return "", err
@@ -28,46 +28,46 @@ func startRun(t *browse.Target, r *http.Request) (string, error) {
 
 // awaitRun answers null for a run that goes on. It waits only briefly, as a
 // browser has few connections to spare.
-func awaitRun(t *browse.Target, r *http.Request) (*browse.Outcome, error) {
+func awaitRun(t *service.Target, r *http.Request) (*service.Outcome, error) {
 	ctx, cancel := context.WithTimeout(r.Context(), 500*time.Millisecond)
 	defer cancel()
 	return t.Await(ctx, r.PathValue("run"))
 }
 
-func cancelRun(t *browse.Target, r *http.Request) (struct{}, error) {
+func cancelRun(t *service.Target, r *http.Request) (struct{}, error) {
 	t.Cancel(r.PathValue("run"))
 	return struct{}{}, nil
 }
 
-func catalog(t *browse.Target, r *http.Request) ([]browse.Shelf, error) {
+func catalog(t *service.Target, r *http.Request) ([]service.Shelf, error) {
 	return t.Shelves(r.Context(), r.URL.Query().Has("fresh"), r.URL.Query()["only"]...), nil
 }
 
-func compose(t *browse.Target, r *http.Request) (browse.Composed, error) {
-	draft, err := decode[browse.Draft](r)
+func compose(t *service.Target, r *http.Request) (service.Composed, error) {
+	draft, err := decode[service.Draft](r)
 	if err != nil {
-		return browse.Composed{}, err
+		return service.Composed{}, err
 	}
 	return t.Compose(draft), nil
 }
 
-func command(t *browse.Target, r *http.Request) (string, error) {
+func command(t *service.Target, r *http.Request) (string, error) {
 	params, err := readObject(r)
 	return t.Command(r.PathValue("op"), params), err
 }
 
 // Questions is the questions that wait for an answer.
 type Questions struct {
-	Pending []browse.Pending `json:"pending"`
+	Pending []service.Pending `json:"pending"`
 }
 
-func listPending(t *browse.Target, _ *http.Request) (Questions, error) {
+func listPending(t *service.Target, _ *http.Request) (Questions, error) {
 	return Questions{t.Pending()}, nil
 }
 
 // answering returns the handler that gives a request's body to a question.
-func answering[Answer browse.Reply | browse.Choice](give func(*browse.Target, int, Answer) error) func(*browse.Target, *http.Request) (Questions, error) {
-	return func(t *browse.Target, r *http.Request) (Questions, error) {
+func answering[Answer service.Reply | service.Choice](give func(*service.Target, int, Answer) error) func(*service.Target, *http.Request) (Questions, error) {
+	return func(t *service.Target, r *http.Request) (Questions, error) {
 		n, err := number(r, "n")
 		if err != nil {
 			return Questions{}, err

@@ -6,9 +6,9 @@ import (
 	"net/http"
 	"strings"
 
-	"mcpg/session/export"
-	"mcpg/session/library"
-	"mcpg/session/timeline"
+	"mcpg/session/analysis/export"
+	"mcpg/session/analysis/timeline"
+	"mcpg/session/review/library"
 )
 
 // reader returns the library as the request's user may see it.

@@ -13,9 +13,9 @@ import (
 
 	"nhooyr.io/websocket" //nolint:staticcheck // a second implementation, to check the server's against
 
-	"mcpg/session/access"
-	"mcpg/session/library"
-	"mcpg/session/showcase"
+	"mcpg/faces/showcase"
+	"mcpg/session/review/access"
+	"mcpg/session/review/library"
 	"mcpg/target/wire"
 )
 

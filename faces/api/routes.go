@@ -3,9 +3,9 @@ package api
 import (
 	"net/http"
 
-	"mcpg/session/access"
-	"mcpg/session/browse"
-	"mcpg/session/library"
+	"mcpg/session/review/access"
+	"mcpg/session/review/library"
+	"mcpg/session/service"
 )
 
 // handler answers a request that has passed the guards.
@@ -33,7 +33,7 @@ func (s *server) routes() []route {
 		{"POST", "/api/v1/targets/{id}/disconnect", admin, onTarget(s, disconnect)},
 		{"POST", "/api/v1/targets/{id}/ops/{op}", admin, onTarget(s, runOp)},
 		{"GET", "/api/v1/targets/{id}/pending", admin, onTarget(s, listPending)},
-		{"POST", "/api/v1/targets/{id}/pending/{n}", admin, onTarget(s, answering((*browse.Target).Answer))},
+		{"POST", "/api/v1/targets/{id}/pending/{n}", admin, onTarget(s, answering((*service.Target).Answer))},
 		{"GET", "/api/v1/targets/{id}/frames", admin, s.frames},
 		{"GET", "/api/v1/targets/{id}/steps", admin, s.steps},
 		{"GET", "/api/v1/targets/{id}/export", admin, s.export},
@@ -59,7 +59,7 @@ func (s *server) routes() []route {
 		{"POST", "/api/ui/targets/{id}/compose", admin, onTarget(s, compose)},
 		{"POST", "/api/ui/targets/{id}/command/{op}", admin, onTarget(s, command)},
 		{"POST", "/api/ui/targets/{id}/ops/{op}", admin, onTarget(s, runOp)},
-		{"POST", "/api/ui/targets/{id}/pending/{n}", admin, onTarget(s, answering((*browse.Target).Choose))},
+		{"POST", "/api/ui/targets/{id}/pending/{n}", admin, onTarget(s, answering((*service.Target).Choose))},
 		{"POST", "/api/ui/targets/{id}/start/{op}", admin, onTarget(s, startRun)},
 		{"GET", "/api/ui/targets/{id}/runs/{run}", admin, onTarget(s, awaitRun)},
 		{"DELETE", "/api/ui/targets/{id}/runs/{run}", admin, onTarget(s, cancelRun)},

@@ -9,16 +9,16 @@ import (
 	"path"
 	"strings"
 
-	"mcpg/session/access"
-	"mcpg/session/browse"
-	"mcpg/session/library"
+	"mcpg/session/review/access"
+	"mcpg/session/review/library"
+	"mcpg/session/service"
 	"mcpg/target"
 	"mcpg/web"
 )
 
 // Options say what is served, and to whom.
 type Options struct {
-	Hub *browse.Hub
+	Hub *service.Hub
 	// Library, if set, is served under /review. Someone else watches its folder.
 	Library *library.Library
 	// Access names the users. Without it, whoever has Token is an admin.
@@ -51,7 +51,7 @@ func New(ctx context.Context, options Options) http.Handler {
 		mux.Handle(pattern, s.guarded(access.Viewer, wrongMethod(strings.Join(allowed, ", "))))
 	}
 	mux.Handle("/api/", s.guarded(access.Viewer, func(_ http.ResponseWriter, r *http.Request) error {
-		return browse.NotFound("there is no route %s", r.URL.Path)
+		return service.NotFound("there is no route %s", r.URL.Path)
 	}))
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /{$}", servePage)

@@ -8,11 +8,11 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"mcpg/session/access"
-	"mcpg/session/browse"
-	"mcpg/session/filter"
-	"mcpg/session/library"
-	"mcpg/target/recording"
+	"mcpg/session/analysis/filter"
+	"mcpg/session/review/access"
+	"mcpg/session/review/library"
+	"mcpg/session/service"
+	"mcpg/target/log/recording"
 	"mcpg/target/wire"
 )
 
@@ -40,7 +40,7 @@ type feed struct {
 	told     bool          // of the library
 	looked   library.State // for all users, when reviewed was last worked out
 
-	followed *browse.Target // nil if no frames are wanted
+	followed *service.Target // nil if no frames are wanted
 	after    int64
 }
 
@@ -120,7 +120,7 @@ func (f *feed) run(ctx context.Context) error {
 }
 
 func (f *feed) pushState() error {
-	views := []browse.View{}
+	views := []service.View{}
 	if f.user.Is(access.Admin) {
 		views = f.Hub.Views()
 	}

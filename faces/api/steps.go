@@ -4,9 +4,9 @@ import (
 	"errors"
 	"net/http"
 
-	"mcpg/session/browse"
-	"mcpg/session/filter"
-	"mcpg/session/timeline"
+	"mcpg/session/analysis/filter"
+	"mcpg/session/analysis/timeline"
+	"mcpg/session/service"
 )
 
 func (s *server) steps(w http.ResponseWriter, r *http.Request) error {
@@ -18,7 +18,7 @@ func (s *server) steps(w http.ResponseWriter, r *http.Request) error {
 }
 
 // writeSteps streams its answer, which can be as large as the log.
-func writeSteps(t *browse.Target, w http.ResponseWriter, r *http.Request) error {
+func writeSteps(t *service.Target, w http.ResponseWriter, r *http.Request) error {
 	terms, badFilter := filter.Parse(r.URL.Query().Get("filter"), filter.SessionFields)
 	after, badAfter := number(r, "after")
 	limit, badLimit := number(r, "limit")
@@ -30,11 +30,11 @@ func writeSteps(t *browse.Target, w http.ResponseWriter, r *http.Request) error 
 	return nil
 }
 
-func stepsPage(t *browse.Target, r *http.Request) (browse.Page[timeline.Row], error) {
+func stepsPage(t *service.Target, r *http.Request) (service.Page[timeline.Row], error) {
 	return paged(r, t.Steps)
 }
 
-func wholeStep(t *browse.Target, r *http.Request) (timeline.Row, error) {
+func wholeStep(t *service.Target, r *http.Request) (timeline.Row, error) {
 	n, err := number(r, "n")
 	if err != nil {
 		return timeline.Row{}, err
@@ -42,12 +42,12 @@ func wholeStep(t *browse.Target, r *http.Request) (timeline.Row, error) {
 	return t.Step(n)
 }
 
-func overview(t *browse.Target, _ *http.Request) (browse.Overview, error) { return t.Overview() }
+func overview(t *service.Target, _ *http.Request) (service.Overview, error) { return t.Overview() }
 
-func nextMarked(t *browse.Target, r *http.Request) (browse.Mark, error) {
+func nextMarked(t *service.Target, r *http.Request) (service.Mark, error) {
 	from, err := number(r, "from")
 	if err != nil {
-		return browse.Mark{}, err
+		return service.Mark{}, err
 	}
-	return t.NextMarked(browse.Seek{Filter: r.URL.Query().Get("filter"), From: from, Backward: r.URL.Query().Get("backward") == "true"})
+	return t.NextMarked(service.Seek{Filter: r.URL.Query().Get("filter"), From: from, Backward: r.URL.Query().Get("backward") == "true"})
 }

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"net/http"
 
-	"mcpg/session"
-	"mcpg/session/access"
-	"mcpg/session/browse"
+	"mcpg/session/review/access"
+	"mcpg/session/service"
 	"mcpg/target"
+	"mcpg/target/base/version"
 	"mcpg/target/wire"
 )
 
@@ -23,34 +23,34 @@ type Meta struct {
 
 // Targets is a list of targets.
 type Targets struct {
-	Targets []browse.View `json:"targets"`
+	Targets []service.View `json:"targets"`
 }
 
 func (s *server) meta(r *http.Request) (Meta, error) {
-	return Meta{session.Version, wire.Revisions, browse.Ops, userOf(r), s.Library != nil}, nil
+	return Meta{version.Name(), wire.Revisions, service.Ops, userOf(r), s.Library != nil}, nil
 }
 
 func (s *server) listTargets(*http.Request) (Targets, error) { return Targets{s.Hub.Views()}, nil }
 
-func view(t *browse.Target, _ *http.Request) (browse.View, error) { return t.View(), nil }
+func view(t *service.Target, _ *http.Request) (service.View, error) { return t.View(), nil }
 
-func (s *server) addTarget(r *http.Request) (browse.View, error) {
+func (s *server) addTarget(r *http.Request) (service.View, error) {
 	body, err := readObject(r)
 	if err != nil {
-		return browse.View{}, err
+		return service.View{}, err
 	}
 	spec, err := target.Parse(string(body))
 	if err != nil {
-		return browse.View{}, err
+		return service.View{}, err
 	}
 	added, err := s.add(spec)
 	if err != nil {
-		return browse.View{}, err
+		return service.View{}, err
 	}
 	return added.View(), nil
 }
 
-func (s *server) add(spec target.Spec) (*browse.Target, error) {
+func (s *server) add(spec target.Spec) (*service.Target, error) {
 	// No URL can hold these as a part of its path.
 	if spec.Name == "." || spec.Name == ".." {
 		return nil, fmt.Errorf("a target cannot be named %q", spec.Name)
@@ -59,34 +59,34 @@ func (s *server) add(spec target.Spec) (*browse.Target, error) {
 }
 
 func (s *server) openTargets(r *http.Request) (opened Targets, err error) {
-	opening, err := decode[browse.Opening](r)
+	opening, err := decode[service.Opening](r)
 	if err == nil {
 		opened.Targets, err = s.Hub.Open(s.life, opening, s.add)
 	}
 	return opened, err
 }
 
-func (s *server) uploadRecording(r *http.Request) (browse.View, error) {
+func (s *server) uploadRecording(r *http.Request) (service.View, error) {
 	added, err := s.Hub.AddFile(s.life, r.URL.Query().Get("name"), r.Body)
 	if err != nil {
-		return browse.View{}, err
+		return service.View{}, err
 	}
 	added.ConnectSoon(s.life)
 	return added.View(), nil
 }
 
-func (s *server) removeTarget(t *browse.Target, _ *http.Request) (browse.View, error) {
+func (s *server) removeTarget(t *service.Target, _ *http.Request) (service.View, error) {
 	err := s.Hub.Remove(t.Name())
 	return t.View(), err
 }
 
 // connect carries on if its caller leaves, as a page that is reloaded does.
-func (s *server) connect(t *browse.Target, _ *http.Request) (browse.View, error) {
+func (s *server) connect(t *service.Target, _ *http.Request) (service.View, error) {
 	err := t.Connect(s.life)
 	return t.View(), err
 }
 
-func disconnect(t *browse.Target, _ *http.Request) (browse.View, error) {
+func disconnect(t *service.Target, _ *http.Request) (service.View, error) {
 	t.Disconnect()
 	return t.View(), nil
 }

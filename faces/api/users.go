@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"strings"
 
-	"mcpg/session/access"
+	"mcpg/session/review/access"
 )
 
 type userKey struct{}

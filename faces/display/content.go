@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"mcpg/target/recording"
+	"mcpg/target/log/recording"
 	"mcpg/target/wire"
 )
 

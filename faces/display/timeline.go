@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"mcpg/session/timeline"
+	"mcpg/session/analysis/timeline"
 )
 
 // Section is Safe lines under a heading.

@@ -13,10 +13,10 @@ import (
 	"time"
 
 	"mcpg/faces/display"
-	"mcpg/session"
-	"mcpg/session/export"
-	"mcpg/session/timeline"
-	"mcpg/target/recording"
+	"mcpg/session/analysis/export"
+	"mcpg/session/analysis/timeline"
+	"mcpg/target/base/version"
+	"mcpg/target/log/recording"
 	"mcpg/web"
 )
 
@@ -110,7 +110,7 @@ func (Template) Foot(page export.Page) string {
 		}
 		m.add(`</tbody></table></section>`)
 	}
-	m.add("</main><footer>Exported by mcpg inspector %v. Credentials are masked; arguments and results are included.</footer></body></html>\n", session.Version)
+	m.add("</main><footer>Exported by mcpg inspector %v. Credentials are masked; arguments and results are included.</footer></body></html>\n", version.Name())
 	return m.String()
 }
 

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"mcpg/faces/display"
-	"mcpg/session/export"
-	"mcpg/session/policy"
-	"mcpg/session/timeline"
+	"mcpg/session/analysis/export"
+	"mcpg/session/analysis/timeline"
+	"mcpg/session/proxy/policy"
 	"mcpg/target/wire"
 )
 

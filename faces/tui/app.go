@@ -9,8 +9,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"mcpg/session"
-	"mcpg/session/browse"
-	"mcpg/target/fault"
+	"mcpg/session/service"
+	"mcpg/target/base/fault"
 )
 
 // screen is one tab.
@@ -46,7 +46,7 @@ type app struct {
 	commands []tea.Cmd // to return from this Update
 	written  writtenFiles
 
-	views      []browse.View
+	views      []service.View
 	outOfReach error
 	// epoch goes up when all that was fetched may be stale.
 	epoch      int
@@ -159,13 +159,13 @@ func (a *app) readViews() {
 		w.observe(view)
 	}
 	a.workspaces = kept
-	a.views = slices.DeleteFunc(slices.Clone(a.views), func(view browse.View) bool { return kept[view.ID] == nil })
+	a.views = slices.DeleteFunc(slices.Clone(a.views), func(view service.View) bool { return kept[view.ID] == nil })
 	was := a.current
 	switch same := kept[a.current.view.ID]; {
 	case same != nil:
 		a.current = same
 	case len(a.views) > 0:
-		active := slices.IndexFunc(a.views, func(view browse.View) bool { return view.Session.State != session.Idle })
+		active := slices.IndexFunc(a.views, func(view service.View) bool { return view.Session.State != session.Idle })
 		a.current = kept[a.views[max(active, 0)].ID]
 		a.targets.list.cursor = max(active, 0)
 	case a.current.view.ID != "":

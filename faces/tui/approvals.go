@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"mcpg/faces/display"
-	"mcpg/session/approval"
-	"mcpg/session/browse"
-	"mcpg/session/library"
+	"mcpg/session/proxy/approval"
+	"mcpg/session/review/library"
+	"mcpg/session/service"
 	"mcpg/target/wire"
 )
 
@@ -23,9 +23,9 @@ func newApprovalsScreen(r *review) *approvalsScreen {
 	s := &approvalsScreen{of: r}
 	s.feed = newFeed(r.app, feedKind[library.Approval]{
 		name: "Approvals", empty: "Nothing is waiting. Calls that record --policy holds show here.", version: r.version,
-		fetch: func(ctx context.Context, query browse.Query) (browse.Page[library.Approval], error) {
+		fetch: func(ctx context.Context, query service.Query) (service.Page[library.Approval], error) {
 			board, err := r.library.Approvals(ctx, libraryQuery(query))
-			return browse.Page[library.Approval]{Total: board.Total, Offset: query.Offset, Rows: board.Approvals}, err
+			return service.Page[library.Approval]{Total: board.Total, Offset: query.Offset, Rows: board.Approvals}, err
 		},
 		identify: func(row library.Approval) (int, string) { return 0, row.SessionID + row.ID + string(row.Status) },
 		// At the top, the cursor leaves a call that is over for one that is new.

@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"mcpg/faces/api"
-	"mcpg/session/browse"
-	"mcpg/session/library"
-	"mcpg/target/fault"
+	"mcpg/session/review/library"
+	"mcpg/session/service"
+	"mcpg/target/base/fault"
 	"mcpg/target/wire"
 )
 
@@ -55,7 +55,7 @@ func (a *attached) unreachable(ctx context.Context, err error) error {
 
 // refusal reads the error in an answer that is not a success.
 func (a *attached) refusal(response *http.Response) error {
-	var body struct{ Error browse.Failure }
+	var body struct{ Error service.Failure }
 	switch err := json.NewDecoder(response.Body).Decode(&body); {
 	case response.StatusCode == http.StatusUnauthorized:
 		return fault.New(fault.AuthRequired, "serve refuses the token; attach with the URL that it printed last")
@@ -93,13 +93,13 @@ func request[Answer any](ctx context.Context, a *attached, method, path string, 
 }
 
 // Open returns once Views has what it opened.
-func (a *attached) Open(ctx context.Context, opening browse.Opening) ([]browse.View, error) {
+func (a *attached) Open(ctx context.Context, opening service.Opening) ([]service.View, error) {
 	opened, err := request[api.Targets](ctx, a, http.MethodPost, "/api/ui/targets", wire.Marshal(opening))
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
 	for len(opened.Targets) > 0 && ctx.Err() == nil {
 		changed := a.Changed()
-		if views, _ := a.Views(); slices.ContainsFunc(views, func(view browse.View) bool { return view.ID == opened.Targets[0].ID }) {
+		if views, _ := a.Views(); slices.ContainsFunc(views, func(view service.View) bool { return view.ID == opened.Targets[0].ID }) {
 			break
 		}
 		select {

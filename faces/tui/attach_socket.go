@@ -10,8 +10,8 @@ import (
 
 	"nhooyr.io/websocket"
 
-	"mcpg/session/browse"
-	"mcpg/target/change"
+	"mcpg/session/service"
+	"mcpg/target/base/change"
 )
 
 const (
@@ -23,7 +23,7 @@ const (
 // mirror is the state that serve last sent.
 type mirror struct {
 	mu         sync.Mutex
-	views      []browse.View
+	views      []service.View
 	hasLibrary bool
 	standing   Standing
 	lost       error
@@ -32,7 +32,7 @@ type mirror struct {
 
 func (m *mirror) Changed() <-chan struct{} { return m.changed.Next() }
 
-func (m *mirror) Views() ([]browse.View, error) {
+func (m *mirror) Views() ([]service.View, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.views, m.lost
@@ -98,7 +98,7 @@ func (a *attached) listen(ctx context.Context, heard func()) error {
 	for {
 		var message struct {
 			Type    string
-			Targets []browse.View
+			Targets []service.View
 			Library bool
 			Standing
 		}

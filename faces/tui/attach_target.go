@@ -10,8 +10,8 @@ import (
 	"strconv"
 
 	"mcpg/faces/api"
-	"mcpg/session/browse"
-	"mcpg/session/timeline"
+	"mcpg/session/analysis/timeline"
+	"mcpg/session/service"
 	"mcpg/target/wire"
 )
 
@@ -36,12 +36,12 @@ func (t attachedTarget) Disconnect(ctx context.Context) error {
 	return t.order(ctx, http.MethodPost, t.public+"/disconnect", "")
 }
 
-func (t attachedTarget) Choose(ctx context.Context, id int, choice browse.Choice) error {
+func (t attachedTarget) Choose(ctx context.Context, id int, choice service.Choice) error {
 	return t.order(ctx, http.MethodPost, t.private+"/pending/"+strconv.Itoa(id), wire.Marshal(choice))
 }
 
-func (t attachedTarget) Shelves(ctx context.Context, names []string) ([]browse.Shelf, error) {
-	return request[[]browse.Shelf](ctx, t.serve, http.MethodPost, t.private+"/catalog?fresh&"+url.Values{"only": names}.Encode(), "")
+func (t attachedTarget) Shelves(ctx context.Context, names []string) ([]service.Shelf, error) {
+	return request[[]service.Shelf](ctx, t.serve, http.MethodPost, t.private+"/catalog?fresh&"+url.Values{"only": names}.Encode(), "")
 }
 
 func (t attachedTarget) Run(ctx context.Context, id, op string, params wire.JSON) (wire.JSON, error) {
@@ -52,21 +52,21 @@ func (t attachedTarget) Command(ctx context.Context, op string, params wire.JSON
 	return request[string](ctx, t.serve, http.MethodPost, t.private+"/command/"+op, params)
 }
 
-func requestPage[Row any](ctx context.Context, t attachedTarget, list string, q browse.Query) (browse.Page[Row], error) {
+func requestPage[Row any](ctx context.Context, t attachedTarget, list string, q service.Query) (service.Page[Row], error) {
 	path := fmt.Sprintf("%s/%s?filter=%s&offset=%d&limit=%d&around=%d", t.private, list, url.QueryEscape(q.Filter), q.Offset, q.Limit, q.Around)
-	return request[browse.Page[Row]](ctx, t.serve, http.MethodGet, path, "")
+	return request[service.Page[Row]](ctx, t.serve, http.MethodGet, path, "")
 }
 
-func (t attachedTarget) Wire(ctx context.Context, query browse.Query) (browse.Page[browse.Row], error) {
-	return requestPage[browse.Row](ctx, t, "wire", query)
+func (t attachedTarget) Wire(ctx context.Context, query service.Query) (service.Page[service.Row], error) {
+	return requestPage[service.Row](ctx, t, "wire", query)
 }
 
-func (t attachedTarget) Logs(ctx context.Context, query browse.Query) (browse.Page[browse.Row], error) {
-	return requestPage[browse.Row](ctx, t, "logs", query)
+func (t attachedTarget) Logs(ctx context.Context, query service.Query) (service.Page[service.Row], error) {
+	return requestPage[service.Row](ctx, t, "logs", query)
 }
 
-func (t attachedTarget) History(ctx context.Context, query browse.Query) (browse.Page[browse.Entry], error) {
-	return requestPage[browse.Entry](ctx, t, "history", query)
+func (t attachedTarget) History(ctx context.Context, query service.Query) (service.Page[service.Entry], error) {
+	return requestPage[service.Entry](ctx, t, "history", query)
 }
 
 func (t attachedTarget) Frame(ctx context.Context, position int) (wire.Frame, error) {
@@ -74,8 +74,8 @@ func (t attachedTarget) Frame(ctx context.Context, position int) (wire.Frame, er
 	return whole.Frame, err
 }
 
-func (t attachedTarget) Exchange(ctx context.Context, call int) (browse.Exchange, error) {
-	return request[browse.Exchange](ctx, t.serve, http.MethodGet, t.private+"/history/"+strconv.Itoa(call), "")
+func (t attachedTarget) Exchange(ctx context.Context, call int) (service.Exchange, error) {
+	return request[service.Exchange](ctx, t.serve, http.MethodGet, t.private+"/history/"+strconv.Itoa(call), "")
 }
 
 func (t attachedTarget) Export(ctx context.Context, out io.Writer) (int64, string, error) {
@@ -89,11 +89,11 @@ func (t attachedTarget) Export(ctx context.Context, out io.Writer) (int64, strin
 	return summary.Frames, summary.Kinds, err
 }
 
-func (t attachedTarget) View(ctx context.Context) (browse.View, error) {
-	return request[browse.View](ctx, t.serve, http.MethodGet, t.private, "")
+func (t attachedTarget) View(ctx context.Context) (service.View, error) {
+	return request[service.View](ctx, t.serve, http.MethodGet, t.private, "")
 }
 
-func (t attachedTarget) Steps(ctx context.Context, query browse.Query) (browse.Page[timeline.Row], error) {
+func (t attachedTarget) Steps(ctx context.Context, query service.Query) (service.Page[timeline.Row], error) {
 	return requestPage[timeline.Row](ctx, t, "timeline", query)
 }
 
@@ -101,13 +101,13 @@ func (t attachedTarget) Step(ctx context.Context, number int) (timeline.Row, err
 	return request[timeline.Row](ctx, t.serve, http.MethodGet, t.private+"/timeline/"+strconv.Itoa(number), "")
 }
 
-func (t attachedTarget) Overview(ctx context.Context) (browse.Overview, error) {
-	return request[browse.Overview](ctx, t.serve, http.MethodGet, t.private+"/overview", "")
+func (t attachedTarget) Overview(ctx context.Context) (service.Overview, error) {
+	return request[service.Overview](ctx, t.serve, http.MethodGet, t.private+"/overview", "")
 }
 
-func (t attachedTarget) NextMarked(ctx context.Context, seek browse.Seek) (browse.Mark, error) {
+func (t attachedTarget) NextMarked(ctx context.Context, seek service.Seek) (service.Mark, error) {
 	path := fmt.Sprintf("%s/next-marked?filter=%s&from=%d&backward=%t", t.private, url.QueryEscape(seek.Filter), seek.From, seek.Backward)
-	return request[browse.Mark](ctx, t.serve, http.MethodGet, path, "")
+	return request[service.Mark](ctx, t.serve, http.MethodGet, path, "")
 }
 
 func (t attachedTarget) WriteSteps(ctx context.Context, filter string, out io.Writer) error {
@@ -117,11 +117,11 @@ func (t attachedTarget) WriteSteps(ctx context.Context, filter string, out io.Wr
 	})
 }
 
-func (t attachedTarget) Diagnose(ctx context.Context) (browse.Diagnosis, error) {
-	return request[browse.Diagnosis](ctx, t.serve, http.MethodPost, t.private+"/diagnose", "")
+func (t attachedTarget) Diagnose(ctx context.Context) (service.Diagnosis, error) {
+	return request[service.Diagnosis](ctx, t.serve, http.MethodPost, t.private+"/diagnose", "")
 }
 
-func (t attachedTarget) StartSignIn(ctx context.Context, how browse.SignInRequest) (string, error) {
+func (t attachedTarget) StartSignIn(ctx context.Context, how service.SignInRequest) (string, error) {
 	visit, err := request[api.Visit](ctx, t.serve, http.MethodPost, t.private+"/sign-in", wire.Marshal(how))
 	return visit.URL, err
 }

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"mcpg/faces/api"
-	"mcpg/target/fault"
+	"mcpg/target/base/fault"
 )
 
 func TestAttachReconnectsToARestartedServe(t *testing.T) {

@@ -4,9 +4,9 @@ import (
 	"context"
 	"io"
 
-	"mcpg/session/browse"
-	"mcpg/session/library"
-	"mcpg/session/timeline"
+	"mcpg/session/analysis/timeline"
+	"mcpg/session/review/library"
+	"mcpg/session/service"
 	"mcpg/target/wire"
 )
 
@@ -16,47 +16,47 @@ type Backend interface {
 	// Changed returns a channel that is closed when Views may have changed.
 	Changed() <-chan struct{}
 	// Views returns the last known state, with an error while it is out of reach.
-	Views() ([]browse.View, error)
-	Open(ctx context.Context, opening browse.Opening) ([]browse.View, error)
+	Views() ([]service.View, error)
+	Open(ctx context.Context, opening service.Opening) ([]service.View, error)
 	Remove(ctx context.Context, id string) error
 	Target(id string) (Target, error)
 	// Library returns nil if there is none.
 	Library() Library
 }
 
-// Target is one of a Backend's targets; see [browse.Target].
+// Target is one of a Backend's targets; see [service.Target].
 type Target interface {
 	Timeline
 	Doctor
 	Connect(ctx context.Context) error
 	Disconnect(ctx context.Context) error
 	// Shelves fetches the named lists afresh.
-	Shelves(ctx context.Context, names []string) ([]browse.Shelf, error)
+	Shelves(ctx context.Context, names []string) ([]service.Shelf, error)
 	Run(ctx context.Context, id, op string, params wire.JSON) (wire.JSON, error)
 	Command(ctx context.Context, op string, params wire.JSON) (string, error)
-	Choose(ctx context.Context, id int, choice browse.Choice) error
-	Wire(ctx context.Context, query browse.Query) (browse.Page[browse.Row], error)
-	Logs(ctx context.Context, query browse.Query) (browse.Page[browse.Row], error)
-	History(ctx context.Context, query browse.Query) (browse.Page[browse.Entry], error)
+	Choose(ctx context.Context, id int, choice service.Choice) error
+	Wire(ctx context.Context, query service.Query) (service.Page[service.Row], error)
+	Logs(ctx context.Context, query service.Query) (service.Page[service.Row], error)
+	History(ctx context.Context, query service.Query) (service.Page[service.Entry], error)
 	Frame(ctx context.Context, position int) (wire.Frame, error)
-	Exchange(ctx context.Context, call int) (browse.Exchange, error)
+	Exchange(ctx context.Context, call int) (service.Exchange, error)
 	// Export writes a recording, and says in words what was masked in it.
 	Export(ctx context.Context, out io.Writer) (frames int64, masked string, err error)
 }
 
 // Timeline is a target's steps.
 type Timeline interface {
-	Steps(ctx context.Context, query browse.Query) (browse.Page[timeline.Row], error)
+	Steps(ctx context.Context, query service.Query) (service.Page[timeline.Row], error)
 	Step(ctx context.Context, number int) (timeline.Row, error)
-	Overview(ctx context.Context) (browse.Overview, error)
-	NextMarked(ctx context.Context, seek browse.Seek) (browse.Mark, error)
+	Overview(ctx context.Context) (service.Overview, error)
+	NextMarked(ctx context.Context, seek service.Seek) (service.Mark, error)
 	WriteSteps(ctx context.Context, filter string, out io.Writer) error
 }
 
 // Doctor finds what is wrong with a target, and signs in to it.
 type Doctor interface {
-	Diagnose(ctx context.Context) (browse.Diagnosis, error)
-	StartSignIn(ctx context.Context, request browse.SignInRequest) (address string, err error)
+	Diagnose(ctx context.Context) (service.Diagnosis, error)
+	StartSignIn(ctx context.Context, request service.SignInRequest) (address string, err error)
 	PasteSignIn(ctx context.Context, address string) error
 	CancelSignIn(ctx context.Context) error
 }
@@ -82,5 +82,5 @@ type Standing struct {
 // Loan is a library's session. Nothing tells of its changes, so its view has to be asked for.
 type Loan interface {
 	Target
-	View(ctx context.Context) (browse.View, error)
+	View(ctx context.Context) (service.View, error)
 }

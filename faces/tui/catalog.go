@@ -16,7 +16,7 @@ import (
 
 // item is a tool, resource, template or prompt.
 type item struct {
-	surface    session.Surface
+	surface    wire.Surface
 	name       string // what identifies it
 	definition wire.JSON
 }
@@ -24,7 +24,7 @@ type item struct {
 // catalogKind is what tells the tools, resources and prompts screens apart.
 type catalogKind struct {
 	name, op, verb string
-	surfaces       []session.Surface
+	surfaces       []wire.Surface
 	// The rest may be nil. badge is a safe remark on an item, in its list and above its form.
 	badge        func(item) (short, long string)
 	extraActions func(*catalog) []action
@@ -267,7 +267,7 @@ func (c *catalog) row(index, width int) string {
 	}
 	name := display.Line(it.name)
 	// URIs differ at their ends.
-	if room := width - 2*widthOf(mark); it.surface.Capability == session.Resources.Capability && widthOf(name) > room {
+	if room := width - 2*widthOf(mark); it.surface.Capability == wire.Resources.Capability && widthOf(name) > room {
 		name = keepEnd(name, room)
 	}
 	return spread(name, mark, width)

@@ -9,7 +9,7 @@ import (
 
 	"mcpg/faces/display"
 	"mcpg/session"
-	"mcpg/session/browse"
+	"mcpg/session/service"
 )
 
 const (
@@ -58,7 +58,7 @@ func stateLabel(state session.State) string {
 	return faint.paint("○ idle")
 }
 
-func serverLabel(view browse.View) string {
+func serverLabel(view service.View) string {
 	info := view.Session.ServerInfo
 	return display.Line(info.Get("name").Str() + " " + info.Get("version").Str())
 }

@@ -11,8 +11,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"mcpg/faces/display"
-	"mcpg/session/browse"
 	"mcpg/session/gate/check"
+	"mcpg/session/service"
 	"mcpg/target/oauth"
 	"mcpg/target/wire"
 )
@@ -74,7 +74,7 @@ func (s *diagnoseScreen) run() {
 }
 
 // verdictsOf puts what is broken first. The steps towards signing in stay together, in their order.
-func verdictsOf(diagnosis browse.Diagnosis) []verdict {
+func verdictsOf(diagnosis service.Diagnosis) []verdict {
 	rules := map[check.Outcome][]verdict{}
 	if failure := diagnosis.ChecksError; failure != nil {
 		rules[check.Fail] = []verdict{failedToRun("checks", failure)}
@@ -98,7 +98,7 @@ func verdictsOf(diagnosis browse.Diagnosis) []verdict {
 	return slices.Concat(rules[check.Fail], rules[check.Warn], auth, rules[check.Pass], rules[check.Skip])
 }
 
-func failedToRun(id string, failure *browse.Failure) verdict {
+func failedToRun(id string, failure *service.Failure) verdict {
 	return verdict{outcome: check.Fail, id: id, summary: "could not run: " + failure.Message, detail: document{readable: failure.Message}}
 }
 

@@ -15,8 +15,8 @@ import (
 
 	"mcpg/faces/api"
 	"mcpg/session"
-	"mcpg/session/browse"
-	"mcpg/session/library"
+	"mcpg/session/review/library"
+	"mcpg/session/service"
 	"mcpg/target"
 )
 
@@ -52,8 +52,8 @@ func succeed(t *testing.T, err error) {
 	}
 }
 
-func newHub(t *testing.T, targets ...string) *browse.Hub {
-	hub := browse.NewHub(session.Options{LogLevel: "debug"})
+func newHub(t *testing.T, targets ...string) *service.Hub {
+	hub := service.NewHub(session.Options{LogLevel: "debug"})
 	t.Cleanup(func() { succeed(t, hub.Close()) })
 	for _, text := range targets {
 		added := must(hub.Add(t.Context(), must(target.Parse(text))(t)))(t)
@@ -67,10 +67,10 @@ func newHub(t *testing.T, targets ...string) *browse.Hub {
 
 // bothWays runs a test on a hub in this process, and on one behind the API.
 func bothWays(t *testing.T, targets []string, test func(*driver)) {
-	eachBackend(t, func(t *testing.T) (*browse.Hub, *library.Library) { return newHub(t, targets...), nil }, test)
+	eachBackend(t, func(t *testing.T) (*service.Hub, *library.Library) { return newHub(t, targets...), nil }, test)
 }
 
-func eachBackend(t *testing.T, open func(*testing.T) (*browse.Hub, *library.Library), test func(*driver)) {
+func eachBackend(t *testing.T, open func(*testing.T) (*service.Hub, *library.Library), test func(*driver)) {
 	t.Run("local", func(t *testing.T) {
 		hub, lib := open(t)
 		test(drive(t, Local(hub, lib)))

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"mcpg/faces/display"
-	"mcpg/session/browse"
-	"mcpg/session/filter"
+	"mcpg/session/analysis/filter"
+	"mcpg/session/service"
 )
 
 // feedKind is what tells one long list from another.
@@ -14,7 +14,7 @@ type feedKind[Row any] struct {
 	name, empty string
 	// version changes when the rows may have.
 	version func() string
-	fetch   func(context.Context, browse.Query) (browse.Page[Row], error)
+	fetch   func(context.Context, service.Query) (service.Page[Row], error)
 	// identify returns a row's number for Query.Around, and what changes when its detail does.
 	identify func(Row) (id int, version string)
 	heading  func(width int) string
@@ -38,7 +38,7 @@ type feed[Row any] struct {
 	around    int // the row to put the cursor on, once it is fetched
 	anchor    int // the row that the person chose, which a half-typed filter may hide
 
-	page    browse.Page[Row]
+	page    service.Page[Row]
 	fetched feedStamp
 	loading bool
 	failure error
@@ -85,7 +85,7 @@ func (f *feed[Row]) refreshRows() {
 	if f.loading || stamp == f.fetched && (f.failure != nil || covered && !f.page.Scanning && f.around == 0) {
 		return
 	}
-	query := browse.Query{Filter: f.filter, Offset: max(0, f.list.cursor-2*reach), Limit: 4 * reach, Around: f.around}
+	query := service.Query{Filter: f.filter, Offset: max(0, f.list.cursor-2*reach), Limit: 4 * reach, Around: f.around}
 	if f.following {
 		query.Offset, query.Limit, query.Around = -1, 2*reach, 0
 	}
@@ -100,7 +100,7 @@ func (f *feed[Row]) refreshRows() {
 	})
 }
 
-func (f *feed[Row]) receive(page browse.Page[Row], around int) {
+func (f *feed[Row]) receive(page service.Page[Row], around int) {
 	was, had := f.rowAt(f.list.cursor)
 	f.page, f.list.count = page, page.Total
 	if f.same != nil {

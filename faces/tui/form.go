@@ -6,8 +6,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"mcpg/session/browse"
 	"mcpg/session/schema"
+	"mcpg/session/service"
 	"mcpg/target/wire"
 )
 
@@ -113,7 +113,7 @@ func (f *form) send() {
 	if !ok {
 		return
 	}
-	problems := browse.Doubts(f.schema, arguments)
+	problems := service.Doubts(f.schema, arguments)
 	if len(problems) > 0 && arguments != f.doubted {
 		f.point(problems)
 		f.doubted = arguments

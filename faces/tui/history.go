@@ -5,18 +5,18 @@ import (
 	"context"
 
 	"mcpg/faces/display"
-	"mcpg/session/browse"
+	"mcpg/session/service"
 	"mcpg/target/wire"
 )
 
 func newHistoryScreen(w *workspace) screen {
-	return newFeed(w.app, feedKind[browse.Entry]{
+	return newFeed(w.app, feedKind[service.Entry]{
 		name: "History", version: w.logVersion, empty: "Tool calls, resource reads and prompts show here.", fetch: w.target.History,
-		identify: func(entry browse.Entry) (int, string) { return entry.Call, entry.Outcome },
+		identify: func(entry service.Entry) (int, string) { return entry.Call, entry.Outcome },
 		heading: func(width int) string {
 			return historyColumns(fit("TIME", len(clock(0, width))), "CALL", "LATENCY", "OUTCOME", width)
 		},
-		line: func(entry browse.Entry, width int) string {
+		line: func(entry service.Entry, width int) string {
 			call := display.Line(entry.Subject) + " " + faint.paint(display.Line(entry.Preview))
 			return historyColumns(faint.paint(clock(entry.TimeMs, width)), call, latency(entry.DurationMs), outcomeCell(entry.Outcome), width)
 		},
@@ -31,7 +31,7 @@ func historyColumns(time, call, took, outcome string, width int) string {
 	return spread(time+" "+call, fitRight(took, 7)+" "+fit(outcome, 10), width)
 }
 
-func (w *workspace) exchangeDetail(ctx context.Context, entry browse.Entry) (document, error) {
+func (w *workspace) exchangeDetail(ctx context.Context, entry service.Entry) (document, error) {
 	exchange, err := w.target.Exchange(ctx, entry.Call)
 	var d document
 	if exchange.Result.Present() {
@@ -47,8 +47,8 @@ func (w *workspace) exchangeDetail(ctx context.Context, entry browse.Entry) (doc
 	return d, err
 }
 
-func (w *workspace) historyActions(entry browse.Entry) []action {
-	withExchange := func(use func(browse.Exchange)) func() {
+func (w *workspace) historyActions(entry service.Entry) []action {
+	withExchange := func(use func(service.Exchange)) func() {
 		return func() {
 			w.spawn(func(ctx context.Context) func() {
 				exchange, err := w.target.Exchange(ctx, entry.Call)
@@ -60,15 +60,15 @@ func (w *workspace) historyActions(entry browse.Entry) []action {
 		}
 	}
 	return []action{
-		on("e", "load in form", withExchange(func(exchange browse.Exchange) {
+		on("e", "load in form", withExchange(func(exchange service.Exchange) {
 			for _, s := range w.screens {
 				if c, ok := s.(*catalog); ok && c.op == exchange.Op {
 					c.recall(exchange.Subject, exchange.Arguments)
 				}
 			}
 		})),
-		on("c", "copy as a command line", withExchange(func(exchange browse.Exchange) {
-			w.copyCommand(exchange.Op, browse.Params(exchange.Op, exchange.Subject, exchange.Arguments))
+		on("c", "copy as a command line", withExchange(func(exchange service.Exchange) {
+			w.copyCommand(exchange.Op, service.Params(exchange.Op, exchange.Subject, exchange.Arguments))
 		})).quietly(),
 	}
 }

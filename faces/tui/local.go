@@ -4,28 +4,28 @@ import (
 	"context"
 	"io"
 
-	"mcpg/session/access"
-	"mcpg/session/browse"
-	"mcpg/session/filter"
-	"mcpg/session/library"
-	"mcpg/session/timeline"
+	"mcpg/session/analysis/filter"
+	"mcpg/session/analysis/timeline"
+	"mcpg/session/review/access"
+	"mcpg/session/review/library"
+	"mcpg/session/service"
 	"mcpg/target"
 	"mcpg/target/wire"
 )
 
 // Local returns the Backend for a hub in this process. The library may be nil.
-func Local(hub *browse.Hub, lib *library.Library) Backend { return localHub{hub, lib} }
+func Local(hub *service.Hub, lib *library.Library) Backend { return localHub{hub, lib} }
 
 type localHub struct {
-	*browse.Hub
+	*service.Hub
 	library *library.Library
 }
 
-func (h localHub) Views() ([]browse.View, error)             { return h.Hub.Views(), nil }
+func (h localHub) Views() ([]service.View, error)            { return h.Hub.Views(), nil }
 func (h localHub) Remove(_ context.Context, id string) error { return h.Hub.Remove(id) }
 
-func (h localHub) Open(ctx context.Context, opening browse.Opening) ([]browse.View, error) {
-	return h.Hub.Open(ctx, opening, func(spec target.Spec) (*browse.Target, error) { return h.Add(ctx, spec) })
+func (h localHub) Open(ctx context.Context, opening service.Opening) ([]service.View, error) {
+	return h.Hub.Open(ctx, opening, func(spec target.Spec) (*service.Target, error) { return h.Add(ctx, spec) })
 }
 
 func (h localHub) Library() Library {
@@ -40,7 +40,7 @@ func (h localHub) Target(id string) (Target, error) {
 	return localTarget{found}, err
 }
 
-type localTarget struct{ *browse.Target }
+type localTarget struct{ *service.Target }
 
 func (t localTarget) Disconnect(context.Context) error {
 	t.Target.Disconnect()
@@ -51,23 +51,23 @@ func (t localTarget) Command(_ context.Context, op string, params wire.JSON) (st
 	return t.Target.Command(op, params), nil
 }
 
-func (t localTarget) Choose(_ context.Context, id int, choice browse.Choice) error {
+func (t localTarget) Choose(_ context.Context, id int, choice service.Choice) error {
 	return t.Target.Choose(id, choice)
 }
 
-func (t localTarget) Shelves(ctx context.Context, names []string) ([]browse.Shelf, error) {
+func (t localTarget) Shelves(ctx context.Context, names []string) ([]service.Shelf, error) {
 	return t.Target.Shelves(ctx, true, names...), nil
 }
 
-func (t localTarget) Wire(_ context.Context, query browse.Query) (browse.Page[browse.Row], error) {
+func (t localTarget) Wire(_ context.Context, query service.Query) (service.Page[service.Row], error) {
 	return t.Target.Wire(query)
 }
 
-func (t localTarget) Logs(_ context.Context, query browse.Query) (browse.Page[browse.Row], error) {
+func (t localTarget) Logs(_ context.Context, query service.Query) (service.Page[service.Row], error) {
 	return t.Target.Logs(query)
 }
 
-func (t localTarget) History(_ context.Context, query browse.Query) (browse.Page[browse.Entry], error) {
+func (t localTarget) History(_ context.Context, query service.Query) (service.Page[service.Entry], error) {
 	return t.Target.History(query)
 }
 
@@ -76,7 +76,7 @@ func (t localTarget) Frame(_ context.Context, position int) (wire.Frame, error) 
 	return frame, err
 }
 
-func (t localTarget) Exchange(_ context.Context, call int) (browse.Exchange, error) {
+func (t localTarget) Exchange(_ context.Context, call int) (service.Exchange, error) {
 	return t.Target.Exchange(call)
 }
 
@@ -85,9 +85,9 @@ func (t localTarget) Export(ctx context.Context, out io.Writer) (int64, string, 
 	return copied.Frames, copied.Masked.String(), err
 }
 
-func (t localTarget) View(context.Context) (browse.View, error) { return t.Target.View(), nil }
+func (t localTarget) View(context.Context) (service.View, error) { return t.Target.View(), nil }
 
-func (t localTarget) Steps(_ context.Context, query browse.Query) (browse.Page[timeline.Row], error) {
+func (t localTarget) Steps(_ context.Context, query service.Query) (service.Page[timeline.Row], error) {
 	return t.Target.Steps(query)
 }
 
@@ -95,9 +95,9 @@ func (t localTarget) Step(_ context.Context, number int) (timeline.Row, error) {
 	return t.Target.Step(number)
 }
 
-func (t localTarget) Overview(context.Context) (browse.Overview, error) { return t.Target.Overview() }
+func (t localTarget) Overview(context.Context) (service.Overview, error) { return t.Target.Overview() }
 
-func (t localTarget) NextMarked(_ context.Context, seek browse.Seek) (browse.Mark, error) {
+func (t localTarget) NextMarked(_ context.Context, seek service.Seek) (service.Mark, error) {
 	return t.Target.NextMarked(seek)
 }
 
@@ -112,7 +112,7 @@ func (t localTarget) WriteSteps(ctx context.Context, query string, out io.Writer
 	return t.Target.WriteSteps(out, terms, 0, 0)
 }
 
-func (t localTarget) Diagnose(ctx context.Context) (browse.Diagnosis, error) {
+func (t localTarget) Diagnose(ctx context.Context) (service.Diagnosis, error) {
 	return t.Target.Diagnose(ctx), nil
 }
 
@@ -146,7 +146,7 @@ func (l *localLibrary) Standing() Standing {
 func (l *localLibrary) Borrow(ctx context.Context, id string) (Loan, error) {
 	lent, refused := make(chan Loan, 1), make(chan error, 1)
 	go func() {
-		refused <- l.WithTarget(ctx, id, func(t *browse.Target) error {
+		refused <- l.WithTarget(ctx, id, func(t *service.Target) error {
 			lent <- localTarget{t}
 			<-ctx.Done()
 			return ctx.Err()

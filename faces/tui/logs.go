@@ -7,24 +7,24 @@ import (
 
 	"mcpg/faces/display"
 	"mcpg/session"
-	"mcpg/session/browse"
+	"mcpg/session/service"
 )
 
 // logsScreen is what the server says on the side, under the subscriptions that cause some of it.
 type logsScreen struct {
-	*feed[browse.Row]
+	*feed[service.Row]
 	of *workspace
 }
 
 func newLogsScreen(w *workspace) screen {
-	return logsScreen{of: w, feed: newFeed(w.app, feedKind[browse.Row]{
+	return logsScreen{of: w, feed: newFeed(w.app, feedKind[service.Row]{
 		name: "Logs", version: w.logVersion, fetch: w.target.Logs, identify: identifyFrame, detail: w.frameDetail, line: logLine,
 		empty:   "Log messages, stderr and resource updates show here. Subscribe to a resource with s under Resources.",
 		heading: func(width int) string { return fit("TIME", len(clock(0, width))) + " " + fit("SOURCE", 9) + " MESSAGE" },
 	})}
 }
 
-func logLine(row browse.Row, width int) string {
+func logLine(row service.Row, width int) string {
 	source, text, t := cmp.Or(row.Level, row.Kind), row.Preview, plain
 	switch severity := slices.Index(session.LogLevels, row.Level); {
 	case severity >= slices.Index(session.LogLevels, "error"):

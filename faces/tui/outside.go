@@ -15,8 +15,8 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"mcpg/faces/display"
-	"mcpg/session/browse"
-	"mcpg/target/textfile"
+	"mcpg/session/service"
+	"mcpg/target/base/textfile"
 )
 
 // writtenFiles is what jobs have told of the files they wrote.
@@ -50,7 +50,7 @@ func (a *app) writeFile(path string, fill func(context.Context, io.Writer) error
 }
 
 func (w *workspace) writeRecording() {
-	path := browse.ExportName(w.view.ID, w.now())
+	path := service.ExportName(w.view.ID, w.now())
 	var frames int64
 	var masked string
 	w.writeFile(path, func(ctx context.Context, out io.Writer) (err error) {

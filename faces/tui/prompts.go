@@ -1,9 +1,9 @@
 package tui
 
-import "mcpg/session"
+import "mcpg/target/wire"
 
 func newPromptsScreen(w *workspace) screen {
 	return newCatalog(w, catalogKind{
-		name: "Prompts", op: "prompts.get", verb: "get", surfaces: []session.Surface{session.Prompts},
+		name: "Prompts", op: "prompts.get", verb: "get", surfaces: []wire.Surface{wire.Prompts},
 	})
 }

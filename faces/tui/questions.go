@@ -8,9 +8,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"mcpg/faces/display"
-	"mcpg/session"
-	"mcpg/session/browse"
 	"mcpg/session/schema"
+	"mcpg/session/service"
 	"mcpg/target/wire"
 )
 
@@ -35,12 +34,12 @@ func (s *questionsScreen) title() string { return "Questions" }
 func (s *questionsScreen) waiting() int  { return len(s.view.Pending) }
 func (s *questionsScreen) refresh()      {}
 
-func indexOfQuestion(questions []browse.Pending, id int) int {
-	return slices.IndexFunc(questions, func(q browse.Pending) bool { return q.ID == id })
+func indexOfQuestion(questions []service.Pending, id int) int {
+	return slices.IndexFunc(questions, func(q service.Pending) bool { return q.ID == id })
 }
 
 // observe keeps the cursor on its question, and brings up a new one that a call made here is waiting for.
-func (s *questionsScreen) observe(before []browse.Pending) {
+func (s *questionsScreen) observe(before []service.Pending) {
 	pending, inFront := s.view.Pending, s.current == s.workspace
 	if s.list.cursor < len(before) {
 		was := before[s.list.cursor].ID
@@ -65,9 +64,9 @@ func (s *questionsScreen) observe(before []browse.Pending) {
 	}
 }
 
-func (s *questionsScreen) selected() (browse.Pending, *form) {
+func (s *questionsScreen) selected() (service.Pending, *form) {
 	if len(s.view.Pending) == 0 {
-		return browse.Pending{}, nil
+		return service.Pending{}, nil
 	}
 	question := s.view.Pending[s.list.cursor]
 	if s.forms == nil {
@@ -79,12 +78,12 @@ func (s *questionsScreen) selected() (browse.Pending, *form) {
 	return question, s.forms[question.ID]
 }
 
-func (s *questionsScreen) newForm(question browse.Pending) *form {
+func (s *questionsScreen) newForm(question service.Pending) *form {
 	accept := func(entered wire.JSON) { s.choose(question, "accept", entered) }
 	switch {
-	case question.Method == session.Sampling:
+	case question.Method == wire.Sampling:
 		return newForm(s.app, samplingSchema, "answer", accept)
-	case question.Method == session.Roots:
+	case question.Method == wire.Roots:
 		return newForm(s.app, rootsSchema, "answer", accept)
 	case question.Params.Get("mode").Str() == "url":
 		return newForm(s.app, noFieldsSchema, "accept", func(wire.JSON) { accept("") })
@@ -95,9 +94,9 @@ func (s *questionsScreen) newForm(question browse.Pending) *form {
 	return f
 }
 
-func (s *questionsScreen) choose(question browse.Pending, action string, content wire.JSON) {
+func (s *questionsScreen) choose(question service.Pending, action string, content wire.JSON) {
 	s.attempt(func(ctx context.Context) error {
-		return s.target.Choose(ctx, question.ID, browse.Choice{Action: action, Content: content})
+		return s.target.Choose(ctx, question.ID, service.Choice{Action: action, Content: content})
 	})
 }
 
@@ -120,7 +119,7 @@ func (s *questionsScreen) actions() []action {
 	return append([]action{
 		on("enter right l", "answer", func() { s.filling = true }),
 		on("d", "decline", func() { s.choose(question, "decline", "") }),
-		on("x", "cancel", func() { s.choose(question, "cancel", "") }).when(question.Method == session.Elicitation),
+		on("x", "cancel", func() { s.choose(question, "cancel", "") }).when(question.Method == wire.Elicitation),
 		on("y", "copy link", func() { s.copy(link) }).when(link != ""),
 		on("r", "read all", func() {
 			s.overlay = &pager{}
@@ -129,12 +128,12 @@ func (s *questionsScreen) actions() []action {
 	}, s.list.actions()...)
 }
 
-func questionText(question browse.Pending) string {
+func questionText(question service.Pending) string {
 	params := question.Params
 	switch question.Method {
-	case session.Roots:
+	case wire.Roots:
 		return "Which folders may the server work in? An empty list is an answer too."
-	case session.Sampling:
+	case wire.Sampling:
 		parts := []string{"The server asks for a model's reply to this:"}
 		if system := params.Get("systemPrompt").Str(); system != "" {
 			parts = append(parts, "system: "+system)

@@ -5,13 +5,13 @@ import (
 	"slices"
 
 	"mcpg/faces/display"
-	"mcpg/session"
-	"mcpg/session/browse"
+	"mcpg/session/service"
+	"mcpg/target/wire"
 )
 
 func newResourcesScreen(w *workspace) screen {
 	return newCatalog(w, catalogKind{
-		name: "Resources", op: "resources.read", verb: "read", surfaces: []session.Surface{session.Resources, session.Templates},
+		name: "Resources", op: "resources.read", verb: "read", surfaces: []wire.Surface{wire.Resources, wire.Templates},
 		badge: w.resourceBadge, extraActions: resourceActions,
 	})
 }
@@ -50,7 +50,7 @@ func (w *workspace) toggleSubscription(uri string) {
 		op, done = "resources.unsubscribe", "Unsubscribed from "+uri+"."
 	}
 	w.spawn(func(ctx context.Context) func() {
-		if _, err := w.target.Run(ctx, "", op, browse.Params(op, uri, "")); err != nil {
+		if _, err := w.target.Run(ctx, "", op, service.Params(op, uri, "")); err != nil {
 			return func() { w.fail(err) }
 		}
 		return func() { w.tell(done) }

@@ -9,8 +9,8 @@ import (
 
 	"mcpg/faces/display"
 	"mcpg/session"
-	"mcpg/session/browse"
-	"mcpg/session/library"
+	"mcpg/session/review/library"
+	"mcpg/session/service"
 )
 
 // review is a library's screens, which all workspaces share, and the one session that is open from it.
@@ -62,7 +62,7 @@ func (r *review) progress() string {
 	return ""
 }
 
-func libraryQuery(query browse.Query) library.Query {
+func libraryQuery(query service.Query) library.Query {
 	return library.Query{Filter: query.Filter, Offset: query.Offset, Limit: query.Limit}
 }
 
@@ -70,7 +70,7 @@ func libraryQuery(query browse.Query) library.Query {
 func (r *review) openSession(id, file string, step int) {
 	ctx, giveBack := context.WithCancel(r.ctx)
 	r.spawn(func(context.Context) func() {
-		var view browse.View
+		var view service.View
 		loan, err := r.library.Borrow(ctx, id)
 		if err == nil {
 			view, err = loan.View(ctx)
@@ -93,7 +93,7 @@ func (r *review) openSession(id, file string, step int) {
 }
 
 // keepCurrent takes in the open session's view, and asks for it again for as long as it may change.
-func (r *review) keepCurrent(ctx context.Context, loan Loan, view browse.View) {
+func (r *review) keepCurrent(ctx context.Context, loan Loan, view service.View) {
 	const pause = 100 * time.Millisecond
 	view.ID = r.opened.view.ID
 	r.opened.observe(view)

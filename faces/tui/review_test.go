@@ -8,10 +8,10 @@ import (
 	"testing"
 
 	"mcpg/faces/api"
-	"mcpg/session/access"
-	"mcpg/session/browse"
-	"mcpg/session/library"
-	"mcpg/session/showcase"
+	"mcpg/faces/showcase"
+	"mcpg/session/review/access"
+	"mcpg/session/review/library"
+	"mcpg/session/service"
 )
 
 func watched(t *testing.T, dir string) *library.Library {
@@ -37,12 +37,12 @@ func frozenFolder(t *testing.T) string {
 
 func frozenLibrary(t *testing.T) *library.Library { return watched(t, frozenFolder(t)) }
 
-func onFrozenLibrary(t *testing.T) (*browse.Hub, *library.Library) {
+func onFrozenLibrary(t *testing.T) (*service.Hub, *library.Library) {
 	return newHub(t), frozenLibrary(t)
 }
 
 // onLiveLibrary has an agent in it whose call is really held.
-func onLiveLibrary(t *testing.T) (*browse.Hub, *library.Library) {
+func onLiveLibrary(t *testing.T) (*service.Hub, *library.Library) {
 	show := must(showcase.Start(context.Background()))(t)
 	t.Cleanup(func() { succeed(t, show.Close()) })
 	return newHub(t), watched(t, show.Dir)
@@ -81,7 +81,7 @@ func TestASessionOpensWithItsCatalogAndWire(t *testing.T) {
 
 func TestTheSessionListFollowsItsFolder(t *testing.T) {
 	var dir string
-	eachBackend(t, func(t *testing.T) (*browse.Hub, *library.Library) {
+	eachBackend(t, func(t *testing.T) (*service.Hub, *library.Library) {
 		dir = frozenFolder(t)
 		return newHub(t), watched(t, dir)
 	}, func(d *driver) {

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"mcpg/faces/display"
-	"mcpg/session/browse"
-	"mcpg/session/library"
+	"mcpg/session/review/library"
+	"mcpg/session/service"
 	"mcpg/target/wire"
 )
 
@@ -28,10 +28,10 @@ func newSessionsScreen(r *review) *sessionsScreen {
 	s.unreadable.Store(&[]library.Unreadable{})
 	s.feed = newFeed(r.app, feedKind[*library.Session]{
 		name: "Sessions", empty: "No sessions yet. Those of record --library show here as they start.", version: r.version,
-		fetch: func(ctx context.Context, query browse.Query) (browse.Page[*library.Session], error) {
+		fetch: func(ctx context.Context, query service.Query) (service.Page[*library.Session], error) {
 			found, err := r.library.Sessions(ctx, libraryQuery(query))
 			s.unreadable.Store(&found.Unreadable)
-			return browse.Page[*library.Session]{Total: found.Total, Offset: query.Offset, Rows: found.Sessions}, err
+			return service.Page[*library.Session]{Total: found.Total, Offset: query.Offset, Rows: found.Sessions}, err
 		},
 		identify: func(row *library.Session) (int, string) { return 0, string(wire.Marshal(row)) },
 		same:     func(was, now *library.Session) bool { return was.SessionID == now.SessionID },

@@ -11,7 +11,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"mcpg/faces/display"
-	"mcpg/session/browse"
+	"mcpg/session/service"
 	"mcpg/target/wire"
 )
 
@@ -44,7 +44,7 @@ func (p *signInPanel) open() {
 		p.cameFrom = p.screen()
 	}
 	if p.show(p.diagnose); p.view.SignIn.URL == "" && !p.starting {
-		p.start(browse.SignInRequest{})
+		p.start(service.SignInRequest{})
 	}
 }
 
@@ -53,7 +53,7 @@ func (p *signInPanel) askForClient() {
 		return
 	}
 	p.client = newForm(p.app, clientSchema, "sign in", func(entered wire.JSON) {
-		var request browse.SignInRequest
+		var request service.SignInRequest
 		if err := json.Unmarshal([]byte(entered), &request); err != nil {
 			p.fail(err)
 			return
@@ -62,7 +62,7 @@ func (p *signInPanel) askForClient() {
 	})
 }
 
-func (p *signInPanel) start(request browse.SignInRequest) {
+func (p *signInPanel) start(request service.SignInRequest) {
 	p.starting, p.choosing = true, false
 	p.spawn(func(ctx context.Context) func() {
 		_, err := p.target.StartSignIn(ctx, request) // the view has the URL
@@ -75,7 +75,7 @@ func (p *signInPanel) start(request browse.SignInRequest) {
 }
 
 // observe returns to what was interrupted, once a sign-in has worked.
-func (p *signInPanel) observe(before browse.SignInView) {
+func (p *signInPanel) observe(before service.SignInView) {
 	if p.view.SignIn.Completed > before.Completed && before.Possible {
 		p.diagnose.verdicts = nil
 		p.tell("Signed in to " + p.view.ID + ".")

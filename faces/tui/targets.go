@@ -12,7 +12,7 @@ import (
 
 	"mcpg/faces/display"
 	"mcpg/session"
-	"mcpg/session/browse"
+	"mcpg/session/service"
 	"mcpg/target/wire"
 )
 
@@ -57,7 +57,7 @@ func (s *targetsScreen) startAdding() {
 }
 
 // openingOf reads the form for a new target.
-func openingOf(entered wire.JSON) (opening browse.Opening, err error) {
+func openingOf(entered wire.JSON) (opening service.Opening, err error) {
 	for _, field := range []string{"headers", "env"} {
 		members := wire.EmptyObject
 		for pair := range entered.Get(field).Elements() {
@@ -92,7 +92,7 @@ func (s *targetsScreen) add(entered wire.JSON) {
 
 func (s *targetsScreen) switchTo(w *workspace) {
 	s.current, s.tab = w, toolsTab
-	s.list.cursor = max(0, slices.IndexFunc(s.views, func(view browse.View) bool { return view.ID == w.view.ID }))
+	s.list.cursor = max(0, slices.IndexFunc(s.views, func(view service.View) bool { return view.ID == w.view.ID }))
 }
 
 func (s *targetsScreen) confirmRemoval(id string) {
@@ -136,7 +136,7 @@ func (s *targetsScreen) actions() []action {
 	}, s.about.contentActions(s.app), s.list.actions())
 }
 
-func describeTarget(view browse.View) document {
+func describeTarget(view service.View) document {
 	var d document
 	if view.Session.Error != nil {
 		d.problems = append(d.problems, view.Session.Error.Message)
@@ -163,7 +163,7 @@ func (s *targetsScreen) panes(area rect) []pane {
 	if w == nil {
 		return []pane{message(area, s.title(), "No targets yet. Press a to add one, or d to try the demo.\n\n"+targetForms, plain)}
 	}
-	longest := slices.MaxFunc(s.views, func(a, b browse.View) int { return cmp.Compare(len(a.ID), len(b.ID)) })
+	longest := slices.MaxFunc(s.views, func(a, b service.View) int { return cmp.Compare(len(a.ID), len(b.ID)) })
 	left, right := area.sidebar(len(longest.ID) + len(" * ◌ connecting"))
 	targets := s.list.pane(left, "", true, func(index, width int) string {
 		view := s.views[index]

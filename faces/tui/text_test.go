@@ -7,7 +7,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"mcpg/session/browse"
+	"mcpg/session/service"
 )
 
 func TestLongLinesHangUnderTheirStart(t *testing.T) {
@@ -30,7 +30,7 @@ func TestLongLinesHangUnderTheirStart(t *testing.T) {
 func TestTheHeaderKeepsTheStateWhenRoomIsShort(t *testing.T) {
 	d := drive(t, Local(newHub(t, "demo"), nil))
 	view := &d.app.current.view
-	view.Running = make([]browse.Running, 1)
+	view.Running = make([]service.Running, 1)
 	d.app.width = 66
 	if got := d.screen(); !strings.Contains(got, "● ready  demo-shop 1.0.0  ") {
 		t.Errorf("the revision is cut, not left out:\n%s", got)

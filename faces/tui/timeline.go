@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"mcpg/faces/display"
-	"mcpg/session/browse"
-	"mcpg/session/timeline"
-	"mcpg/target/recording"
+	"mcpg/session/analysis/timeline"
+	"mcpg/session/service"
+	"mcpg/target/log/recording"
 )
 
 const fastestPlay = 16
@@ -22,7 +22,7 @@ type timelineScreen struct {
 	*feed[timeline.Row]
 	of *workspace
 
-	overview        browse.Overview
+	overview        service.Overview
 	overviewFor     feedStamp
 	loadingOverview bool
 	scope           pager
@@ -116,7 +116,7 @@ func (s *timelineScreen) togglePlaying() {
 func (s *timelineScreen) scrub(to int) { s.jump(clamp(to, 1, s.overview.Summary.Steps)) }
 
 func (s *timelineScreen) seekMarked(backward bool) {
-	seek := browse.Seek{Filter: s.filter, From: s.chosen().Step.Step, Backward: backward}
+	seek := service.Seek{Filter: s.filter, From: s.chosen().Step.Step, Backward: backward}
 	s.playing = false
 	s.spawn(func(ctx context.Context) func() {
 		mark, err := s.of.target.NextMarked(ctx, seek)
@@ -163,7 +163,7 @@ func (s *timelineScreen) choose(offered []int) {
 }
 
 func (s *timelineScreen) writeSteps() {
-	path, filter := strings.TrimSuffix(browse.ExportName(s.of.view.ID, s.now()), ".jsonl")+"-steps.json", s.filter
+	path, filter := strings.TrimSuffix(service.ExportName(s.of.view.ID, s.now()), ".jsonl")+"-steps.json", s.filter
 	s.writeFile(path, func(ctx context.Context, out io.Writer) error { return s.of.target.WriteSteps(ctx, filter, out) }, func() string {
 		return display.Line("Wrote the " + joined(" that match ", "steps", filter) + " to " + path + "; arguments and results are included.")
 	})

@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"mcpg/faces/display"
-	"mcpg/session/approval"
-	"mcpg/session/policy"
-	"mcpg/session/timeline"
-	"mcpg/target/recording"
+	"mcpg/session/analysis/timeline"
+	"mcpg/session/proxy/approval"
+	"mcpg/session/proxy/policy"
+	"mcpg/target/log/recording"
 	"mcpg/target/wire"
 )
 

@@ -1,19 +1,19 @@
 package tui
 
-import "mcpg/session"
+import "mcpg/target/wire"
 
 func newToolsScreen(w *workspace) screen {
 	return newCatalog(w, catalogKind{
-		name: "Tools", op: "tools.call", verb: "call", surfaces: []session.Surface{session.Tools}, badge: effectBadge,
+		name: "Tools", op: "tools.call", verb: "call", surfaces: []wire.Surface{wire.Tools}, badge: effectBadge,
 	})
 }
 
 func effectBadge(tool item) (short, long string) {
-	effect := session.EffectOf(tool.definition)
+	effect := wire.EffectOf(tool.definition)
 	switch effect {
-	case session.Destructive:
+	case wire.Destructive:
 		return bad.paint("!"), bad.paint("! " + string(effect))
-	case session.Unstated:
+	case wire.Unstated:
 		return "", ""
 	}
 	return "", faint.paint(string(effect))

@@ -10,19 +10,19 @@ import (
 	"strings"
 
 	"mcpg/faces/display"
-	"mcpg/session/browse"
+	"mcpg/session/service"
 	"mcpg/target/wire"
 )
 
-func newWireScreen(w *workspace) *feed[browse.Row] {
-	f := newFeed(w.app, feedKind[browse.Row]{
+func newWireScreen(w *workspace) *feed[service.Row] {
+	f := newFeed(w.app, feedKind[service.Row]{
 		name: "Wire", version: w.logVersion, empty: "No frames yet.", fetch: w.target.Wire, identify: identifyFrame, detail: w.frameDetail,
 		heading: func(width int) string {
 			return wireColumns(w.seqCell("#"), fit("TIME", len(clock(0, width))), " ", "MESSAGE", "LATENCY", "OUTCOME", "", width)
 		},
 		line: w.wireLine,
 	})
-	f.rowActions = func(row browse.Row) []action {
+	f.rowActions = func(row service.Row) []action {
 		other := "response"
 		if row.Partner < row.Position {
 			other = "request"
@@ -32,7 +32,7 @@ func newWireScreen(w *workspace) *feed[browse.Row] {
 	return f
 }
 
-func identifyFrame(row browse.Row) (int, string) { return row.Position, row.Outcome }
+func identifyFrame(row service.Row) (int, string) { return row.Position, row.Outcome }
 
 func (w *workspace) seqCell(text string) string {
 	return fitRight(text, len(strconv.FormatInt(w.view.Log.LastSeq, 10)))
@@ -62,12 +62,12 @@ func arrow(direction wire.Direction) string {
 	return good.paint("←")
 }
 
-func frameName(row browse.Row) string {
+func frameName(row service.Row) string {
 	method := strings.TrimPrefix(row.Method, "notifications/")
 	return display.Line(cmp.Or(joined(" ", method, row.Subject), row.Kind))
 }
 
-func (w *workspace) wireLine(row browse.Row, width int) string {
+func (w *workspace) wireLine(row service.Row, width int) string {
 	var outcome, took string
 	switch {
 	case row.Problem != "":
@@ -81,7 +81,7 @@ func (w *workspace) wireLine(row browse.Row, width int) string {
 		frameName(row), took, outcome, faint.paint(display.Line(row.Preview)), width)
 }
 
-func (w *workspace) frameDetail(ctx context.Context, row browse.Row) (document, error) {
+func (w *workspace) frameDetail(ctx context.Context, row service.Row) (document, error) {
 	frame, err := w.target.Frame(ctx, row.Position)
 	if err != nil {
 		return document{}, err

@@ -10,8 +10,9 @@ import (
 
 	"mcpg/faces/display"
 	"mcpg/session"
-	"mcpg/session/browse"
-	"mcpg/target/fault"
+	"mcpg/session/schema"
+	"mcpg/session/service"
+	"mcpg/target/base/fault"
 	"mcpg/target/wire"
 )
 
@@ -45,12 +46,12 @@ func (c *catalog) bench() *workbench {
 // define builds the form, and carries over what was entered under an earlier definition.
 func (b *workbench) define(it item) {
 	c, old := b.catalog, b.form
-	inputSchema := it.surface.InputSchema(it.definition)
-	if it.surface == session.Resources {
+	inputSchema := schema.InputSchema(it.surface, it.definition)
+	if it.surface == wire.Resources {
 		inputSchema = noFieldsSchema
 	}
 	b.item, b.form = it, newForm(c.app, inputSchema, c.verb, b.start)
-	if it.surface == session.Prompts || it.surface == session.Templates {
+	if it.surface == wire.Prompts || it.surface == wire.Templates {
 		b.form.complete = b.complete
 	}
 	if old != nil {
@@ -62,7 +63,7 @@ func (b *workbench) define(it item) {
 
 func (b *workbench) start(arguments wire.JSON) {
 	c, it := b.catalog, b.item
-	op, params, err := browse.Operation(it.surface.Name, it.name, arguments)
+	op, params, err := service.Operation(it.surface.Name, it.name, arguments)
 	if err != nil {
 		c.fail(err)
 		return
@@ -111,7 +112,7 @@ func judge(it item, op string, result wire.JSON, err error) (d document, outcome
 
 func (b *workbench) complete(name, typed string, found func([]string)) {
 	c, ref := b.catalog, "resource:"+b.item.name
-	if b.item.surface == session.Prompts {
+	if b.item.surface == wire.Prompts {
 		ref = "prompt:" + b.item.name
 	}
 	others, _ := b.form.arguments()
@@ -140,7 +141,7 @@ func (b *workbench) operation() (op string, params wire.JSON, ok bool) {
 		b.catalog.focus = onForm
 		return "", "", false
 	}
-	op, params, err := browse.Operation(b.item.surface.Name, b.item.name, arguments)
+	op, params, err := service.Operation(b.item.surface.Name, b.item.name, arguments)
 	b.catalog.fail(err)
 	return op, params, err == nil
 }
@@ -174,7 +175,7 @@ func (b *workbench) actions() []action {
 		c.focus = onForm
 		b.form.send()
 	}
-	reading, formless := c.focus == onText, b.item.surface == session.Resources
+	reading, formless := c.focus == onText, b.item.surface == wire.Resources
 	return []action{
 		on("x", "cancel", b.cancel).when(b.cancel != nil),
 		on("enter", c.verb, again).when(formless),
@@ -235,7 +236,7 @@ func (b *workbench) resultPane(area rect) pane {
 	}
 	p := message(area, notable.paint("◌ running"), waiting, faint)
 	p.focused = c.focus == onText
-	at := slices.IndexFunc(c.view.Running, func(run browse.Running) bool { return run.ID == b.runID })
+	at := slices.IndexFunc(c.view.Running, func(run service.Running) bool { return run.ID == b.runID })
 	if width, _ := area.inner(); at >= 0 && c.view.Running[at].Progress != nil {
 		p.lines = progressLines(*c.view.Running[at].Progress, width)
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"mcpg/session"
-	"mcpg/session/browse"
+	"mcpg/session/service"
 )
 
 const toolsTab = 1
@@ -15,10 +15,10 @@ const toolsTab = 1
 type workspace struct {
 	*app
 	target    Target
-	view      browse.View
+	view      service.View
 	screens   []screen
 	questions *questionsScreen
-	wire      *feed[browse.Row]
+	wire      *feed[service.Row]
 	timeline  *timelineScreen
 	diagnose  *diagnoseScreen
 	// calls counts the operations in flight that were started here.
@@ -26,7 +26,7 @@ type workspace struct {
 }
 
 func newWorkspace(a *app, id string, target Target) *workspace {
-	w := &workspace{app: a, target: target, view: browse.View{ID: id}, screens: []screen{a.targets}}
+	w := &workspace{app: a, target: target, view: service.View{ID: id}, screens: []screen{a.targets}}
 	if id != "" {
 		w.questions, w.wire, w.timeline, w.diagnose = &questionsScreen{workspace: w}, newWireScreen(w), newTimelineScreen(w), newDiagnoseScreen(w)
 		w.screens = append(w.screens,
@@ -57,7 +57,7 @@ func (w *workspace) keepForms(old *workspace) {
 }
 
 // observe takes in the target's state, and tells of what is new in it.
-func (w *workspace) observe(view browse.View) {
+func (w *workspace) observe(view service.View) {
 	before := w.view
 	w.view = view
 	for _, warning := range view.Warnings {

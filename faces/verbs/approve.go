@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpg/faces/display"
-	"mcpg/session"
-	"mcpg/session/approval"
+	"mcpg/session/proxy/approval"
+	"mcpg/target/base/system"
 	"mcpg/target/wire"
 )
 
@@ -28,7 +28,7 @@ recording. An id is good once, and only while its recorder runs.`,
 			if err != nil {
 				return err
 			}
-			answer := approval.Answer{ID: args[1], Approve: !deny, By: cmp.Or(session.SystemUser(), "unknown"), Reason: reason}
+			answer := approval.Answer{ID: args[1], Approve: !deny, By: cmp.Or(system.User(), "unknown"), Reason: reason}
 			decided, err := approval.Decide(cmd.Context(), place, answer)
 			if err != nil {
 				return err

@@ -43,8 +43,8 @@ func (a *app) terminalAsker() session.Asker {
 	return (&interview{console: a.console, lines: lines}).ask
 }
 
-func (i *interview) ask(ctx context.Context, question session.Question) (wire.JSON, error) {
-	if question.Method != session.Elicitation {
+func (i *interview) ask(ctx context.Context, question wire.Question) (wire.JSON, error) {
+	if question.Method != wire.Elicitation {
 		return "", session.ErrNobodyToAsk
 	}
 	i.turn.Lock()

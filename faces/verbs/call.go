@@ -20,11 +20,11 @@ A result with isError is printed, and the exit code is 5.`,
 		Example: `  mcpg inspector call demo search_products query=grinder max_price=100
   mcpg inspector call demo refund_order id=ord_7f3a91c2 --elicit-stub '{"confirm":true}'
   mcpg inspector call https://example.com/mcp search_products --args @query.json --bearer "$TOKEN" --json`,
-	}, session.Tools, "tools/call", (*session.Session).CallTool)
+	}, wire.Tools, "tools/call", (*session.Session).CallTool)
 }
 
 // invoking makes cmd a verb that runs a tool or prompt by name, with typed arguments.
-func (a *app) invoking(cmd *cobra.Command, surface session.Surface, method string,
+func (a *app) invoking(cmd *cobra.Command, surface wire.Surface, method string,
 	invoke func(*session.Session, context.Context, session.Invocation) (wire.JSON, error),
 ) *cobra.Command {
 	var argsFlag string
@@ -41,7 +41,7 @@ func (a *app) invoking(cmd *cobra.Command, surface session.Surface, method strin
 			if err != nil {
 				return err
 			}
-			inputSchema := surface.InputSchema(definition.Item)
+			inputSchema := schema.InputSchema(surface, definition.Item)
 			arguments, err := schema.Arguments(inputSchema, base, args[1:])
 			if err != nil {
 				return err

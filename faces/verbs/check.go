@@ -55,8 +55,8 @@ is called. A recording is judged by the traffic in it, which can show how tool c
 }
 
 // answerNoRoots spares a check the warning about roots, which matter only to tools.
-func answerNoRoots(_ context.Context, question session.Question) (wire.JSON, error) {
-	if question.Method == session.Roots {
+func answerNoRoots(_ context.Context, question wire.Question) (wire.JSON, error) {
+	if question.Method == wire.Roots {
 		return session.RootsResult(nil), nil
 	}
 	return "", session.ErrNobodyToAsk

@@ -9,7 +9,9 @@ import (
 
 	"mcpg/faces/display"
 	"mcpg/session"
+	"mcpg/session/schema"
 	"mcpg/target"
+	"mcpg/target/wire"
 )
 
 var shells = []string{"bash", "zsh", "fish", "powershell"}
@@ -97,7 +99,7 @@ func completeTarget(typed string) (choices []string, _ cobra.ShellCompDirective)
 
 // completeInvocation completes an item's name and then its arguments' keys,
 // for targets that can be asked without any effect.
-func completeInvocation(surface session.Surface) cobra.CompletionFunc {
+func completeInvocation(surface wire.Surface) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, _ string) (choices []string, _ cobra.ShellCompDirective) {
 		spec, err := target.Parse(args[0])
 		if err != nil || spec.Kind() != target.Demo && spec.Kind() != target.Recording {
@@ -116,7 +118,7 @@ func completeInvocation(surface session.Surface) cobra.CompletionFunc {
 			if name := item.Get(surface.Key).Str(); len(args) == 1 {
 				choices = append(choices, cobra.CompletionWithDesc(display.Line(name), summaryOf(item)))
 			} else if name == args[1] {
-				for key := range surface.InputSchema(item).Get("properties").Members() {
+				for key := range schema.InputSchema(surface, item).Get("properties").Members() {
 					choices = append(choices, display.Line(key)+"=")
 				}
 				return choices, wordStart

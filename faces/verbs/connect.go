@@ -10,7 +10,7 @@ import (
 	"mcpg/faces/display"
 	"mcpg/session"
 	"mcpg/target"
-	"mcpg/target/fault"
+	"mcpg/target/base/fault"
 	"mcpg/target/wire"
 )
 

@@ -22,7 +22,7 @@ type differ struct {
 	flags               *targetFlags
 	against, with, mode string
 	only                *[]string
-	surfaces            []session.Surface
+	surfaces            []wire.Surface
 }
 
 func (a *app) diffCommand() *cobra.Command {

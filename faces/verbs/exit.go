@@ -6,7 +6,7 @@ import (
 	"syscall"
 
 	"mcpg/faces/display"
-	"mcpg/target/fault"
+	"mcpg/target/base/fault"
 	"mcpg/target/wire"
 )
 

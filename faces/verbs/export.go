@@ -14,16 +14,15 @@ import (
 
 	"mcpg/faces/report"
 	"mcpg/redact"
-	"mcpg/session"
-	"mcpg/session/export"
-	"mcpg/session/filter"
-	"mcpg/target/recording"
-	"mcpg/target/textfile"
+	"mcpg/session/analysis/export"
+	"mcpg/session/analysis/filter"
+	"mcpg/target/base/textfile"
+	"mcpg/target/log/recording"
 )
 
 func (a *app) exportCommand() *cobra.Command {
 	var formatName, query, output string
-	var redaction session.Redaction
+	var redaction recording.Redaction
 	options := export.Options{Template: report.Template{}}
 	cmd := &cobra.Command{
 		Use:   "export REC",

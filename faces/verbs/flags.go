@@ -14,8 +14,9 @@ import (
 
 	"mcpg/session"
 	"mcpg/target"
+	"mcpg/target/base/textfile"
+	"mcpg/target/log/recording"
 	"mcpg/target/replay"
-	"mcpg/target/textfile"
 	"mcpg/target/wire"
 )
 
@@ -35,7 +36,7 @@ type targetFlags struct {
 	wire          bool
 	record, match string
 	maxFrameBytes int
-	redaction     session.Redaction
+	redaction     recording.Redaction
 }
 
 func addTargetFlags(cmd *cobra.Command) *targetFlags {
@@ -68,7 +69,7 @@ func addMatchFlag(cmd *cobra.Command, match *string) {
 	completeFlag(cmd, "match", string(replay.MatchExact), string(replay.MatchName))
 }
 
-func addRedactionFlags(set *pflag.FlagSet, redaction *session.Redaction) {
+func addRedactionFlags(set *pflag.FlagSet, redaction *recording.Redaction) {
 	set.StringArrayVar(&redaction.Keys, "redact-key", nil, "also mask values under this `NAME`")
 	set.StringArrayVar(&redaction.Patterns, "redact-pattern", nil, "also mask text that matches this `REGEXP`")
 }

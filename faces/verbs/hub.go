@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpg/session"
-	"mcpg/session/browse"
+	"mcpg/session/service"
 	"mcpg/target"
 )
 
@@ -30,7 +30,7 @@ func addHubFlags(cmd *cobra.Command) *hubFlags {
 }
 
 // openHub adds the targets that the flags name, and starts connecting them.
-func (a *app) openHub(ctx context.Context, f *hubFlags, adjust func(*session.Options)) (*browse.Hub, error) {
+func (a *app) openHub(ctx context.Context, f *hubFlags, adjust func(*session.Options)) (*service.Hub, error) {
 	options, err := a.options(f.targetFlags)
 	if err != nil {
 		return nil, err
@@ -39,7 +39,7 @@ func (a *app) openHub(ctx context.Context, f *hubFlags, adjust func(*session.Opt
 		return nil, errRecordsOne
 	}
 	adjust(&options)
-	hub := browse.NewHub(options)
+	hub := service.NewHub(options)
 	for _, text := range f.targets {
 		if err := f.add(ctx, hub, text); err != nil {
 			return nil, errors.Join(err, hub.Close())
@@ -48,7 +48,7 @@ func (a *app) openHub(ctx context.Context, f *hubFlags, adjust func(*session.Opt
 	return hub, nil
 }
 
-func (f *hubFlags) add(ctx context.Context, hub *browse.Hub, text string) error {
+func (f *hubFlags) add(ctx context.Context, hub *service.Hub, text string) error {
 	specs, whole, err := target.ParseAll(text)
 	if err != nil {
 		return err

@@ -12,9 +12,9 @@ import (
 
 	"mcpg/faces/display"
 	"mcpg/session"
-	"mcpg/session/access"
-	"mcpg/session/filter"
-	"mcpg/session/library"
+	"mcpg/session/analysis/filter"
+	"mcpg/session/review/access"
+	"mcpg/session/review/library"
 )
 
 // withLibrary reads what a folder holds now, and hands it to work.

@@ -17,7 +17,7 @@ import (
 
 func (a *app) listCommand() *cobra.Command {
 	var names []string
-	for _, surface := range session.Surfaces {
+	for _, surface := range wire.Surfaces {
 		names = append(names, surface.Name)
 	}
 	return a.connected(&cobra.Command{
@@ -45,7 +45,7 @@ func (a *app) listCommand() *cobra.Command {
 				}
 				return a.printListings(listings)
 			}
-			surface := session.Surfaces[slices.Index(names, args[0])]
+			surface := wire.Surfaces[slices.Index(names, args[0])]
 			items, err := s.List(ctx, surface)
 			if err != nil {
 				return err
@@ -77,19 +77,19 @@ func (a *app) printListings(listings []session.Listing) error {
 	})
 }
 
-func headline(out screen, surface session.Surface, item wire.JSON) string {
+func headline(out screen, surface wire.Surface, item wire.JSON) string {
 	text := out.paint(cyan, display.Line(item.Get(surface.Key).Text()))
 	switch surface {
-	case session.Tools:
+	case wire.Tools:
 		text += "(" + display.Line(schema.Signature(item.Get("inputSchema"))) + ")"
-		switch effect := session.EffectOf(item); effect {
-		case session.ReadOnly:
+		switch effect := wire.EffectOf(item); effect {
+		case wire.ReadOnly:
 			text += "  " + out.paint(green, "["+string(effect)+"]")
-		case session.Destructive:
+		case wire.Destructive:
 			text += "  " + out.paint(red, "["+string(effect)+"]")
 		default:
 		}
-	case session.Prompts:
+	case wire.Prompts:
 		text += "(" + display.Line(schema.Signature(schema.PromptSchema(item))) + ")"
 	default:
 		text += "  " + display.Line(item.Get("name").Str())

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcpg/session/guard"
+	"mcpg/session/proxy/guard"
 )
 
 // listenFlags are the flags of a verb that can serve MCP over HTTP.

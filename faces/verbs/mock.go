@@ -4,10 +4,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpg/faces/display"
-	"mcpg/session"
-	"mcpg/session/guard"
-	"mcpg/session/mock"
-	"mcpg/target/recording"
+	"mcpg/session/proxy/guard"
+	"mcpg/session/proxy/mock"
+	"mcpg/target/log/recording"
 	"mcpg/target/replay"
 	"mcpg/target/wire"
 )
@@ -15,7 +14,7 @@ import (
 func (a *app) mockCommand() *cobra.Command {
 	var listen listenFlags
 	var match string
-	var redaction session.Redaction
+	var redaction recording.Redaction
 	server := &mock.Server{OnMiss: func(err error) { a.console.line("mcpg: " + display.Line(err.Error())) }}
 	cmd := &cobra.Command{
 		Use:   "mock REC",

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpg/session"
+	"mcpg/target/wire"
 )
 
 func (a *app) promptCommand() *cobra.Command {
@@ -12,5 +13,5 @@ func (a *app) promptCommand() *cobra.Command {
 		Short:   "Get a prompt",
 		Long:    "Fill in a prompt, and print its messages.",
 		Example: "  mcpg inspector prompt demo reply_to_customer id=ord_7f3a91c2 tone=formal",
-	}, session.Prompts, "prompts/get", (*session.Session).GetPrompt)
+	}, wire.Prompts, "prompts/get", (*session.Session).GetPrompt)
 }

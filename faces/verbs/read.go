@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpg/session"
+	"mcpg/target/wire"
 )
 
 func (a *app) readCommand() *cobra.Command {
@@ -16,7 +17,7 @@ func (a *app) readCommand() *cobra.Command {
 		Example: `  mcpg inspector read demo shop://policies/returns
   mcpg inspector read demo shop://orders/ord_7f3a91c2 --json`,
 		Args:              takes(2, 2),
-		ValidArgsFunction: completeInvocation(session.Resources),
+		ValidArgsFunction: completeInvocation(wire.Resources),
 	}, oneShot{work: func(ctx context.Context, s *session.Session, args []string) error {
 		result, err := s.Read(ctx, args[0], a.console.progress)
 		if err != nil {

@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpg/faces/display"
-	"mcpg/session/guard"
-	"mcpg/session/otlp"
-	"mcpg/session/policy"
+	"mcpg/session/analysis/otlp"
 	"mcpg/session/proxy"
+	"mcpg/session/proxy/guard"
+	"mcpg/session/proxy/policy"
 	"mcpg/target"
 	"mcpg/target/wire"
 )

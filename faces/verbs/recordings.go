@@ -7,9 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcpg/session"
 	"mcpg/target"
-	"mcpg/target/recording"
+	"mcpg/target/log/recording"
 )
 
 const recordingHelp = "\n\nREC is a recording, or another tool's capture: a path, or recording:PATH."
@@ -28,7 +27,7 @@ func recordingPath(text string) (string, error) {
 }
 
 // withRecording indexes what a REC argument holds now, and hands it to work.
-func (a *app) withRecording(ctx context.Context, text string, redaction session.Redaction, work func(*recording.Log) error) error {
+func (a *app) withRecording(ctx context.Context, text string, redaction recording.Redaction, work func(*recording.Log) error) error {
 	path, err := recordingPath(text)
 	if err != nil {
 		return err

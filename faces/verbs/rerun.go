@@ -11,7 +11,7 @@ import (
 	"mcpg/faces/display"
 	"mcpg/session"
 	"mcpg/session/gate/rerun"
-	"mcpg/target/recording"
+	"mcpg/target/log/recording"
 	"mcpg/target/wire"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcpg/session/library"
+	"mcpg/session/review/library"
 	"mcpg/target/wire"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"mcpg/faces/display"
-	"mcpg/session/approval"
-	"mcpg/session/library"
+	"mcpg/session/proxy/approval"
+	"mcpg/session/review/library"
 	"mcpg/target/wire"
 )
 

@@ -14,7 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcpg/session"
+	"mcpg/target/base/version"
 )
 
 // Streams are the process's standard streams.
@@ -92,7 +92,7 @@ func (a *app) rootCommand() *cobra.Command {
 	inspector.AddCommand(a.completionCommand())
 
 	root := &cobra.Command{
-		Use: "mcpg", Short: "Tools for the Model Context Protocol", Version: session.Version,
+		Use: "mcpg", Short: "Tools for the Model Context Protocol", Version: version.Name(),
 		Example: "  mcpg inspector list demo", Args: cobra.ArbitraryArgs, RunE: helpOrUnknown,
 		SilenceErrors: true, SilenceUsage: true,
 	}

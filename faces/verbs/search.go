@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpg/faces/display"
-	"mcpg/session/library"
+	"mcpg/session/review/library"
 	"mcpg/target/wire"
 )
 

@@ -15,11 +15,11 @@ import (
 
 	"mcpg/faces/api"
 	"mcpg/faces/display"
+	"mcpg/faces/showcase"
 	"mcpg/session"
-	"mcpg/session/access"
-	"mcpg/session/guard"
-	"mcpg/session/library"
-	"mcpg/session/showcase"
+	"mcpg/session/proxy/guard"
+	"mcpg/session/review/access"
+	"mcpg/session/review/library"
 	"mcpg/target"
 	"mcpg/target/wire"
 )

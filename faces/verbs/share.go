@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpg/faces/display"
-	"mcpg/session/access"
-	"mcpg/session/library"
+	"mcpg/session/review/access"
+	"mcpg/session/review/library"
 	"mcpg/target/wire"
 )
 

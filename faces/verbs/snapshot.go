@@ -8,6 +8,7 @@ import (
 	"mcpg/faces/display"
 	"mcpg/session"
 	"mcpg/session/gate/catalog"
+	"mcpg/target/wire"
 )
 
 func addOnlyFlag(cmd *cobra.Command) *[]string {
@@ -17,7 +18,7 @@ func addOnlyFlag(cmd *cobra.Command) *[]string {
 }
 
 func (a *app) snapshotCommand() *cobra.Command {
-	var surfaces []session.Surface
+	var surfaces []wire.Surface
 	cmd := &cobra.Command{
 		Use:   "snapshot TARGET",
 		Short: "Print the whole catalog, for version control and diff",

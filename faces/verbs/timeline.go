@@ -10,19 +10,18 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpg/faces/display"
-	"mcpg/session"
-	"mcpg/session/export"
-	"mcpg/session/filter"
-	"mcpg/session/policy"
-	"mcpg/session/timeline"
-	"mcpg/target/recording"
+	"mcpg/session/analysis/export"
+	"mcpg/session/analysis/filter"
+	"mcpg/session/analysis/timeline"
+	"mcpg/session/proxy/policy"
+	"mcpg/target/log/recording"
 	"mcpg/target/wire"
 )
 
 func (a *app) timelineCommand() *cobra.Command {
 	var query, policyPath string
 	var summaryOnly bool
-	var redaction session.Redaction
+	var redaction recording.Redaction
 	cmd := &cobra.Command{
 		Use:   "timeline REC",
 		Short: "Show what an agent did, step by step",

@@ -15,7 +15,7 @@ import (
 	"mcpg/faces/display"
 	"mcpg/faces/tui"
 	"mcpg/session"
-	"mcpg/session/library"
+	"mcpg/session/review/library"
 	"mcpg/target"
 )
 

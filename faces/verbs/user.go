@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpg/faces/display"
-	"mcpg/session/access"
+	"mcpg/session/review/access"
 	"mcpg/target/wire"
 )
 

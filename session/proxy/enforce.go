@@ -10,7 +10,7 @@ import (
 	"net/http"
 	"strings"
 
-	"mcpg/session/policy"
+	"mcpg/session/proxy/policy"
 	"mcpg/target/remote"
 	"mcpg/target/wire"
 )

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"mcpg/session/guard"
+	"mcpg/session/proxy/guard"
 	"mcpg/target/remote"
 	"mcpg/target/wire"
 )

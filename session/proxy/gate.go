@@ -6,8 +6,8 @@ import (
 	"strings"
 	"sync"
 
-	"mcpg/session/policy"
-	"mcpg/target/calls"
+	"mcpg/session/proxy/policy"
+	"mcpg/target/log/calls"
 	"mcpg/target/wire"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"mcpg/session/approval"
+	"mcpg/session/proxy/approval"
 	"mcpg/target"
 	"mcpg/target/wire"
 )

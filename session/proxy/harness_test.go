@@ -9,12 +9,11 @@ import (
 	"strings"
 	"testing"
 
-	"mcpg/session"
-	"mcpg/session/approval"
-	"mcpg/session/policy"
-	"mcpg/session/timeline"
+	"mcpg/session/analysis/timeline"
+	"mcpg/session/proxy/approval"
+	"mcpg/session/proxy/policy"
 	"mcpg/target"
-	"mcpg/target/recording"
+	"mcpg/target/log/recording"
 	"mcpg/target/wire"
 )
 
@@ -58,7 +57,7 @@ func (r *rig) decide(id string, approve bool) (approval.Approval, error) {
 
 func openLog(t *testing.T, path string) *recording.Log {
 	t.Helper()
-	log := must(session.Redaction{}.OpenRecording(path))
+	log := must(recording.Redaction{}.OpenRecording(path))
 	t.Cleanup(func() { _ = log.Close() })
 	if err := log.Index(t.Context()); err != nil {
 		t.Fatal(err)

@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"mcpg/session/approval"
-	"mcpg/session/policy"
+	"mcpg/session/proxy/approval"
+	"mcpg/session/proxy/policy"
 	"mcpg/target"
 	"mcpg/target/wire"
 )

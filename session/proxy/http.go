@@ -13,7 +13,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"mcpg/target/fault"
+	"mcpg/target/base/fault"
 	"mcpg/target/remote"
 )
 

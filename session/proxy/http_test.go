@@ -21,9 +21,9 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"mcpg/session"
-	"mcpg/session/guard"
+	"mcpg/session/proxy/guard"
 	"mcpg/target"
-	"mcpg/target/recording"
+	"mcpg/target/log/recording"
 	"mcpg/target/wire"
 	"mcpg/testdata/testkit"
 )

@@ -14,11 +14,10 @@ import (
 	"time"
 	"unicode"
 
-	"mcpg/session"
-	"mcpg/session/policy"
+	"mcpg/session/proxy/policy"
 	"mcpg/target"
-	"mcpg/target/fault"
-	"mcpg/target/recording"
+	"mcpg/target/base/fault"
+	"mcpg/target/log/recording"
 	"mcpg/target/wire"
 )
 
@@ -28,7 +27,7 @@ type Options struct {
 	Output, Library string
 	Agent, Owner    string
 	Policy          *policy.Policy
-	Redaction       session.Redaction
+	Redaction       recording.Redaction
 	MaxFrameBytes   int
 
 	// OnWire, if set, gets each frame, redacted, with the path of its file.
@@ -82,7 +81,7 @@ func (p *Proxy) newTape(client string) (*tape, error) {
 	if err != nil {
 		return nil, err
 	}
-	header := session.NewHeader(p.spec.Name, p.spec.Describe(redactor))
+	header := target.NewHeader(p.spec.Name, p.spec.Describe(redactor))
 	header.Agent, header.Owner = p.options.Agent, cmp.Or(p.options.Owner, header.Owner)
 	path := p.options.Output
 	if path == "" {

@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"mcpg/target"
-	"mcpg/target/recording"
+	"mcpg/target/log/recording"
 	"mcpg/testdata/testkit"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"mcpg/target/textfile"
+	"mcpg/target/base/textfile"
 )
 
 // Server is one entry of a config file, with its variables expanded. Unless

@@ -12,7 +12,7 @@ import (
 	"github.com/joho/godotenv"
 	"github.com/tailscale/hujson"
 
-	"mcpg/target/textfile"
+	"mcpg/target/base/textfile"
 	"mcpg/target/wire"
 )
 

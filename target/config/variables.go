@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"mcpg/target/textfile"
+	"mcpg/target/base/textfile"
 	"mcpg/target/wire"
 )
 

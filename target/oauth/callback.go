@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"mcpg/target/fault"
+	"mcpg/target/base/fault"
 )
 
 // personPatience is how long a person has to sign in.

@@ -14,8 +14,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 
-	"mcpg/target/fault"
-	"mcpg/target/textfile"
+	"mcpg/target/base/fault"
+	"mcpg/target/base/textfile"
 )
 
 // errOpen means that there is nothing to sign in to.

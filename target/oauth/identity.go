@@ -16,8 +16,8 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 
-	"mcpg/target/fault"
-	"mcpg/target/textfile"
+	"mcpg/target/base/fault"
+	"mcpg/target/base/textfile"
 	"mcpg/target/wire"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/oauth2"
 
-	"mcpg/target/fault"
+	"mcpg/target/base/fault"
 )
 
 // Request says how to sign in. With only Visit set, the client of the last

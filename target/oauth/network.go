@@ -13,7 +13,7 @@ import (
 	"strings"
 	"syscall"
 
-	"mcpg/target/fault"
+	"mcpg/target/base/fault"
 	"mcpg/target/remote"
 )
 

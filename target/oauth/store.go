@@ -15,8 +15,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"mcpg/target/fault"
-	"mcpg/target/textfile"
+	"mcpg/target/base/fault"
+	"mcpg/target/base/textfile"
 )
 
 // FileVariable names a file to keep logins in, in place of the usual one.

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"syscall"
 
-	"mcpg/target/textfile"
+	"mcpg/target/base/textfile"
 )
 
 // Endpoint is an HTTP server and what it takes to be let in.

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"mcpg/target/fault"
+	"mcpg/target/base/fault"
 	"mcpg/target/wire"
 )
 

@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"time"
 
-	"mcpg/target/fault"
+	"mcpg/target/base/fault"
 	"mcpg/target/wire"
 )
 

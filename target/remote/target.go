@@ -12,7 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"mcpg/target/fault"
+	"mcpg/target/base/fault"
 	"mcpg/target/wire"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"mcpg/target/calls"
+	"mcpg/target/log/calls"
 	"mcpg/target/wire"
 )
 

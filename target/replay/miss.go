@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"mcpg/target/calls"
-	"mcpg/target/fault"
+	"mcpg/target/base/fault"
+	"mcpg/target/log/calls"
 	"mcpg/target/wire"
 )
 

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"mcpg/target/calls"
+	"mcpg/target/log/calls"
 	"mcpg/target/wire"
 )
 

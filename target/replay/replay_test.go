@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"mcpg/redact"
-	"mcpg/target/recording"
+	"mcpg/target/log/recording"
 	"mcpg/target/wire"
 )
 

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"sync"
 
-	"mcpg/target/calls"
-	"mcpg/target/recording"
+	"mcpg/target/log/calls"
+	"mcpg/target/log/recording"
 	"mcpg/target/wire"
 )
 

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"mcpg/target/fault"
+	"mcpg/target/base/fault"
 )
 
 // Command says how to start a server.

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"mcpg/target/fault"
+	"mcpg/target/base/fault"
 	"mcpg/target/wire"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"mcpg/target/fault"
+	"mcpg/target/base/fault"
 )
 
 // StatusError is an HTTP error status, with what the response said about it.

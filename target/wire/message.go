@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -221,4 +222,12 @@ func (e *RPCError) Error() string { return fmt.Sprintf("%s (JSON-RPC error %d)",
 // Modern reports whether only a server of the stateless era gives this error.
 func (e *RPCError) Modern() bool {
 	return e.Code <= CodeHeaderMismatch && e.Code >= CodeUnsupportedVersion
+}
+
+// RPCCode returns the code of the JSON-RPC error that err wraps, or 0 if it wraps none.
+func RPCCode(err error) int64 {
+	if failure, ok := errors.AsType[*RPCError](err); ok {
+		return failure.Code
+	}
+	return 0
 }

@@ -6,16 +6,26 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"testing"
 )
 
 // Root is the checkout's folder.
-func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
+func Root() string { return root }
+
+// root is found before any test can leave its package's folder.
+var root = findRoot()
+
+func findRoot() string {
+	dir, _ := os.Getwd()
+	for dir != filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "testdata", "testkit")); err == nil {
+			return dir
+		}
+		dir = filepath.Dir(dir)
+	}
+	return "" // a test binary that a script runs as a command may start anywhere
 }
 
 // Missing skips a test for want of something, or fails it in CI.

@@ -1,4 +1,4 @@
-// Takes the page's measurements for testdata/bench, and prints them as JSON: bench.ts RECORDING FRAMES
+// Takes the page's measurements for cmd/dev/bench, and prints them as JSON: bench.ts RECORDING FRAMES
 import type { Page } from "playwright-core";
 import { awkward, launch, serve } from "./harness";
 

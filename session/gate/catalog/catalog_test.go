@@ -7,7 +7,7 @@ import (
 
 	"mcpg/session"
 	"mcpg/target"
-	"mcpg/target/fault"
+	"mcpg/target/base/fault"
 	"mcpg/target/wire"
 	"mcpg/testdata/testkit"
 )
@@ -43,7 +43,7 @@ func TestToolChanges(t *testing.T) {
 
 func TestAListThatWasNotRecordedIsAnError(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "s.jsonl")
-	take := func(spec target.Spec, record string, surfaces ...session.Surface) (Snapshot, error) {
+	take := func(spec target.Spec, record string, surfaces ...wire.Surface) (Snapshot, error) {
 		s, err := session.New(t.Context(), spec, session.Options{Record: record})
 		if err != nil {
 			t.Fatal(err)
@@ -54,11 +54,11 @@ func TestAListThatWasNotRecordedIsAnError(t *testing.T) {
 		}
 		return Take(t.Context(), s, surfaces)
 	}
-	live, _ := take(target.Spec{Demo: true}, path, session.Tools)
-	if replayed, err := take(target.Spec{Path: path}, "", session.Tools); err != nil || replayed != live {
+	live, _ := take(target.Spec{Demo: true}, path, wire.Tools)
+	if replayed, err := take(target.Spec{Path: path}, "", wire.Tools); err != nil || replayed != live {
 		t.Errorf("the replay gives %v, %v", replayed, err)
 	}
-	if _, err := take(target.Spec{Path: path}, "", session.Surfaces...); !fault.Is(err, fault.NotRecorded) {
+	if _, err := take(target.Spec{Path: path}, "", wire.Surfaces...); !fault.Is(err, fault.NotRecorded) {
 		t.Errorf("got %v", err)
 	}
 }

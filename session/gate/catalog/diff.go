@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"mcpg/redact"
-	"mcpg/session"
 	"mcpg/session/schema"
 	"mcpg/target/replay"
 	"mcpg/target/wire"
@@ -44,7 +43,7 @@ func Diff(before, after Snapshot, strict bool) Report {
 	for _, surface := range after.Surfaces() {
 		d.list(surface, before.JSON.Get(surface.Field), after.JSON.Get(surface.Field))
 	}
-	if len(after.Surfaces()) == len(session.Surfaces) {
+	if len(after.Surfaces()) == len(wire.Surfaces) {
 		d.surface, d.name = "server", "instructions"
 		d.field("instructions", before.JSON.Get("instructions"), after.JSON.Get("instructions"), false)
 		d.name = "capabilities"
@@ -70,7 +69,7 @@ func keysOf[V any](a, b map[string]V) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b)))))
 }
 
-func (d *differ) list(surface session.Surface, before, after wire.JSON) {
+func (d *differ) list(surface wire.Surface, before, after wire.JSON) {
 	index := func(list wire.JSON) map[string][]wire.JSON {
 		items := map[string][]wire.JSON{}
 		for item := range list.Elements() {
@@ -97,7 +96,7 @@ func (d *differ) list(surface session.Surface, before, after wire.JSON) {
 	}
 }
 
-func (d *differ) item(surface session.Surface, before, after wire.JSON) {
+func (d *differ) item(surface wire.Surface, before, after wire.JSON) {
 	olds, news := maps.Collect(before.Members()), maps.Collect(after.Members())
 	for _, key := range keysOf(olds, news) {
 		was, is, count := olds[key], news[key], len(d.changes)
@@ -106,11 +105,11 @@ func (d *differ) item(surface session.Surface, before, after wire.JSON) {
 			continue
 		case key == "inputSchema" && was.IsObject() && is.IsObject():
 			d.schema("argument", "the input", was, is, schema.Input)
-		case key == "arguments" && surface == session.Prompts:
+		case key == "arguments" && surface == wire.Prompts:
 			d.schema("argument", "the input", schema.PromptSchema(before), schema.PromptSchema(after), schema.Input)
 		case key == "outputSchema" && was.IsObject() && is.IsObject():
 			d.schema("output field", "the output", was, is, schema.Output)
-		case key == "annotations" && surface == session.Tools:
+		case key == "annotations" && surface == wire.Tools:
 			d.annotations(before, after)
 		case key == "execution":
 			support, wasRequired := is.Get("taskSupport").Str(), was.Get("taskSupport").Str() == "required"
@@ -149,18 +148,18 @@ func (d *differ) field(name string, was, is wire.JSON, breaking bool) {
 }
 
 func (d *differ) annotations(before, after wire.JSON) {
-	was, is := session.EffectOf(before), session.EffectOf(after)
-	if was == session.ReadOnly && is != session.ReadOnly {
+	was, is := wire.EffectOf(before), wire.EffectOf(after)
+	if was == wire.ReadOnly && is != wire.ReadOnly {
 		d.add(Changed, true, "the tool is no longer read-only")
 		return
 	}
-	if was == session.Additive && is != session.Additive && is != session.ReadOnly {
+	if was == wire.Additive && is != wire.Additive && is != wire.ReadOnly {
 		d.add(Changed, true, "the tool may now be destructive")
 		return
 	}
 	olds, news := maps.Collect(before.Get("annotations").Members()), maps.Collect(after.Get("annotations").Members())
 	for _, key := range keysOf(olds, news) {
-		d.field("annotations."+key, olds[key], news[key], key == "idempotentHint" && olds[key].Bool() && is != session.ReadOnly)
+		d.field("annotations."+key, olds[key], news[key], key == "idempotentHint" && olds[key].Bool() && is != wire.ReadOnly)
 	}
 }
 
@@ -169,7 +168,7 @@ func (d *differ) capabilities(prefix string, before, after wire.JSON) {
 	olds, news := maps.Collect(before.Members()), maps.Collect(after.Members())
 	for _, key := range keysOf(olds, news) {
 		on := func(value wire.JSON) bool { return value.Present() && value != "false" }
-		isList := prefix == "" && slices.ContainsFunc(session.Surfaces, func(surface session.Surface) bool { return surface.Capability == key })
+		isList := prefix == "" && slices.ContainsFunc(wire.Surfaces, func(surface wire.Surface) bool { return surface.Capability == key })
 		switch was, is := olds[key], news[key]; {
 		case on(was) && on(is):
 			d.capabilities(prefix+key+".", was, is)

@@ -13,8 +13,8 @@ import (
 	"github.com/tidwall/pretty"
 
 	"mcpg/session"
-	"mcpg/target/fault"
-	"mcpg/target/textfile"
+	"mcpg/target/base/fault"
+	"mcpg/target/base/textfile"
 	"mcpg/target/wire"
 )
 
@@ -28,7 +28,7 @@ const (
 type Snapshot struct{ JSON wire.JSON }
 
 // Take lists those of the surfaces that the server offers. A list that fails is an error.
-func Take(ctx context.Context, s *session.Session, surfaces []session.Surface) (Snapshot, error) {
+func Take(ctx context.Context, s *session.Session, surfaces []wire.Surface) (Snapshot, error) {
 	info := s.Status().Info
 	document := wire.EmptyObject.With("kind", wire.Quote(kind)).With("version", wire.Marshal(version)).
 		With("protocolVersion", wire.Quote(info.ProtocolVersion)).With("serverInfo", sorted(info.ServerInfo)).
@@ -113,18 +113,18 @@ func Read(path string) (Snapshot, error) {
 }
 
 // Surfaces returns the lists that the snapshot covers.
-func (s Snapshot) Surfaces() []session.Surface {
-	return slices.DeleteFunc(slices.Clone(session.Surfaces), func(surface session.Surface) bool { return s.JSON.Get(surface.Field) == "" })
+func (s Snapshot) Surfaces() []wire.Surface {
+	return slices.DeleteFunc(slices.Clone(wire.Surfaces), func(surface wire.Surface) bool { return s.JSON.Get(surface.Field) == "" })
 }
 
 // Choose returns the surfaces with the given names, or all if there are none.
-func Choose(names []string) ([]session.Surface, error) {
+func Choose(names []string) ([]wire.Surface, error) {
 	for _, name := range names {
-		if !slices.ContainsFunc(session.Surfaces, func(surface session.Surface) bool { return surface.Name == name }) {
+		if !slices.ContainsFunc(wire.Surfaces, func(surface wire.Surface) bool { return surface.Name == name }) {
 			return nil, fmt.Errorf("--only takes tools, resources, templates or prompts, not %q", name)
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(session.Surfaces), func(surface session.Surface) bool {
+	return slices.DeleteFunc(slices.Clone(wire.Surfaces), func(surface wire.Surface) bool {
 		return len(names) > 0 && !slices.Contains(names, surface.Name)
 	}), nil
 }

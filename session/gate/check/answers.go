@@ -152,7 +152,7 @@ func (j *judge) offers(capability, what string) {
 }
 
 func (j *judge) succeeded(r *request, result wire.JSON) {
-	for _, surface := range session.Surfaces {
+	for _, surface := range wire.Surfaces {
 		if r.Method == surface.Method {
 			j.page(r, surface, result)
 		}

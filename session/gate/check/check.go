@@ -11,9 +11,9 @@ import (
 
 	"mcpg/session"
 	"mcpg/session/schema"
-	"mcpg/target/calls"
-	"mcpg/target/fault"
-	"mcpg/target/recording"
+	"mcpg/target/base/fault"
+	"mcpg/target/log/calls"
+	"mcpg/target/log/recording"
 	"mcpg/target/wire"
 )
 
@@ -90,7 +90,7 @@ func (j *judge) learnTools(log *recording.Log) error {
 	var pages []calls.Ref
 	log.Calls(func(table *calls.Table) {
 		for id := calls.ID(1); int(id) <= table.Len() && len(pages) < mostPages; id++ {
-			if call := table.Call(id); call.Method == session.Tools.Method && call.Outcome == calls.OK {
+			if call := table.Call(id); call.Method == wire.Tools.Method && call.Outcome == calls.OK {
 				pages = append(pages, call.Response)
 			}
 		}

@@ -3,7 +3,6 @@ package check
 import (
 	"strings"
 
-	"mcpg/session"
 	"mcpg/session/schema"
 	"mcpg/target/wire"
 )
@@ -18,7 +17,7 @@ type listing struct {
 	scope          wire.JSON
 }
 
-func (j *judge) page(r *request, surface session.Surface, result wire.JSON) {
+func (j *judge) page(r *request, surface wire.Surface, result wire.JSON) {
 	sequel := func(cursor wire.JSON) string {
 		return strings.Join([]string{r.Method, j.frame.Client, j.frame.Origin, string(cursor)}, " ")
 	}
@@ -36,7 +35,7 @@ func (j *judge) page(r *request, surface session.Surface, result wire.JSON) {
 		key := item.Get(surface.Key)
 		fingerprint := key.Fingerprint()
 		list.members, list.order, empty = list.members+fingerprint, list.order*31+fingerprint, false
-		if surface == session.Tools {
+		if surface == wire.Tools {
 			j.should(toolNames, !list.names.repeats(fingerprint), "two tools are called %s", quote(key))
 			j.tool(item)
 		}
@@ -58,7 +57,7 @@ func (j *judge) page(r *request, surface session.Surface, result wire.JSON) {
 
 // compareListing holds a whole list against the one before. Only probes follow
 // each other closely enough to rule out that the list has really changed.
-func (j *judge) compareListing(surface session.Surface, list *listing) {
+func (j *judge) compareListing(surface wire.Surface, list *listing) {
 	before := j.listed[surface.Method]
 	j.listed[surface.Method] = list
 	if before == nil {
@@ -67,7 +66,7 @@ func (j *judge) compareListing(surface session.Surface, list *listing) {
 	if before.probe && list.probe {
 		j.must(stableLists, before.members == list.members, "%s has other items on another connection", surface.Method)
 	}
-	if surface == session.Tools && before.members == list.members && before.order != list.order {
+	if surface == wire.Tools && before.members == list.members && before.order != list.order {
 		j.find(stableLists, Warn, "tools/list gives the same tools in another order")
 	}
 }

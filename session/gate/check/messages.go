@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"mcpg/redact"
-	"mcpg/session"
 	"mcpg/target/wire"
 )
 
@@ -170,13 +169,13 @@ func (j *judge) question(method string, params, declared wire.JSON) {
 	switch forms := declared.Get("elicitation"); {
 	case declared == "":
 		return
-	case method == session.Roots:
+	case method == wire.Roots:
 		needed = []string{"roots"}
-	case method == session.Sampling && params.Get("tools").Present():
+	case method == wire.Sampling && params.Get("tools").Present():
 		needed = []string{"sampling", "tools"}
-	case method == session.Sampling:
+	case method == wire.Sampling:
 		needed = []string{"sampling"}
-	case method != session.Elicitation:
+	case method != wire.Elicitation:
 		return
 	case params.Get("mode").Str() == "url":
 		needed = []string{"elicitation", "url"}
@@ -199,11 +198,11 @@ func (j *judge) notified(m wire.Message) {
 	case "notifications/tasks/status", "notifications/tasks":
 		j.taskStatus(m.Params)
 	case "notifications/tools/list_changed":
-		if j.listed[session.Tools.Method] != nil {
+		if j.listed[wire.Tools.Method] != nil {
 			clear(j.tools)
 		}
 	}
-	for _, surface := range session.Surfaces {
+	for _, surface := range wire.Surfaces {
 		if surface.ChangedBy(m.Method) {
 			delete(j.listed, surface.Method)
 		}

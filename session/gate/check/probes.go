@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"mcpg/session"
-	"mcpg/target/fault"
+	"mcpg/target/base/fault"
 	"mcpg/target/remote"
 	"mcpg/target/stdio"
 	"mcpg/target/wire"
@@ -83,7 +83,7 @@ func (p *prober) listOffered() error {
 		switch {
 		case err == nil:
 			p.judge.ledger[declaredCapabilities].held = true
-			if surface == session.Prompts {
+			if surface == wire.Prompts {
 				p.prompts = items
 			}
 		case surface.Lacking(err):
@@ -225,8 +225,8 @@ func (p *prober) probeFeatures() {
 	if len(offered) > 0 {
 		p.ask(probeBadCursor, offered[0].Method, object("cursor", noSuchName))
 	}
-	for _, surface := range session.Surfaces {
-		if !slices.Contains(offered, surface) && surface != session.Templates {
+	for _, surface := range wire.Surfaces {
+		if !slices.Contains(offered, surface) && surface != wire.Templates {
 			p.ask("undeclared", surface.Method, "")
 		}
 	}

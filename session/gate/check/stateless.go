@@ -5,8 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"mcpg/session"
-	"mcpg/target/calls"
+	"mcpg/target/log/calls"
 	"mcpg/target/remote"
 	"mcpg/target/wire"
 )
@@ -94,7 +93,7 @@ func cacheable(r *request) bool {
 	if r.Method == "resources/read" {
 		return r.Params.Get("inputResponses") == "" && r.Params.Get("requestState") == ""
 	}
-	return r.Method == "server/discover" || slices.ContainsFunc(session.Surfaces, func(s session.Surface) bool { return s.Method == r.Method })
+	return r.Method == "server/discover" || slices.ContainsFunc(wire.Surfaces, func(s wire.Surface) bool { return s.Method == r.Method })
 }
 
 func (j *judge) askedForInput(r *request, result wire.JSON) {
@@ -103,7 +102,7 @@ func (j *judge) askedForInput(r *request, result wire.JSON) {
 	j.must(inputRequired, requests.IsObject() || result.Get("requestState").IsString(), "input_required has neither inputRequests nor requestState")
 	for _, request := range requests.Members() {
 		method := request.Get("method")
-		j.must(inputRequired, masked(request) || slices.Contains([]string{session.Elicitation, session.Sampling, session.Roots}, method.Str()),
+		j.must(inputRequired, masked(request) || slices.Contains([]string{wire.Elicitation, wire.Sampling, wire.Roots}, method.Str()),
 			"the method of an input request is %s", quote(method))
 		j.question(method.Str(), request.Get("params"), r.meta(wire.MetaCapabilities))
 	}

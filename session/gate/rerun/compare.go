@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"mcpg/session/filter"
+	"mcpg/target/base/glob"
 	"mcpg/target/replay"
 	"mcpg/target/wire"
 )
@@ -44,7 +44,7 @@ func (p pattern) covers(path []string) bool {
 	case p[0] == "**":
 		return p[1:].covers(path) || len(path) > 0 && p.covers(path[1:])
 	}
-	return len(path) > 0 && filter.Glob(p[0], path[0]) && p[1:].covers(path[1:])
+	return len(path) > 0 && glob.Match(p[0], path[0]) && p[1:].covers(path[1:])
 }
 
 // held returns the object or array that a string holds as JSON, if it does.

@@ -1,8 +1,8 @@
 package rerun
 
 import (
-	"mcpg/session/timeline"
-	"mcpg/target/recording"
+	"mcpg/session/analysis/timeline"
+	"mcpg/target/log/recording"
 )
 
 // refusedWith returns the HTTP status of a step that was turned away before it ran, or else 0.

@@ -14,10 +14,10 @@ import (
 
 	"mcpg/redact"
 	"mcpg/session"
-	"mcpg/session/timeline"
-	"mcpg/target/calls"
-	"mcpg/target/fault"
-	"mcpg/target/recording"
+	"mcpg/session/analysis/timeline"
+	"mcpg/target/base/fault"
+	"mcpg/target/log/calls"
+	"mcpg/target/log/recording"
 	"mcpg/target/wire"
 )
 
@@ -104,7 +104,7 @@ func Prepare(ctx context.Context, log *recording.Log, options Options) (*Test, e
 	})
 	// In the older era a server asks for roots at the start, outside any step.
 	for id := calls.ID(1); id <= log.CallCount() && err == nil; id++ {
-		if call := log.Call(id); call.FromServer && call.Method == session.Roots {
+		if call := log.Call(id); call.FromServer && call.Method == wire.Roots {
 			var ending recording.Ending
 			ending, err = log.Ending(id)
 			t.learnRoots(ending.Result)
@@ -129,7 +129,7 @@ func (t *Test) Answering(options *session.Options) {
 	}
 }
 
-func (t *Test) answer(_ context.Context, asked session.Question) (wire.JSON, error) {
+func (t *Test) answer(_ context.Context, asked wire.Question) (wire.JSON, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	at := slices.IndexFunc(t.questions, func(then timeline.Question) bool {
@@ -231,18 +231,18 @@ func (t *Test) run(ctx context.Context, s *session.Session, step *timeline.Step)
 // the recording, so that the loss shows as a difference.
 func isReadOnly(ctx context.Context, s *session.Session, step *timeline.Step) (bool, error) {
 	var tools []wire.JSON
-	if slices.Contains(s.Offered(), session.Tools) {
+	if slices.Contains(s.Offered(), wire.Tools) {
 		var err error
-		if tools, err = s.Known(ctx, session.Tools); err != nil {
+		if tools, err = s.Known(ctx, wire.Tools); err != nil {
 			return false, fmt.Errorf("cannot tell which tools are read-only: %w", err)
 		}
 	}
 	for _, tool := range tools {
 		if tool.Get("name").Str() == step.Tool {
-			return session.EffectOf(tool) == session.ReadOnly, nil
+			return wire.EffectOf(tool) == wire.ReadOnly, nil
 		}
 	}
-	return step.Effect == session.ReadOnly, nil
+	return step.Effect == wire.ReadOnly, nil
 }
 
 func (t *Test) send(ctx context.Context, s *session.Session, step *timeline.Step) (wire.JSON, error) {

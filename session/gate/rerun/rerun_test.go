@@ -21,6 +21,7 @@ import (
 	"mcpg/session"
 	"mcpg/target"
 	"mcpg/target/demo"
+	"mcpg/target/log/recording"
 	"mcpg/target/oauth"
 	"mcpg/target/wire"
 	"mcpg/testdata/protected"
@@ -43,7 +44,7 @@ func connect(t *testing.T, spec target.Spec, options session.Options) *session.S
 }
 
 func again(t *testing.T, path string, spec target.Spec, options Options) Report {
-	log := must(session.Redaction{}.OpenRecording(path))
+	log := must(recording.Redaction{}.OpenRecording(path))
 	t.Cleanup(func() { _ = log.Close() })
 	test := must(Prepare(t.Context(), log, options))
 	var opening session.Options
@@ -115,7 +116,7 @@ func TestACallThatWasRefusedAndRetriedIsSentOnce(t *testing.T) {
 	s := must(session.New(t.Context(), spec, session.Options{Record: path}))
 	must(s.Login(t.Context(), oauth.Request{Visit: protected.Browse}))
 	must(0, s.Connect(t.Context()))
-	must(s.Known(t.Context(), session.Tools))
+	must(s.Known(t.Context(), wire.Tools))
 	server.Forget("access")
 	must(s.CallTool(t.Context(), session.Invocation{Name: "whoami"}))
 	if _, err := s.CallTool(t.Context(), session.Invocation{Name: "write"}); err == nil || server.Count("refresh_token") != 1 {

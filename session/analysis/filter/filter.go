@@ -1,0 +1,216 @@
+// Package filter is the one filter language of every face. Terms are ANDed, a
+// leading - negates one, * globs in a value, and other words search the text.
+package filter
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"mcpg/target/base/glob"
+	"mcpg/target/log/calls"
+)
+
+// Field is what a term of the form FIELD:VALUE looks at.
+type Field string
+
+// The fields.
+const (
+	Tool     Field = "tool"
+	Method   Field = "method"
+	Outcome  Field = "outcome"
+	Decision Field = "decision"
+	Dir      Field = "dir"
+	ID       Field = "id"
+	Slower   Field = "slower"
+	Agent    Field = "agent"
+	Server   Field = "server"
+	Verdict  Field = "verdict"
+	Since    Field = "since"
+	Until    Field = "until"
+)
+
+// The fields that apply within one session, and across a library of them.
+var (
+	SessionFields = []Field{Tool, Method, Outcome, Decision, Dir, ID, Slower}
+	LibraryFields = slices.Concat(SessionFields, []Field{Agent, Server, Verdict, Since, Until})
+)
+
+// choices lists the values of the fields that have few, so that a slip is an
+// error and not an empty result.
+var choices = map[Field][]string{
+	Outcome:  calls.OutcomeNames,
+	Decision: {"allowed", "flagged", "blocked"},
+	Dir:      {"sent", "received"},
+	Verdict:  {"review", "watch", "stable"},
+}
+
+// Subject is a frame, step or session that a filter judges. Text is asked for
+// last and only if needed, so it may be costly.
+type Subject interface {
+	// Values returns what the subject has for a field; a term matches if any does.
+	Values(Field) []string
+	Duration() time.Duration
+	Time() time.Time
+	Text() string
+}
+
+// Filter is a parsed query. The zero value matches everything.
+type Filter struct {
+	terms []term
+}
+
+type term struct {
+	field   Field // empty for a text search
+	negated bool
+	value   string // in lower case
+	length  time.Duration
+	moment  time.Time
+}
+
+// Parse reads a query that may use the given fields. Double quotes keep spaces
+// in a value, and make a word plain text.
+func Parse(query string, fields []Field) (Filter, error) {
+	words, err := split(query)
+	if err != nil {
+		return Filter{}, err
+	}
+	var f Filter
+	for _, word := range words {
+		t, err := parseTerm(word, fields)
+		if err != nil {
+			return Filter{}, fmt.Errorf("in the filter, %s: %w", word, err)
+		}
+		f.terms = append(f.terms, t)
+	}
+	slices.SortStableFunc(f.terms, func(a, b term) int { return strings.Compare(string(b.field), string(a.field)) })
+	return f, nil
+}
+
+func split(query string) ([]string, error) {
+	quoted := false
+	words := strings.FieldsFunc(strings.Map(func(r rune) rune {
+		if quoted = quoted != (r == '"'); !quoted && unicode.IsSpace(r) {
+			return 0
+		}
+		return r
+	}, query), func(r rune) bool { return r == 0 })
+	if quoted {
+		return nil, errors.New("the filter has a quote that is never closed")
+	}
+	return words, nil
+}
+
+func unquote(text string) string {
+	if len(text) >= 2 && strings.Count(text, `"`) == 2 && text[0] == '"' && text[len(text)-1] == '"' {
+		return text[1 : len(text)-1]
+	}
+	return text
+}
+
+func parseTerm(word string, fields []Field) (t term, err error) {
+	if len(word) > 1 {
+		word, t.negated = strings.CutPrefix(word, "-")
+	}
+	name, value, found := strings.Cut(word, ":")
+	field := Field(strings.ToLower(name))
+	if !found || !slices.Contains(LibraryFields, field) {
+		t.value = strings.ToLower(unquote(word))
+		return t, nil
+	}
+	value = unquote(value)
+	t.field, t.value = field, strings.ToLower(value)
+	switch {
+	case !slices.Contains(fields, field):
+		err = errors.New("that applies only to a library of recordings")
+	case value == "":
+		err = errors.New("a value must follow the colon")
+	case field == Slower:
+		if t.length, err = time.ParseDuration(value); err != nil {
+			err = errors.New("write a duration, such as 200ms or 2s")
+		}
+	case field == Since, field == Until:
+		t.moment, err = parseMoment(value, field == Until)
+	case choices[field] != nil && !slices.ContainsFunc(choices[field], t.globs):
+		err = errors.New("choose from " + strings.Join(choices[field], ", "))
+	}
+	return t, err
+}
+
+// parseMoment reads an age, a date in local time or a timestamp. As an upper
+// bound, a date means that day's end.
+func parseMoment(value string, upper bool) (time.Time, error) {
+	for suffix, days := range map[string]int{"d": 1, "w": 7} {
+		if count, ok := strings.CutSuffix(value, suffix); ok {
+			if n, err := strconv.Atoi(count); err == nil {
+				return time.Now().AddDate(0, 0, -n*days), nil
+			}
+		}
+	}
+	if age, err := time.ParseDuration(value); err == nil {
+		return time.Now().Add(-age), nil
+	}
+	if day, err := time.ParseInLocation(time.DateOnly, value, time.Local); err == nil {
+		if upper {
+			day = day.AddDate(0, 0, 1)
+		}
+		return day, nil
+	}
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04"} {
+		if moment, err := time.ParseInLocation(layout, value, time.Local); err == nil {
+			return moment, nil
+		}
+	}
+	return time.Time{}, errors.New("write a date such as 2026-03-01, or an age such as 7d or 90m")
+}
+
+func (t term) globs(value string) bool { return glob.Match(t.value, strings.ToLower(value)) }
+
+// Empty reports whether the filter matches everything.
+func (f Filter) Empty() bool { return len(f.terms) == 0 }
+
+// Uses reports whether a term looks at a field. The empty Field is the text.
+func (f Filter) Uses(field Field) bool {
+	return slices.ContainsFunc(f.terms, func(t term) bool { return t.field == field })
+}
+
+// Words returns what the filter looks for in the text, in lower case.
+func (f Filter) Words() (words []string) {
+	for _, t := range f.terms {
+		if t.field == "" {
+			words = append(words, t.value)
+		}
+	}
+	return words
+}
+
+// Match reports whether every term holds for a subject. Letter case is ignored.
+func (f Filter) Match(subject Subject) bool {
+	var text *string
+	for _, t := range f.terms {
+		var holds bool
+		switch t.field {
+		case "":
+			if text == nil {
+				text = new(strings.ToLower(subject.Text()))
+			}
+			holds = glob.Match("*"+t.value+"*", *text)
+		case Slower:
+			holds = subject.Duration() > t.length
+		case Since:
+			holds = !subject.Time().Before(t.moment)
+		case Until:
+			holds = subject.Time().Before(t.moment)
+		default:
+			holds = slices.ContainsFunc(subject.Values(t.field), t.globs)
+		}
+		if holds == t.negated {
+			return false
+		}
+	}
+	return true
+}

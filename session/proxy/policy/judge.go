@@ -1,0 +1,140 @@
+package policy
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"mcpg/target/base/glob"
+	"mcpg/target/wire"
+)
+
+// Names that stand for a rule's where none decided.
+const (
+	DefaultRule    = "default"
+	UnreadableRule = "unreadable"
+	BatchRule      = "batch"
+)
+
+// Decision is what a policy says of one call.
+type Decision struct {
+	Action Action
+	Rule   string
+	Reason string
+}
+
+// Call is a tool call to be judged.
+type Call struct {
+	Client    string // rates are counted for each client
+	Tool      string
+	Arguments wire.JSON
+	Time      time.Time
+}
+
+// Judge applies a policy to the calls of one proxy or recording, in order. It
+// is not safe for concurrent use.
+type Judge struct {
+	policy  *Policy
+	effects map[string]wire.Effect // from the last tool list
+	recent  map[rateKey][]time.Time
+	reached reached // in the call being decided
+}
+
+type rateKey struct {
+	rule   int
+	client string
+}
+
+// NewJudge returns a judge that has seen no tool list.
+func (p *Policy) NewJudge() *Judge {
+	return &Judge{policy: p, effects: map[string]wire.Effect{}, recent: map[rateKey][]time.Time{}, reached: reached{}}
+}
+
+// SawTools takes note of a page of tools/list. A first page replaces what was known.
+func (j *Judge) SawTools(result wire.JSON, firstPage bool) {
+	if firstPage {
+		clear(j.effects)
+	}
+	for tool := range result.Get("tools").Elements() {
+		j.effects[strings.Clone(tool.Get("name").Str())] = wire.EffectOf(tool)
+	}
+}
+
+// Decide returns the decision of the first rule that matches.
+func (j *Judge) Decide(call Call) Decision {
+	defer clear(j.reached)
+	var decision Decision
+	looseTool := strings.ToLower(strings.TrimSpace(call.Tool))
+	for i := range j.policy.rules {
+		r := &j.policy.rules[i]
+		// A rate counts every call that fits its rule, whichever rule decides.
+		if decision.Rule != "" && r.rate == nil {
+			continue
+		}
+		if why, ok := j.matches(i, call, looseTool, decision.Rule != ""); ok && decision.Rule == "" {
+			decision = Decision{r.action, r.name, strings.Join(slices.DeleteFunc(append([]string{r.reason}, why...), isEmpty), "; ")}
+		}
+	}
+	switch {
+	case decision.Rule != "":
+		return decision
+	case j.policy.fallback == Block:
+		return Decision{Block, DefaultRule, "no rule allows this call"}
+	}
+	return Decision{Action: Allow, Rule: DefaultRule}
+}
+
+func isEmpty(text string) bool { return text == "" }
+
+// matches reads a doubtful call against it: an allow rule must fit exactly,
+// while any other fits whatever a lenient server might take the call for.
+func (j *Judge) matches(index int, call Call, looseTool string, decided bool) (why []string, ok bool) {
+	r := &j.policy.rules[index]
+	exactly := r.action == Allow
+	if r.tools != nil && !slices.ContainsFunc(r.tools, func(pattern string) bool {
+		return glob.Match(pattern, call.Tool) || !exactly && glob.Match(strings.ToLower(pattern), looseTool)
+	}) {
+		return nil, false
+	}
+	for _, test := range r.arguments {
+		if !test.holds(j.reached.at(test.path, call.Arguments), exactly) {
+			return nil, false
+		}
+	}
+	if r.destructive != nil {
+		destructive, because := j.destructive(call.Tool)
+		if destructive != *r.destructive {
+			return nil, false
+		}
+		why = append(why, because)
+	}
+	if r.rate != nil {
+		key := rateKey{index, call.Client}
+		times := append(j.recent[key], call.Time)
+		times = times[max(0, len(times)-r.rate.calls-1):]
+		over := len(times) > r.rate.calls && call.Time.Sub(times[0]) < r.rate.per
+		// The calls that a rate blocks do not count, or a client that keeps trying would never get through.
+		if !over || decided || r.action != Block {
+			j.recent[key] = times
+		}
+		if !over {
+			return nil, false
+		}
+		why = append(why, fmt.Sprintf("more than %d calls in %v", r.rate.calls, r.rate.per))
+	}
+	return why, true
+}
+
+func (j *Judge) destructive(tool string) (_ bool, because string) {
+	effect, listed := j.effects[tool]
+	switch {
+	case !listed:
+		return true, "the tool was never listed, so it counts as destructive"
+	case effect == wire.Unstated:
+		return true, "the tool has no annotations that say otherwise, so it counts as destructive"
+	case effect == wire.Destructive:
+		return true, "the tool's annotations make it destructive"
+	}
+	return false, ""
+}

@@ -1,0 +1,108 @@
+package library
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"mcpg/session/review/access"
+)
+
+// Recollection is the answer to a question in plain words.
+type Recollection struct {
+	Prompt string `json:"prompt"`
+	// TopSession is null if nothing matched.
+	TopSession     *Ranked  `json:"topSession"`
+	NextAction     string   `json:"nextAction"`
+	RankedSessions []Ranked `json:"rankedSessions"`
+	Total          int      `json:"total"`
+}
+
+// Ranked is a session with the steps that best match.
+type Ranked struct {
+	*Session
+	Matches []Match `json:"matches"`
+}
+
+// Match is a step that has some of the question's words.
+type Match struct {
+	Step int    `json:"step"`
+	Tool string `json:"tool"`
+	// In is the part of the step that Snippet comes from, and Words are those in it that matched.
+	In      string   `json:"in"`
+	Snippet string   `json:"snippet"`
+	Words   []string `json:"words"`
+
+	terms int // how many of the question's the step has
+}
+
+// DefaultRanked is how many sessions a recollection returns unless it is told.
+const DefaultRanked = 10
+
+// Recollect ranks the sessions that have any of a question's words, by BM25.
+func (r Reader) Recollect(ctx context.Context, prompt string, query Query) (Recollection, error) {
+	answer := Recollection{Prompt: prompt, NextAction: "No session has any of these words; try others", RankedSessions: []Ranked{}}
+	if err := r.user.Need(access.Investigator); err != nil {
+		return answer, err
+	}
+	if strings.TrimSpace(prompt) == "" {
+		return answer, errors.New("the prompt is empty; give some words to look for")
+	}
+	asked := newQuestion(prompt)
+	if err := r.await(ctx); err != nil || asked.terms == nil {
+		return answer, err
+	}
+	found, err := r.library.lookUp(ctx, asked.terms)
+	if err != nil {
+		return answer, err
+	}
+	entries, err := r.sessions(ctx, query)
+	entries = asked.rank(entries, found)
+	query.Limit = cmp.Or(query.Limit, DefaultRanked)
+	best := window(entries, query, func(e *entry) *entry { return e })
+	answer.Total, answer.RankedSessions = len(entries), make([]Ranked, len(best))
+
+	var readers sync.WaitGroup
+	slots := make(chan struct{}, 8)
+	for i, e := range best {
+		slots <- struct{}{}
+		readers.Go(func() {
+			defer func() { <-slots }()
+			answer.RankedSessions[i] = Ranked{rowOf(e), r.library.matches(ctx, e, asked)}
+		})
+	}
+	if readers.Wait(); len(answer.RankedSessions) > 0 {
+		top := &answer.RankedSessions[0]
+		answer.TopSession, answer.NextAction = top, "Open the session of "+cmp.Or(top.Agent, top.File)
+		if len(top.Matches) > 0 {
+			answer.NextAction += fmt.Sprintf(" at step %d", top.Matches[0].Step)
+		}
+	}
+	return answer, cmp.Or(err, ctx.Err())
+}
+
+// lookUp asks the index, and rebuilds it if it turns out to be damaged.
+func (l *Library) lookUp(ctx context.Context, terms []string) (found []postings, err error) {
+	l.mu.Lock()
+	current := l.index
+	l.mu.Unlock()
+	if found, err = current.lookUp(terms); err == nil {
+		return found, nil
+	}
+	l.refreshing.Lock()
+	defer l.refreshing.Unlock()
+	seen := map[string]sighting{}
+	if err := l.list("", seen); err != nil {
+		return nil, err
+	}
+	err = l.withIndex(ctx, func() error {
+		if err = l.catchUp(ctx, seen, true); err == nil {
+			found, err = l.index.lookUp(terms)
+		}
+		return err
+	})
+	return found, err
+}

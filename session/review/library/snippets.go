@@ -1,0 +1,107 @@
+package library
+
+import (
+	"context"
+	"errors"
+	"math/bits"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"mcpg/session/analysis/timeline"
+	"mcpg/target/log/recording"
+)
+
+// matches reads a recording for the steps with the most of a question's terms.
+// A file that has just gone or changed has none.
+func (l *Library) matches(ctx context.Context, e *entry, asked question) []Match {
+	const most, patience = 3, 500 * time.Millisecond
+	best, start, enough := []Match{}, time.Now(), errors.New("enough")
+	_ = l.withSession(ctx, e, func(log *recording.Log) error {
+		_, err := timeline.Walk(ctx, log, timeline.Options{}, func(step *timeline.Step) error {
+			match := matchOf(step, asked)
+			repeats := func(m Match) bool {
+				return m.Tool == match.Tool && m.Snippet == match.Snippet && m.terms >= match.terms
+			}
+			if match.terms > 0 && !slices.ContainsFunc(best, repeats) {
+				best = append(best, match)
+				slices.SortStableFunc(best, func(a, b Match) int { return b.terms - a.terms })
+				best = best[:min(len(best), most)]
+			}
+			if len(best) == most && best[most-1].terms == len(asked.terms) || len(best) > 0 && time.Since(start) > patience {
+				return enough
+			}
+			return nil
+		})
+		return err
+	})
+	return best
+}
+
+func (s termSet) size() int { return bits.OnesCount64(uint64(s)) }
+
+// matchOf takes its snippet from the step's text that has the most of the terms.
+// Among equals, a payload comes before the tool's name, and prose before JSON.
+func matchOf(step *timeline.Step, asked question) Match {
+	var all, best termSet
+	match, bestText := Match{Step: step.Step}, ""
+	for text, place := range textsOf(step) {
+		var found termSet
+		for w := range wordsOf(text) {
+			found |= asked.setOf(w)
+		}
+		all, found = all|found, asked.answered(found)
+		readsBetter := place != "keys" && (match.In == "tool" || found.size() == best.size() && isJSON(bestText) && !isJSON(text))
+		if found.size() > best.size() || found != 0 && readsBetter {
+			best, bestText, match.In = found, text, place
+		}
+	}
+	if best == 0 {
+		return match
+	}
+	match.terms, match.Tool = asked.answered(all).size(), strings.Clone(step.Tool)
+	match.Snippet = snippet(bestText, asked.placeIn(bestText))
+	for w := range wordsOf(match.Snippet) {
+		if spelt := match.Snippet[w.start:w.end]; asked.setOf(w)&best != 0 && !slices.Contains(match.Words, spelt) {
+			match.Words = append(match.Words, spelt)
+		}
+	}
+	return match
+}
+
+func isJSON(text string) bool { return strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[") }
+
+// placeIn returns where a text first completes one of the question's phrases.
+func (q question) placeIn(text string) int {
+	var found termSet
+	for w := range wordsOf(text) {
+		if found |= q.setOf(w); q.answered(found) != 0 {
+			return w.start
+		}
+	}
+	return 0
+}
+
+// snippet returns the text around a place, on one line, and where it can from the start of a word.
+func snippet(text string, at int) string {
+	const before, after = 40, 160
+	start, end := max(at-before, 0), min(at+after, len(text))
+	if gap := strings.IndexAny(text[start:at], " \n,"); start > 0 && gap >= 0 {
+		start += gap + 1
+	}
+	for start > 0 && !utf8.RuneStart(text[start]) {
+		start--
+	}
+	for end < len(text) && !utf8.RuneStart(text[end]) {
+		end++
+	}
+	cut := strings.Join(strings.Fields(text[start:end]), " ")
+	if start > 0 {
+		cut = "…" + cut
+	}
+	if end < len(text) {
+		cut += "…"
+	}
+	return strings.Clone(cut)
+}

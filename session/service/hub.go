@@ -1,0 +1,135 @@
+// Package service is what a face that stays open needs: a set of targets, and
+// views of each that are plain data. Everything is state, and nothing is a
+// queue: a face waits on Changed and reads what it shows, so a slow face
+// costs a session nothing.
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"sync"
+
+	"mcpg/session"
+	"mcpg/target"
+	"mcpg/target/base/change"
+)
+
+// ErrNotFound is wrapped by the error for a target, question, frame or call that does not exist.
+var ErrNotFound = errors.New("not found")
+
+type missing string
+
+func (m missing) Error() string { return string(m) }
+func (missing) Unwrap() error   { return ErrNotFound }
+
+// NotFound returns an ErrNotFound in words of its own.
+func NotFound(format string, args ...any) error { return missing(fmt.Sprintf(format, args...)) }
+
+// Hub is the set of open targets. It is safe for concurrent use.
+type Hub struct {
+	// Shared, if set before the hub is used, lays a command line's settings over each
+	// target that Open adds. ofMany says that it is one of a whole config file's.
+	Shared func(spec target.Spec, ofMany bool) (target.Spec, error)
+
+	options session.Options
+
+	adding sync.Mutex // held by Add, so that a name is checked and taken in one step
+	added  int
+
+	mu      sync.Mutex
+	targets []*Target
+	changed change.Signal
+}
+
+// NewHub returns an empty hub whose sessions get the given options. Record,
+// which names one file, applies to the first target only.
+func NewHub(options session.Options) *Hub {
+	options.Browse = true
+	return &Hub{options: options}
+}
+
+// Changed returns a channel that is closed at the next change to any target or
+// its log. Take it before reading, so that no change is missed.
+func (h *Hub) Changed() <-chan struct{} { return h.changed.Next() }
+
+func (h *Hub) touch() { h.changed.Raise() }
+
+// Add opens a target, unconnected. Without a name it becomes target-N.
+func (h *Hub) Add(ctx context.Context, spec target.Spec) (*Target, error) {
+	h.adding.Lock()
+	defer h.adding.Unlock()
+	if _, err := h.Target(spec.Name); err == nil {
+		return nil, fmt.Errorf("there is already a target named %q", spec.Name)
+	}
+	for n := h.added + 1; spec.Name == ""; n++ {
+		name := "target-" + strconv.Itoa(n)
+		if _, err := h.Target(name); err != nil {
+			spec.Name = name
+		}
+	}
+	t, err := newTarget(ctx, h, spec)
+	if err != nil {
+		return nil, err
+	}
+	h.added++
+	h.options.Record = ""
+	h.mu.Lock()
+	h.targets = append(h.targets, t)
+	h.mu.Unlock()
+	h.touch()
+	return t, nil
+}
+
+// Targets returns the targets in the order that they were added.
+func (h *Hub) Targets() []*Target {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return slices.Clone(h.targets)
+}
+
+// Views returns the state of every target.
+func (h *Hub) Views() []View {
+	views := []View{}
+	for _, t := range h.Targets() {
+		views = append(views, t.View())
+	}
+	return views
+}
+
+// Target finds a target by its id.
+func (h *Hub) Target(id string) (*Target, error) {
+	for _, t := range h.Targets() {
+		if t.Name() == id {
+			return t, nil
+		}
+	}
+	return nil, NotFound("there is no target %q", id)
+}
+
+// Remove closes a target and forgets it, with its log.
+func (h *Hub) Remove(id string) error {
+	t, err := h.Target(id)
+	if err != nil {
+		return err
+	}
+	h.mu.Lock()
+	h.targets = slices.DeleteFunc(h.targets, func(other *Target) bool { return other == t })
+	h.mu.Unlock()
+	h.touch()
+	return t.close()
+}
+
+// Close closes every target, all at once, as each may wait for a server to end.
+func (h *Hub) Close() error {
+	targets := h.Targets()
+	errs := make([]error, len(targets))
+	var closing sync.WaitGroup
+	for i, t := range targets {
+		closing.Go(func() { errs[i] = h.Remove(t.Name()) })
+	}
+	closing.Wait()
+	return errors.Join(errs...)
+}

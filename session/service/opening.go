@@ -1,0 +1,51 @@
+package service
+
+import (
+	"cmp"
+	"context"
+
+	"mcpg/target"
+)
+
+// Opening is a target as a person writes it, with settings to lay over it.
+type Opening struct {
+	Target string `json:"target"`
+	target.Spec
+}
+
+// Open does what --target does: it connects one target, or adds all of a config
+// file's. add puts each in the hub, and ctx is for the connection.
+func (h *Hub) Open(ctx context.Context, opening Opening, add func(target.Spec) (*Target, error)) (opened []View, err error) {
+	specs, whole, err := target.ParseAll(opening.Target)
+	if err != nil {
+		return nil, err
+	}
+	for _, spec := range specs {
+		if h.Shared != nil {
+			if spec, err = h.Shared(spec, whole); err != nil {
+				return opened, err
+			}
+		}
+		if spec.Demo {
+			spec.Name = cmp.Or(spec.Name, "demo")
+		}
+		if spec.Name != "" {
+			spec.Name = h.FreeName(spec.Name)
+		}
+		if !whole {
+			spec = spec.With(opening.Spec)
+			if err := spec.Validate(); err != nil {
+				return opened, err
+			}
+		}
+		added, err := add(spec)
+		if err != nil {
+			return opened, err
+		}
+		if !whole {
+			added.ConnectSoon(ctx)
+		}
+		opened = append(opened, added.View())
+	}
+	return opened, nil
+}
