@@ -25,16 +25,22 @@ type bench struct {
 	dir  string // a scratch folder, removed at the end
 	// megabytes is the size of the large recording and library.
 	megabytes int
+	// released is a build of releaseCommit, or "" to have release make one.
+	released string
+	// shapes is a prefix of the names of the shapes that the growth benchmark runs.
+	shapes string
 }
 
 func main() {
 	log.SetFlags(0)
 	mcpg := flag.String("mcpg", "bin/mcpg", "the binary to measure")
 	megabytes := flag.Int("mb", 1000, "the size of large inputs")
+	released := flag.String("release", "", "a build of commit "+releaseCommit+"; by default one is made from the checkout's history")
+	shapes := flag.String("shapes", "", "in the growth benchmark, run only the shapes whose names start with this")
 	scratch := flag.String("in", "", "run one benchmark in this folder, with no heading")
 	flag.Parse()
 	names := flag.Args()
-	b := &bench{mcpg: must(filepath.Abs(*mcpg)), dir: *scratch, megabytes: *megabytes}
+	b := &bench{mcpg: must(filepath.Abs(*mcpg)), dir: *scratch, megabytes: *megabytes, released: *released, shapes: *shapes}
 	if b.dir != "" {
 		benchmarks[names[0]](b)
 		return
@@ -56,7 +62,8 @@ func main() {
 // runApart keeps one benchmark's memory and unwritten files out of the next one's figures.
 func (b *bench) runApart(name string) {
 	syscall.Sync()
-	cmd := exec.Command(must(os.Executable()), "-mcpg", b.mcpg, "-mb", strconv.Itoa(b.megabytes), "-in", b.dir, name)
+	cmd := exec.Command(must(os.Executable()), "-mcpg", b.mcpg, "-mb", strconv.Itoa(b.megabytes),
+		"-release", b.released, "-shapes", b.shapes, "-in", b.dir, name)
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	check(cmd.Run())
 }

@@ -15,7 +15,8 @@ import (
 
 // cost is what one run of a program took.
 type cost struct {
-	time    time.Duration
+	time    time.Duration // by the clock
+	cpu     time.Duration
 	peakMiB float64
 }
 
@@ -43,8 +44,11 @@ func run(cmd *exec.Cmd) cost {
 	if err := cmd.Run(); err != nil {
 		log.Panicf("%v: %v\n%s", cmd.Args, err, stderr.Bytes())
 	}
-	return cost{time.Since(start), peakMiB(cmd.ProcessState)}
+	return cost{time: time.Since(start), cpu: cpuTime(cmd.ProcessState), peakMiB: peakMiB(cmd.ProcessState)}
 }
+
+// cpuTime is the processor time of a finished process and of the children that it waited for.
+func cpuTime(state *os.ProcessState) time.Duration { return state.UserTime() + state.SystemTime() }
 
 // peakMiB is the largest resident size of a finished process. Linux counts the
 // size of its parent at the fork towards that, so this program keeps itself small.

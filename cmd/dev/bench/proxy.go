@@ -17,7 +17,7 @@ import (
 
 func init() {
 	benchmarks["proxy"] = (*bench).proxy
-	benchmarks["growth"] = (*bench).growth
+	benchmarks["long-session"] = (*bench).longSession
 	benchmarks["policy"] = (*bench).policy
 }
 
@@ -105,8 +105,8 @@ func (b *bench) proxy() {
 	}
 }
 
-// growth races a session's last calls against a new session's first, as the machine's speed drifts over a long one.
-func (b *bench) growth() {
+// longSession races a session's last calls against a new session's first, as the machine's speed drifts over a long one.
+func (b *bench) longSession() {
 	const turn = 500
 	calls, window := b.megabytes*1000, max(b.megabytes*10, turn)
 	old, params := b.recorder("old"), echoParams(200)
