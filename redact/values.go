@@ -130,7 +130,10 @@ func isObjectKey(value string) bool {
 }
 
 func isUUID(value string) bool {
-	return len(value) == 36 && value[8] == '-' && value[13] == '-' && value[18] == '-' && value[23] == '-'
+	if len(value) != 36 || value[8] != '-' || value[13] != '-' || value[18] != '-' || value[23] != '-' {
+		return false
+	}
+	return isHex(strings.ReplaceAll(value, "-", ""))
 }
 
 // isPlainWord reports whether value is letters in one case, or capitalised.
