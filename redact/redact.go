@@ -33,6 +33,8 @@ type Redactor struct {
 	scan       scanner
 	markers    map[string]string // by credential
 	lastNumber int
+	// unguessable lists the masked values that may be given a fingerprint.
+	unguessable []MaskedValue
 }
 
 // New returns a Redactor that, besides the built-in rules, masks the values
@@ -154,7 +156,9 @@ func (r *Redactor) marker(kind, value string) string {
 		}
 		r.lastNumber++
 		marker = markerPrefix + ":" + kind + ":" + strconv.Itoa(r.lastNumber) + "]"
-		r.markers[strings.Clone(value)] = marker
+		value = strings.Clone(value)
+		r.markers[value] = marker
+		r.listIfUnguessable(marker, value)
 	}
 	return marker
 }

@@ -29,6 +29,8 @@ type encoder struct {
 	pending []byte
 	hash    hash.Hash
 	err     error
+	// fingerprints gives the notes that go ahead of a frame with a newly masked value.
+	fingerprints fingerprinter
 	Contents
 }
 
@@ -50,6 +52,9 @@ func (e *encoder) line(text wire.JSON) {
 }
 
 func (e *encoder) frame(frame wire.Frame) {
+	for _, note := range e.fingerprints.newNotes() {
+		e.line(note)
+	}
 	e.Frames++
 	e.Masked.Add(frame.Body)
 	if frame.HTTP != nil {

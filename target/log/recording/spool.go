@@ -80,6 +80,7 @@ func spoolCapture(source *foreign.Source, plain *os.File, path, server string, r
 	out := bufio.NewWriterSize(plain, 256<<10)
 	var seq int64
 	var line []byte
+	fingerprints := fingerprinter{redactor: redactor}
 	report, err := source.Import(server, foreign.Sink{
 		Command: func(argv []string) {
 			if argv = redactor.Command(argv); header.Target.Spec == wire.EmptyObject {
@@ -94,7 +95,12 @@ func spoolCapture(source *foreign.Source, plain *os.File, path, server string, r
 			frame.Seq, frame.Conn = seq, strings.ToValidUTF8(frame.Conn, "\uFFFD")
 			header.RecordedAtMs = cmp.Or(header.RecordedAtMs, frame.Time.UnixMilli())
 			redactor.Reserve(highestMarker(frame.Body))
-			line = append(AppendFrame(line[:0], Mask(redactor, frame)), '\n')
+			frame = Mask(redactor, frame)
+			line = line[:0]
+			for _, note := range fingerprints.newNotes() {
+				line = append(append(line, note...), '\n')
+			}
+			line = append(AppendFrame(line, frame), '\n')
 			_, err := out.Write(line)
 			return err
 		},

@@ -64,6 +64,7 @@ func NewWriter(out io.WriteCloser, header Header, redactor *redact.Redactor, hoo
 		out: out, redactor: redactor, hooks: hooks, encoder: newEncoder(out, wire.Marshal(header)),
 		wake: make(chan struct{}, 1), hurry: make(chan struct{}, 1), done: make(chan struct{}),
 	}
+	w.encoder.fingerprints.redactor = redactor
 	w.progress.L = &w.mu
 	w.flush()
 	go w.run()
