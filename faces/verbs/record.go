@@ -24,6 +24,7 @@ type recordFlags struct {
 	policy  string
 	listen  listenFlags
 
+	otlp         bool
 	otlpEndpoint string
 	otlpPayloads bool
 }
@@ -57,6 +58,7 @@ With --policy, tool calls are allowed, flagged, blocked or held for approval.`,
 	set.StringVar(&f.policy, "policy", "", "enforce the policy in `FILE`")
 	set.StringVar(&f.options.Agent, "agent", "", "the agent's `NAME` (default: the client's own)")
 	set.StringVar(&f.options.Owner, "owner", "", "the `NAME` of the recording's owner (default: the system user)")
+	set.BoolVar(&f.otlp, "otlp", false, "send a span for each step to the collector that OTEL_EXPORTER_OTLP_ENDPOINT names")
 	set.StringVar(&f.otlpEndpoint, "otlp-endpoint", "", "send a span for each step to the OTLP/HTTP collector at `URL`")
 	addPayloadsFlag(cmd, &f.otlpPayloads)
 	f.listen.add(cmd)
@@ -100,7 +102,7 @@ func (a *app) record(ctx context.Context, spec target.Spec, f *recordFlags) erro
 			return err
 		}
 	}
-	if f.otlpEndpoint != "" {
+	if f.otlp || f.otlpEndpoint != "" {
 		sender, err := otlp.NewSender(f.otlpEndpoint, f.otlpPayloads, options.OnNotice)
 		if err != nil {
 			return err
@@ -108,7 +110,7 @@ func (a *app) record(ctx context.Context, spec target.Spec, f *recordFlags) erro
 		defer sender.Close()
 		options.Watch = sender.Watch
 	} else if f.otlpPayloads {
-		return errors.New("--otlp-payloads needs --otlp-endpoint")
+		return errors.New("--otlp-payloads needs --otlp-endpoint or --otlp")
 	}
 	p, err := proxy.New(spec, options)
 	switch {

@@ -4,6 +4,7 @@ package collector
 import (
 	"bufio"
 	"bytes"
+	"compress/gzip"
 	"fmt"
 	"io"
 	"log"
@@ -201,6 +202,38 @@ func TestPayloadsComeOnRequestAndRedacted(t *testing.T) {
 		if text := fmt.Sprint(span); !strings.Contains(text, `{"query":"password=[redacted:password:`) || span["gen_ai.tool.call.result"] == nil || strings.Contains(text, secret) {
 			t.Errorf("span: %s", text)
 		}
+	}
+}
+
+func TestTheStandardSettingsChooseTheEndpointAndTheEncoding(t *testing.T) {
+	live := make(chan []map[string]any, 1)
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		var body []byte
+		unzipped, err := gzip.NewReader(r.Body)
+		if err == nil {
+			body, err = io.ReadAll(unzipped)
+		}
+		request := ptraceotlp.NewExportRequest()
+		if err == nil {
+			err = request.UnmarshalProto(body)
+		}
+		got := strings.Join([]string{r.URL.Path, r.Header.Get("Content-Type"), r.Header.Get("Content-Encoding")}, "|")
+		if err != nil || got != "/spans|application/x-protobuf|gzip" {
+			t.Errorf("the collector got %s (%v)", got, err)
+		}
+		live <- facts(request.Traces())
+	}))
+	defer server.Close()
+	t.Setenv("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", server.URL+"/spans")
+	t.Setenv("OTEL_EXPORTER_OTLP_PROTOCOL", "http/protobuf")
+	t.Setenv("OTEL_EXPORTER_OTLP_COMPRESSION", "gzip")
+	r := record(t, "--otlp")
+	r.ask("prompts/get", `{"name":"missing","_meta":{"traceparent":"00-`+traceID+`-`+parentID+`-01","tracestate":"a=b"}}`)
+	sent := <-live
+	r.stop()
+	exported, _ := export(t, r.path)
+	if len(sent) != 1 || !reflect.DeepEqual(sent, exported) {
+		t.Errorf("as protobuf: %v\nas JSON: %v", sent, exported)
 	}
 }
 

@@ -3,10 +3,8 @@ package otlp
 import (
 	"cmp"
 	"maps"
-	"net/url"
 	"os"
 	"slices"
-	"strings"
 
 	"mcpg/target/base/version"
 	"mcpg/target/wire"
@@ -22,27 +20,13 @@ func (t Tracer) Resource() wire.JSON {
 	values := map[string]string{
 		"service.name": cmp.Or(t.Header.Agent, "mcpg-inspector"), "mcpg.recording.id": t.Header.ID, "mcpg.target": t.Header.Target.Name,
 	}
-	maps.Copy(values, settings("OTEL_RESOURCE_ATTRIBUTES"))
+	maps.Copy(values, pairsIn("OTEL_RESOURCE_ATTRIBUTES"))
 	values["service.name"] = cmp.Or(os.Getenv("OTEL_SERVICE_NAME"), values["service.name"])
 	var described attributes
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		described.text(key, values[key])
 	}
 	return wire.EmptyObject.With("attributes", wire.Marshal(described))
-}
-
-// settings reads a variable of the form NAME=VALUE,NAME=VALUE, whose values are percent-encoded.
-func settings(variable string) map[string]string {
-	found := map[string]string{}
-	for pair := range strings.SplitSeq(os.Getenv(variable), ",") {
-		if name, value, ok := strings.Cut(pair, "="); ok {
-			if decoded, err := url.PathUnescape(value); err == nil {
-				value = decoded
-			}
-			found[strings.TrimSpace(name)] = strings.TrimSpace(value)
-		}
-	}
-	return found
 }
 
 // Batch gathers spans into one export request. The zero value is empty.
@@ -60,10 +44,13 @@ type group struct {
 func (b *Batch) Add(resource, span wire.JSON) {
 	at := slices.IndexFunc(b.groups, func(g group) bool { return g.resource == resource })
 	if at < 0 {
-		at, b.groups, b.Bytes = len(b.groups), append(b.groups, group{resource: resource}), b.Bytes+len(resource)
+		at = len(b.groups)
+		b.groups = append(b.groups, group{resource: resource})
+		b.Bytes += len(resource)
 	}
 	b.groups[at].spans = append(b.groups[at].spans, span)
-	b.Spans, b.Bytes = b.Spans+1, b.Bytes+len(span)
+	b.Spans++
+	b.Bytes += len(span)
 }
 
 // JSON returns the request, on one line.

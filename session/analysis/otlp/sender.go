@@ -2,17 +2,10 @@ package otlp
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"net/http"
-	"net/url"
 	"slices"
-	"strings"
 	"sync"
 	"time"
-
-	"golang.org/x/net/http/httpguts"
 
 	"mcpg/target/wire"
 )
@@ -22,18 +15,20 @@ const (
 	gatherDelay = 200 * time.Millisecond
 	mostBatches = 16
 
-	requestTimeout = 10 * time.Second
+	firstBackoff   = time.Second
 	longestBackoff = 30 * time.Second
 	// closeLimit is how long an ending recorder waits for its collector.
 	closeLimit = time.Second
+	// mostNotices bounds the problems that are told between two deliveries that went well.
+	mostNotices = 5
 )
 
 // Sender posts spans to a collector over OTLP/HTTP, from a goroutine of its own.
 type Sender struct {
-	url      string
-	header   http.Header
-	payloads bool
-	notice   func(string)
+	collector *collector
+	payloads  bool
+	notice    func(string)
+	told      []string // the problems since the last delivery that went well
 
 	mu      sync.Mutex
 	waiting []*Batch
@@ -43,28 +38,16 @@ type Sender struct {
 	abort               context.CancelFunc
 }
 
-// NewSender starts sending to the collector at endpoint, with the headers that
+// NewSender starts sending to the collector at endpoint, or if that is empty to the one that
 // OpenTelemetry's variables name. notice is told when spans cannot be delivered.
 func NewSender(endpoint string, payloads bool, notice func(string)) (*Sender, error) {
-	address, err := url.Parse(endpoint)
-	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Hostname() == "" {
-		return nil, errors.New("--otlp-endpoint takes the URL of a collector's OTLP/HTTP port, such as http://localhost:4318")
+	collector, err := newCollector(endpoint, notice)
+	if err != nil {
+		return nil, err
 	}
-	const tracesPath = "/v1/traces"
-	address.Path = strings.TrimSuffix(strings.TrimSuffix(address.Path, "/"), tracesPath) + tracesPath
-	header := http.Header{}
-	for _, variable := range []string{"OTEL_EXPORTER_OTLP_HEADERS", "OTEL_EXPORTER_OTLP_TRACES_HEADERS"} {
-		for name, value := range settings(variable) {
-			if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
-				return nil, fmt.Errorf("%s holds a header that is not valid; it takes NAME=VALUE,NAME=VALUE", variable)
-			}
-			header.Set(name, value)
-		}
-	}
-	header.Set("Content-Type", "application/json")
 	ctx, abort := context.WithCancel(context.Background())
 	s := &Sender{
-		url: address.String(), header: header, payloads: payloads, notice: notice, abort: abort,
+		collector: collector, payloads: payloads, notice: notice, abort: abort,
 		wake: make(chan struct{}, 1), closing: make(chan struct{}), done: make(chan struct{}),
 	}
 	go s.run(ctx)
@@ -88,75 +71,91 @@ func (s *Sender) add(resource, span wire.JSON) {
 	}
 }
 
-func (s *Sender) take() (batch *Batch) {
+// take returns the oldest batch that waits, or nil.
+func (s *Sender) take() *Batch {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if len(s.waiting) > 0 {
-		batch = s.waiting[0]
-		s.waiting = slices.Delete(s.waiting, 0, 1)
+	if len(s.waiting) == 0 {
+		return nil
 	}
+	batch := s.waiting[0]
+	s.waiting = slices.Delete(s.waiting, 0, 1)
 	return batch
 }
 
-// pause waits, and reports whether the sender is still open.
-func (s *Sender) pause(delay time.Duration) bool {
+// sleep waits for a delay, or until stop is closed.
+func sleep(delay time.Duration, stop <-chan struct{}) {
+	select {
+	case <-stop:
+	case <-time.After(delay):
+	}
+}
+
+func (s *Sender) isClosing() bool {
 	select {
 	case <-s.closing:
-		return false
-	case <-time.After(delay):
 		return true
+	default:
+		return false
 	}
 }
 
 func (s *Sender) run(ctx context.Context) {
 	defer close(s.done)
-	failing := false
-	for open := true; open; {
+	for {
 		select {
 		case <-s.wake:
 		case <-s.closing:
 		}
-		open = s.pause(gatherDelay)
+		sleep(gatherDelay, s.closing)
+		// This is read first, so that the last round takes every span that was added before Close.
+		lastRound := s.isClosing()
 		for batch := s.take(); batch != nil; batch = s.take() {
-			for backoff := time.Second; ; backoff = min(2*backoff, longestBackoff) {
-				again, err := s.post(ctx, batch)
-				if err != nil && !failing && ctx.Err() == nil {
-					s.notice(fmt.Sprintf("cannot send spans to the collector: %v; traffic still flows, and is recorded", err))
-				}
-				if failing = err != nil; !again || !open {
-					break
-				}
-				open = s.pause(backoff)
-			}
+			s.deliver(ctx, batch)
+		}
+		if lastRound {
+			return
 		}
 	}
 }
 
-// post sends a batch once. If that fails, it reports whether another try may do better.
-func (s *Sender) post(ctx context.Context, batch *Batch) (again bool, err error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.url, strings.NewReader(string(batch.JSON())))
-	if err != nil {
-		return false, err
+// deliver posts a batch until the collector takes it, or another try cannot help.
+func (s *Sender) deliver(ctx context.Context, batch *Batch) {
+	backoff := firstBackoff
+	for ctx.Err() == nil {
+		lastTry := s.isClosing()
+		result := s.collector.post(ctx, batch)
+		s.mu.Lock()
+		s.unsent -= result.accepted
+		s.mu.Unlock()
+		if ctx.Err() == nil {
+			s.tell(result.problem)
+		}
+		switch {
+		case !result.retry:
+			return
+		case result.retryAfter > 0:
+			// Closing does not cut this short, as the collector has asked to be left alone.
+			sleep(result.retryAfter, ctx.Done())
+		case lastTry:
+			return
+		default:
+			sleep(backoff, s.closing)
+			backoff = min(2*backoff, longestBackoff)
+		}
 	}
-	request.Header = s.header.Clone()
-	// A redirect would carry the headers, which are often credentials, to another host.
-	client := http.Client{Timeout: requestTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	response, err := client.Do(request)
-	if err != nil {
-		return true, errors.Unwrap(err) // without the URL, which may hold a key
+}
+
+// tell passes a problem on, unless it has been told already.
+func (s *Sender) tell(problem string) {
+	if problem == "" {
+		s.told = nil
+		return
 	}
-	answer, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10)) // the status is what counts
-	_ = response.Body.Close()
-	if response.StatusCode/100 != 2 {
-		retryable := []int{http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
-		return slices.Contains(retryable, response.StatusCode), fmt.Errorf("it answered HTTP %d", response.StatusCode)
+	if len(s.told) < mostNotices && !slices.Contains(s.told, problem) {
+		s.told = append(s.told, problem)
+		s.notice(problem + "; traffic still flows, and is recorded")
 	}
-	parsed, _ := wire.ParseJSON(string(answer))
-	rejected := wire.JSON(parsed.Get("partialSuccess", "rejectedSpans").Text()).Int()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.unsent -= batch.Spans - int(rejected)
-	return false, nil
 }
 
 // Close sends what waits, if that is quick, and tells of the spans that never arrived.
@@ -166,6 +165,7 @@ func (s *Sender) Close() {
 	<-s.done
 	limit.Stop()
 	s.abort()
+	s.collector.client.CloseIdleConnections()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.unsent > 0 {

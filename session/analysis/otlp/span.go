@@ -1,4 +1,4 @@
-// Package otlp words steps as OpenTelemetry spans, under the semantic conventions
+// Package otlp turns steps into OpenTelemetry spans, under the semantic conventions
 // for MCP, in OTLP's JSON encoding. It sends them to a collector as they happen.
 package otlp
 
@@ -97,7 +97,8 @@ func (t Tracer) Begin(number int, call calls.Call, frame wire.Frame, version str
 		TraceID: hex.EncodeToString(sum[:16]), SpanID: hex.EncodeToString(sum[16:24]),
 		Name: call.Method, Kind: kindClient, Start: call.StartMicros * 1000,
 	}
-	if !s.join(meta.Get("traceparent").Str(), meta.Get("tracestate").Str()) {
+	joined := s.join(meta.Get("traceparent").Str(), meta.Get("tracestate").Str())
+	if !joined {
 		s.join(header(frame, "traceparent"), header(frame, "tracestate"))
 	}
 	a := &s.Attributes
@@ -142,9 +143,18 @@ func (t Tracer) describeTransport(a *attributes, frame wire.Frame) {
 	a.text("network.protocol.name", "http")
 	if address, err := url.Parse(spec.Get("url").Str()); err == nil && address.Host != "" {
 		a.text("server.address", address.Hostname())
-		port, _ := strconv.Atoi(address.Port())
-		a.number("server.port", cmp.Or(port, map[string]int{"http": 80, "https": 443}[address.Scheme]))
+		a.number("server.port", portOf(address))
 	}
+}
+
+func portOf(address *url.URL) int {
+	if port, err := strconv.Atoi(address.Port()); err == nil {
+		return port
+	}
+	if address.Scheme == "https" {
+		return 443
+	}
+	return 80
 }
 
 func header(frame wire.Frame, name string) string {
@@ -165,11 +175,15 @@ func (s *span) join(traceparent, tracestate string) bool {
 		return false
 	}
 	for i, digits := range []int{2, 32, 16, 2} {
-		if len(parts[i]) != digits || strings.Trim(parts[i], "0123456789abcdef") != "" || digits > 2 && strings.Trim(parts[i], "0") == "" {
+		isHex := len(parts[i]) == digits && strings.Trim(parts[i], "0123456789abcdef") == ""
+		isZeroID := digits > 2 && strings.Trim(parts[i], "0") == ""
+		if !isHex || isZeroID {
 			return false
 		}
 	}
-	if s.TraceID, s.ParentID = parts[1], parts[2]; len(tracestate) <= longestText {
+	s.TraceID = parts[1]
+	s.ParentID = parts[2]
+	if len(tracestate) <= longestText {
 		s.TraceState = strings.Clone(tracestate)
 	}
 	return true
@@ -177,7 +191,8 @@ func (s *span) join(traceparent, tracestate string) bool {
 
 // End finishes the span with how its step came out. endMicros is 0 if that is unknown.
 func (d *Draft) End(step *timeline.Step, endMicros int64) wire.JSON {
-	s, a := &d.span, &d.span.Attributes
+	s := &d.span
+	a := &s.Attributes
 	s.End = max(s.Start, endMicros*1000)
 	a.text("mcpg.outcome", step.Outcome)
 	a.text("mcpg.decision", step.Decision)
@@ -189,7 +204,8 @@ func (d *Draft) End(step *timeline.Step, endMicros int64) wire.JSON {
 	}
 	if step.Outcome != calls.OK.String() {
 		errorType := step.Outcome
-		if code := step.Error.Get("code"); code.IsNumber() {
+		code := step.Error.Get("code")
+		if code.IsNumber() {
 			errorType = code.Text()
 			a.text("rpc.response.status_code", errorType)
 		}
