@@ -17,6 +17,7 @@ const mostRounds = 100
 // input_required rounds, and waits for a task.
 func (c *conn) perform(ctx context.Context, op *operation, method string, params wire.JSON) (wire.JSON, error) {
 	defer c.begin(op)()
+	reportToken(ctx, op.token)
 	if meta := params.Get("_meta"); meta.Get("progressToken") == "" {
 		params = params.With("_meta", meta.With("progressToken", op.token))
 	}
