@@ -29,8 +29,9 @@ dist:
 	done
 	go run ./cmd/dev/dist dist $(wildcard README.md docs/*)
 
-# The page's bundle is committed; run this after changing web/src.
+# The page's types and bundle are committed; run this after changing web/src, or a Go type that the API sends.
 web: $(WEB)
+	go run ./cmd/dev/tstypes
 	cd web && npm run build
 
 # The verb reference is committed; run this after changing a verb's help.

@@ -27,6 +27,22 @@ const (
 	batchBytes    = 256 << 10
 )
 
+// StateMessage is the websocket's message of type "state".
+type StateMessage struct {
+	Type    string         `json:"type"`
+	Targets []service.View `json:"targets"`
+	User    access.User    `json:"user"`
+	Library bool           `json:"library"` // serve has a library
+	Access  bool           `json:"access"`  // serve has an access file, so its users have names
+}
+
+// ReviewMessage is the websocket's message of type "review".
+type ReviewMessage struct {
+	Type string `json:"type"`
+	library.State
+	Approvals []library.Approval `json:"approvals"` // those that are open
+}
+
 // feed is one websocket. It has no queue: it sends the state as it is whenever
 // the reader is ready, and frames from the log.
 type feed struct {
@@ -124,8 +140,7 @@ func (f *feed) pushState() error {
 	if f.user.Is(access.Admin) {
 		views = f.Hub.Views()
 	}
-	state := wire.JSON(`{"type":"state"}`).With("targets", wire.Marshal(views)).With("user", wire.Marshal(f.user)).With("library", wire.Marshal(f.Library != nil)).
-		With("access", wire.Marshal(f.Access != ""))
+	state := wire.Marshal(StateMessage{Type: "state", Targets: views, User: f.user, Library: f.Library != nil, Access: f.Access != ""})
 	if state == f.state {
 		return nil
 	}
@@ -152,11 +167,7 @@ func (f *feed) pushReview(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	return f.write(websocket.TextMessage, []byte(wire.Marshal(struct {
-		Type string `json:"type"`
-		library.State
-		Approvals []library.Approval `json:"approvals"`
-	}{"review", state, open})))
+	return f.write(websocket.TextMessage, []byte(wire.Marshal(ReviewMessage{"review", state, open})))
 }
 
 // pushFrames sends one batch, so that a long backlog does not hold up the state.

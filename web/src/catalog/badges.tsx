@@ -1,5 +1,6 @@
 import { Json } from "../data/json";
-import type { Item, Surface } from "../data/types";
+import type { Surface } from "../data/target";
+import type { Item } from "../generated/service";
 import { Badge } from "../ui/badge";
 
 const effectTones = { "read-only": "good", additive: "neutral", destructive: "bad" } as const;

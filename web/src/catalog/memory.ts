@@ -4,8 +4,9 @@ import { targets, until } from "../data/hub";
 import { Json } from "../data/json";
 import { go, href } from "../data/route";
 import { stored } from "../data/stored";
-import type { Entry, Item, Surface } from "../data/types";
+import type { Surface } from "../data/target";
 import { blankDraft, compose } from "../form/form";
+import type { Entry, Item } from "../generated/service";
 
 /** Where an item's latest outcome is kept: with a run of ours, or in the log. */
 export type Source = { run: string } | { call: number; ts_ms: number };

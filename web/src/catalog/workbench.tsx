@@ -4,8 +4,9 @@ import { bytes } from "../data/format";
 import { isSubmitKey, useWindowEvent } from "../data/hooks";
 import { Json } from "../data/json";
 import { href } from "../data/route";
-import type { Item, Surface, Target } from "../data/types";
+import { capabilitiesOf, type Surface, type Target } from "../data/target";
 import { FormFields, FormMode, FormVerdict, useForm } from "../form/form";
+import type { Item } from "../generated/service";
 import { Button, copy } from "../ui/button";
 import { JsonTree } from "../ui/json-tree";
 import { LongText } from "../ui/long-text";
@@ -59,7 +60,7 @@ export function Workbench({ target, surface, item }: { target: Target; surface: 
   };
   // The first revision has completions, but no capability that says so.
   const completes =
-    ready && surface !== "tools" && (session.capabilities?.completions || session.negotiated_version === "2024-11-05");
+    ready && surface !== "tools" && (capabilitiesOf(target).completions || session.negotiated_version === "2024-11-05");
   const uri = Json.of(form.composed?.params ?? "").get("uri").str;
 
   return (
@@ -90,7 +91,7 @@ export function Workbench({ target, surface, item }: { target: Target; surface: 
                 {form.overruling ? "Send anyway" : verbs[surface]}
                 <kbd>{submitKeys}</kbd>
               </Button>
-              {uri && ready && session.capabilities?.resources?.subscribe && <Subscription target={target} uri={uri} />}
+              {uri && ready && capabilitiesOf(target).resources?.subscribe && <Subscription target={target} uri={uri} />}
               <Button kind="quiet" icon="terminal" title="Copy as an mcpg command" onClick={copyCommand}>
                 <span class="if-roomy">Copy command</span>
               </Button>

@@ -1,5 +1,5 @@
+import type { Failure } from "../generated/service";
 import { sessionOfTarget } from "./route";
-import type { Failure } from "./types";
 
 const TOKEN = "mcpg-token";
 

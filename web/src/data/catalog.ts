@@ -1,8 +1,11 @@
 import { effect, signal } from "@preact/signals";
+import type { Shelf as SentList } from "../generated/service";
 import { attempt } from "../ui/toast";
 import { call, ui } from "./api";
 import { epoch, targets, visited } from "./hub";
-import type { Shelf } from "./types";
+import type { Surface } from "./target";
+
+type Shelf = SentList & { surface: Surface };
 
 /** Each target's lists. They stay after a disconnection, so that its forms and results do. */
 export const catalogs = signal(new Map<string, Shelf[]>());

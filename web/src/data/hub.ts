@@ -1,7 +1,10 @@
 import { batch, computed, effect, signal } from "@preact/signals";
+import type { Role, User } from "../generated/access";
+import type { ReviewMessage, StateMessage } from "../generated/api";
+import type { State as LibraryState } from "../generated/library";
 import { ApiError, call, token } from "./api";
 import { Json } from "./json";
-import type { Role, Target, User } from "./types";
+import type { Target } from "./target";
 
 export const targets = signal<Target[]>([]);
 export const link = signal<"starting" | "open" | "lost" | "unauthorized">("starting");
@@ -16,13 +19,6 @@ const ROLES: Role[] = ["viewer", "investigator", "approver", "admin"];
 /** Says what to offer. What is allowed is for the server to decide. */
 export const may = (role: Role) => ROLES.indexOf(user.value.role) >= ROLES.indexOf(role);
 
-export interface LibraryState {
-  ready: boolean;
-  progress: { done: number; total: number };
-  revision: number;
-  problem?: string;
-}
-
 /** Where the library stands, with the open approvals as they were sent. */
 export const library = signal<LibraryState & { held: Json[] }>({
   ready: false,
@@ -36,8 +32,7 @@ export const libraryVersion = computed(() => `${epoch.value} ${library.value.rev
 /** The library's session that is on show as a target, with its state as it was sent. */
 export const visited = signal<{ target: Target; raw: Json } | undefined>(undefined);
 
-type Message =
-  { type: "state"; targets: Target[]; user: User; library: boolean; access: boolean } | ({ type: "review" } & LibraryState);
+type Message = (StateMessage & { type: "state" }) | (ReviewMessage & { type: "review" });
 
 let latest = "";
 let retry: number | undefined;

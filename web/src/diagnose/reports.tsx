@@ -1,7 +1,8 @@
 import { moment, plural } from "../data/format";
+import type { Check, Report as CheckReport, Outcome } from "../generated/check";
+import type { Report as AuthReport } from "../generated/oauth";
 import { Badge, type Tone } from "../ui/badge";
 import { Facts } from "../ui/states";
-import type { AuthReport, Check, CheckReport, Outcome } from "./types";
 
 const tones: Record<Outcome, Tone> = { pass: "good", warn: "warn", fail: "bad", skip: "neutral" };
 

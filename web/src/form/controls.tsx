@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { useLatest } from "../data/hooks";
-import type { Field, State } from "../data/types";
+import type { Field, State } from "../generated/schema";
 import { Segments } from "../ui/button";
 
 export interface ControlProps {

@@ -1,6 +1,6 @@
 import { createContext } from "preact";
 import { useContext, useId } from "preact/hooks";
-import type { Field, Problem, State } from "../data/types";
+import type { Field, Problem, State } from "../generated/schema";
 import { Button } from "../ui/button";
 import { BooleanControl, ChoiceControl, type ControlProps, JsonControl, MultiChoiceControl, TextControl } from "./controls";
 

@@ -1,9 +1,9 @@
 import { count, moment } from "../data/format";
 import { libraryHref } from "../data/route";
+import type { Activity } from "../generated/library";
 import { filter } from "./data";
 import { TIME } from "./filter-bar";
-import { term, withTerms } from "./terms";
-import { type Activity, VERDICTS } from "./types";
+import { term, VERDICTS, withTerms } from "./terms";
 
 const labels: Record<Activity["unit"], Intl.DateTimeFormatOptions> = {
   minute: { hour: "2-digit", minute: "2-digit", hourCycle: "h23" },

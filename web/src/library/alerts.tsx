@@ -1,12 +1,12 @@
 import { moment } from "../data/format";
 import { go, stepHref } from "../data/route";
+import type { Alert, Alerts } from "../generated/library";
 import { Badge, decisionTones } from "../ui/badge";
 import { Empty } from "../ui/states";
 import type { Column } from "../ui/table";
 import { type LibraryPage, review } from "./data";
 import { Listing } from "./listing";
 import { agentColumn, serverColumn, stepColumn } from "./parts";
-import type { Alert, Alerts } from "./types";
 
 export const decisionColumn: Column<{ decision: string }> = {
   title: "Decision",

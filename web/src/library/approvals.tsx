@@ -2,6 +2,7 @@ import { useContext, useState } from "preact/hooks";
 import { count, moment, span } from "../data/format";
 import { library, may } from "../data/hub";
 import { go, libraryHref, param, stepHref } from "../data/route";
+import type { Approval, Approvals, Unobserved } from "../generated/library";
 import { Badge, OutcomeBadge, type Tone } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Empty } from "../ui/states";
@@ -10,7 +11,6 @@ import { filter, type LibraryPage, type Range, review, Whole } from "./data";
 import { HeldCall } from "./held";
 import { Listing } from "./listing";
 import { agentColumn, serverColumn, stepColumn } from "./parts";
-import type { Approval, Approvals, Unobserved } from "./types";
 
 const statusTones: Record<Approval["status"], Tone> = { open: "warn", approved: "good", denied: "bad", expired: "neutral" };
 

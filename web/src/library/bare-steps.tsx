@@ -3,8 +3,9 @@ import { call, v1 } from "../data/api";
 import { clock, duration, plural } from "../data/format";
 import { useLatest } from "../data/hooks";
 import { go, stepHref, targetOfSession } from "../data/route";
+import type { Session } from "../generated/library";
+import type { Row as Step } from "../generated/timeline";
 import { DecisionBadge, StepFacts, StepOutcome } from "../timeline/step-pane";
-import type { Step } from "../timeline/types";
 import { Button } from "../ui/button";
 import { Icon } from "../ui/icon";
 import { Search } from "../ui/search";
@@ -12,7 +13,6 @@ import { Empty, Notice, Unloaded } from "../ui/states";
 import { type Column, cellsOf, filterOf, TableHead } from "../ui/table";
 import { VirtualList } from "../ui/virtual-list";
 import { toolOf } from "./parts";
-import type { Session } from "./types";
 
 const columns: Column<Step>[] = [
   { title: "#", class: "w-seq right faint", cell: (row) => row.step },

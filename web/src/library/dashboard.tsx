@@ -1,6 +1,7 @@
 import { count, percent, plural } from "../data/format";
 import { may } from "../data/hub";
 import { go, libraryHref, stepHref } from "../data/route";
+import type { Alert, Alerts, Priorities, Priority, Summary } from "../generated/library";
 import { Button } from "../ui/button";
 import type { Column } from "../ui/table";
 import { ActivityChart } from "./activity";
@@ -8,8 +9,7 @@ import { decisionColumn } from "./alerts";
 import { filter, type LibraryPage, useReview } from "./data";
 import { agentColumn, Card, Meter, Rows, Sheet, stepColumn, Tile } from "./parts";
 import { riskColumn, verdictColumn } from "./sessions";
-import { withTerms } from "./terms";
-import { type Alert, type Alerts, type Priorities, type Priority, type Summary, VERDICTS } from "./types";
+import { VERDICTS, withTerms } from "./terms";
 
 const FEW = { limit: 7 };
 const filtered = (page: string, more = {}) => libraryHref(page, { filter: filter.value, ...more });

@@ -5,8 +5,8 @@ import { call } from "../data/api";
 import { useLatest } from "../data/hooks";
 import { libraryVersion } from "../data/hub";
 import { libraryHref, param } from "../data/route";
-import type { Role } from "../data/types";
-import type { Summary } from "./types";
+import type { Role } from "../generated/access";
+import type { Summary } from "../generated/library";
 
 /** One tab of the library. */
 export interface LibraryPage {

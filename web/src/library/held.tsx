@@ -4,6 +4,7 @@ import { span } from "../data/format";
 import { may } from "../data/hub";
 import type { Json } from "../data/json";
 import { stepHref } from "../data/route";
+import type { Approval } from "../generated/library";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Dialog, Labelled } from "../ui/dialog";
@@ -11,7 +12,6 @@ import { JsonTree } from "../ui/json-tree";
 import { Notice } from "../ui/states";
 import { toast } from "../ui/toast";
 import { nameOf } from "./parts";
-import type { Approval } from "./types";
 
 /** A call that waits for a person. */
 export function HeldCall({ json }: { json: Json }) {

@@ -4,6 +4,7 @@ import { count, plural } from "../data/format";
 import { useLatest, useTitle } from "../data/hooks";
 import { hasLibrary, library, libraryVersion, may, user } from "../data/hub";
 import { go, libraryHref, route, sessionOfTarget } from "../data/route";
+import type { Sessions, Summary } from "../generated/library";
 import { Tabs } from "../shell/tabs";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
@@ -20,7 +21,6 @@ import { sample } from "./sample";
 import { SessionPage } from "./session-page";
 import { sessions } from "./sessions";
 import { sharing } from "./sharing";
-import type { Sessions, Summary } from "./types";
 
 const pages: LibraryPage[] = [dashboard, sessions, approvals, priorities, alerts, sharing, posture, recollection, sample];
 

@@ -2,13 +2,13 @@ import type { ComponentChildren } from "preact";
 import { count } from "../data/format";
 import type { Loaded } from "../data/hooks";
 import { may } from "../data/hub";
+import type { Origin, Session, Verdict, Visibility } from "../generated/library";
 import { Badge, type Tone } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Empty, Notice, Unloaded } from "../ui/states";
 import { type Column, cellsOf } from "../ui/table";
 import { filter } from "./data";
 import { clearFilter, FilterBar } from "./filter-bar";
-import type { Origin, Session, Verdict, Visibility } from "./types";
 
 const verdictTones: Record<Verdict, Tone> = { review: "bad", watch: "warn", stable: "good" };
 const visibilityTones: Record<Visibility, Tone> = { private: "neutral", shared: "accent", public: "warn" };

@@ -1,12 +1,12 @@
 import { useState } from "preact/hooks";
 import { count } from "../data/format";
 import { libraryHref } from "../data/route";
+import type { Posture, ServerPosture } from "../generated/library";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { filter, type LibraryPage, useReview } from "./data";
 import { Card, Sheet, Tally, Tile } from "./parts";
 import { term, withTerms } from "./terms";
-import type { Posture, ServerPosture } from "./types";
 
 const HEADINGS = ["Server", "Transport", "TLS", "Credential", "Sessions", "401s", "403s", "Credentials in payloads"];
 

@@ -1,5 +1,6 @@
 import { count, moment, percent, span } from "../data/format";
 import { go, stepHref } from "../data/route";
+import type { Priorities, Priority } from "../generated/library";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Block, Facts } from "../ui/states";
@@ -8,7 +9,6 @@ import { type LibraryPage, review } from "./data";
 import { Listing } from "./listing";
 import { agentColumn, Meter, NoSessions, nameOf, toolOf, VerdictBadge } from "./parts";
 import { FileBadge, riskColumn, startedColumn, verdictColumn } from "./sessions";
-import type { Priorities, Priority } from "./types";
 
 const columns: Column<Priority>[] = [
   verdictColumn,

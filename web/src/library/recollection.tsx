@@ -4,13 +4,13 @@ import { call } from "../data/api";
 import { moment, plural } from "../data/format";
 import { useLatest } from "../data/hooks";
 import { go, libraryHref, param, stepHref } from "../data/route";
+import type { Match, Recollection } from "../generated/library";
 import { Button } from "../ui/button";
 import { Search } from "../ui/search";
 import { Empty, Notice, Unloaded } from "../ui/states";
 import { filter, type LibraryPage, reviewPath } from "./data";
 import { FilterBar } from "./filter-bar";
 import { nameOf, Risk, VerdictBadge } from "./parts";
-import type { Match, Recollection } from "./types";
 
 const AT_ONCE = 10;
 

@@ -1,6 +1,7 @@
 import { request } from "../data/api";
 import { count, moment } from "../data/format";
 import { libraryHref, stepHref } from "../data/route";
+import type { Approval, Sample } from "../generated/library";
 import { Button, download } from "../ui/button";
 import type { Column } from "../ui/table";
 import { Lead, Tiles } from "./dashboard";
@@ -8,7 +9,6 @@ import { filter, type LibraryPage, reviewPath, useReview } from "./data";
 import { agentColumn, Card, nameOf, Rows, Sheet, stepColumn } from "./parts";
 import { Case } from "./priorities";
 import { sharedWithColumn, visibilityColumn } from "./sharing";
-import type { Approval, Sample } from "./types";
 
 const FEW = 8;
 

@@ -5,7 +5,8 @@ import { useLatest, useTitle } from "../data/hooks";
 import { libraryVersion, may, visited } from "../data/hub";
 import { Json } from "../data/json";
 import { go, href, libraryHref, route, targetOfSession } from "../data/route";
-import type { Target } from "../data/types";
+import type { Target } from "../data/target";
+import type { Priorities, Priority } from "../generated/library";
 import { Tabs } from "../shell/tabs";
 import { Reading, TargetView } from "../shell/target-page";
 import { Button } from "../ui/button";
@@ -26,7 +27,6 @@ import { Case } from "./priorities";
 import { FileBadge } from "./sessions";
 import { ShareDialog } from "./sharing";
 import { term } from "./terms";
-import type { Priorities, Priority } from "./types";
 
 const risk = { name: "risk", label: "Risk" };
 const payloadViews = [tools, resources, prompts, history, wire, logs, server, diagnose];

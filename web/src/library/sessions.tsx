@@ -1,11 +1,11 @@
 import { count, moment, span } from "../data/format";
 import { go, stepHref } from "../data/route";
+import type { Session, Sessions } from "../generated/library";
 import { Badge } from "../ui/badge";
 import type { Column } from "../ui/table";
 import { type LibraryPage, review } from "./data";
 import { Listing } from "./listing";
 import { agentColumn, NoSessions, Risk, serverColumn, Tally, VerdictBadge } from "./parts";
-import type { Session, Sessions } from "./types";
 
 export const verdictColumn: Column<Session> = {
   title: "Verdict",

@@ -3,7 +3,8 @@ import { call, messageOf, v1 } from "../data/api";
 import { useLatest } from "../data/hooks";
 import { may } from "../data/hub";
 import { go, stepHref, targetOfSession } from "../data/route";
-import type { User } from "../data/types";
+import type { User } from "../generated/access";
+import type { Share, Visibility } from "../generated/library";
 import { Button } from "../ui/button";
 import { Dialog, Labelled } from "../ui/dialog";
 import { Notice } from "../ui/states";
@@ -13,7 +14,6 @@ import { type LibraryPage, review } from "./data";
 import { Listing } from "./listing";
 import { agentColumn, NoSessions, nameOf, serverColumn, Tally, VisibilityBadge } from "./parts";
 import { startedColumn } from "./sessions";
-import type { Share, Visibility } from "./types";
 
 export const visibilityColumn: Column<Share> = {
   title: "Visibility",

@@ -1,4 +1,9 @@
-// Writes terms into a filter for the pickers. The server reads them.
+import type { Verdict } from "../generated/library";
+
+/** The verdicts, most urgent first. */
+export const VERDICTS: Verdict[] = ["review", "watch", "stable"];
+
+// The rest writes terms into a filter for the pickers. The server reads them.
 
 const wordsOf = (filter: string): string[] => filter.match(/(?:[^\s"]|"[^"]*"?)+/g) ?? [];
 

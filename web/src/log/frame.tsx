@@ -3,7 +3,7 @@ import { bytes, clock, duration } from "../data/format";
 import { useLatest } from "../data/hooks";
 import { Json } from "../data/json";
 import { stored } from "../data/stored";
-import type { WholeFrame } from "../data/types";
+import type { WholeFrame } from "../generated/api";
 import { OutcomeBadge } from "../ui/badge";
 import { Button, copy, download, Switch } from "../ui/button";
 import { JsonTree } from "../ui/json-tree";

@@ -1,6 +1,6 @@
 import { call, v1 } from "../data/api";
 import { href, sessionOfTarget } from "../data/route";
-import type { Target } from "../data/types";
+import { serverInfoOf, type Target } from "../data/target";
 import { Button } from "../ui/button";
 import { Empty, Notice } from "../ui/states";
 import { SignInNotice, signingIn } from "./sign-in";
@@ -9,8 +9,9 @@ import { SignInNotice, signingIn } from "./sign-in";
 const connect = (id: string) => call("POST", v1(id, "/connect")).catch(() => {});
 const disconnect = (id: string) => call("POST", v1(id, "/disconnect"));
 
-export function serverName({ session: { server_info: info } }: Target): string {
-  return [info?.name, info?.version].filter((part) => typeof part === "string").join(" ");
+export function serverName(target: Target): string {
+  const info = serverInfoOf(target);
+  return [info.name, info.version].filter((part) => typeof part === "string").join(" ");
 }
 
 /** For a connected target. Any other has a notice that offers to connect it. */

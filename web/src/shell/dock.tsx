@@ -1,6 +1,6 @@
 import { plural } from "../data/format";
 import { stored } from "../data/stored";
-import type { Target } from "../data/types";
+import type { Target } from "../data/target";
 import { WirePanel } from "../log/wire-panel";
 import { Icon } from "../ui/icon";
 

@@ -1,7 +1,7 @@
 import { call, request, ui, v1 } from "../data/api";
 import { plural } from "../data/format";
 import { useLatest } from "../data/hooks";
-import type { Exported } from "../data/types";
+import type { Exported } from "../generated/api";
 import { download } from "../ui/button";
 import { Dialog } from "../ui/dialog";
 import { Facts, Notice } from "../ui/states";

@@ -5,7 +5,7 @@ import { count, plural } from "../data/format";
 import { hasLibrary, library, may, targets, user } from "../data/hub";
 import { href, libraryHref } from "../data/route";
 import { stored } from "../data/stored";
-import type { Target } from "../data/types";
+import type { Target } from "../data/target";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Dialog } from "../ui/dialog";

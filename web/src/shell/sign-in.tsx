@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { call, messageOf, ui } from "../data/api";
 import { webUrl } from "../data/format";
-import type { Target } from "../data/types";
+import type { Target } from "../data/target";
 import { Button } from "../ui/button";
 import { Dialog, Labelled } from "../ui/dialog";
 import { Notice } from "../ui/states";

@@ -2,7 +2,7 @@ import { catalogs } from "../data/catalog";
 import { useShortcuts, useTitle } from "../data/hooks";
 import { href } from "../data/route";
 import { stored } from "../data/stored";
-import type { Target } from "../data/types";
+import type { Target } from "../data/target";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Contained, Notice } from "../ui/states";

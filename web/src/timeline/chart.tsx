@@ -1,5 +1,5 @@
 import { span } from "../data/format";
-import type { Step } from "./types";
+import type { Row as Step } from "../generated/timeline";
 
 const ROW = 24;
 const LANES = 5;

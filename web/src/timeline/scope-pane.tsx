@@ -1,7 +1,7 @@
 import { bytes, count, duration, moment, plural, span } from "../data/format";
+import type { Reach, Summary } from "../generated/timeline";
 import { Badge, type Tone } from "../ui/badge";
 import { Block, Facts, Notice } from "../ui/states";
-import type { Reach, Summary } from "./types";
 
 /** A session can touch more than a pane can list; the download has them all. */
 const MOST = 200;
@@ -26,7 +26,7 @@ export function ScopePane({ summary }: { summary: Summary }) {
             ["Agent", summary.agent],
             ["Server", summary.server],
             ["Started", summary.started_ms && moment(summary.started_ms)],
-            ["Steps", `${count(summary.steps)} in ${span(summary.duration_ms)}, with ${plural(summary.errors, "error")}`],
+            ["Steps", `${count(summary.steps)} in ${span(summary.duration_ms ?? 0)}, with ${plural(summary.errors, "error")}`],
           ]}
         />
         {summary.findings?.slice(0, MOST).map(({ finding, tool, why }) => (

@@ -4,12 +4,13 @@ import { bytes, clock, duration, span } from "../data/format";
 import { useLatest } from "../data/hooks";
 import { Json } from "../data/json";
 import { go } from "../data/route";
+import type { Row as Step } from "../generated/timeline";
 import { Badge, decisionTones, OutcomeBadge } from "../ui/badge";
 import { Button, copy } from "../ui/button";
 import { JsonTree } from "../ui/json-tree";
 import { Result } from "../ui/result";
 import { Block, Facts, Notice } from "../ui/states";
-import type { Source, Step } from "./types";
+import type { Source } from "./source";
 
 export function DecisionBadge({ step }: { step: Step }) {
   if (step.decision === "allowed") return null;

@@ -4,13 +4,15 @@ import { call, request } from "../data/api";
 import { clock, duration } from "../data/format";
 import { useLatest } from "../data/hooks";
 import { go } from "../data/route";
+import type { Overview } from "../generated/service";
+import type { Row as Step } from "../generated/timeline";
 import { Button, download } from "../ui/button";
 import { type Column, filterOf, Table } from "../ui/table";
 import { Bar, Links, spanLabel } from "./chart";
 import { ScopePane } from "./scope-pane";
+import type { Source } from "./source";
 import { DecisionBadge, StepOutcome, StepPane } from "./step-pane";
 import { Transport } from "./transport";
-import type { Overview, Source, Step } from "./types";
 
 const columns = (chosen: number): Column<Step>[] => [
   { title: "#", class: "w-seq right faint", cell: (row) => row.step },

@@ -4,10 +4,11 @@ import { count } from "../data/format";
 import { useWindowEvent } from "../data/hooks";
 import { go } from "../data/route";
 import { stored } from "../data/stored";
-import type { Page } from "../data/types";
+import type { Mark, Overview, Page } from "../generated/service";
+import type { Row as Step } from "../generated/timeline";
 import { Button, Switch } from "../ui/button";
 import { attempt, toast } from "../ui/toast";
-import type { Mark, Overview, Source, Step } from "./types";
+import type { Source } from "./source";
 
 const SPEEDS = ["1×", "2×", "4×", "8×", "16×"];
 

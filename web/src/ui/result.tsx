@@ -1,6 +1,6 @@
 import { useMemo } from "preact/hooks";
 import type { Json } from "../data/json";
-import type { Problem } from "../data/types";
+import type { Problem } from "../generated/schema";
 import { Badge } from "./badge";
 import { Contents } from "./content";
 import { JsonTree } from "./json-tree";

@@ -4,7 +4,7 @@ import { call } from "../data/api";
 import { count, plural } from "../data/format";
 import { useLatest } from "../data/hooks";
 import { stored } from "../data/stored";
-import type { Page } from "../data/types";
+import type { Page } from "../generated/service";
 import { Button } from "./button";
 import { Search } from "./search";
 import { Empty, Notice } from "./states";

@@ -5,7 +5,7 @@ import { useLatest } from "../data/hooks";
 import { epoch } from "../data/hub";
 import { href } from "../data/route";
 import { Auth, Checks } from "../diagnose/reports";
-import type { Diagnosis } from "../diagnose/types";
+import type { Diagnosis } from "../generated/service";
 import { signIn, signingIn } from "../shell/sign-in";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";

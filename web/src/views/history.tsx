@@ -2,7 +2,7 @@ import { reopen } from "../catalog/memory";
 import { ui } from "../data/api";
 import { clock, duration } from "../data/format";
 import { go, href } from "../data/route";
-import type { Entry } from "../data/types";
+import type { Entry } from "../generated/service";
 import { logVersion } from "../log/wire-panel";
 import { OutcomeBadge } from "../ui/badge";
 import { Empty } from "../ui/states";

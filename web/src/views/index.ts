@@ -1,5 +1,5 @@
 import type { ComponentType } from "preact";
-import type { Target } from "../data/types";
+import type { Target } from "../data/target";
 import { diagnose } from "./diagnose";
 import { history } from "./history";
 import { logs } from "./logs";

@@ -1,7 +1,7 @@
 import { ui } from "../data/api";
 import { clock } from "../data/format";
 import { go, href } from "../data/route";
-import type { Row } from "../data/types";
+import type { Row } from "../generated/service";
 import { FramePane } from "../log/frame";
 import { logVersion } from "../log/wire-panel";
 import { Badge, type Tone } from "../ui/badge";

@@ -1,0 +1,56 @@
+// Code generated from mcpg/faces/api by make web. DO NOT EDIT.
+import type * as access from "./access";
+import type * as library from "./library";
+import type * as recording from "./recording";
+import type * as service from "./service";
+import type * as wire from "./wire";
+
+/** Exported sums up an export, for whoever saves it. */
+export interface Exported {
+  file: string;
+  frames: number;
+  /** distinct credentials */
+  masked: number;
+  /** those, in words */
+  kinds: string;
+  integrity: recording.Integrity;
+}
+
+/** Meta says what this server is and can do. */
+export interface Meta {
+  version: string;
+  protocol_versions: string[];
+  ops: string[];
+  /** User is whoever asked, and Library says whether the /review routes have one. */
+  user: access.User;
+  library: boolean;
+}
+
+/** ReviewMessage is the websocket's message of type "review". */
+export interface ReviewMessage extends library.State {
+  type: string;
+  /** those that are open */
+  approvals: library.Approval[];
+}
+
+/** StateMessage is the websocket's message of type "state". */
+export interface StateMessage {
+  type: string;
+  targets: service.View[];
+  user: access.User;
+  /** serve has a library */
+  library: boolean;
+  /** serve has an access file, so its users have names */
+  access: boolean;
+}
+
+/** Targets is a list of targets. */
+export interface Targets {
+  targets: service.View[];
+}
+
+/** WholeFrame is what service.Target.Frame returns. */
+export interface WholeFrame {
+  row: service.Row;
+  frame: wire.Frame;
+}

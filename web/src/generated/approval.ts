@@ -1,0 +1,20 @@
+// Code generated from mcpg/session/proxy/approval by make web. DO NOT EDIT.
+import type * as policy from "./policy";
+
+/** Approval is a held call. The proxy writes it as a note when the hold starts, and again when it ends. */
+export interface Approval extends policy.Place {
+  id: string;
+  tool: string;
+  rule: string;
+  status: Status;
+  asked_ms: number;
+  expires_ms: number;
+  decided_ms?: number;
+  by?: string;
+  reason?: string;
+  /** Withdrawn says that the client cancelled the call while it was held. */
+  withdrawn?: boolean;
+}
+
+/** Status is where an approval stands. */
+export type Status = "open" | "approved" | "denied" | "expired";

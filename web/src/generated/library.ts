@@ -1,0 +1,282 @@
+// Code generated from mcpg/session/review/library by make web. DO NOT EDIT.
+import type * as approval from "./approval";
+import type * as recording from "./recording";
+
+/** Activity is sessions over time, in periods of one Unit: minute, hour, day, week, month or year. */
+export interface Activity {
+  unit: string;
+  periods: Period[];
+}
+
+/** Alert is a flagged or blocked step. */
+export interface Alert extends Origin {
+  step: number;
+  at: Moment;
+  method: string;
+  tool: string;
+  decision: string;
+  enforced: boolean;
+  outcome: string;
+  reasons: string[];
+  /** Why explains each reason, for those who may see payloads. */
+  why?: string[];
+}
+
+/** Alerts is the flagged and blocked steps. */
+export interface Alerts {
+  alerts: Alert[];
+  total: number;
+}
+
+/** Approval is a call that a policy held. */
+export interface Approval extends Origin {
+  id: string;
+  step: number;
+  tool: string;
+  rule: string;
+  status: approval.Status;
+  /** Arguments are given while it is open. They and Reason are payload. */
+  arguments?: unknown;
+  askedAt: Moment;
+  expiresAt: Moment;
+  decidedAt?: Moment;
+  decidedBy?: string;
+  waitedMs?: number;
+  reason?: string;
+}
+
+/** Approvals is the approval board. */
+export interface Approvals {
+  approvals: Approval[];
+  total: number;
+  notObserved: Unobserved[];
+  notObservedTotal: number;
+}
+
+/** Evidence is a step worth a look. */
+export interface Evidence {
+  step: number;
+  method: string;
+  tool: string;
+  decision: string;
+  reasons: string[];
+}
+
+/** Match is a step that has some of the question's words. */
+export interface Match {
+  step: number;
+  tool: string;
+  /** In is the part of the step that Snippet comes from, and Words are those in it that matched. */
+  in: string;
+  snippet: string;
+  words: string[] | null;
+}
+
+/** Moment is a time in RFC 3339, in UTC with milliseconds, so that moments sort as text. */
+export type Moment = string;
+
+/** Origin names the session that a row is about. */
+export interface Origin {
+  sessionId: string;
+  file: string;
+  agent: string;
+  serverName: string;
+  owner: string;
+}
+
+/** Period counts the sessions that started in it, by verdict. */
+export interface Period {
+  start: Moment;
+  review: number;
+  watch: number;
+  stable: number;
+}
+
+/** Posture is how each server is reached, and how widely sessions are shared. */
+export interface Posture {
+  servers: ServerPosture[];
+  privateSessions: number;
+  sharedSessions: number;
+  publicSessions: number;
+}
+
+/** Priorities is the order in which to replay sessions. */
+export interface Priorities {
+  priorities: Priority[];
+  total: number;
+}
+
+/** Priority is a session with the case for looking at it. */
+export interface Priority extends Session {
+  reasons: string[];
+  /** Evidence is the gravest few steps behind the reasons. */
+  evidence: Evidence[];
+}
+
+/** Progress counts the files that have to be read. */
+export interface Progress {
+  done: number;
+  total: number;
+}
+
+/** Ranked is a session with the steps that best match. */
+export interface Ranked extends Session {
+  matches: Match[];
+}
+
+/** Recollection is the answer to a question in plain words. */
+export interface Recollection {
+  prompt: string;
+  /** TopSession is null if nothing matched. */
+  topSession: Ranked | null;
+  nextAction: string;
+  rankedSessions: Ranked[];
+  total: number;
+}
+
+/** RiskPart is one weight's share of a risk score. */
+export interface RiskPart {
+  name: string;
+  count: number;
+  points: number;
+  reason: string;
+}
+
+/** Sample is the main views in one. */
+export interface Sample {
+  dashboard: Summary;
+  /** PrioritySession is null in an empty library. */
+  prioritySession: Priority | null;
+  openApprovals: Approval[];
+  shareMatrix: Share[];
+}
+
+/** ServerPosture sums up the sessions with one server at one address. */
+export interface ServerPosture {
+  serverName: string;
+  address: string;
+  transport: string;
+  /** TLS is null where there is no network, or the address is not known. */
+  tls: boolean | null;
+  sessions: number;
+  /** Credentials are the kinds used, with "none" if some session used none. */
+  credentials: string[];
+  unauthorized: number;
+  forbidden: number;
+  /** steps */
+  credentialsInPayloads: number;
+}
+
+/** Session is a row of the inventory. It is metadata throughout, so any role may see it. */
+export interface Session extends Sharing {
+  sessionId: string;
+  file: string;
+  serverName: string;
+  agent: string;
+  owner: string;
+  startedAt: Moment;
+  durationMs: number;
+  live: boolean;
+  integrity: recording.Integrity;
+  verdict: Verdict;
+  riskScore: number;
+  riskParts: RiskPart[];
+  nextAction: string;
+  /** NextStep is the step that NextAction is about, if it is about one. */
+  nextStep?: number;
+  stepCount: number;
+  flaggedSteps: number;
+  blockedSteps: number;
+  failedSteps: number;
+  destructiveToolCalls: number;
+  openApprovals: number;
+  /** A coverage is from 0 to 1, or null where there is nothing to cover. */
+  evidenceCoverage: number | null;
+  citationCoverage: number | null;
+  maskedCredentials: number;
+}
+
+/** Sessions is the inventory. */
+export interface Sessions {
+  sessions: Session[];
+  total: number;
+  /** Unreadable files have no owner, so only an admin is told of them. */
+  unreadable: Unreadable[];
+}
+
+/** Share is a row of the sharing matrix. */
+export interface Share extends Origin, Sharing {
+  startedAt: Moment;
+  maskedCredentials: number;
+}
+
+/** Sharing is who may see a session. */
+export interface Sharing {
+  visibility: Visibility;
+  sharedWith: string[];
+}
+
+/** State says where a library stands. */
+export interface State {
+  /** Ready is set once the folder has been read, and for as long as it can be listed. */
+  ready: boolean;
+  progress: Progress;
+  /** Revision changes whenever a view may have changed. */
+  revision: number;
+  /** Problem is why the last look at the folder failed. */
+  problem?: string;
+}
+
+/** Summary is the dashboard. */
+export interface Summary {
+  sessionCount: number;
+  reviewSessions: number;
+  watchSessions: number;
+  stableSessions: number;
+  liveSessions: number;
+  approvalRequiredSessions: number;
+  openApprovals: number;
+  destructiveToolCalls: number;
+  notObservedCalls: number;
+  alertCount: number;
+  sharedSessions: number;
+  publicSessions: number;
+  unreadableFiles: number;
+  /**
+   * An average is over the sessions that have the figure, and 0 if none has.
+   * The two counts after them tell that from a true 0.
+   */
+  averageRiskScore: number;
+  averageEvidenceCoverage: number;
+  averageCitationCoverage: number;
+  stepCount: number;
+  changingSteps: number;
+  leadRecommendation: string;
+  /** LeadSessionID, LeadFile and LeadStep are what the recommendation is about, if anything. */
+  leadSessionId?: string;
+  leadFile?: string;
+  leadStep?: number;
+  activity: Activity;
+  agents: string[];
+  servers: string[];
+}
+
+/** Unobserved is a destructive call that went ahead with no approval. */
+export interface Unobserved extends Origin {
+  step: number;
+  tool: string;
+  at: Moment;
+  outcome: string;
+}
+
+/** Unreadable is a file or folder that could not be read as a recording. */
+export interface Unreadable {
+  file: string;
+  error: string;
+}
+
+/** Verdict says how soon a session needs a look. */
+export type Verdict = "review" | "watch" | "stable";
+
+/** Visibility says who, beside its owner and the admins, sees a session. */
+export type Visibility = "private" | "shared" | "public";

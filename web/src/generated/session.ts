@@ -1,0 +1,11 @@
+// Code generated from mcpg/session by make web. DO NOT EDIT.
+
+/** Progress is a server's report on a running operation. Total is 0 if unknown. */
+export interface Progress {
+  progress: number;
+  total?: number;
+  message?: string;
+}
+
+/** State is where a session stands with its target. */
+export type State = "idle" | "connecting" | "ready" | "failed";
