@@ -54,6 +54,14 @@ type Frame struct {
 	HTTP      *HTTP
 	Truncated bool // Body is only the start of a frame over the size limit
 	Lossy     bool // Body was not UTF-8
+
+	parsed *parsedBody // set by Parsed
+}
+
+// parsedBody is the messages of a frame, for as long as its body stays the same.
+type parsedBody struct {
+	body     string
+	messages []Message
 }
 
 // HTTP describes the request or response that carried a frame.
@@ -86,11 +94,20 @@ func FlattenHeaders(header http.Header) map[string]string {
 // Failed reports whether the frame tells of an HTTP error status or a broken exchange.
 func (f Frame) Failed() bool { return f.HTTP != nil && (f.HTTP.Status >= 400 || f.HTTP.Error != "") }
 
+// Parsed returns the frame with its messages read, so that Messages costs
+// nothing. Callers then share one slice, and must not change it.
+func (f Frame) Parsed() Frame {
+	f.parsed = &parsedBody{f.Body, f.Messages()}
+	return f
+}
+
 // Messages returns the JSON-RPC messages in the frame. Frames that are not
 // meant to hold any (stderr, an empty HTTP body, an error page, the word
 // "Accepted" that the official SDKs send with a 202) give none.
 func (f Frame) Messages() []Message {
 	switch {
+	case f.parsed != nil && f.parsed.body == f.Body:
+		return f.parsed.messages
 	case f.Channel == Stderr, f.Channel != Stdio && f.Body == "", f.HTTP != nil && f.HTTP.Event != "":
 		return nil
 	case f.Truncated:

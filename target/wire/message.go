@@ -37,6 +37,13 @@ type Message struct {
 	Problem string
 }
 
+// MaxBatch is how many messages a batch may hold. Each costs some hundreds of
+// bytes to keep, however short it is.
+const MaxBatch = 10_000
+
+// BatchTooLarge is the Problem of the one message that a batch over MaxBatch reads as.
+const BatchTooLarge = "a batch of more than 10,000 messages"
+
 // Parse returns the messages in a frame's body: one, or each of a batch.
 // Whatever is not JSON-RPC comes back as a Malformed message.
 func Parse(body string) []Message {
@@ -48,11 +55,18 @@ func Parse(body string) []Message {
 		return []Message{parseOne(trimmed)}
 	}
 	var batch []Message
-	if _, err := Scan(trimmed, func(_ string, item JSON) { batch = append(batch, parseOne(string(item))) }); err != nil {
+	_, err := Scan(trimmed, func(_ string, item JSON) {
+		if len(batch) <= MaxBatch {
+			batch = append(batch, parseOne(string(item)))
+		}
+	})
+	switch {
+	case err != nil:
 		return []Message{{Problem: err.Error()}}
-	}
-	if len(batch) == 0 {
+	case len(batch) == 0:
 		return []Message{{Problem: "an empty batch"}}
+	case len(batch) > MaxBatch:
+		return []Message{{Problem: BatchTooLarge}}
 	}
 	return batch
 }
@@ -130,7 +144,8 @@ func salvage(text, problem string) Message {
 	if !strings.Contains(text, `"jsonrpc"`) || JSON(text).Get("method") != "" {
 		return m
 	}
-	if m.ID = JSON(text).Get("id"); m.ID == "" {
+	m.ID = JSON(text).Get("id")
+	if m.ID == "" {
 		if found := trailingID().FindStringSubmatch(text[max(0, len(text)-200):]); found != nil {
 			m.ID = JSON(found[1])
 		}
@@ -141,13 +156,15 @@ func salvage(text, problem string) Message {
 // outline takes from the start of a request what it asks for, so that a call
 // too large to keep is still known to have been made. It stays Malformed.
 func (m *Message) outline(start JSON) {
-	if m.Method = start.Get("method").Str(); m.Method == "" {
+	m.Method = start.Get("method").Str()
+	if m.Method == "" {
 		return
 	}
 	// Get passes over a member that the cut runs through, as it does through params.
 	_, rest, _ := strings.Cut(string(start), `"params"`)
 	params := JSON(strings.TrimLeft(rest, ": \t\r\n"))
-	m.ID, m.Params = start.Get("id"), EmptyObject.With("name", params.Get("name")).With("uri", params.Get("uri"))
+	m.ID = start.Get("id")
+	m.Params = EmptyObject.With("name", params.Get("name")).With("uri", params.Get("uri"))
 	m.Raw = NewRequest(m.ID, m.Method, m.Params)
 }
 

@@ -55,18 +55,29 @@ func unescape(text string) string {
 		}
 		out.WriteString(text[:n])
 		text = text[n:]
-		r, ok := hexEscape(text)
-		if !ok {
+		r, length := unicodeEscape(text)
+		if length == 0 {
 			out.WriteByte(unescaped[text[1]])
 			text = text[2:]
 			continue
 		}
-		text = text[6:]
-		if low, ok := hexEscape(text); ok && utf16.DecodeRune(r, low) != '\uFFFD' {
-			r, text = utf16.DecodeRune(r, low), text[6:]
-		}
 		out.WriteRune(r)
+		text = text[length:]
 	}
+}
+
+// unicodeEscape reads a leading \uXXXX, or the two of a surrogate pair. The length is 0 if there is none.
+func unicodeEscape(text string) (r rune, length int) {
+	const single = len(`\u0000`)
+	high, ok := hexEscape(text)
+	if !ok {
+		return 0, 0
+	}
+	low, _ := hexEscape(text[single:])
+	if pair := utf16.DecodeRune(high, low); pair != '\uFFFD' {
+		return pair, 2 * single
+	}
+	return high, single
 }
 
 // hexEscape reads a leading \uXXXX.

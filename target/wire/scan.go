@@ -33,7 +33,8 @@ func (s *scanner) unexpected() error {
 // peek skips white space and returns the next byte, or 0 at the end.
 func (s *scanner) peek() byte {
 	for ; s.pos < len(s.text); s.pos++ {
-		if c := s.text[s.pos]; c != ' ' && c != '\n' && c != '\r' && c != '\t' {
+		c := s.text[s.pos]
+		if c > ' ' || c != ' ' && c != '\n' && c != '\r' && c != '\t' {
 			return c
 		}
 	}
@@ -49,7 +50,8 @@ func (s *scanner) accept(c byte) bool {
 }
 
 func (s *scanner) end() error {
-	if s.peek(); s.pos < len(s.text) {
+	s.peek()
+	if s.pos < len(s.text) {
 		return s.unexpected()
 	}
 	return nil
@@ -83,7 +85,8 @@ func (s *scanner) value() (JSON, error) {
 // container walks the object or array at pos. For each entry it calls consume,
 // with the quoted key if there is one, which must pass over the value.
 func (s *scanner) container(consume func(key JSON) error) error {
-	if s.depth++; s.depth > MaxDepth {
+	s.depth++
+	if s.depth > MaxDepth {
 		return ErrTooDeep
 	}
 	closer := byte(']')
@@ -102,7 +105,8 @@ func (s *scanner) container(consume func(key JSON) error) error {
 				return err
 			}
 			key = JSON(s.text[start:s.pos])
-			if s.peek(); !s.accept(':') {
+			s.peek()
+			if !s.accept(':') {
 				return s.unexpected()
 			}
 		}
@@ -118,21 +122,22 @@ func (s *scanner) container(consume func(key JSON) error) error {
 }
 
 func (s *scanner) string() error {
-	for s.pos++; ; {
-		s.pos += plainLength(s.text[s.pos:])
+	rest := s.text[s.pos+1:]
+	for {
+		rest = rest[plainLength(rest):]
+		if len(rest) >= 2 && rest[0] == '\\' && unescaped[rest[1]] != 0 {
+			rest = rest[2:]
+			continue
+		}
+		s.pos = len(s.text) - len(rest)
 		if s.accept('"') {
 			return nil
 		}
-		if !s.accept('\\') || s.pos == len(s.text) {
+		if _, ok := hexEscape(rest); !ok {
+			s.accept('\\')
 			return s.unexpected()
 		}
-		if unescaped[s.text[s.pos]] != 0 {
-			s.pos++
-		} else if _, ok := hexEscape(s.text[s.pos-1:]); ok {
-			s.pos += len("u0000")
-		} else {
-			return s.unexpected()
-		}
+		rest = rest[len(`\u0000`):]
 	}
 }
 
@@ -151,7 +156,9 @@ func (s *scanner) number() error {
 		valid = s.digits()
 	}
 	if valid && (s.accept('e') || s.accept('E')) {
-		_ = s.accept('+') || s.accept('-')
+		if !s.accept('+') {
+			s.accept('-')
+		}
 		valid = s.digits()
 	}
 	if !valid {
@@ -168,22 +175,37 @@ func (s *scanner) digits() bool {
 	return s.pos > start
 }
 
-// plainLength counts the leading bytes that stand for themselves in a JSON
-// string: all but quotes, backslashes and controls. It tests eight at a time.
-func plainLength(text string) int {
+// Strings are read a word of eight bytes at a time.
+const wordBytes = 8
+
+func loadWord(text string) uint64 {
+	b := text[:wordBytes]
+	return uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
+		uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
+}
+
+// specialBytes is 0 if a word has no quote, backslash or control character.
+// Otherwise its lowest set bit is in the first such byte.
+func specialBytes(word uint64) uint64 {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	n := 0
-	for ; len(text)-n >= 8; n += 8 {
-		b := text[n : n+8]
-		word := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
-			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
-		borrows := (word - ones*' ') | (word ^ ones*'"' - ones) | (word ^ ones*'\\' - ones)
-		if special := borrows &^ word & highs; special != 0 {
-			return n + bits.TrailingZeros64(special)/8
+	// Flipping one bit makes a quote the byte just above the controls, so one subtraction finds both.
+	quoteOrControl := (word ^ ones*2) - ones*0x21
+	backslash := (word ^ ones*'\\') - ones
+	return (quoteOrControl | backslash) &^ word & highs
+}
+
+// plainLength counts the leading bytes that stand for themselves in a JSON
+// string: all but quotes, backslashes and controls.
+func plainLength(text string) int {
+	rest := text
+	for len(rest) >= wordBytes {
+		if special := specialBytes(loadWord(rest)); special != 0 {
+			return len(text) - len(rest) + bits.TrailingZeros64(special)/8
 		}
+		rest = rest[wordBytes:]
 	}
-	for n < len(text) && text[n] >= ' ' && text[n] != '"' && text[n] != '\\' {
-		n++
+	for rest != "" && rest[0] >= ' ' && rest[0] != '"' && rest[0] != '\\' {
+		rest = rest[1:]
 	}
-	return n
+	return len(text) - len(rest)
 }

@@ -37,6 +37,8 @@ type Step struct {
 	Outcome string    `json:"outcome"`
 	Result  wire.JSON `json:"result,omitempty"`
 	Error   wire.JSON `json:"error,omitempty"` // JSON-RPC's, or {"message":…} for the transport's
+	// ServerExit is set if the step is unanswered and its stdio server has ended.
+	ServerExit *ServerExit `json:"server_exit,omitempty"`
 	// Questions are what the server asked on the way.
 	Questions []Question `json:"questions,omitempty"`
 

@@ -112,7 +112,7 @@ var errShape = errors.New("not a frame")
 // parseLine reads a line after the header: a frame, or else the kind of a note.
 func parseLine(line string) (frame wire.Frame, note string, err error) {
 	var seq, millis, micros, body, noteKind wire.JSON
-	_, err = wire.Scan(line, func(key string, value wire.JSON) {
+	frame.Body, err = wire.ScanDecoding(line, "body", func(key string, value wire.JSON) {
 		switch key {
 		case "seq":
 			seq = value
@@ -157,7 +157,8 @@ func parseLine(line string) (frame wire.Frame, note string, err error) {
 	case !body.IsString():
 		err = fmt.Errorf(`%w: "body" must be a string`, errShape)
 	}
-	frame.Seq, frame.Body, frame.Time = seq.Int(), body.Str(), time.UnixMilli(millis.Int())
+	frame.Seq = seq.Int()
+	frame.Time = time.UnixMilli(millis.Int())
 	if micros.Int()/1000 == millis.Int() {
 		frame.Time = time.UnixMicro(micros.Int())
 	}

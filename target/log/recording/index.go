@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"mcpg/target/log/calls"
+	"mcpg/target/wire"
 )
 
 // followInterval is how often a growing file is looked at.
@@ -66,10 +67,11 @@ func (l *Log) Follow(ctx context.Context) error {
 type parsedLine struct {
 	size   int // with the line end
 	length int // without it; 0 for a blank line
-	seq    int64
 	digest calls.Digest
-	note   string
-	err    error
+	// frame is set for a line that is one. Its messages have been read.
+	frame wire.Frame
+	note  string
+	err   error
 }
 
 // indexUpTo parses blocks of lines on every core, and pairs them in order.
@@ -77,15 +79,20 @@ func (l *Log) indexUpTo(ctx context.Context, size int64, growing bool) error {
 	var readErr error
 	wholeLines := func(yield func(string) bool) {
 		for block, err := range blocks(io.NewSectionReader(l.file, l.offset, max(0, size-l.offset))) {
-			if readErr = cmp.Or(err, ctx.Err()); readErr != nil || growing && !strings.HasSuffix(block, "\n") || !yield(block) {
+			readErr = cmp.Or(err, ctx.Err())
+			unfinishedLine := growing && !strings.HasSuffix(block, "\n")
+			if readErr != nil || unfinishedLine || !yield(block) {
 				return
 			}
 		}
 	}
+	// What is masked as it is read depends on the reads before, so it cannot be kept.
+	keep := size-l.offset <= freshBytes && l.redactor == nil
+	l.cache.startFresh(len(l.frames) + 1)
 	var broken error // a line that is not JSON, which is forgiven only if it is the last
 	for lines := range Ahead(wholeLines, l.parseBlock) {
 		var err error
-		l.update(func() { broken, err = l.addLines(lines, broken) })
+		l.update(func() { broken, err = l.addLines(lines, broken, keep) })
 		if err != nil {
 			return err
 		}
@@ -103,39 +110,60 @@ func cutShort(name string) string {
 	return fmt.Sprintf("the last line of %s is cut short, and was dropped", name)
 }
 
-func (l *Log) addLines(lines []parsedLine, broken error) (stillBroken, err error) {
+func (l *Log) addLines(lines []parsedLine, broken error, keep bool) (stillBroken, err error) {
 	for i := range lines {
-		line, at := &lines[i], span{l.offset, int32(lines[i].length)}
+		line := &lines[i]
+		at := span{l.offset, int32(line.length)}
 		l.lines++
 		switch {
 		case line.length == 0:
 		case broken != nil:
 			return nil, broken
 		case line.err != nil:
-			if broken = fmt.Errorf("line %d: %w", l.lines, line.err); errors.Is(line.err, errShape) {
+			broken = fmt.Errorf("line %d: %w", l.lines, line.err)
+			if errors.Is(line.err, errShape) {
 				return nil, broken
 			}
 		case line.note != "":
 			l.notes = append(l.notes, noteEntry{at, line.note, len(l.frames)})
 		default:
-			call := l.table.Add(int32(len(l.frames)+1), line.digest)
-			l.frames = append(l.frames, frameEntry{at.offset, line.seq, at.length, call})
+			l.addFrame(line, at)
+			if keep {
+				l.cache.keepFresh(line.frame)
+			}
 		}
 		l.offset += int64(line.size)
 	}
 	return broken, nil
 }
 
+func (l *Log) addFrame(line *parsedLine, at span) {
+	position := int32(len(l.frames) + 1)
+	call := l.table.Add(position, line.digest)
+	l.frames = append(l.frames, frameEntry{at.offset, line.frame.Seq, at.length, call})
+	if line.frame.Channel == wire.Stderr {
+		l.stderr = append(l.stderr, position)
+	}
+	messages := line.frame.Messages()
+	if len(messages) == 1 && messages[0].Problem == wire.BatchTooLarge {
+		l.status.UnreadBatches++
+		l.status.Warning = fmt.Sprintf("line %d of %s is %s, so its calls are not shown", l.lines, l.name, wire.BatchTooLarge)
+	}
+}
+
 func (l *Log) parseBlock(block string) []parsedLine {
 	lines := make([]parsedLine, 0, strings.Count(block, "\n")+1)
 	for text := range strings.Lines(block) {
 		line := parsedLine{size: len(text)}
-		if text = trimLineEnd(text); text != "" {
-			frame, note, err := l.parseLine(text)
-			line.length, line.seq, line.note, line.err = len(text), frame.Seq, strings.Clone(note), err
-			if err == nil && note == "" {
-				line.digest = calls.NewDigest(l.indexed(frame))
-			}
+		text = trimLineEnd(text)
+		line.length = len(text)
+		if text != "" {
+			line.frame, line.note, line.err = l.parseLine(text)
+			line.note = strings.Clone(line.note)
+		}
+		if text != "" && line.err == nil && line.note == "" {
+			line.frame = l.indexed(line.frame).Parsed()
+			line.digest = calls.NewDigest(line.frame)
 		}
 		lines = append(lines, line)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 
 	"mcpg/redact"
 	"mcpg/target/base/change"
@@ -36,9 +37,12 @@ type Log struct {
 	offset  int64 // how far the index reaches
 	frames  []frameEntry
 	notes   []noteEntry
+	stderr  []int32 // the positions of the frames on that channel
 	table   calls.Table
 	status  Status
 	changed change.Signal
+
+	cache frameCache
 }
 
 type span struct {
@@ -67,8 +71,10 @@ type Status struct {
 	Indexed bool
 	// Growing is set while another process is still writing the file.
 	Growing bool
-	Warning string
-	Err     error
+	// UnreadBatches counts the batches over wire.MaxBatch, whose calls are not in the index.
+	UnreadBatches int
+	Warning       string
+	Err           error
 }
 
 // Header returns the recording's header.
@@ -82,7 +88,8 @@ func (l *Log) Status() Status {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
 	status := l.status
-	status.Frames, status.Bytes = len(l.frames), l.offset
+	status.Frames = len(l.frames)
+	status.Bytes = l.offset
 	return status
 }
 
@@ -112,11 +119,15 @@ func (l *Log) read(at span) (string, error) {
 	if _, err := l.file.ReadAt(line, at.offset); err != nil {
 		return "", fmt.Errorf("%s can no longer be read: %w", l.name, err)
 	}
-	return string(line), nil
+	// Nothing else refers to line, so it need not be copied.
+	return unsafe.String(unsafe.SliceData(line), len(line)), nil
 }
 
 // Frame reads the frame at a position from 1 to Len.
 func (l *Log) Frame(position int) (wire.Frame, error) {
+	if frame, ok := l.cache.get(position); ok {
+		return frame, nil
+	}
 	entry := l.entry(position)
 	line, err := l.read(span{entry.offset, entry.length})
 	if err != nil {
@@ -129,16 +140,24 @@ func (l *Log) Frame(position int) (wire.Frame, error) {
 	if l.redactor != nil {
 		frame = Mask(l.redactor, frame)
 	}
+	if mayBeBatch(frame) {
+		frame = frame.Parsed()
+		l.cache.keepBatch(position, frame)
+	}
 	return frame, nil
 }
 
 // Message reads the message that a call refers to.
 func (l *Log) Message(ref calls.Ref) (wire.Message, error) {
 	frame, err := l.Frame(int(ref.Frame))
-	if messages := frame.Messages(); err == nil && int(ref.Item) < len(messages) {
-		return messages[ref.Item], nil
+	if err != nil {
+		return wire.Message{}, err
 	}
-	return wire.Message{}, err
+	messages := frame.Messages()
+	if int(ref.Item) >= len(messages) {
+		return wire.Message{}, nil
+	}
+	return messages[ref.Item], nil
 }
 
 // LineBytes returns how much of the file the frame at a position takes.
@@ -204,7 +223,8 @@ func EndingOf(final calls.Call, frame wire.Frame) Ending {
 	}
 	var ending Ending
 	response := frame.Messages()[final.Response.Item]
-	if ending.Result, ending.Error = calls.Settlement(final, response); ending.Error != "" {
+	ending.Result, ending.Error = calls.Settlement(final, response)
+	if ending.Error != "" {
 		ending.Failure = wire.ParseError(ending.Error).Error()
 	} else if response.Kind == wire.Malformed {
 		ending.Failure = frame.Unreadable(response, final.Method).Error()
