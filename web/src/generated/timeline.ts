@@ -49,6 +49,12 @@ export interface Scope {
   changed: Reach[] | null;
 }
 
+/** ServerExit is the end of a stdio server that left a step unanswered. */
+export interface ServerExit extends recording.Exit {
+  /** Stderr is the last lines that the server wrote there. */
+  stderr?: string;
+}
+
 /** Step is a tool call, resource read or prompt get, with its retries and questions folded in. */
 export interface Step {
   step: number;
@@ -70,6 +76,8 @@ export interface Step {
   result?: unknown;
   /** JSON-RPC's, or {"message":…} for the transport's */
   error?: unknown;
+  /** ServerExit is set if the step is unanswered and its stdio server has ended. */
+  server_exit?: ServerExit;
   /** Questions are what the server asked on the way. */
   questions?: Question[];
   /** The times are absent where the log does not have them. */
