@@ -21,7 +21,7 @@ func (s *Session) AuthReport(ctx context.Context) (oauth.Report, error) {
 	if err := s.needAccount(); err != nil {
 		return oauth.Report{}, err
 	}
-	challenge, trouble := s.knock(ctx)
+	challenge, trouble := s.tryWithoutCredential(ctx)
 	if noAnswer(trouble) {
 		return oauth.Report{}, trouble
 	}
@@ -35,7 +35,8 @@ func (s *Session) AuthReport(ctx context.Context) (oauth.Report, error) {
 	}
 	report.Summary = s.redactor.Text(report.Summary)
 	for i, step := range report.Steps {
-		report.Steps[i].URL, report.Steps[i].Detail = s.redactor.Text(step.URL), s.redactor.Text(step.Detail)
+		report.Steps[i].URL = s.redactor.Text(step.URL)
+		report.Steps[i].Detail = s.redactor.Text(step.Detail)
 	}
 	return report, ctx.Err()
 }
@@ -56,9 +57,11 @@ func (s *Session) tryCredential(ctx context.Context) oauth.Step {
 	what := "the credential that is given"
 	if s.spec.Auth != nil {
 		what = "the saved login"
-		if saved, err := s.access.account.Saved(); err != nil {
+		saved, err := s.access.account.Saved()
+		if err != nil {
 			return step(oauth.Fail, err.Error())
-		} else if saved == nil {
+		}
+		if saved == nil {
 			return step(oauth.Skip, "there is no saved login")
 		}
 	}
@@ -68,16 +71,18 @@ func (s *Session) tryCredential(ctx context.Context) oauth.Step {
 	return step(oauth.Pass, "the server accepts "+what)
 }
 
-// knock returns the challenge that the server puts to a stranger, or else what went wrong, if anything.
-func (s *Session) knock(ctx context.Context) (oauth.Challenge, error) {
-	stranger := s.spec
-	stranger.Auth, stranger.Bearer, stranger.Headers = nil, "", maps.Clone(s.spec.Headers)
-	maps.DeleteFunc(stranger.Headers, func(name, _ string) bool { return strings.EqualFold(name, "Authorization") })
-	if address, err := url.Parse(stranger.URL); err == nil {
+// tryWithoutCredential returns the challenge that the server puts to a client without one, or else what went wrong, if anything.
+func (s *Session) tryWithoutCredential(ctx context.Context) (oauth.Challenge, error) {
+	anonymous := s.spec
+	anonymous.Auth = nil
+	anonymous.Bearer = ""
+	anonymous.Headers = maps.Clone(s.spec.Headers)
+	maps.DeleteFunc(anonymous.Headers, func(name, _ string) bool { return strings.EqualFold(name, "Authorization") })
+	if address, err := url.Parse(anonymous.URL); err == nil {
 		address.User = nil
-		stranger.URL = address.String()
+		anonymous.URL = address.String()
 	}
-	err := s.probe(ctx, stranger)
+	err := s.probe(ctx, anonymous)
 	if challenge := challengeIn(err); challenge.Status != 0 {
 		return challenge, nil
 	}
@@ -94,7 +99,9 @@ func (s *Session) probe(ctx context.Context, spec target.Spec) error {
 	if err != nil {
 		return err
 	}
-	side.spec.Auth, side.access.account, side.redactor = spec.Auth, s.access.account, s.redactor
+	side.spec.Auth = spec.Auth
+	side.access.account = s.access.account
+	side.redactor = s.redactor
 	if !s.options.Browse {
 		// One count of connections keeps their ids apart in the log.
 		side.writer = s.writer

@@ -9,8 +9,12 @@ import (
 	"mcpg/target/wire"
 )
 
-// mostPages bounds a paged list.
-const mostPages = 10_000
+// The limits of a paged list. A higher limit on frames raises the one on bytes too.
+const (
+	mostPages     = 10_000
+	mostItems     = 1_000_000
+	mostListBytes = 64 << 20
+)
 
 // Offered returns the surfaces that the connected server declares.
 func (s *Session) Offered() []wire.Surface {
@@ -101,6 +105,8 @@ func (c *conn) list(ctx context.Context, surface wire.Surface) ([]wire.JSON, err
 	items := []wire.JSON{}
 	seen := map[string]bool{}
 	var params wire.JSON
+	bytes := 0
+	mostBytes := max(mostListBytes, c.session.options.MaxFrameBytes)
 	c.mu.Lock()
 	changesBefore := c.listChanges[surface]
 	c.mu.Unlock()
@@ -113,7 +119,16 @@ func (c *conn) list(ctx context.Context, surface wire.Surface) ([]wire.JSON, err
 		if list := page.Get(surface.Field); !list.IsArray() && list != wire.Null {
 			return nil, fault.New(fault.Protocol, "the result of %s has no %q array: %s", surface.Method, surface.Field, wire.Clip(string(page), 200))
 		}
-		items = slices.AppendSeq(items, page.Get(surface.Field).Elements())
+		bytes += len(page)
+		if bytes > mostBytes {
+			return nil, fault.New(fault.TooLarge, "the pages of %s come to more than %d bytes, which is the limit; raise it with --max-frame-bytes", surface.Method, mostBytes)
+		}
+		for item := range page.Get(surface.Field).Elements() {
+			if len(items) == mostItems {
+				return nil, fault.New(fault.TooLarge, "%s has more than %d items, which is the limit", surface.Method, mostItems)
+			}
+			items = append(items, item)
+		}
 		cursor := page.Get("nextCursor")
 		// Only the stateless era makes "" a cursor; before it, servers meant "no more".
 		if !cursor.Present() || cursor == `""` && !c.modern() {
@@ -128,7 +143,8 @@ func (c *conn) list(ctx context.Context, surface wire.Surface) ([]wire.JSON, err
 		if seen[string(cursor)] {
 			return nil, fault.New(fault.Protocol, "%s goes round in a loop: the server gave the cursor %s twice", surface.Method, wire.Clip(string(cursor), 80))
 		}
-		seen[string(cursor)], params = true, wire.EmptyObject.With("cursor", cursor)
+		seen[string(cursor)] = true
+		params = wire.EmptyObject.With("cursor", cursor)
 	}
 	return nil, fault.New(fault.Protocol, "%s has more than %d pages, which is the limit", surface.Method, mostPages)
 }

@@ -10,11 +10,12 @@ import (
 
 	"mcpg/target"
 	"mcpg/target/base/fault"
+	"mcpg/target/log/calls"
 	"mcpg/target/wire"
 )
 
-// mostRubbish is how many unreadable frames in a row are taken for a flood.
-const mostRubbish = 100_000
+// mostUnreadable is how many unreadable frames in a row are taken for a flood.
+const mostUnreadable = 100_000
 
 // conn is one connection: it reads the target's frames, and routes each
 // message to whoever waits for it.
@@ -31,19 +32,27 @@ type conn struct {
 
 	mu            sync.Mutex
 	server        wire.ServerInfo
-	generation    int                      // counts handshakes
-	waiting       map[string]chan<- answer // by request id
-	operations    map[string]*operation    // by progress token
+	generation    int                    // counts handshakes
+	waiting       map[string]*waiter     // by request id
+	pending       calls.Pending[*waiter] // those of them that the target has sent
+	operations    map[string]*operation  // by progress token
 	questions     map[string]context.CancelFunc
-	asking        int       // questions that are with a person
-	askedUntil    time.Time // when a person last answered one
-	rubbish       int       // unreadable frames in a row
-	lastRubbish   string
-	warned        bool
-	missing       chan struct{} // closed and replaced at each HTTP 404, which may be the end of the session
+	asking        int           // questions that are with a person
+	askedUntil    time.Time     // when a person last answered one
+	unreadable    int           // unreadable frames in a row
+	lastUnusable  string        // describes the last frame that was of no use, as a clue after a timeout
+	warned        bool          // of an unreadable frame
+	notFound      chan struct{} // closed and replaced at each HTTP 404, which may be the end of the session
 	catalog       map[wire.Surface][]wire.JSON
 	listChanges   map[wire.Surface]int // announced so far
 	subscriptions map[string]context.CancelFunc
+}
+
+// waiter is a caller that waits for the answer to its request.
+type waiter struct {
+	id       string
+	answered chan answer
+	sent     *calls.Request[*waiter] // nil until the request has crossed
 }
 
 type answer struct {
@@ -53,8 +62,8 @@ type answer struct {
 
 func newConn(session *Session, to target.Target, label string) *conn {
 	c := &conn{
-		session: session, target: to, label: label, drained: make(chan struct{}), missing: make(chan struct{}),
-		waiting: map[string]chan<- answer{}, operations: map[string]*operation{}, questions: map[string]context.CancelFunc{},
+		session: session, target: to, label: label, drained: make(chan struct{}), notFound: make(chan struct{}),
+		waiting: map[string]*waiter{}, operations: map[string]*operation{}, questions: map[string]context.CancelFunc{},
 		catalog: map[wire.Surface][]wire.JSON{}, listChanges: map[wire.Surface]int{}, subscriptions: map[string]context.CancelFunc{},
 	}
 	c.life, c.end = context.WithCancelCause(context.Background())
@@ -94,9 +103,12 @@ func (c *conn) pump() {
 		}
 		if frame.HTTP != nil && frame.HTTP.Status == http.StatusNotFound {
 			c.mu.Lock()
-			close(c.missing)
-			c.missing = make(chan struct{})
+			close(c.notFound)
+			c.notFound = make(chan struct{})
 			c.mu.Unlock()
+		}
+		if frame.Direction == wire.Sent {
+			c.noteSent(frame)
 		}
 		// The sender of a request hears of an HTTP failure from Send.
 		if frame.Direction == wire.Received && !frame.Failed() {
@@ -107,52 +119,83 @@ func (c *conn) pump() {
 	}
 }
 
+// noteSent makes a request that has crossed pending. Only its frame tells which HTTP exchange carries it.
+func (c *conn) noteSent(frame wire.Frame) {
+	messages := frame.Messages()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, message := range messages {
+		w := c.waiting[wire.IDKey(message.ID)]
+		if w == nil || message.Kind != wire.Request {
+			continue
+		}
+		if w.sent != nil { // it is sent again, as after a redirect
+			c.pending.Remove(w.sent)
+		}
+		w.sent = c.pending.Add(&frame, message.Method, w.id, w)
+	}
+}
+
+// await registers a waiter for the answer to the request with an id, until stop is called.
+func (c *conn) await(id wire.JSON) (answered <-chan answer, stop func()) {
+	w := &waiter{id: wire.IDKey(id), answered: make(chan answer, 1)}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.waiting[w.id] = w
+	return w.answered, func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.removeWaiter(w)
+	}
+}
+
+// removeWaiter is called with c.mu held.
+func (c *conn) removeWaiter(w *waiter) {
+	delete(c.waiting, w.id)
+	if w.sent != nil {
+		c.pending.Remove(w.sent)
+	}
+}
+
 func (c *conn) route(frame wire.Frame, message wire.Message) {
 	if message.Kind == wire.Malformed {
 		c.routeMalformed(frame, message)
 		return
 	}
 	c.mu.Lock()
-	c.rubbish = 0
+	c.unreadable = 0
 	c.mu.Unlock()
 	switch {
 	case message.Kind == wire.Request:
-		c.beAsked(message)
+		c.answerRequest(message)
 	case message.Kind == wire.Notification:
-		c.notified(message)
+		c.notified(frame, message)
 	case message.Error != "":
-		c.deliver(message.ID, answer{err: func(string) error {
+		c.deliver(frame, message.ID, answer{err: func(string) error {
 			return fault.New(fault.JSONRPC, "%w", wire.ParseError(message.Error))
 		}})
 	default:
-		c.deliver(message.ID, answer{result: message.Result})
+		c.deliver(frame, message.ID, answer{result: message.Result})
 	}
 }
 
 // deliver hands an answer to its request, and reports whether one was waiting.
-// An answer without an id can only be meant for a request that is alone.
-func (c *conn) deliver(id wire.JSON, reply answer) bool {
+func (c *conn) deliver(frame wire.Frame, id wire.JSON, reply answer) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	key := wire.IDKey(id)
-	if !id.Present() && len(c.waiting) == 1 {
-		for key = range c.waiting {
-			break
-		}
+	request := c.pending.Answered(&frame, wire.IDKey(id))
+	if request == nil {
+		c.lastUnusable = "a response with id " + string(id) + ", which no request has"
+		return false
 	}
-	waiter, ok := c.waiting[key]
-	if ok {
-		delete(c.waiting, key)
-		waiter <- reply
-	} else {
-		c.lastRubbish = "a response with id " + string(id) + ", which no request has"
-	}
-	return ok
+	c.removeWaiter(request.Value)
+	request.Value.answered <- reply
+	return true
 }
 
 func (c *conn) routeMalformed(frame wire.Frame, message wire.Message) {
 	unreadable := answer{err: func(method string) error { return frame.Unreadable(message, method) }}
-	if (message.ID != "" || frame.Truncated) && c.deliver(message.ID, unreadable) {
+	if (message.ID != "" || frame.Truncated) && c.deliver(frame, message.ID, unreadable) {
 		return
 	}
 	if frame.Truncated {
@@ -161,13 +204,14 @@ func (c *conn) routeMalformed(frame wire.Frame, message wire.Message) {
 	}
 	quoted := string(wire.Quote(wire.Clip(frame.Body, 120)))
 	c.mu.Lock()
-	c.rubbish++
+	c.unreadable++
 	blank := strings.TrimSpace(frame.Body) == ""
 	if !blank {
-		c.lastRubbish = "text that is not JSON-RPC, such as " + quoted
+		c.lastUnusable = "text that is not JSON-RPC, such as " + quoted
 	}
 	// A whole HTTP body that is no answer is quoted by its request's error.
-	flood, first := c.rubbish >= mostRubbish, !c.warned && !blank && frame.Channel != wire.HTTPResponse
+	first := !c.warned && !blank && frame.Channel != wire.HTTPResponse
+	flood := c.unreadable >= mostUnreadable
 	c.warned = c.warned || first
 	c.mu.Unlock()
 	if first && frame.Channel == wire.HTTPEvent {
@@ -176,11 +220,11 @@ func (c *conn) routeMalformed(frame wire.Frame, message wire.Message) {
 		c.session.warn("skipped output that is not JSON-RPC (a server's logs belong on stderr): %s", quoted)
 	}
 	if flood {
-		c.end(fault.New(fault.Protocol, "the server sent %d frames in a row that are not JSON-RPC, such as %s; check that it is an MCP server", mostRubbish, quoted))
+		c.end(fault.New(fault.Protocol, "the server sent %d frames in a row that are not JSON-RPC, such as %s; check that it is an MCP server", mostUnreadable, quoted))
 	}
 }
 
-func (c *conn) notified(message wire.Message) {
+func (c *conn) notified(frame wire.Frame, message wire.Message) {
 	switch message.Method {
 	case "notifications/progress":
 		if op := c.operation(message.Params.Get("progressToken")); op != nil {
@@ -194,7 +238,7 @@ func (c *conn) notified(message wire.Message) {
 			op.acknowledged(message.Params.Get("notifications"))
 		}
 	case "notifications/cancelled":
-		c.withdrawn(message.Params.Get("requestId"))
+		c.withdrawn(frame, message.Params.Get("requestId"))
 	default:
 		for _, surface := range wire.Surfaces {
 			if surface.ChangedBy(message.Method) {
@@ -209,9 +253,9 @@ func (c *conn) notified(message wire.Message) {
 
 // withdrawn handles the server's cancellation: of its own question, or in the
 // stateless era, where it asks none, of a subscription.
-func (c *conn) withdrawn(id wire.JSON) {
+func (c *conn) withdrawn(frame wire.Frame, id wire.JSON) {
 	if op := c.operation(id); c.modern() && op != nil && op.acknowledged != nil {
-		c.deliver(id, answer{result: wire.EmptyObject})
+		c.deliver(frame, id, answer{result: wire.EmptyObject})
 		return
 	}
 	c.mu.Lock()

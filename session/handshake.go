@@ -14,13 +14,15 @@ import (
 	"mcpg/target/wire"
 )
 
-// silence is how long server/discover may go unanswered before initialize is tried beside it.
-const silence = 1500 * time.Millisecond
+// discoverWait is how long server/discover may go unanswered before initialize is tried beside it.
+const discoverWait = 1500 * time.Millisecond
 
 // ClientInfo is how this program introduces itself.
 func ClientInfo() wire.JSON {
 	return wire.EmptyObject.With("name", wire.Quote(clientName)).With("version", wire.Quote(version.Name()))
 }
+
+func userAgent() string { return clientName + "/" + version.Name() }
 
 // establish returns a connection that has shaken hands.
 func (s *Session) establish(ctx context.Context) (*conn, error) {
@@ -32,21 +34,23 @@ func (s *Session) establish(ctx context.Context) (*conn, error) {
 	past, knowsPast := c.target.(target.Historian)
 	switch {
 	case pinned:
-		err = c.shake(ctx, s.spec.ProtocolVersion)
+		err = c.handshakeIn(ctx, s.spec.ProtocolVersion)
 	case knowsPast:
 		var version string
-		if version, err = past.Version(ctx); err == nil {
-			err = c.shake(ctx, version)
+		version, err = past.Version(ctx)
+		if err == nil {
+			err = c.handshakeIn(ctx, version)
 		}
 	default:
 		err = c.detect(ctx)
 		// Some servers of the older era exit on a method that they do not know.
 		if _, died := errors.AsType[*stdio.Death](err); died {
 			c.close()
-			if c, err = s.dial(); err != nil {
+			c, err = s.dial()
+			if err != nil {
 				return nil, err
 			}
-			err = c.greet(ctx, wire.LatestLegacy, false)
+			err = c.legacyHandshake(ctx, wire.LatestLegacy, false)
 		}
 	}
 	if err != nil {
@@ -56,16 +60,16 @@ func (s *Session) establish(ctx context.Context) (*conn, error) {
 	return c, nil
 }
 
-// shake does the handshake of one revision, and accepts no other.
-func (c *conn) shake(ctx context.Context, version string) error {
+// handshakeIn does the handshake of one revision, and accepts no other.
+func (c *conn) handshakeIn(ctx context.Context, version string) error {
 	if !wire.IsModern(version) {
-		return c.greet(ctx, version, true)
+		return c.legacyHandshake(ctx, version, true)
 	}
 	info, err := c.discover(ctx, version)
 	if notModern(err) {
 		err = fault.New(fault.Protocol, "the server does not speak %s, so try --protocol-version auto: %w", version, err)
 	}
-	return c.settle(ctx, greeting{info, err})
+	return c.finishHandshake(ctx, handshakeReply{info, err})
 }
 
 // olderOnly is a server's word that it supports only revisions of the older era.
@@ -84,7 +88,7 @@ func notModern(err error) bool {
 	return fault.Is(err, fault.JSONRPC) || fault.Is(err, fault.HTTP) || fault.Is(err, fault.Protocol)
 }
 
-type greeting struct {
+type handshakeReply struct {
 	info wire.ServerInfo
 	err  error
 }
@@ -95,10 +99,10 @@ type greeting struct {
 func (c *conn) detect(ctx context.Context) error {
 	probing, stop := context.WithCancel(ctx)
 	defer stop()
-	probe := make(chan greeting, 1)
+	probe := make(chan handshakeReply, 1)
 	go func() {
 		info, err := c.discover(probing, wire.Modern)
-		probe <- greeting{info, err}
+		probe <- handshakeReply{info, err}
 	}()
 
 	version := wire.LatestLegacy
@@ -107,22 +111,23 @@ func (c *conn) detect(ctx context.Context) error {
 		// A server that drops the connection on the probe gets the older handshake too.
 		dropped := c.overHTTP() && fault.Is(reply.err, fault.Unreachable)
 		if !notModern(reply.err) && !dropped || c.life.Err() != nil {
-			return c.settle(ctx, reply)
+			return c.finishHandshake(ctx, reply)
 		}
 		if older, ok := errors.AsType[*olderOnly](reply.err); ok {
-			if version = newestShared(older.supported); version == "" {
+			version = newestShared(older.supported)
+			if version == "" {
 				return fault.New(fault.Protocol, "the server and mcpg share no protocol version: %w", older)
 			}
 		}
-		return c.greet(ctx, version, false)
-	case <-time.After(min(silence, c.session.Timeout()/2)):
+		return c.legacyHandshake(ctx, version, false)
+	case <-time.After(min(discoverWait, c.session.Timeout()/2)):
 	}
 
 	info, err := c.initialize(ctx, version, false)
 	// A server that speaks both eras answers both, in either order.
 	wait := 100 * time.Millisecond
 	if notModern(err) || wire.RPCCode(err) == wire.CodeUnsupportedVersion {
-		wait = silence
+		wait = discoverWait
 	}
 	select {
 	case reply := <-probe:
@@ -131,7 +136,7 @@ func (c *conn) detect(ctx context.Context) error {
 		}
 	case <-time.After(wait):
 	}
-	return c.settle(ctx, greeting{info, err})
+	return c.finishHandshake(ctx, handshakeReply{info, err})
 }
 
 func newestShared(supported []string) string {
@@ -195,14 +200,14 @@ func (c *conn) initialize(ctx context.Context, version string, insist bool) (wir
 	return info, err
 }
 
-// greet does the older era's handshake.
-func (c *conn) greet(ctx context.Context, version string, insist bool) error {
+// legacyHandshake does the older era's handshake.
+func (c *conn) legacyHandshake(ctx context.Context, version string, insist bool) error {
 	info, err := c.initialize(ctx, version, insist)
-	return c.settle(ctx, greeting{info, err})
+	return c.finishHandshake(ctx, handshakeReply{info, err})
 }
 
-// settle finishes a handshake that went well.
-func (c *conn) settle(ctx context.Context, reply greeting) error {
+// finishHandshake keeps what the server said of itself and tells it to begin, unless its reply is an error.
+func (c *conn) finishHandshake(ctx context.Context, reply handshakeReply) error {
 	if reply.err != nil {
 		return reply.err
 	}
@@ -217,7 +222,7 @@ func (c *conn) settle(ctx context.Context, reply greeting) error {
 	}
 	// A recording's logs are what they are, and asking would repeat those that came with the answer.
 	if level := c.session.options.LogLevel; level != "" && c.session.tape == nil && reply.info.Capabilities.Get("logging") != "" {
-		brief, stop := context.WithTimeout(ctx, silence)
+		brief, stop := context.WithTimeout(ctx, discoverWait)
 		defer stop()
 		// Logs are an extra: a server that refuses them is still worth talking to.
 		_, _ = c.roundTrip(brief, &operation{}, c.nextID(), "logging/setLevel", wire.EmptyObject.With("level", wire.Quote(level)))
@@ -235,7 +240,7 @@ func (c *conn) renew(ctx context.Context, expired int) error {
 	if !stale {
 		return nil
 	}
-	err := c.greet(ctx, version, false)
+	err := c.legacyHandshake(ctx, version, false)
 	if err == nil {
 		c.mu.Lock()
 		c.generation++

@@ -10,7 +10,6 @@ import (
 
 	"mcpg/target"
 	"mcpg/target/base/fault"
-	"mcpg/target/base/version"
 	"mcpg/target/oauth"
 	"mcpg/target/wire"
 )
@@ -32,7 +31,7 @@ func (s *Session) openAccount() {
 	}
 	s.access.asked = map[string]bool{}
 	s.access.account = oauth.NewAccount(oauth.Config{
-		Endpoint: endpoint, UserAgent: clientName + "/" + version.Name(), Timeout: s.Timeout(), Learn: s.redactor.Learn, Warn: s.warn,
+		Endpoint: endpoint, UserAgent: userAgent(), Timeout: s.Timeout(), Learn: s.redactor.Learn, Warn: s.warn,
 	})
 	if endpoint.Headers.Get("Authorization") == "" && endpoint.URL.User == nil {
 		s.spec.Auth = s.access.account
@@ -60,7 +59,8 @@ func (s *Session) Login(ctx context.Context, request oauth.Request) (oauth.Summa
 	challenge := s.access.account.Unmet()
 	if challenge.Status == 0 {
 		var err error
-		if challenge, err = s.knock(ctx); noAnswer(err) {
+		challenge, err = s.tryWithoutCredential(ctx)
+		if noAnswer(err) {
 			return oauth.Summary{}, err
 		}
 	}

@@ -38,7 +38,8 @@ func (s *Session) Lookup(ctx context.Context, surface wire.Surface, name string)
 func define(surface wire.Surface, items []wire.JSON, name string) Definition {
 	names := make([]string, len(items))
 	for i, item := range items {
-		if names[i] = item.Get(surface.Key).Str(); names[i] == name {
+		names[i] = item.Get(surface.Key).Str()
+		if names[i] == name {
 			return Definition{Item: item}
 		}
 	}
@@ -95,10 +96,13 @@ func (s *Session) callTool(ctx context.Context, call Invocation) (wire.JSON, err
 	if err != nil {
 		return "", err
 	}
-	op, params, tool := &operation{onProgress: call.OnProgress}, call.params(), call.Definition.Item
+	op := &operation{onProgress: call.OnProgress}
+	params := call.params()
+	tool := call.Definition.Item
 	switch {
 	case c.modern() && c.overHTTP():
-		if op.headers, err = schema.ParamHeaders(tool.Get("inputSchema"), call.Arguments); err != nil {
+		op.headers, err = schema.ParamHeaders(tool.Get("inputSchema"), call.Arguments)
+		if err != nil {
 			return "", fault.New(fault.Protocol, "HTTP clients must not call %s, though the send verb will: %w", call.Name, err)
 		}
 	case !c.modern() && tool.Get("execution", "taskSupport").Str() == "required":
@@ -146,7 +150,8 @@ func (s *Session) perform(ctx context.Context, method string, params wire.JSON, 
 // ref is prompt:NAME or resource:TEMPLATE; others holds the arguments already chosen, if any.
 func CompletionParams(ref, argument, value string, others wire.JSON) (wire.JSON, error) {
 	var reference wire.JSON
-	switch kind, name, _ := strings.Cut(ref, ":"); {
+	kind, name, _ := strings.Cut(ref, ":")
+	switch {
 	case kind == "prompt" && name != "":
 		reference = wire.JSON(`{"type":"ref/prompt"}`).With("name", wire.Quote(name))
 	case kind == "resource" && name != "":

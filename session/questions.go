@@ -124,7 +124,8 @@ func (c *conn) answer(ctx context.Context, question wire.Question) (wire.JSON, e
 		}
 		return result, nil
 	}
-	if result, err := c.askPerson(ctx, question); !errors.Is(err, ErrNobodyToAsk) {
+	result, err := c.askPerson(ctx, question)
+	if !errors.Is(err, ErrNobodyToAsk) {
 		return result, err
 	}
 	switch question.Method {
@@ -152,21 +153,23 @@ func (c *conn) askPerson(ctx context.Context, question wire.Question) (wire.JSON
 	result, err := ask(ctx, question)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.asking--; !errors.Is(err, ErrNobodyToAsk) {
+	c.asking--
+	if !errors.Is(err, ErrNobodyToAsk) {
 		c.askedUntil = time.Now()
 	}
 	return result, err
 }
 
-// beAsked answers a server's request, off the reading goroutine.
-func (c *conn) beAsked(request wire.Message) {
+// answerRequest answers a server's request, off the reading goroutine.
+func (c *conn) answerRequest(request wire.Message) {
 	const mostOpen = 1000
 	ctx, cancel := context.WithCancel(c.life)
 	key := wire.IDKey(request.ID)
 	c.mu.Lock()
 	c.questions[key] = cancel
 	c.mu.Unlock()
-	if c.answering.Add(1) > mostOpen {
+	open := c.answering.Add(1)
+	if open > mostOpen {
 		c.end(fault.New(fault.Protocol, "the server has over %d requests open at once, the last being %s", mostOpen, request.Method))
 	}
 	go func() {
@@ -186,7 +189,9 @@ func (c *conn) beAsked(request wire.Message) {
 			c.session.warn("%v", err)
 			reply = wire.NewError(request.ID, &wire.RPCError{Code: wire.CodeInternalError, Message: err.Error()})
 		}
-		if err := c.post(ctx, "the answer to "+request.Method, reply); err != nil && !fault.Is(err, fault.Unreachable) && ctx.Err() == nil && !errors.Is(err, wire.ErrClosed) {
+		err = c.post(ctx, "the answer to "+request.Method, reply)
+		connectionEnded := fault.Is(err, fault.Unreachable) || errors.Is(err, wire.ErrClosed) || ctx.Err() != nil
+		if err != nil && !connectionEnded {
 			c.session.warn("the answer to %s was not delivered: %v", request.Method, err)
 		}
 	}()

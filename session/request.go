@@ -34,7 +34,8 @@ func (c *conn) nextID() wire.JSON { return wire.JSON(strconv.FormatInt(c.session
 
 // begin registers an operation under a token of its own, until finish is called.
 func (c *conn) begin(op *operation) (finish func()) {
-	op.token, op.alive = c.nextID(), make(chan struct{}, 1)
+	op.token = c.nextID()
+	op.alive = make(chan struct{}, 1)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.operations[wire.IDKey(op.token)] = op
@@ -70,9 +71,10 @@ func (c *conn) request(ctx context.Context, op *operation, method string, params
 	params = c.session.Envelop(version, params)
 	result, err := signingIn(ctx, c.session, func() (wire.JSON, error) { return c.roundTrip(ctx, op, c.nextID(), method, params) })
 	if errors.Is(err, remote.ErrSessionExpired) {
-		if err = c.renew(ctx, generation); err == nil {
-			return c.roundTrip(ctx, op, c.nextID(), method, params)
+		if err := c.renew(ctx, generation); err != nil {
+			return "", err
 		}
+		return c.roundTrip(ctx, op, c.nextID(), method, params)
 	}
 	return result, err
 }
@@ -96,15 +98,8 @@ func (s *Session) Envelop(version string, params wire.JSON) wire.JSON {
 
 // roundTrip sends one request as it is, and waits for its answer.
 func (c *conn) roundTrip(ctx context.Context, op *operation, id wire.JSON, method string, params wire.JSON) (wire.JSON, error) {
-	answered := make(chan answer, 1)
-	c.mu.Lock()
-	c.waiting[wire.IDKey(id)] = answered
-	c.mu.Unlock()
-	defer func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		delete(c.waiting, wire.IDKey(id))
-	}()
+	answered, stopWaiting := c.await(id)
+	defer stopWaiting()
 
 	// The stream outlives ctx for a moment: the older era wants the cancellation first.
 	stream, hangUp := context.WithCancel(context.WithoutCancel(ctx))
@@ -119,14 +114,18 @@ func (c *conn) roundTrip(ctx context.Context, op *operation, id wire.JSON, metho
 
 	timer := time.NewTimer(c.session.Timeout())
 	defer timer.Stop()
-	expiry, endless, sending := timer.C, op.endless, sent
+	// Each of these is set to nil once it no longer matters.
+	expiry := timer.C
+	endless := op.endless
+	sending := sent
 	for {
 		var failure error
 		select {
 		case reply := <-answered:
-			return reply.open(method)
+			return reply.unwrap(method)
 		case <-sending:
-			failure, sending = sendErr, nil
+			failure = sendErr
+			sending = nil
 		case <-c.life.Done():
 			failure = context.Cause(c.life)
 		case <-op.alive:
@@ -134,7 +133,7 @@ func (c *conn) roundTrip(ctx context.Context, op *operation, id wire.JSON, metho
 		case <-endless:
 			expiry, endless = nil, nil
 		case <-expiry:
-			if more := c.patience(); more > 0 {
+			if more := c.timeForPerson(); more > 0 {
 				timer.Reset(more)
 				continue
 			}
@@ -152,7 +151,7 @@ func (c *conn) roundTrip(ctx context.Context, op *operation, id wire.JSON, metho
 		select {
 		case reply := <-answered: // a server may answer and exit at once
 			if ctx.Err() == nil && !fault.Is(failure, fault.Timeout) {
-				return reply.open(method)
+				return reply.unwrap(method)
 			}
 		default:
 		}
@@ -160,15 +159,15 @@ func (c *conn) roundTrip(ctx context.Context, op *operation, id wire.JSON, metho
 	}
 }
 
-func (a answer) open(method string) (wire.JSON, error) {
+func (a answer) unwrap(method string) (wire.JSON, error) {
 	if a.err != nil {
 		return "", a.err(method)
 	}
 	return a.result, nil
 }
 
-// patience is how much longer to wait because a person is, or just was, answering a question.
-func (c *conn) patience() time.Duration {
+// timeForPerson is how much longer to wait because a person is, or just was, answering a question.
+func (c *conn) timeForPerson() time.Duration {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.asking > 0 {
@@ -179,7 +178,7 @@ func (c *conn) patience() time.Duration {
 
 func (c *conn) timedOut(method string) error {
 	c.mu.Lock()
-	clues := c.lastRubbish
+	clues := c.lastUnusable
 	c.mu.Unlock()
 	if clues != "" {
 		clues = "\nit did send " + clues

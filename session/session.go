@@ -17,7 +17,6 @@ import (
 	"mcpg/target"
 	"mcpg/target/base/change"
 	"mcpg/target/base/fault"
-	"mcpg/target/base/version"
 	"mcpg/target/log/recording"
 	"mcpg/target/replay"
 	"mcpg/target/wire"
@@ -244,15 +243,15 @@ func (s *Session) connect(ctx context.Context) error {
 		return err
 	}
 	s.setStatus(Status{State: Ready, Info: c.info(), Connection: int(s.connections.Load())}, c)
-	go s.mourn(c)
+	go s.failWhenLost(c)
 	if s.options.Browse {
 		c.listenForChanges()
 	}
 	return nil
 }
 
-// mourn marks the session Failed if its connection ends by itself.
-func (s *Session) mourn(c *conn) {
+// failWhenLost marks the session Failed if its connection ends by itself.
+func (s *Session) failWhenLost(c *conn) {
 	<-c.life.Done()
 	_ = c.target.Close() // it has failed already
 	s.mu.Lock()
@@ -271,18 +270,23 @@ func (s *Session) dial() (*conn, error) {
 	if err := s.spec.Validate(); err != nil {
 		return nil, err
 	}
-	var to target.Target
-	var err error
-	if s.tape != nil {
-		to = replay.NewTarget(s.tape)
-	} else if to, err = target.Dial(s.spec, clientName+"/"+version.Name(), s.options.MaxFrameBytes); err != nil {
+	to, err := s.openTarget()
+	if err != nil {
 		return nil, err
 	}
 	label := ""
-	if n := s.connections.Add(1); n > 1 {
+	n := s.connections.Add(1)
+	if n > 1 {
 		label = strconv.FormatInt(n, 10)
 	}
 	return newConn(s, to, label), nil
+}
+
+func (s *Session) openTarget() (target.Target, error) {
+	if s.tape != nil {
+		return replay.NewTarget(s.tape), nil
+	}
+	return target.Dial(s.spec, userAgent(), s.options.MaxFrameBytes)
 }
 
 // ready returns the connection, waiting for one that is being made.
@@ -330,7 +334,8 @@ func (s *Session) Close() error {
 	s.Disconnect()
 	var err error
 	if s.writer != nil {
-		if err = s.writer.Close(nil); err != nil {
+		err = s.writer.Close(nil)
+		if err != nil {
 			err = fmt.Errorf("the recording %s is incomplete: %w", s.options.Record, fault.Cause(err))
 		}
 	}

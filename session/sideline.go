@@ -6,7 +6,6 @@ import (
 	"strconv"
 
 	"mcpg/target"
-	"mcpg/target/base/version"
 	"mcpg/target/log/recording"
 	"mcpg/target/wire"
 )
@@ -25,7 +24,7 @@ func (s *Session) Live() bool { return s.tape == nil }
 
 // Sideline dials a live target again, with the same credentials. No handshake is made.
 func (s *Session) Sideline() (*Sideline, error) {
-	to, err := target.Dial(s.spec, clientName+"/"+version.Name(), s.options.MaxFrameBytes)
+	to, err := target.Dial(s.spec, userAgent(), s.options.MaxFrameBytes)
 	if err != nil {
 		return nil, s.explain(err)
 	}

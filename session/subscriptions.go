@@ -120,7 +120,7 @@ func (c *conn) listen(ctx context.Context, wanted interest, started func()) erro
 		return c.listenStateless(ctx, wanted, sync.OnceFunc(started))
 	}
 	c.mu.Lock()
-	generation, missing := c.generation, c.missing
+	generation, notFound := c.generation, c.notFound
 	c.mu.Unlock()
 	for _, uri := range wanted.URIs {
 		params := wire.EmptyObject.With("uri", wire.Quote(uri))
@@ -136,19 +136,19 @@ func (c *conn) listen(ctx context.Context, wanted interest, started func()) erro
 		}()
 	}
 	started()
-	return c.outlastSessions(ctx, wanted.URIs, generation, missing)
+	return c.resubscribeOnRenewal(ctx, wanted.URIs, generation, notFound)
 }
 
-// outlastSessions keeps subscriptions of the older era, which end with their
+// resubscribeOnRenewal keeps subscriptions of the older era, which end with their
 // HTTP session. A listener sends nothing, so it would not notice by itself.
-func (c *conn) outlastSessions(ctx context.Context, uris []string, subscribed int, missing <-chan struct{}) error {
+func (c *conn) resubscribeOnRenewal(ctx context.Context, uris []string, subscribed int, notFound <-chan struct{}) error {
 	for {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-c.life.Done():
 			return context.Cause(c.life)
-		case <-missing:
+		case <-notFound:
 		}
 		// Any request renews a session that has expired.
 		if _, err := c.request(ctx, &operation{}, "ping", ""); err != nil && !fault.Is(err, fault.JSONRPC) {
@@ -156,7 +156,7 @@ func (c *conn) outlastSessions(ctx context.Context, uris []string, subscribed in
 		}
 		c.mu.Lock()
 		renewed := c.generation != subscribed
-		subscribed, missing = c.generation, c.missing
+		subscribed, notFound = c.generation, c.notFound
 		c.mu.Unlock()
 		if !renewed {
 			continue

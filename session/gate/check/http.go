@@ -18,7 +18,8 @@ type exchange struct {
 	revision string
 	session  slot
 	requests []*request
-	oneWay   bool // it holds only notifications or responses
+	open     openSet // those of them that are unanswered
+	oneWay   bool    // it holds only notifications or responses
 	resumes  bool
 	metadata bool // it is the probe for resource metadata
 	ended    bool // its session had been ended when it was sent

@@ -8,11 +8,12 @@ import (
 	"strings"
 	"time"
 
+	"mcpg/target/log/calls"
 	"mcpg/target/wire"
 )
 
-// judge reads a log once, in order. It pairs messages by itself, since the
-// table of calls forgives just what is to be found here, and leaves out probes.
+// judge reads a log once, in order. It shares the rules of pairing but not the
+// table of calls, which forgives just what is to be found here, and leaves out probes.
 // It keeps what is unanswered, and of the rest only small facts.
 type judge struct {
 	ledger     ledger
@@ -24,7 +25,8 @@ type judge struct {
 	exchange *exchange  // that the frame is part of, if any
 	revision string     // that the message being judged is held to
 
-	pending    map[slot][]*request
+	pending    calls.Pending[*request]
+	unanswered map[string]*openSet // by its label
 	tokens     map[slot]*request
 	tasks      map[string]*request
 	handshakes map[string]*handshake // by connection
@@ -42,28 +44,6 @@ type judge struct {
 	versions   map[string]bool     // that initialize has answered with
 	web        webFacts
 }
-
-// slot is the scope of a request id or a progress token.
-type slot struct{ conn, id string }
-
-// request is a request of the client's that is still open.
-type request struct {
-	wire.Message
-	slot, token slot
-	sent        *Excerpt
-	at          time.Time
-	revision    string
-	probe       string // its name, if it is one
-	exchange    *exchange
-	batched     bool
-	done        bool
-
-	cancelledAt  time.Time
-	progress     wire.JSON
-	acknowledged bool
-}
-
-func (r *request) meta(key string) wire.JSON { return r.Params.Get("_meta", key) }
 
 // handshake is the state of one session of the older era.
 type handshake struct {
@@ -91,7 +71,7 @@ func (f *fingerprints) repeats(fingerprint uint64) bool {
 
 func newJudge(negotiated string) *judge {
 	return &judge{
-		negotiated: negotiated, pending: map[slot][]*request{}, tokens: map[slot]*request{}, tasks: map[string]*request{},
+		negotiated: negotiated, unanswered: map[string]*openSet{}, tokens: map[slot]*request{}, tasks: map[string]*request{},
 		handshakes: map[string]*handshake{}, latest: &handshake{}, exchanges: map[int64]*exchange{}, unreadable: map[string]int{},
 		tools: map[string]wire.JSON{}, paging: map[string]*listing{}, listed: map[string]*listing{}, versions: map[string]bool{},
 		web: webFacts{ended: map[slot]bool{}, streams: map[uint64]int64{}},
@@ -186,10 +166,10 @@ func (j *judge) sent(messages []wire.Message) {
 	for _, m := range messages {
 		switch {
 		case m.Kind == wire.Request:
-			j.open(m).batched = batched
+			j.open(m, batched)
 		case m.Kind == wire.Malformed && m.Raw.Get("id").Present():
 			m.ID = m.Raw.Get("id")
-			j.open(m)
+			j.open(m, false)
 		case m.Kind == wire.Notification:
 			j.notifiedByClient(m)
 		}
@@ -198,94 +178,14 @@ func (j *judge) sent(messages []wire.Message) {
 
 func isBatch(body string) bool { return strings.HasPrefix(strings.TrimSpace(body), "[") }
 
-func (j *judge) open(m wire.Message) *request {
-	const longest = 4096
-	if len(m.Raw) > longest { // copies, so that the frame can be freed
-		m.Params = m.Params.With("arguments", "")
-		m.ID, m.Method, m.Raw = wire.JSON(strings.Clone(string(m.ID))), strings.Clone(m.Method), ""
-	}
-	r := &request{
-		Message: m, slot: slot{j.frame.Conn, wire.IDKey(m.ID)}, sent: excerptOf(j.frame), at: j.frame.Time,
-		revision: j.revision, exchange: j.exchange,
-	}
-	if j.frame.Origin == wire.OriginProbe {
-		r.probe, _, _ = strings.Cut(m.ID.Str(), "#")
-	}
-	switch {
-	case m.Method == "initialize":
-		r.revision = min(j.negotiated, lastLegacy)
-		j.handshakes[j.frame.Conn] = &handshake{client: cmp.Or(m.Params.Get("capabilities"), wire.EmptyObject)}
-	case m.Method == "server/discover" && !wire.IsModern(j.negotiated):
-		// A client finds the era by asking, and an older server may refuse in any way.
-		r.revision = ""
-	case r.meta(wire.MetaVersion) != "":
-		r.revision = modern
-	}
-	j.pending[r.slot] = append(j.pending[r.slot], r)
-	if token := r.meta("progressToken"); token != "" {
-		r.token = slot{j.frame.Conn, wire.IDKey(token)}
-		j.tokens[r.token] = r
-	}
-	if x := j.exchange; x != nil {
-		x.requests, x.revision = append(x.requests, r), r.revision
-	}
-	return r
-}
-
-// requestFor returns the open request with an id, preferring one of the frame's own exchange.
-func (j *judge) requestFor(id wire.JSON) *request {
-	key := wire.IDKey(id)
-	if j.exchange != nil {
-		for _, r := range j.exchange.requests {
-			if !r.done && r.slot.id == key {
-				return r
-			}
-		}
-	}
-	if open := j.pending[slot{j.frame.Conn, key}]; len(open) > 0 {
-		return open[0]
-	}
-	return nil
-}
-
-// openRequests returns the requests that a message without an id could be about, oldest first.
-func (j *judge) openRequests() (open []*request) {
-	if x := j.exchange; x != nil && x.method == "POST" {
-		return slices.DeleteFunc(slices.Clone(x.requests), func(r *request) bool { return r.done })
-	}
-	for at, requests := range j.pending {
-		if at.conn == j.frame.Conn {
-			open = append(open, requests...)
-		}
-	}
-	slices.SortFunc(open, bySeq)
-	return open
-}
-
-func bySeq(a, b *request) int { return cmp.Compare(a.sent.Seq, b.sent.Seq) }
-
-func (j *judge) close(r *request) {
-	if r == nil || r.done {
-		return
-	}
-	r.done, j.lastAnswer = true, j.frame.Time
-	if j.pending[r.slot] = slices.DeleteFunc(j.pending[r.slot], func(other *request) bool { return other == r }); len(j.pending[r.slot]) == 0 {
-		delete(j.pending, r.slot)
-	}
-	j.endProgress(r)
-}
-
-func (j *judge) endProgress(r *request) {
-	if j.tokens[r.token] == r {
-		delete(j.tokens, r.token)
-	}
-}
-
 // finish judges what the log leaves open, and sums up.
 func (j *judge) finish(skip []string) Report {
 	end := j.frame.Time
 	j.blameStrays()
-	open := slices.Concat(slices.Collect(maps.Values(j.pending))...)
+	var open []*request
+	for _, conn := range j.unanswered {
+		open = slices.AppendSeq(open, maps.Keys(conn.all))
+	}
 	slices.SortFunc(open, bySeq)
 	for _, r := range open {
 		j.revision, j.frame = r.revision, wire.Frame{Seq: r.sent.Seq, Direction: wire.Sent, Body: r.sent.Body}

@@ -106,15 +106,14 @@ type stray struct {
 
 func (j *judge) anonymous(m wire.Message) {
 	open := j.openRequests()
-	excused := slices.DeleteFunc(slices.Clone(open), func(r *request) bool { return !r.batched && r.revision != "" && r.Problem == "" })
 	switch {
-	case m.Error != "" && (len(excused) > 0 || j.unreadable[j.frame.Conn] > 0):
+	case m.Error != "" && (len(open.refusable) > 0 || j.unreadable[j.frame.Conn] > 0):
 		j.unreadable[j.frame.Conn] = max(0, j.unreadable[j.frame.Conn]-1)
-		for _, r := range excused {
+		for _, r := range open.refusable.oldestFirst() {
 			j.answered(r, m)
 		}
 	case len(j.strays) < mostFindings:
-		j.strays = append(j.strays, stray{j.frame, j.revision, open})
+		j.strays = append(j.strays, stray{j.frame, j.revision, open.all.oldestFirst()})
 	}
 }
 

@@ -164,9 +164,7 @@ func (j *judge) notifiedStateless(m wire.Message) {
 }
 
 func (j *judge) logged(level string) {
-	wanted := slices.ContainsFunc(j.openRequests(), func(r *request) bool {
-		return r.Method != listen && r.meta(wire.MetaLogLevel) != ""
-	})
+	wanted := len(j.openRequests().logging) > 0
 	j.must(requestLogs, wanted, "a log message (%s) came for no request that gave a log level", level)
 }
 

@@ -29,6 +29,8 @@ type digested struct {
 	masked  bool
 	// settled is the outcome of a task whose result this response holds inline.
 	settled Outcome
+	// taskCancelled says that this response gives a task's status as cancelled.
+	taskCancelled bool
 }
 
 // NewDigest reads a frame.
@@ -47,7 +49,8 @@ func NewDigest(frame wire.Frame) Digest {
 		case wire.Response:
 			d.readResponse(message)
 		case wire.Malformed:
-			if d.outcome = ProtocolError; frame.Truncated && message.Method != "" {
+			d.outcome = ProtocolError
+			if frame.Truncated && message.Method != "" {
 				d.readCutRequest(message, frame.Body)
 			}
 		}
@@ -119,7 +122,9 @@ func (d *digested) readCutRequest(message wire.Message, start string) {
 		*d = digested{kind: wire.Notification}
 		return
 	}
-	d.kind, d.subject, d.key = wire.Request, wire.Subject(message.Method, message.Params), wire.Quote(start).Fingerprint()
+	d.kind = wire.Request
+	d.subject = wire.Subject(message.Method, message.Params)
+	d.key = wire.Quote(start).Fingerprint()
 }
 
 func (d *digested) readNotification(params wire.JSON) {
@@ -149,6 +154,8 @@ func (d *digested) readResponse(message wire.Message) {
 			}
 		case "resultType":
 			resultType = value.Str()
+		case "status":
+			d.taskCancelled = value == `"cancelled"`
 		case "protocolVersion":
 			d.version = value.Str()
 		case "requestState":
@@ -184,10 +191,12 @@ func (d *digested) readResponse(message wire.Message) {
 func Settlement(final Call, response wire.Message) (result, failure wire.JSON) {
 	polled := final.Method == "tasks/get" && final.Parent != 0 && response.Error == ""
 	if polled || final.Outcome != TaskStarted && response.Result.Get("resultType") == `"task"` {
-		if result = response.Result.Get("result"); result.IsObject() {
+		result = response.Result.Get("result")
+		if result.IsObject() {
 			return result, ""
 		}
-		if failure = response.Result.Get("error"); failure.Present() {
+		failure = response.Result.Get("error")
+		if failure.Present() {
 			return "", failure
 		}
 	}

@@ -15,7 +15,8 @@ func (t *Table) linkRetry(waiting map[retryKey][]ID, key retryKey, retry ID) ID 
 	if len(rounds) == 0 {
 		return 0
 	}
-	if waiting[key] = rounds[1:]; len(rounds) == 1 {
+	waiting[key] = rounds[1:]
+	if len(rounds) == 1 {
 		delete(waiting, key)
 	}
 	previous := &t.calls[rounds[0]-1]
@@ -27,10 +28,11 @@ func (t *Table) linkRetry(waiting map[retryKey][]ID, key retryKey, retry ID) ID 
 }
 
 // noteRefusal keeps a call that was turned away before it ran, for its client to send again.
-func (t *Table) noteRefusal(open *openCall, answer *wire.Frame) {
-	if call := t.Call(open.id); !call.FromServer && IsStepMethod(call.Method) && answer.Provisional() {
+func (t *Table) noteRefusal(open *Request[openCall], answer *wire.Frame) {
+	call := t.Call(open.Value.id)
+	if !call.FromServer && IsStepMethod(call.Method) && answer.Provisional() {
 		key := retryKey{client: open.client, key: call.Key}
-		t.refused[key] = append(t.refused[key], open.id)
+		t.refused[key] = append(t.refused[key], open.Value.id)
 	}
 }
 

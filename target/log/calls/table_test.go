@@ -36,6 +36,14 @@ func TestPairing(t *testing.T) {
 			<{"id":1,"result":{}}`, "a:cancelled@3"},
 		"no id, and two candidates": {`>[{"id":1,"method":"a"},{"id":2,"method":"b"}]
 			<{"id":null,"error":{}}`, "a:unanswered@0 b:unanswered@0"},
+		"a task that the client cancels": {`>{"id":1,"method":"a"}
+			<{"id":1,"result":{"resultType":"task","taskId":"t"}}
+			>{"id":2,"method":"tasks/cancel","params":{"taskId":"t"}}
+			<{"id":2,"result":{}}`, "a:cancelled@0 tasks/cancel:ok@4^1"},
+		"a task that the server cancels": {`>{"id":1,"method":"a"}
+			<{"id":1,"result":{"task":{"taskId":"t"}}}
+			>{"id":2,"method":"tasks/get","params":{"taskId":"t"}}
+			<{"id":2,"result":{"taskId":"t","status":"cancelled"}}`, "a:cancelled@0 tasks/get:ok@4^1"},
 		"a retry": {`>{"id":1,"method":"a"}
 			<{"id":1,"result":{"resultType":"input_required","requestState":"s"}}
 			>{"id":2,"method":"a","params":{"requestState":"s"}}

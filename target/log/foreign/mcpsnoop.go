@@ -24,7 +24,7 @@ type snooped struct{ ordinal, seen, highest int64 }
 func newMcpsnoop(c *capture) *mcpsnoop {
 	c.Tool = "mcpsnoop"
 	return &mcpsnoop{
-		capture: c, order: reorderer{emit: c.Frame, open: map[requestKey]int{}},
+		capture: c, order: reorderer{emit: c.Frame},
 		sessions: map[string]*snooped{}, exchanges: map[string]int64{},
 	}
 }

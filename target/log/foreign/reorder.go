@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"mcpg/target/log/calls"
 	"mcpg/target/wire"
 )
 
@@ -19,7 +20,7 @@ const (
 // proxy logs a frame only after forwarding it.
 type reorderer struct {
 	emit func(wire.Frame) error
-	open map[requestKey]int
+	open calls.Pending[struct{}]
 	// held starts with a reply that has no request yet.
 	held  []heldFrame
 	bytes int
@@ -39,34 +40,41 @@ func (r *reorderer) add(frame wire.Frame) error {
 	if err := r.release(func(first heldFrame) bool { return frame.Time.Sub(first.Time) > longestLead }); err != nil {
 		return err
 	}
-	next, place := heldFrame{Frame: frame}, len(r.held)
+	next := heldFrame{Frame: frame}
+	place := len(r.held)
 	for _, message := range frame.Messages() {
-		key := requestKey{frame.Conn, strings.Clone(wire.IDKey(message.ID)), (frame.Direction == wire.Sent) == (message.Kind == wire.Request)}
-		switch {
-		case message.Kind == wire.Request:
-			place = min(place, r.request(key))
-		case !message.ID.Present():
-		case r.open[key] == 0:
+		fromClient := (frame.Direction == wire.Sent) == (message.Kind == wire.Request)
+		key := requestKey{frame.Conn, strings.Clone(wire.IDKey(message.ID)), fromClient}
+		if message.Kind == wire.Request {
+			place = min(place, r.request(&frame, message.Method, key))
+		} else if message.ID.Present() && !r.answers(&frame, key) {
 			next.awaits = append(next.awaits, key)
-		case r.open[key] == 1:
-			delete(r.open, key)
-		default:
-			r.open[key]--
 		}
 	}
-	r.held, r.bytes = slices.Insert(r.held, place, next), r.bytes+len(frame.Body)
+	r.held = slices.Insert(r.held, place, next)
+	r.bytes += len(frame.Body)
 	return r.release(func(heldFrame) bool { return len(r.held) > mostHeldFrames || r.bytes > mostHeldBytes })
 }
 
+// answers reports whether a reply's request has been seen, and closes that.
+func (r *reorderer) answers(frame *wire.Frame, key requestKey) bool {
+	request := r.open.Answered(frame, key.id)
+	if request != nil {
+		r.open.Remove(request)
+	}
+	return request != nil
+}
+
 // request notes a request, and returns its place among the held frames.
-func (r *reorderer) request(key requestKey) int {
+func (r *reorderer) request(frame *wire.Frame, method string, key requestKey) int {
 	for place := range r.held {
-		if awaits := &r.held[place].awaits; slices.Contains(*awaits, key) {
+		awaits := &r.held[place].awaits
+		if slices.Contains(*awaits, key) {
 			*awaits = slices.DeleteFunc(*awaits, func(other requestKey) bool { return other == key })
 			return place
 		}
 	}
-	r.open[key]++
+	r.open.Add(frame, method, key.id, struct{}{})
 	return len(r.held)
 }
 
