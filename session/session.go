@@ -130,6 +130,7 @@ func (s *Session) startWriter() (err error) {
 	}
 	header := target.NewHeader(s.spec.Name, s.description)
 	hooks := recording.Hooks{Frame: s.options.OnWire}
+	hooks.Lost = func(notice string) { s.warn("%s", notice) }
 	if s.options.Browse {
 		hooks.Failed = func(err error) { s.warn("a recording is incomplete from here on: %v", err) }
 	}

@@ -1,9 +1,6 @@
 package recording
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"hash"
 	"io"
 	"time"
 
@@ -27,7 +24,7 @@ type endNote struct {
 type encoder struct {
 	out     io.Writer
 	pending []byte
-	hash    hash.Hash
+	hash    lineHash
 	err     error
 	// fingerprints gives the notes that go ahead of a frame with a newly masked value.
 	fingerprints fingerprinter
@@ -41,7 +38,7 @@ type Contents struct {
 }
 
 func newEncoder(out io.Writer, header wire.JSON) *encoder {
-	e := &encoder{out: out, hash: sha256.New()}
+	e := &encoder{out: out, hash: newLineHash()}
 	e.line(header)
 	return e
 }
@@ -66,28 +63,37 @@ func (e *encoder) frame(frame wire.Frame) {
 	e.endLine(AppendFrame(e.pending, frame))
 }
 
+// endLine takes the pending lines with one more appended, and ends that line.
 func (e *encoder) endLine(extended []byte) {
 	const batchBytes = 256 << 10
-	e.hash.Write(extended[len(e.pending):])
-	if e.pending = append(extended, '\n'); len(e.pending) >= batchBytes {
+	e.pending = append(extended, '\n')
+	if len(e.pending) >= batchBytes {
 		e.flush()
 	}
 }
 
 func (e *encoder) flush() {
-	if e.err == nil && len(e.pending) > 0 {
-		_, e.err = e.out.Write(e.pending)
+	lines := e.pending
+	if len(lines) == 0 {
+		return
 	}
-	const largestKept = 4 << 20
-	if e.pending = e.pending[:0]; cap(e.pending) > largestKept {
-		e.pending = nil
+	e.pending = e.hash.add(lines)
+	if e.err == nil {
+		_, e.err = e.out.Write(lines)
 	}
 }
 
 func (e *encoder) end(exitCode *int, source Integrity) {
+	e.flush()
 	e.line(wire.Marshal(endNote{
-		Note: "end", TimeMs: time.Now().UnixMilli(), Frames: e.Frames, ExitCode: exitCode, Source: source,
-		SHA256: hex.EncodeToString(e.hash.Sum(nil)),
+		Note: "end", TimeMs: time.Now().UnixMilli(), Frames: e.Frames, ExitCode: exitCode, Source: source, SHA256: e.hash.sum(),
 	}))
 	e.flush()
+}
+
+// releaseMemory drops the buffers of an encoder that may be idle for long.
+func (e *encoder) releaseMemory() {
+	e.flush()
+	e.hash.wait()
+	e.pending = nil
 }

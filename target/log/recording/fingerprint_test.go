@@ -20,7 +20,7 @@ func TestOnlyAValueTooLongToGuessGetsAFingerprint(t *testing.T) {
 			t.Fatal(err)
 		}
 		var out bytes.Buffer
-		writer := NewWriter(discard{&out}, NewHeader(Target{}), redactor, Hooks{})
+		writer := NewWriter(leftOpen{&out}, NewHeader(Target{}), redactor, Hooks{})
 		params := wire.JSON(`{"name":"get","arguments":{"api_key":"` + long + `","password":"` + short + `"}}`)
 		for range 2 {
 			writer.Append(wire.Frame{Time: time.Now(), Direction: wire.Sent, Channel: wire.Stdio, Body: string(wire.NewRequest("1", "tools/call", params))})

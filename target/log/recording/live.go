@@ -1,12 +1,10 @@
 package recording
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"mcpg/redact"
 )
@@ -18,12 +16,14 @@ func NewLive(path string, header Header, redactor *redact.Redactor, hooks Hooks)
 	if err != nil {
 		return nil, nil, fmt.Errorf("cannot make a temporary log: %w", err)
 	}
-	out := &liveOutput{log: file, copy: Discard, failed: hooks.Failed}
+	outputs := []io.WriteCloser{leftOpen{file}}
 	if path != "" {
-		if out.copy, err = Create(path); err != nil {
+		kept, err := Create(path)
+		if err != nil {
 			_ = file.Close()
 			return nil, nil, err
 		}
+		outputs = append(outputs, kept)
 	}
 	var log *Log
 	hooks.Written = func() {
@@ -31,14 +31,18 @@ func NewLive(path string, header Header, redactor *redact.Redactor, hooks Hooks)
 			_ = log.Index(context.Background()) // the log keeps the error for Status
 		}
 	}
-	hooks.Failed = func(err error) {
+	writer := newWriter(outputs, header, redactor, hooks)
+	// A copy that fails leaves the log whole.
+	writer.outputs[0].failed = func(err error) {
 		if log != nil {
 			log.lost.Store(true)
 		}
-		out.tell(err)
+		if hooks.Failed != nil {
+			hooks.Failed(err)
+		}
 	}
-	writer := NewWriter(out, header, redactor, hooks)
-	if log, err = newLog(file, "the session's log"); err == nil {
+	log, err = newLog(file, "the session's log")
+	if err == nil {
 		log.own = true
 		err = log.Index(context.Background())
 	}
@@ -47,28 +51,3 @@ func NewLive(path string, header Header, redactor *redact.Redactor, hooks Hooks)
 	}
 	return writer, log, nil
 }
-
-// liveOutput writes to a log, which outlives it, and to a copy, whose failure does not stop the log.
-type liveOutput struct {
-	log     *os.File
-	copy    io.WriteCloser
-	copyErr error
-	failed  func(error)
-}
-
-func (o *liveOutput) Write(p []byte) (int, error) {
-	if o.copyErr == nil {
-		if _, o.copyErr = o.copy.Write(p); o.copyErr != nil {
-			o.tell(o.copyErr)
-		}
-	}
-	return o.log.Write(p)
-}
-
-func (o *liveOutput) tell(err error) {
-	if o.failed != nil {
-		o.failed(err)
-	}
-}
-
-func (o *liveOutput) Close() error { return cmp.Or(o.copyErr, o.copy.Close()) }
