@@ -117,10 +117,11 @@ func (t Tally) ByKind() map[string]int {
 	return counts
 }
 
-// String sums the tally up for people, the most frequent kind first.
+// String sums the tally up for people, the most frequent kind first. It never says that
+// there are no credentials, as the rules miss some.
 func (t Tally) String() string {
 	if t.Total() == 0 {
-		return "no credentials found"
+		return "nothing was masked"
 	}
 	counts := t.ByKind()
 	kinds := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {

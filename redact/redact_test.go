@@ -213,7 +213,7 @@ func TestMarkers(t *testing.T) {
 
 func TestTally(t *testing.T) {
 	var tally Tally
-	expect(t, tally.String(), "no credentials found")
+	expect(t, tally.String(), "nothing was masked")
 	tally.Add("[redacted:github-token:3]")
 	expect(t, tally.String(), "1 credential masked (1 github-token)")
 	tally.Add("[redacted:bearer:1] [redacted:bearer:2] [redacted:bearer:1]")

@@ -22,7 +22,7 @@ test("call, answer, export, stop the server, and replay the download", async (t)
 
   await button(page, "Export recording").click();
   await shows(page.getByRole("dialog"), "Arguments and results are included");
-  await shows(page.getByRole("dialog"), /no credentials found|credentials? masked/);
+  await shows(page.getByRole("dialog"), /nothing was masked|credentials? masked/);
   const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Download").click()]);
   const recording = readFileSync(await download.path(), "utf8");
   await server.stop();
