@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 	"unicode/utf8"
@@ -199,6 +198,5 @@ func (a *app) readText(path string) (string, error) {
 	if path != "-" {
 		return textfile.Read(path)
 	}
-	text, err := io.ReadAll(textfile.NewReader(a.In))
-	return string(text), err
+	return textfile.ReadAll("stdin", a.In)
 }

@@ -18,11 +18,13 @@ func NewReader(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 
+var utf16Marks = map[string]unicode.Endianness{"\xff\xfe": unicode.LittleEndian, "\xfe\xff": unicode.BigEndian}
+
 // Append writes text to an open file, in one write and in the encoding that the file has.
 func Append(file *os.File, text string) (err error) {
 	var mark [2]byte
 	_, _ = file.ReadAt(mark[:], 0) // a shorter file is UTF-8
-	if order, wide := map[string]unicode.Endianness{"\xff\xfe": unicode.LittleEndian, "\xfe\xff": unicode.BigEndian}[string(mark[:])]; wide {
+	if order, ok := utf16Marks[string(mark[:])]; ok {
 		text, err = unicode.UTF16(order, unicode.IgnoreBOM).NewEncoder().String(text)
 	}
 	if err == nil {
@@ -31,14 +33,27 @@ func Append(file *os.File, text string) (err error) {
 	return err
 }
 
+// maxBytes is the most text that is read into memory, as of a config, a policy or arguments.
+const maxBytes = 256 << 20
+
 // Read returns the text of the file at path.
 func Read(path string) (string, error) {
-	data, err := os.ReadFile(path)
-	if err == nil {
-		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	}
+	file, err := os.Open(path)
 	if err != nil {
 		return "", fmt.Errorf("cannot read %s: %w", path, fault.Cause(err))
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	return ReadAll(path, file)
+}
+
+// ReadAll returns all of r's text. name stands for r in errors.
+func ReadAll(name string, r io.Reader) (string, error) {
+	data, err := io.ReadAll(io.LimitReader(NewReader(r), maxBytes+1))
+	if err != nil {
+		return "", fmt.Errorf("cannot read %s: %w", name, fault.Cause(err))
+	}
+	if len(data) > maxBytes {
+		return "", fmt.Errorf("cannot read %s: it is larger than the limit of %d MiB", name, maxBytes>>20)
 	}
 	return string(data), nil
 }

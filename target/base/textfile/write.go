@@ -14,15 +14,17 @@ import (
 // Write has write fill a private file, which appears at path whole or not at
 // all. A device or pipe at path is written to as it is.
 func Write(path string, write func(io.Writer) error) error {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+	info, err := os.Stat(path)
+	if err == nil && !info.Mode().IsRegular() {
 		file, err := os.OpenFile(path, os.O_WRONLY, 0)
 		if err != nil {
 			return cannotWrite(path, err)
 		}
 		return cmp.Or(fill(file, path, write), cannotWrite(path, file.Close()))
 	}
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		path = real
+	resolved, err := filepath.EvalSymlinks(path)
+	if err == nil {
+		path = resolved
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return cannotWrite(path, err)
@@ -31,10 +33,12 @@ func Write(path string, write func(io.Writer) error) error {
 	if err != nil {
 		return cannotWrite(path, err)
 	}
-	if err = fill(draft, path, write); err == nil {
+	err = fill(draft, path, write)
+	if err == nil {
 		err = cannotWrite(path, draft.Sync()) // or a crash could leave an empty file in place of the old one
 	}
-	if err = cmp.Or(err, cannotWrite(path, draft.Close())); err == nil {
+	err = cmp.Or(err, cannotWrite(path, draft.Close()))
+	if err == nil {
 		err = cannotWrite(path, os.Rename(draft.Name(), path))
 	}
 	if err != nil {

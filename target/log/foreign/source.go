@@ -9,6 +9,7 @@ import (
 	"io"
 	"strings"
 
+	"mcpg/target/log/limit"
 	"mcpg/target/wire"
 )
 
@@ -43,10 +44,12 @@ func Sniff(text io.Reader) (*Source, error) {
 	case errors.Is(err, io.EOF):
 		return nil, errors.New("the file is empty")
 	case opening == json.Delim('['):
-		s.layout, err = array, decoder.Decode(&s.First)
+		s.layout = array
+		err = decoder.Decode(&s.First)
 	case opening == json.Delim('{'):
 		var found bool
-		if found, err = seekMessages(decoder, func(string, wire.JSON) {}); found {
+		found, err = seekMessages(decoder, func(string, wire.JSON) {})
+		if found {
 			s.layout = document
 		} else if err == nil {
 			s.First = wire.JSON(seen.Bytes()[start:decoder.InputOffset()])
@@ -88,26 +91,41 @@ func seekMessages(decoder *json.Decoder, member func(string, wire.JSON)) (found 
 
 // Each hands over every record. It reports whether the file ends in the middle of one.
 func (s *Source) Each(visit func(wire.JSON) error) (cut bool, err error) {
-	if s.layout == lines {
-		return s.eachLine(visit)
+	longest, err := limit.Line()
+	if err != nil {
+		return false, err
 	}
-	if err = s.eachValue(json.NewDecoder(s.text), visit); endedEarly(err) {
+	text := &limit.Entries{Reader: s.text, Limit: longest}
+	visitAndGoOn := func(record wire.JSON) error {
+		text.Next()
+		return visit(record)
+	}
+	if s.layout == lines {
+		return eachLine(text, visitAndGoOn)
+	}
+	err = s.eachValue(json.NewDecoder(text), visitAndGoOn)
+	if endedEarly(err) {
 		return true, nil
 	}
 	return false, err
 }
 
-func (s *Source) eachLine(visit func(wire.JSON) error) (cut bool, err error) {
-	reader := bufio.NewReaderSize(s.text, 256<<10)
+func eachLine(text io.Reader, visit func(wire.JSON) error) (cut bool, err error) {
+	reader := bufio.NewReaderSize(text, 256<<10)
 	var broken error // a line that is not JSON, which is forgiven only if it is the last of several
 	for number, records := 1, 0; ; number++ {
 		line, readErr := reader.ReadString('\n')
+		if readErr != nil && !endedEarly(readErr) {
+			return false, fmt.Errorf("line %d: %w", number, readErr)
+		}
 		if strings.TrimSpace(line) != "" {
 			if broken != nil {
 				return false, broken
 			}
-			if record, err := wire.ParseJSON(line); err != nil {
-				if broken = fmt.Errorf("line %d: %w", number, err); records == 0 {
+			record, err := wire.ParseJSON(line)
+			if err != nil {
+				broken = fmt.Errorf("line %d: %w", number, err)
+				if records == 0 {
 					return false, broken
 				}
 			} else if err := visit(record); err != nil {
@@ -117,9 +135,6 @@ func (s *Source) eachLine(visit func(wire.JSON) error) (cut bool, err error) {
 		}
 		if endedEarly(readErr) {
 			return broken != nil || errors.Is(readErr, io.ErrUnexpectedEOF), nil
-		}
-		if readErr != nil {
-			return false, readErr
 		}
 	}
 }
@@ -134,7 +149,8 @@ func (s *Source) eachValue(decoder *json.Decoder, visit func(wire.JSON) error) e
 		}
 	}
 	if s.layout != spread {
-		if opening, err := decoder.Token(); err != nil || opening != json.Delim('[') {
+		opening, err := decoder.Token()
+		if err != nil || opening != json.Delim('[') {
 			return ErrUnknown
 		}
 	}
@@ -158,9 +174,11 @@ func (s *Source) eachValue(decoder *json.Decoder, visit func(wire.JSON) error) e
 	if err != nil {
 		return err
 	}
-	if _, err = decoder.Token(); errors.Is(err, io.EOF) {
+	_, err = decoder.Token()
+	if errors.Is(err, io.EOF) {
 		return nil
-	} else if err == nil {
+	}
+	if err == nil {
 		return errors.New("more follows the end of its JSON")
 	}
 	return err

@@ -49,7 +49,7 @@ func withCommand(spec wire.JSON, argv []string) wire.JSON {
 // is masked even before the place that gives it away.
 func (l *Log) MaskMore(ctx context.Context, redactor *redact.Redactor) error {
 	eachBlock := func(visit func(string)) error {
-		for block, err := range blocks(io.NewSectionReader(l.file, l.offset, math.MaxInt64-l.offset)) {
+		for block, err := range l.blocks(io.NewSectionReader(l.file, l.offset, math.MaxInt64-l.offset)) {
 			if err != nil {
 				return err
 			}

@@ -1,16 +1,15 @@
 package recording
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"strings"
 	"time"
 
+	"mcpg/target/base/fault"
 	"mcpg/target/log/calls"
 	"mcpg/target/wire"
 )
@@ -78,7 +77,7 @@ type parsedLine struct {
 func (l *Log) indexUpTo(ctx context.Context, size int64, growing bool) error {
 	var readErr error
 	wholeLines := func(yield func(string) bool) {
-		for block, err := range blocks(io.NewSectionReader(l.file, l.offset, max(0, size-l.offset))) {
+		for block, err := range l.blocks(io.NewSectionReader(l.file, l.offset, max(0, size-l.offset))) {
 			readErr = cmp.Or(err, ctx.Err())
 			unfinishedLine := growing && !strings.HasSuffix(block, "\n")
 			if readErr != nil || unfinishedLine || !yield(block) {
@@ -102,6 +101,9 @@ func (l *Log) indexUpTo(ctx context.Context, size int64, growing bool) error {
 			return broken
 		}
 		l.update(func() { l.status.Warning = cutShort(l.name) })
+	}
+	if fault.Is(readErr, fault.TooLarge) {
+		return fmt.Errorf("line %d: %w", l.lines+1, readErr)
 	}
 	return readErr
 }
@@ -168,38 +170,4 @@ func (l *Log) parseBlock(block string) []parsedLine {
 		lines = append(lines, line)
 	}
 	return lines
-}
-
-func trimLineEnd(line string) string { return strings.TrimRight(line, " \t\r\n") }
-
-// blocks yields a reader's text in runs of whole lines. Only the last may lack its line end.
-func blocks(r io.Reader) iter.Seq2[string, error] {
-	const firstSize, usualSize = 32 << 10, 512 << 10
-	return func(yield func(string, error) bool) {
-		buffer := make([]byte, 0, firstSize)
-		for {
-			n, err := io.ReadFull(r, buffer[len(buffer):cap(buffer)])
-			buffer = buffer[:len(buffer)+n]
-			ended := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
-			if err != nil && !ended {
-				yield("", err)
-				return
-			}
-			whole := bytes.LastIndexByte(buffer, '\n') + 1
-			if whole > 0 && !yield(string(buffer[:whole]), nil) {
-				return
-			}
-			rest := buffer[whole:]
-			if ended {
-				if len(rest) > 0 {
-					yield(string(rest), nil)
-				}
-				return
-			}
-			if whole == 0 || cap(buffer) < usualSize {
-				buffer = make([]byte, 0, 2*cap(buffer))
-			}
-			buffer = append(buffer[:0], rest...)
-		}
-	}
 }

@@ -51,7 +51,7 @@ func (l *Log) integrityOf(frames int, notes []noteEntry) (Integrity, error) {
 	if err != nil {
 		return "", err
 	}
-	sum, err := hashLines(io.NewSectionReader(l.file, 0, notes[at].offset))
+	sum, err := l.hashLines(io.NewSectionReader(l.file, 0, notes[at].offset))
 	if err != nil {
 		return "", err
 	}
@@ -65,10 +65,10 @@ func (l *Log) integrityOf(frames int, notes []noteEntry) (Integrity, error) {
 	return Whole, nil
 }
 
-func hashLines(r io.Reader) (string, error) {
+func (l *Log) hashLines(r io.Reader) (string, error) {
 	hash := sha256.New()
 	var scratch []byte
-	for block, err := range blocks(r) {
+	for block, err := range l.blocks(r) {
 		if err != nil {
 			return "", err
 		}

@@ -28,6 +28,8 @@ type Log struct {
 	redactor *redact.Redactor // set if the file must be redacted as it is read
 	// converted says that file holds the frames of a capture in another format.
 	converted bool
+	// longestLine is the limit on a line, in bytes.
+	longestLine int
 
 	indexing sync.Mutex // held by Index; guards lines and covered
 	lines    int

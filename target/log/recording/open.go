@@ -10,6 +10,7 @@ import (
 
 	"mcpg/redact"
 	"mcpg/target/base/fault"
+	"mcpg/target/log/limit"
 )
 
 // Open opens a recording, or another tool's capture, and reads its header. Its frames
@@ -41,7 +42,8 @@ func open(path string, redactor *redact.Redactor) (*Log, error) {
 	if err != nil {
 		return nil, err
 	}
-	log, err := (*Log)(nil), errNotRecording
+	var log *Log
+	err = errNotRecording
 	if indexable(file) {
 		log, err = newLog(file, path)
 	}
@@ -72,7 +74,11 @@ func indexable(file *os.File) bool {
 
 func newLog(file *os.File, name string) (*Log, error) {
 	const longestHeader = 1 << 20
-	log := &Log{file: file, name: name}
+	longestLine, err := limit.Line()
+	if err != nil {
+		return nil, err
+	}
+	log := &Log{file: file, name: name, longestLine: longestLine}
 	lines := bufio.NewReader(io.NewSectionReader(file, 0, longestHeader))
 	for {
 		line, err := lines.ReadString('\n')

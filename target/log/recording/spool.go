@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +14,7 @@ import (
 	"mcpg/redact"
 	"mcpg/target/base/textfile"
 	"mcpg/target/log/foreign"
+	"mcpg/target/log/limit"
 	"mcpg/target/wire"
 )
 
@@ -22,8 +22,9 @@ import (
 // compressed, in another encoding, spread over lines, a pipe, or another tool's.
 func spool(file io.Reader, path, server string, redactor *redact.Redactor) (*Log, error) {
 	packed := bufio.NewReader(file)
-	if magic, _ := packed.Peek(2); bytes.Equal(magic, []byte{0x1f, 0x8b}) {
-		unzipped, err := gzip.NewReader(packed)
+	magic, _ := packed.Peek(2) // a shorter file is no gzip
+	if bytes.Equal(magic, []byte{0x1f, 0x8b}) {
+		unzipped, err := limit.Gunzip(packed)
 		if err != nil {
 			return nil, err
 		}
@@ -75,7 +76,7 @@ func spoolRecording(source *foreign.Source, plain *os.File, path string) (*Log, 
 // spoolCapture converts another tool's capture. The temporary file has no header,
 // since what goes in one is known only at the end.
 func spoolCapture(source *foreign.Source, plain *os.File, path, server string, redactor *redact.Redactor) (*Log, error) {
-	log := &Log{file: plain, name: path}
+	log := &Log{file: plain, name: path, longestLine: limit.HighestLine} // the source's entries are limited
 	header := Header{Kind: Kind, Version: Version, Redacted: true, Target: Target{Spec: wire.EmptyObject}}
 	out := bufio.NewWriterSize(plain, 256<<10)
 	var seq int64
@@ -83,7 +84,8 @@ func spoolCapture(source *foreign.Source, plain *os.File, path, server string, r
 	fingerprints := fingerprinter{redactor: redactor}
 	report, err := source.Import(server, foreign.Sink{
 		Command: func(argv []string) {
-			if argv = redactor.Command(argv); header.Target.Spec == wire.EmptyObject {
+			argv = redactor.Command(argv)
+			if header.Target.Spec == wire.EmptyObject {
 				header.Target.Spec = withCommand(wire.EmptyObject, argv)
 			}
 			if seq > 0 {
@@ -113,10 +115,12 @@ func spoolCapture(source *foreign.Source, plain *os.File, path, server string, r
 	stem, _, _ := strings.Cut(filepath.Base(path), ".")
 	header.Target.Name = cmp.Or(redactor.Text(strings.Join(report.Servers, ", ")), stem)
 	header.Target.ID, header.ImportedFrom = header.Target.Name, report.Tool
-	if header.Untimed = report.Untimed || header.RecordedAtMs == 0; header.Untimed {
+	header.Untimed = report.Untimed || header.RecordedAtMs == 0
+	if header.Untimed {
 		header.RecordedAtMs = 0
 	}
-	if log.header = header; len(report.Warnings) > 0 {
+	log.header = header
+	if len(report.Warnings) > 0 {
 		log.status.Warning = path + " " + redactor.Text(strings.Join(report.Warnings, "; it "))
 	}
 	log.converted = true
