@@ -84,16 +84,6 @@ func (s *Session) ListOffered(ctx context.Context) ([]Listing, error) {
 	return listings, nil
 }
 
-// RoundOut fetches each offered list that has not been, so that a recording
-// holds the whole catalog. The first sign of a stuck or lost server ends it.
-func (s *Session) RoundOut(ctx context.Context) {
-	for _, surface := range s.Offered() {
-		if _, err := s.Known(ctx, surface); fault.Is(err, fault.Timeout) || ctx.Err() != nil {
-			return
-		}
-	}
-}
-
 func (c *conn) forget(surface wire.Surface) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

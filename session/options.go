@@ -21,12 +21,9 @@ const (
 	largestFrameLimit = 1 << 30
 )
 
-// LogLevels are the levels that a server can be asked to log at, least severe first.
-var LogLevels = []string{"debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"}
-
 // Options say how a session behaves. The zero value is usable.
 type Options struct {
-	Match         replay.Match
+	Matching      replay.Options
 	MaxFrameBytes int
 	Redaction     recording.Redaction
 	// LogLevel asks a server that offers logging for messages of this level and above.
@@ -52,8 +49,8 @@ type Options struct {
 }
 
 func (o Options) validate() error {
-	if o.LogLevel != "" && !slices.Contains(LogLevels, o.LogLevel) {
-		return fmt.Errorf("--log-level must be off or one of %s, not %q", strings.Join(LogLevels, ", "), o.LogLevel)
+	if o.LogLevel != "" && !slices.Contains(wire.LogLevels, o.LogLevel) {
+		return fmt.Errorf("--log-level must be off or one of %s, not %q", strings.Join(wire.LogLevels, ", "), o.LogLevel)
 	}
-	return o.Match.Validate()
+	return o.Matching.Validate()
 }

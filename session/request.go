@@ -68,6 +68,7 @@ func (c *conn) request(ctx context.Context, op *operation, method string, params
 	c.mu.Lock()
 	generation, version := c.generation, c.server.ProtocolVersion
 	c.mu.Unlock()
+	c.session.apps.note(method, params, c.session.Status().Connection)
 	params = c.session.Envelop(version, params)
 	result, err := signingIn(ctx, c.session, func() (wire.JSON, error) { return c.roundTrip(ctx, op, c.nextID(), method, params) })
 	if errors.Is(err, remote.ErrSessionExpired) {

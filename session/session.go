@@ -51,8 +51,9 @@ type Session struct {
 	redactor    *redact.Redactor
 	writer      *recording.Writer // nil if nobody wants the frames
 	log         *recording.Log    // nil for a live target, unless browsing
-	tape        *replay.Tape      // set for a recording
+	tape        *replay.Index     // set for a recording
 	access      access
+	apps        appUse
 
 	life context.Context
 	end  context.CancelFunc
@@ -86,7 +87,7 @@ func New(ctx context.Context, spec target.Spec, options Options) (*Session, erro
 	s.life, s.end = context.WithCancel(context.Background())
 	s.openAccount()
 	if spec.Kind() == target.Recording {
-		err = s.openTape(ctx)
+		err = s.openRecording(ctx)
 	}
 	if err == nil {
 		err = s.startWriter()
@@ -98,11 +99,13 @@ func New(ctx context.Context, spec target.Spec, options Options) (*Session, erro
 	return s, nil
 }
 
-func (s *Session) openTape(ctx context.Context) (err error) {
+func (s *Session) openRecording(ctx context.Context) (err error) {
 	if s.log, err = recording.Open(s.spec.Path, s.redactor); err != nil {
 		return err
 	}
-	s.tape = replay.NewTape(s.log, s.options.Match)
+	if s.tape, err = replay.NewIndex(s.options.Matching, s.log); err != nil {
+		return err
+	}
 	if s.options.Browse {
 		if s.options.Redaction.AsksForMore() {
 			if err := s.log.MaskMore(ctx, s.redactor); err != nil {
@@ -285,7 +288,7 @@ func (s *Session) dial() (*conn, error) {
 
 func (s *Session) openTarget() (target.Target, error) {
 	if s.tape != nil {
-		return replay.NewTarget(s.tape), nil
+		return replay.NewTarget(s.tape, func(caveat replay.Caveat) { s.warn("%s", caveat.Message) }), nil
 	}
 	return target.Dial(s.spec, userAgent(), s.options.MaxFrameBytes)
 }

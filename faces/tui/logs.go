@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"mcpg/faces/display"
-	"mcpg/session"
 	"mcpg/session/service"
+	"mcpg/target/wire"
 )
 
 // logsScreen is what the server says on the side, under the subscriptions that cause some of it.
@@ -26,8 +26,8 @@ func newLogsScreen(w *workspace) screen {
 
 func logLine(row service.Row, width int) string {
 	source, text, t := cmp.Or(row.Level, row.Kind), row.Preview, plain
-	switch severity := slices.Index(session.LogLevels, row.Level); {
-	case severity >= slices.Index(session.LogLevels, "error"):
+	switch severity := slices.Index(wire.LogLevels, row.Level); {
+	case severity >= slices.Index(wire.LogLevels, "error"):
 		t = bad
 	case row.Level == "warning":
 		t = notable

@@ -33,7 +33,8 @@ type targetFlags struct {
 	roots                              []string
 
 	wire          bool
-	record, match string
+	record        string
+	matching      replay.Options
 	maxFrameBytes int
 	redaction     recording.Redaction
 }
@@ -55,17 +56,21 @@ func addTargetFlags(cmd *cobra.Command) *targetFlags {
 	set.StringVar(&f.elicitStub, "elicit-stub", "", "answer elicitations with this `JSON` or @FILE")
 	set.StringArrayVar(&f.roots, "root", nil, "offer a root, as `NAME=URI`")
 	set.StringVar(&f.logLevel, "log-level", "debug", "ask for the server's logs from this `LEVEL` up, or off")
-	addMatchFlag(cmd, &f.match)
+	addMatchFlags(cmd, &f.matching)
 	set.IntVar(&f.maxFrameBytes, "max-frame-bytes", wire.DefaultMaxFrameBytes, "refuse a frame of more than `N` bytes")
 	addRedactionFlags(set, &f.redaction)
 	completeFlag(cmd, "protocol-version", append([]string{"auto"}, wire.Revisions...)...)
-	completeFlag(cmd, "log-level", append([]string{"off"}, session.LogLevels...)...)
+	completeFlag(cmd, "log-level", append([]string{"off"}, wire.LogLevels...)...)
 	return f
 }
 
-func addMatchFlag(cmd *cobra.Command, match *string) {
-	cmd.Flags().StringVar(match, "match", string(replay.MatchExact), "replay: match calls by `MODE`: exact, or name to ignore arguments")
+func addMatchFlags(cmd *cobra.Command, matching *replay.Options) {
+	cmd.Flags().StringVar((*string)(&matching.Match), "match", string(replay.MatchExact), "replay: match calls by `MODE`: exact, or name to ignore arguments")
 	completeFlag(cmd, "match", string(replay.MatchExact), string(replay.MatchName))
+	// rerun has an --ignore of its own, for the results that it compares.
+	if cmd.Flags().Lookup("ignore") == nil {
+		cmd.Flags().StringArrayVar(&matching.Ignore, "ignore", nil, "replay: leave the argument at `PATH` out of the match; * is any one key, ** any number")
+	}
 }
 
 func addRedactionFlags(set *pflag.FlagSet, redaction *recording.Redaction) {
@@ -127,7 +132,7 @@ func pairs(flag string, words []string, separators string) (map[string]string, e
 // options returns the session options that the flags ask for.
 func (a *app) options(f *targetFlags) (session.Options, error) {
 	options := session.Options{
-		Match: replay.Match(f.match), MaxFrameBytes: f.maxFrameBytes, Redaction: f.redaction, Record: f.record,
+		Matching: f.matching, MaxFrameBytes: f.maxFrameBytes, Redaction: f.redaction, Record: f.record,
 		OnWarning: a.console.warn,
 	}
 	if f.logLevel != "off" {

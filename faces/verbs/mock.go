@@ -1,6 +1,8 @@
 package verbs
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"mcpg/faces/display"
@@ -13,25 +15,33 @@ import (
 
 func (a *app) mockCommand() *cobra.Command {
 	var listen listenFlags
-	var match string
+	var matching replay.Options
 	var redaction recording.Redaction
-	server := &mock.Server{OnMiss: func(err error) { a.console.line("mcpg: " + display.Line(err.Error())) }}
+	server := &mock.Server{Report: func(line string) { a.console.line("mcpg: " + display.Line(line)) }}
 	cmd := &cobra.Command{
-		Use:   "mock REC",
-		Short: "Serve a recording as an MCP server",
-		Long: `Answer any client from a recording, over stdio or HTTP, in either era. Each client has its
-own place among equal calls. A request that was not recorded gets a JSON-RPC error that names it.` + recordingHelp,
+		Use:   "mock REC…",
+		Short: "Serve recordings as an MCP server",
+		Long: `Answer any client from the recordings of one server, over stdio or HTTP, in either era. Each client has
+its own place among equal calls. A request that was not recorded gets a JSON-RPC error that names it.` + recordingHelp,
 		Example: `  mcpg inspector mock session.jsonl
-  mcpg inspector mock session.jsonl --listen 7848 --pace`,
-		Args: takes(1, 1),
+  mcpg inspector mock monday.jsonl tuesday.jsonl --ask --ignore request_id
+  mcpg inspector mock session.jsonl --listen 7848 --pace --strict`,
+		Args: takes(1, unlimited),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
-			if err := replay.Match(match).Validate(); err != nil {
+			if err := matching.Validate(); err != nil {
 				return err
 			}
-			return a.withRecording(ctx, args[0], redaction, func(log *recording.Log) error {
-				go func() { _ = log.Follow(ctx) }() // the log keeps the error, and every request reports it
-				server.Tape = replay.NewTape(log, replay.Match(match))
+			return a.withRecordings(ctx, args, redaction, func(logs []*recording.Log) (err error) {
+				if server.Index, err = replay.NewIndex(matching, logs...); err != nil {
+					return err
+				}
+				if err := server.Index.CheckOneServer(); err != nil {
+					return err
+				}
+				for _, log := range logs {
+					go func() { _ = log.Follow(ctx) }() // the log keeps the error, and every request reports it
+				}
 				if listen.address == "" {
 					return server.ServeStdio(ctx, a.In, a.Out)
 				}
@@ -45,8 +55,22 @@ own place among equal calls. A request that was not recorded gets a JSON-RPC err
 	}
 	listen.add(cmd)
 	cmd.Flags().BoolVar(&server.Pace, "pace", false, "keep the recorded delays")
+	cmd.Flags().BoolVar(&server.Ask, "ask", false, "put the recorded questions to the client; an answer that was not recorded is a miss")
+	cmd.Flags().BoolVar(&server.Strict, "strict", false, "refuse what the specification has a server refuse")
 	cmd.Flags().IntVar(&server.MaxFrameBytes, "max-frame-bytes", wire.DefaultMaxFrameBytes, "refuse a frame of more than `N` bytes")
-	addMatchFlag(cmd, &match)
+	addMatchFlags(cmd, &matching)
 	addRedactionFlags(cmd.Flags(), &redaction)
 	return cmd
+}
+
+// withRecordings is withRecording for several REC arguments.
+func (a *app) withRecordings(ctx context.Context, texts []string, redaction recording.Redaction, work func([]*recording.Log) error) error {
+	if len(texts) == 0 {
+		return work(nil)
+	}
+	return a.withRecording(ctx, texts[0], redaction, func(first *recording.Log) error {
+		return a.withRecordings(ctx, texts[1:], redaction, func(rest []*recording.Log) error {
+			return work(append([]*recording.Log{first}, rest...))
+		})
+	})
 }

@@ -64,7 +64,7 @@ With --policy, tool calls are allowed, flagged, blocked or held for approval.`,
 	f.listen.add(cmd)
 	f.targetFlags = addTargetFlags(cmd)
 	// These shape a client, and here the client is someone else's. They are accepted, so that one set of flags fits every verb.
-	hideFlags(cmd, "record", "protocol-version", "timeout-ms", "sampling-stub", "elicit-stub", "root", "log-level", "match")
+	hideFlags(cmd, "record", "protocol-version", "timeout-ms", "sampling-stub", "elicit-stub", "root", "log-level", "match", "ignore")
 	return cmd
 }
 

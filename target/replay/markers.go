@@ -12,38 +12,80 @@ import (
 // Fits reports whether asked equals recorded, where a redaction marker in
 // recorded stands for any value in its place.
 func Fits(recorded, asked wire.JSON) bool {
+	return align(recorded, asked, func(redact.Marker, string) {})
+}
+
+// align is Fits that also tells which text of asked stands in the place of each marker.
+func align(recorded, asked wire.JSON, found func(marker redact.Marker, text string)) bool {
+	alignPart := func(recorded, asked wire.JSON) bool { return align(recorded, asked, found) }
 	switch {
 	case !redact.IsMasked(string(recorded)):
 		return recorded.Equal(asked)
 	case recorded.IsObject():
-		return asked.IsObject() && maps.EqualFunc(maps.Collect(recorded.Members()), maps.Collect(asked.Members()), Fits)
+		return asked.IsObject() && maps.EqualFunc(maps.Collect(recorded.Members()), maps.Collect(asked.Members()), alignPart)
 	case recorded.IsArray():
-		return asked.IsArray() && slices.EqualFunc(slices.Collect(recorded.Elements()), slices.Collect(asked.Elements()), Fits)
+		return asked.IsArray() && slices.EqualFunc(slices.Collect(recorded.Elements()), slices.Collect(asked.Elements()), alignPart)
 	}
 	text := recorded.Str()
 	markers := redact.Markers(text)
 	if len(markers) == 1 && markers[0].End-markers[0].Start == len(text) {
+		found(markers[0], asked.Text())
 		return true
 	}
 	if !asked.IsString() {
 		return false
 	}
-	// A masked number in JSON held inside a string gained quotes.
-	if inner, err := wire.ParseJSON(text); err == nil && !inner.IsString() {
-		if other, err := wire.ParseJSON(asked.Str()); err == nil && Fits(inner, other) {
-			return true
-		}
+	// In JSON held inside a string, a masked number gained quotes, so the texts differ.
+	if inner := recorded.Embedded(); inner != "" && alignPart(inner, asked.Embedded()) {
+		return true
 	}
-	return fitsText(text, markers, asked.Str())
+	return alignText(text, markers, asked.Str(), found)
 }
 
-func fitsText(recorded string, markers []redact.Marker, asked string) bool {
+func alignText(recorded string, markers []redact.Marker, asked string, found func(redact.Marker, string)) bool {
 	if len(markers) == 0 {
 		return recorded == asked
 	}
-	rest, ok := strings.CutPrefix(asked, recorded[:markers[0].Start])
-	for i := 1; ok && i < len(markers); i++ {
-		_, rest, ok = strings.Cut(rest, recorded[markers[i-1].End:markers[i].Start])
+	last := markers[len(markers)-1]
+	rest, hasPrefix := strings.CutPrefix(asked, recorded[:markers[0].Start])
+	rest, hasSuffix := strings.CutSuffix(rest, recorded[last.End:])
+	if !hasPrefix || !hasSuffix {
+		return false
 	}
-	return ok && strings.HasSuffix(rest, recorded[markers[len(markers)-1].End:])
+	for i, marker := range markers[:len(markers)-1] {
+		between := recorded[marker.End:markers[i+1].Start]
+		// asked may have a marker here too, and what lies between may occur inside that.
+		skipped := leadingMarkerLength(rest)
+		length := strings.Index(rest[skipped:], between)
+		if length < 0 {
+			return false
+		}
+		found(marker, rest[:skipped+length])
+		rest = rest[skipped+length+len(between):]
+	}
+	found(last, rest)
+	return true
+}
+
+// leadingMarkerLength returns the length of the marker that text starts with, or 0.
+func leadingMarkerLength(text string) int {
+	const longestMarker = 80
+	markers := redact.Markers(text[:min(len(text), longestMarker)])
+	if len(markers) == 0 || markers[0].Start != 0 {
+		return 0
+	}
+	return markers[0].End
+}
+
+// replaceMarkers returns a value with each marker replaced, counting them from 0.
+func replaceMarkers(value wire.JSON, replacement func(n int) string) wire.JSON {
+	var out strings.Builder
+	copied := 0
+	for n, marker := range redact.Markers(string(value)) {
+		out.WriteString(string(value[copied:marker.Start]))
+		out.WriteString(replacement(n))
+		copied = marker.End
+	}
+	out.WriteString(string(value[copied:]))
+	return wire.JSON(out.String())
 }

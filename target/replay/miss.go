@@ -3,6 +3,7 @@ package replay
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -29,7 +30,8 @@ func newMiss(request wire.Message) *Miss {
 	return &Miss{Method: request.Method, Subject: wire.Subject(request.Method, request.Params)}
 }
 
-func (m *Miss) saying(format string, args ...any) error {
+// withDetail returns the miss as an error that goes on, after the request's name, with the given words.
+func (m *Miss) withDetail(format string, args ...any) error {
 	m.detail = fmt.Sprintf(format, args...)
 	return fault.New(fault.NotRecorded, "%w", m)
 }
@@ -45,49 +47,107 @@ func unanswered(request wire.Message, last calls.Call) error {
 		why = "its task's result was never fetched"
 	default:
 	}
-	return newMiss(request).saying("was recorded, but %s", why)
+	return newMiss(request).withDetail("was recorded, but %s", why)
 }
 
-// miss says what the recording has that is closest to a request.
-func (t *Tape) miss(request wire.Message) error {
-	const mostCompared, mostNamed = 200, 12
-	miss := newMiss(request)
-	var similar []calls.Ref
-	var subjects []string
-	t.log.Calls(func(table *calls.Table) {
-		seen := map[uint64]bool{}
-		for id := calls.ID(1); int(id) <= table.Len() && len(similar) < mostCompared; id++ {
-			switch call := table.Call(id); {
-			case !opening(call) || call.Method != request.Method || seen[call.Key]:
-			case call.Subject == miss.Subject:
-				seen[call.Key], similar = true, append(similar, call.Request)
-			case len(subjects) < mostNamed && !slices.Contains(subjects, call.Subject):
-				subjects = append(subjects, call.Subject)
-			}
-		}
-	})
-	if len(similar) == 0 && len(subjects) == 0 {
-		return miss.saying("is not in the recording")
+func ambiguous(request wire.Message, found match) error {
+	return newMiss(request).withDetail("fits %d recorded requests that differ in a masked value, and their answers differ; "+
+		"to choose one, send its marker, such as %s, in that value's place, or take them in order with --ignore",
+		found.rivals, slices.Concat(found.contradicted, found.unchecked)[0])
+}
+
+// unrecordedAnswer is the miss of a caller whose latest answer no recorded client gave. It
+// does not quote that answer, which may hold a password.
+func unrecordedAnswer(request wire.Message, example recordedCall, given int, found match) error {
+	questions, err := example.questions()
+	if err != nil {
+		return err
 	}
-	if len(similar) == 0 {
-		return miss.saying("is not in the recording, which has %s for: %s", request.Method, strings.Join(subjects, ", "))
+	miss := newMiss(request)
+	switch {
+	case found.rivals > 0:
+		return miss.withDetail("was recorded with %d answers to its question that differ in a masked value, and their results differ", found.rivals)
+	case given > len(questions):
+		return miss.withDetail("is not in the recording with these answers to its questions")
+	}
+	return miss.withDetail("is not in the recording with this answer to its question; the first recorded answer is %s", preview(questions[given-1].answer))
+}
+
+// What a miss looks at is bounded, so that its cost does not grow with the recording.
+const (
+	maxSubjectsNamed = 12
+	maxSamples       = 200
+	maxCachedBytes   = 2 << 10
+)
+
+// A sample is a recorded request that a miss may show as the nearest.
+type sample struct {
+	recordedCall
+	key    uint64
+	params wire.JSON // once they have been read, unless they are large
+}
+
+func (x *Index) keepSubject(call calls.Call) {
+	subjects := x.subjects[call.Method]
+	if len(subjects) < maxSubjectsNamed && !slices.Contains(subjects, call.Subject) {
+		x.subjects[call.Method] = append(subjects, call.Subject)
+	}
+}
+
+func (f *family) keepSample(recorded recordedCall, call calls.Call) {
+	samples := f.samples[call.Subject]
+	if len(samples) < maxSamples && !slices.ContainsFunc(samples, func(s *sample) bool { return s.key == call.Key }) {
+		f.samples[call.Subject] = append(samples, &sample{recordedCall: recorded, key: call.Key})
+	}
+}
+
+func (s *sample) read() (wire.JSON, error) {
+	if s.params != "" {
+		return s.params, nil
+	}
+	request, err := s.source.message(s.call().Request)
+	if err != nil {
+		return "", err
+	}
+	params := calls.Essence(request.Params)
+	if len(params) <= maxCachedBytes {
+		s.params = wire.JSON(strings.Clone(string(params)))
+	}
+	return params, nil
+}
+
+// miss says what the recording has that is closest to a request. The caller holds x.mu.
+func (x *Index) miss(request wire.Message) error {
+	miss := newMiss(request)
+	var samples []*sample
+	if family := x.families[familyKeyOf(miss.Method, miss.Subject)]; family != nil {
+		samples = family.samples[miss.Subject]
+	}
+	subjects := x.subjects[miss.Method]
+	if len(subjects) == 0 {
+		return miss.withDetail("is not in the recording")
+	}
+	if len(samples) == 0 {
+		return miss.withDetail("is not in the recording, which has %s for: %s", miss.Method, strings.Join(subjects, ", "))
 	}
 
-	asked, best := calls.Essence(request.Params), 0
-	for _, ref := range similar {
-		recorded, err := t.log.Message(ref)
+	asked := calls.Essence(request.Params)
+	bestScore := 0
+	for _, sample := range samples {
+		params, err := sample.read()
 		if err != nil {
 			return err
 		}
-		params := calls.Essence(recorded.Params)
-		if score := likeness(params, asked); miss.Nearest == "" || score > best {
-			miss.Nearest, best = params, score
+		score := likeness(params, asked)
+		if miss.Nearest == "" || score > bestScore {
+			miss.Nearest = params
+			bestScore = score
 		}
 	}
-	if miss.Method != "tools/call" && miss.Method != "prompts/get" {
-		return miss.saying("is not in the recording with these parameters; the nearest recorded are %s", preview(miss.Nearest))
+	if !takesArguments(miss.Method) {
+		return miss.withDetail("is not in the recording with these parameters; the nearest recorded are %s", preview(miss.Nearest))
 	}
-	return miss.saying("is not in the recording with these arguments; the nearest recorded are %s (--match name ignores arguments)",
+	return miss.withDetail("is not in the recording with these arguments; the nearest recorded are %s (--match name ignores arguments, and --ignore PATH one of them)",
 		preview(cmp.Or(miss.Nearest.Get("arguments"), wire.EmptyObject)))
 }
 
@@ -101,15 +161,17 @@ func likeness(a, b wire.JSON) int {
 		if Fits(a, b) {
 			return equal
 		}
-		x, y, shared := a.Text(), b.Text(), 0
+		x, y := a.Text(), b.Text()
+		shared := 0
 		for shared < min(len(x), len(y)) && x[shared] == y[shared] {
 			shared++
 		}
 		return equal * shared / (max(len(x), len(y)) + 1)
 	}
 	score := 0
+	others := maps.Collect(b.Members())
 	for key, value := range a.Members() {
-		if other := b.Get(key); other != "" {
+		if other, ok := others[key]; ok {
 			score += 1 + likeness(value, other)
 		} else {
 			score--

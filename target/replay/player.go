@@ -2,6 +2,7 @@ package replay
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -9,187 +10,211 @@ import (
 	"mcpg/target/wire"
 )
 
+// PlayerOptions say how much of a server a Player stands in for.
+type PlayerOptions struct {
+	// AsServer is for a caller that takes the replay for a live server. It is told
+	// of every revision, and a request for a task gets the recorded handle to poll.
+	AsServer bool
+	// Ask puts the recorded questions to the caller, in place of skipping them.
+	Ask bool
+	// RecordedFeaturesOnly leaves out of the handshake the tools, resources or
+	// prompts of which the recordings hold nothing.
+	RecordedFeaturesOnly bool
+}
+
 // Player answers one client, and keeps that client's place among equal
 // requests. It is safe for concurrent use.
 type Player struct {
-	tape *Tape
-	// TaskHandles makes a request for a task get the recorded handle, to be
-	// polled, instead of the task's result.
-	TaskHandles bool
+	index   *Index
+	options PlayerOptions
+	places  map[recordedCall]place // by a group's first call; guarded by the Index's lock
 
-	mu     sync.Mutex
-	places map[calls.ID]place // by a group's first call
+	mu sync.Mutex
+	// What a client of the older era has set for its session.
+	revision, logLevel string
 }
 
+// A place is how far a player has come among equal calls.
 type place struct {
-	next int      // index in the group
-	last calls.ID // the answer last given
+	last recordedCall // whose answer was given last
+	// exhaustedAt is how many frames the logs had when there was no later answer.
+	exhaustedAt int
 }
 
-// Reply is one message of an answer.
+// Response is what a request gets: Replies, or else Questions.
+type Response struct {
+	// Replies has the notifications and the JSON-RPC response, in recorded order.
+	// A subscription that stays open has no JSON-RPC response.
+	Replies []Reply
+	// Questions are to be put to the caller. Pass the request again with its answers.
+	Questions []Question
+	Caveats   []Caveat
+	// Inexact says that some of the request's arguments were not compared with the recorded ones.
+	Inexact bool
+}
+
+// Reply is one message for the caller.
 type Reply struct {
 	Message wire.JSON
-	// After is how long after the request it was recorded.
+	// After is how long after the request, or the last answer to a question, it was recorded.
 	After time.Duration
 }
 
-// NewPlayer returns a player at the start of the tape.
-func (t *Tape) NewPlayer() *Player { return &Player{tape: t, places: map[calls.ID]place{}} }
+// NewPlayer returns a player at the start of the recordings.
+func (x *Index) NewPlayer(options PlayerOptions) *Player {
+	return &Player{index: x, options: options, places: map[recordedCall]place{}}
+}
 
-// Answer returns a request's notifications and response, in recorded order. A
-// miss is an error with code NotRecorded; a call that failed in transport
+// A choice is the recorded call that answers a request.
+type choice struct {
+	recordedCall
+	questions []recordedQuestion
+	caveats   []Caveat
+}
+
+// Respond answers a request, given the caller's answers to its questions so far.
+// A miss is an error with the code NotRecorded; a call that failed in transport
 // gives the error that it gave then.
-func (p *Player) Answer(ctx context.Context, request wire.Message) ([]Reply, error) {
-	if answer, ok, err := p.tape.greet(ctx, request); ok || err != nil {
-		return []Reply{{Message: answer}}, err
+func (p *Player) Respond(ctx context.Context, request wire.Message, answers []Answer) (Response, error) {
+	if replies, err := p.setUp(ctx, request); replies != nil || err != nil {
+		return Response{Replies: replies}, err
 	}
-	var chosen calls.ID
-	if err := p.tape.await(ctx, func() bool {
-		chosen = p.advance(p.tape.exact(request))
-		return chosen != 0
-	}); err != nil {
-		return nil, err
-	}
-	if chosen != 0 {
-		return p.replies(chosen, request)
-	}
-	group := p.tape.exact(request)
-	if len(group) == 0 {
-		var err error
-		if group, err = p.tape.throughMarkers(request); err != nil {
-			return nil, err
+	request.Params = restoreEmptyCursor(request.Params)
+	var chosen choice
+	err := p.index.await(ctx, func() (found bool, err error) {
+		if isList(request.Method) && p.index.isSmall() {
+			return false, nil
 		}
-	}
-	if len(group) == 0 {
-		return nil, p.tape.miss(request)
-	}
-	if chosen = p.advance(group); chosen == 0 {
-		chosen = p.last(group)
-	}
-	return p.replies(chosen, request)
-}
-
-// advance takes the next call of a group that the server answered. One that it
-// did not, or that it refused for its headers, was tried again by its client.
-func (p *Player) advance(group []calls.ID) calls.ID {
-	if len(group) == 0 {
-		return 0
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for at := p.places[group[0]].next; at < len(group); at++ {
-		if p.tape.answered(group[at]) {
-			p.places[group[0]] = place{at + 1, group[at]}
-			return group[at]
-		}
-	}
-	return 0
-}
-
-func (p *Player) last(group []calls.ID) calls.ID {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if last := p.places[group[0]].last; last != 0 {
-		return last
-	}
-	return group[len(group)-1]
-}
-
-func (t *Tape) answered(id calls.ID) bool {
-	final := t.log.Final(id)
-	switch final.Outcome {
-	case calls.InputRequired:
-		return false
-	case calls.TransportError, calls.ProtocolError:
-		frame, err := t.log.Frame(int(final.Response.Frame))
-		return err == nil && !frame.Provisional()
-	}
-	return final.Response.Frame != 0
-}
-
-// replies reads a recorded call's messages and addresses them to a new request.
-func (p *Player) replies(id calls.ID, request wire.Message) ([]Reply, error) {
-	log := p.tape.log
-	wantsHandle := p.TaskHandles && request.Params.Get("task") != ""
-	var last calls.Call
-	var refs []calls.Ref
-	log.Calls(func(table *calls.Table) {
-		for at := id; at != 0; at = last.Next {
-			last, refs = table.Call(at), append(refs, table.Notifications(at)...)
-			if wantsHandle && last.Outcome == calls.TaskStarted {
-				break
-			}
-		}
+		chosen, err = p.choose(request, answers, false)
+		return chosen.id != 0, err
 	})
-	open := request.Method == "subscriptions/listen" && last.Response.Frame == 0
-	if !open && (last.Response.Frame == 0 || last.Outcome.Interim() && (!wantsHandle || last.Outcome != calls.TaskStarted)) {
-		return nil, unanswered(request, last)
+	if err == nil && chosen.id == 0 {
+		chosen, err = p.choose(request, answers, true)
 	}
+	if err != nil {
+		return Response{}, err
+	}
+	if p.hasMoreToAsk(chosen, answers) {
+		return Response{Questions: nextRound(chosen.questions[len(answers):], p.Revision(request))}, nil
+	}
+	replies, err := p.replies(chosen, request)
+	if err != nil {
+		return Response{}, err
+	}
+	response := Response{Replies: replies, Caveats: chosen.caveats}
+	response.Inexact = len(chosen.caveats) > 0 || p.index.comparer.leavesOut(request.Method)
+	if !p.options.Ask && len(chosen.questions) > 0 {
+		response.Caveats = append(response.Caveats, skippedCaveat(request, chosen.questions))
+	}
+	return response, nil
+}
 
-	start := time.UnixMicro(log.Call(id).StartMicros)
-	var before, after []Reply
-	for _, ref := range refs {
-		frame, err := log.Frame(int(ref.Frame))
+func (p *Player) hasMoreToAsk(chosen choice, answers []Answer) bool {
+	return p.options.Ask && len(chosen.questions) > len(answers) && chosen.isAnswered()
+}
+
+// choose picks the call that answers a request, and moves the player's place past
+// it. Until the logs have been read to the end, only the next equal call will do.
+func (p *Player) choose(request wire.Message, answers []Answer, readToEnd bool) (choice, error) {
+	x := p.index
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	matcher, err := x.matcherFor(request)
+	if err != nil {
+		return choice{}, err
+	}
+	params := x.comparer.compared(request.Method, request.Params)
+	found, err := matcher.find(calls.KeyOf(request.Method, params), params, x.sources)
+	switch {
+	case err != nil:
+		return choice{}, err
+	case !readToEnd && (found.group == nil || found.throughMask() || len(answers) > 0):
+		return choice{}, nil
+	case found.rivals > 0:
+		return choice{}, ambiguous(request, found)
+	case found.group == nil:
+		return choice{}, x.miss(request)
+	}
+	chosen := choice{caveats: maskCaveats(request, found)}
+	first := found.calls[0]
+	at := p.places[first]
+	candidates := found.calls
+	if isList(request.Method) {
+		candidates = currentLists(candidates)
+	}
+	if len(answers) > 0 {
+		narrowed, err := x.findByAnswers(found.group, answers)
 		if err != nil {
-			return nil, err
+			return choice{}, err
 		}
-		message := readdress(frame.Messages()[ref.Item], request)
-		switch {
-		case message == "":
-		case open || ref.Frame <= last.Response.Frame:
-			before = append(before, Reply{message, frame.Time.Sub(start)})
-		default:
-			after = append(after, Reply{message, frame.Time.Sub(start)})
+		if narrowed.group == nil {
+			return choice{}, unrecordedAnswer(request, found.calls[0], len(answers), narrowed)
+		}
+		candidates = narrowed.calls
+		chosen.caveats = append(chosen.caveats, maskCaveats(request, narrowed)...)
+		at.exhaustedAt = 0
+	}
+
+	if at.exhaustedAt != x.frames {
+		chosen.recordedCall = nextAnswered(candidates, at.last)
+	}
+	next := place{last: chosen.recordedCall}
+	if chosen.id == 0 {
+		if !readToEnd {
+			return choice{}, nil
+		}
+		chosen.recordedCall = repeated(candidates, at.last)
+		next = place{last: chosen.recordedCall}
+		if len(answers) == 0 {
+			next.exhaustedAt = x.frames
+		}
+		if at.last.id == 0 && !chosen.isAnswered() {
+			next.last = recordedCall{} // it is still to come, if a growing log gains its answer
 		}
 	}
-	if open {
-		return before, nil
+	if chosen.questions, err = chosen.recordedCall.questions(); err != nil {
+		return choice{}, err
 	}
-	response, err := p.response(last, id, request)
-	if err != nil {
-		return nil, err
+	if !p.hasMoreToAsk(chosen, answers) {
+		p.places[first] = next
 	}
-	return append(append(before, Reply{response, time.UnixMicro(last.EndMicros).Sub(start)}), after...), nil
+	return chosen, nil
 }
 
-func (p *Player) response(last calls.Call, first calls.ID, request wire.Message) (wire.JSON, error) {
-	frame, err := p.tape.log.Frame(int(last.Response.Frame))
-	if err != nil {
-		return "", err
+// nextAnswered returns the first call after last that has an answer, if there is one.
+func nextAnswered(candidates []recordedCall, last recordedCall) recordedCall {
+	if last.id != 0 {
+		last.id++
+		start, _ := slices.BinarySearchFunc(candidates, last, inRecordedOrder)
+		candidates = candidates[start:]
 	}
-	if last.Outcome == calls.TransportError {
-		return "", frame.Err()
+	if at := slices.IndexFunc(candidates, recordedCall.isAnswered); at >= 0 {
+		return candidates[at]
 	}
-	recorded := frame.Messages()[last.Response.Item]
-	if recorded.Kind == wire.Malformed {
-		return "", frame.Unreadable(recorded, request.Method)
-	}
-	result, failure := recorded.Result, recorded.Error
-	if p.tape.log.Call(first).Method != "tasks/get" {
-		result, failure = calls.Settlement(last, recorded)
-	}
-	if modern(request) && !wire.IsModern(p.tape.log.Handshake().Version) && failure == "" {
-		result = modernise(request.Method, result)
-	}
-	if result.Get("_meta", wire.MetaSubscriptionID) != "" {
-		result = result.With("_meta", result.Get("_meta").With(wire.MetaSubscriptionID, request.ID))
-	}
-	return recorded.Raw.With("id", request.ID).With("result", result).With("error", failure), nil
+	return recordedCall{}
 }
 
-// readdress gives a notification the request's progress token or subscription
-// id. It returns nothing for one that the request did not ask for.
-func readdress(notification, request wire.Message) wire.JSON {
-	params := notification.Params
-	switch meta := params.Get("_meta"); {
-	case notification.Method == "notifications/progress":
-		token := request.Params.Get("_meta", "progressToken")
-		if token == "" {
-			return ""
-		}
-		params = params.With("progressToken", token)
-	case meta.Get(wire.MetaSubscriptionID) != "":
-		params = params.With("_meta", meta.With(wire.MetaSubscriptionID, request.ID))
+// repeated returns the call that answers once the others are used up.
+func repeated(candidates []recordedCall, last recordedCall) recordedCall {
+	if last.id == 0 {
+		return candidates[len(candidates)-1]
 	}
-	return notification.Raw.With("params", params)
+	at, found := slices.BinarySearchFunc(candidates, last, inRecordedOrder)
+	if !found {
+		at = max(0, at-1)
+	}
+	return candidates[at]
+}
+
+// Revision returns the protocol revision that a request is in.
+func (p *Player) Revision(request wire.Message) string {
+	if version := request.Params.Get("_meta", wire.MetaVersion).Str(); version != "" {
+		return version
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.revision == "" {
+		return wire.LatestLegacy
+	}
+	return p.revision
 }

@@ -3,7 +3,6 @@ package replay
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -14,22 +13,31 @@ import (
 	"mcpg/target/wire"
 )
 
-// tapeOf records messages 10 ms apart. Each starts with > if the client sent it, or else <.
-func tapeOf(t *testing.T, match Match, messages ...string) *Tape {
+// logOf records messages 10 ms apart. Each starts with > if the client sent it, < if
+// the server did, or else is a note. Values under the name doc are masked.
+func logOf(t *testing.T, messages ...string) *recording.Log {
 	t.Helper()
-	file := []byte(`{"kind":"mcpg-inspector-recording","version":1,"target":{"name":"shop"}}` + "\n")
-	for i, message := range messages {
-		direction := map[byte]wire.Direction{'>': wire.Sent, '<': wire.Received}[message[0]]
-		file = append(recording.AppendFrame(file, wire.Frame{
-			Seq: int64(i + 1), Time: time.UnixMilli(1e12 + 10*int64(i)), Direction: direction, Channel: wire.Stdio, Body: `{"jsonrpc":"2.0",` + message[1:] + "}",
-		}), '\n')
-	}
-	path := filepath.Join(t.TempDir(), "tape.jsonl")
-	if err := os.WriteFile(path, file, 0o600); err != nil {
+	path := filepath.Join(t.TempDir(), "s.jsonl")
+	file, err := recording.Create(path)
+	if err != nil {
 		t.Fatal(err)
 	}
-	redactor, err := redact.New(nil, nil)
+	redactor, err := redact.New([]string{"doc"}, nil)
 	if err != nil {
+		t.Fatal(err)
+	}
+	writer := recording.NewWriter(file, recording.NewHeader(recording.Target{Name: "shop"}), redactor, recording.Hooks{})
+	for i, message := range messages {
+		if message[0] == '{' {
+			writer.Note(wire.JSON(message))
+			continue
+		}
+		direction := map[byte]wire.Direction{'>': wire.Sent, '<': wire.Received}[message[0]]
+		writer.Append(wire.Frame{
+			Time: time.UnixMilli(1e12 + 10*int64(i)), Direction: direction, Channel: wire.Stdio, Body: `{"jsonrpc":"2.0",` + message[1:] + "}",
+		})
+	}
+	if err := writer.Close(nil); err != nil {
 		t.Fatal(err)
 	}
 	log, err := recording.Open(path, redactor)
@@ -40,23 +48,40 @@ func tapeOf(t *testing.T, match Match, messages ...string) *Tape {
 	if err := log.Index(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	return NewTape(log, match)
+	return log
+}
+
+func indexOfLogs(t *testing.T, options Options, logs ...*recording.Log) *Index {
+	t.Helper()
+	index, err := NewIndex(options, logs...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return index
+}
+
+func playerOf(t *testing.T, options Options, messages ...string) *Player {
+	t.Helper()
+	return indexOfLogs(t, options, logOf(t, messages...)).NewPlayer(PlayerOptions{})
 }
 
 func request(method string, params wire.JSON) wire.Message {
 	return wire.Parse(string(wire.NewRequest(`"mine"`, method, params)))[0]
 }
 
-// answer returns the response to a request, or the error's text.
+// answer returns the response to a request, with its caveats as members, or the error's text.
 func answer(t *testing.T, player *Player, method string, params wire.JSON) wire.JSON {
 	t.Helper()
-	replies, err := player.Answer(t.Context(), request(method, params))
+	got, err := player.Respond(t.Context(), request(method, params), nil)
 	if err != nil {
 		return wire.EmptyObject.With("miss", wire.Quote(err.Error()))
 	}
-	response := replies[len(replies)-1].Message
+	response := got.Replies[len(got.Replies)-1].Message
 	if response.Get("id") != `"mine"` {
 		t.Errorf("the answer does not carry the caller's id: %s", response)
+	}
+	for _, caveat := range got.Caveats {
+		response = response.With(string(caveat.Kind), wire.Quote(caveat.Message))
 	}
 	return response
 }
@@ -68,9 +93,9 @@ func call(id int, arguments string) string {
 func count(id, n int) string { return fmt.Sprintf(`<"id":%d,"result":{"n":%d}`, id, n) }
 
 func TestEachPlayerGetsEqualRequestsInOrderAndThenTheLast(t *testing.T) {
-	tape := tapeOf(t, MatchExact, call(1, "{}"), count(1, 10), call(2, "{}"), call(3, "{}"), count(3, 30))
+	index := indexOfLogs(t, Options{}, logOf(t, call(1, "{}"), count(1, 10), call(2, "{}"), call(3, "{}"), count(3, 30)))
 	for range 2 {
-		player := tape.NewPlayer()
+		player := index.NewPlayer(PlayerOptions{})
 		for _, want := range []wire.JSON{"10", "30", "30"} {
 			if got := answer(t, player, "tools/call", `{"name":"stock"}`); got.Get("result", "n") != want {
 				t.Errorf("got %s, want n=%s", got, want)
@@ -100,20 +125,20 @@ func TestWhatCountsAsTheSameRequest(t *testing.T) {
 		{MatchName, `{"anything":true}`, "1"},
 	} {
 		params := `{"_meta":{"progressToken":5},"name":"stock","arguments":` + c.arguments + "}"
-		if got := answer(t, tapeOf(t, c.match, messages...).NewPlayer(), "tools/call", params); got.Get("result", "n") != c.want {
+		if got := answer(t, playerOf(t, Options{Match: c.match}, messages...), "tools/call", params); got.Get("result", "n") != c.want {
 			t.Errorf("%s match of %s: got %s, want n=%q", c.match, c.arguments, got, c.want)
 		}
 	}
 }
 
 func TestAMissSaysWhatTheRecordingHas(t *testing.T) {
-	player := tapeOf(t, MatchExact, call(1, `{"sku":"mug"}`), count(1, 1), call(2, `{"sku":"teapot"}`), count(2, 2), call(3, `{"sku":"tray"}`)).NewPlayer()
+	player := playerOf(t, Options{}, call(1, `{"sku":"mug"}`), count(1, 1), call(2, `{"sku":"teapot"}`), count(2, 2), call(3, `{"sku":"tray"}`))
 	for params, want := range map[wire.JSON]string{
 		`{"name":"stock","arguments":{"sku":"teacup"}}`: `the nearest recorded are {"sku":"teapot"}`,
 		`{"name":"stock","arguments":{"sku":"tray"}}`:   "the recording ends before its answer",
 		`{"name":"price"}`: "which has tools/call for: stock",
 	} {
-		_, err := player.Answer(t.Context(), request("tools/call", params))
+		_, err := player.Respond(t.Context(), request("tools/call", params), nil)
 		if miss, ok := errors.AsType[*Miss](err); !ok || !strings.Contains(miss.Error(), want) {
 			t.Errorf("%s: got %v, want a miss with %q", params, err, want)
 		}
@@ -124,27 +149,27 @@ func TestAMissSaysWhatTheRecordingHas(t *testing.T) {
 }
 
 func TestProgressGoesOnlyToACallerThatAsksForIt(t *testing.T) {
-	tape := tapeOf(t, MatchExact,
+	index := indexOfLogs(t, Options{}, logOf(t,
 		`>"id":1,"method":"tools/call","params":{"name":"stock","_meta":{"progressToken":"theirs"}}`,
 		`<"method":"notifications/progress","params":{"progressToken":"theirs","progress":1}`,
-		`<"id":1,"error":{"code":-32000,"message":"closed"}`)
-	replies, err := tape.NewPlayer().Answer(t.Context(), request("tools/call", `{"name":"stock","_meta":{"progressToken":7}}`))
-	if err != nil || len(replies) != 2 {
-		t.Fatalf("got %v, %v", replies, err)
+		`<"id":1,"error":{"code":-32000,"message":"closed"}`))
+	got, err := index.NewPlayer(PlayerOptions{}).Respond(t.Context(), request("tools/call", `{"name":"stock","_meta":{"progressToken":7}}`), nil)
+	if err != nil || len(got.Replies) != 2 {
+		t.Fatalf("got %v, %v", got, err)
 	}
-	if progress := replies[0]; progress.Message.Get("params", "progressToken") != "7" || progress.After != 10*time.Millisecond {
+	if progress := got.Replies[0]; progress.Message.Get("params", "progressToken") != "7" || progress.After != 10*time.Millisecond {
 		t.Errorf("the progress is %v", progress)
 	}
-	if failure := replies[1]; failure.Message.Get("error", "message").Str() != "closed" || failure.After != 20*time.Millisecond {
+	if failure := got.Replies[1]; failure.Message.Get("error", "message").Str() != "closed" || failure.After != 20*time.Millisecond {
 		t.Errorf("the answer is %v", failure)
 	}
-	if replies, err = tape.NewPlayer().Answer(t.Context(), request("tools/call", `{"name":"stock"}`)); err != nil || len(replies) != 1 {
-		t.Errorf("without a token: got %v, %v", replies, err)
+	if got, err = index.NewPlayer(PlayerOptions{}).Respond(t.Context(), request("tools/call", `{"name":"stock"}`), nil); err != nil || len(got.Replies) != 1 {
+		t.Errorf("without a token: got %v, %v", got, err)
 	}
 }
 
 func TestAnOlderRecordingAnswersInEitherEra(t *testing.T) {
-	player := tapeOf(t, MatchExact, `>"id":1,"method":"tools/list"`, `<"id":1,"result":{"tools":[]}`).NewPlayer()
+	player := playerOf(t, Options{}, `>"id":1,"method":"tools/list"`, `<"id":1,"result":{"tools":[]}`)
 	greeting := answer(t, player, "initialize", `{"protocolVersion":"2025-03-26"}`).Get("result")
 	if want := wire.JSON(`{"protocolVersion":"2025-03-26","capabilities":{"tools":{}},"serverInfo":{"name":"shop","version":"unknown"}}`); !greeting.Equal(want) {
 		t.Errorf("the handshake is %s, want %s", greeting, want)
@@ -152,7 +177,7 @@ func TestAnOlderRecordingAnswersInEitherEra(t *testing.T) {
 	stateless := wire.EmptyObject.With("_meta", wire.EmptyObject.With(wire.MetaVersion, `"2026-07-28"`))
 	for params, want := range map[wire.JSON]wire.JSON{
 		"":        `{"tools":[]}`,
-		stateless: `{"tools":[],"resultType":"complete","ttlMs":0,"cacheScope":"private"}`,
+		stateless: `{"tools":[],"resultType":"complete","ttlMs":0,"cacheScope":"private","_meta":{"` + wire.MetaServerInfo + `":{"name":"shop","version":"unknown"}}}`,
 	} {
 		if got := answer(t, player, "tools/list", params).Get("result"); !got.Equal(want) {
 			t.Errorf("tools/list %s: got %s, want %s", params, got, want)

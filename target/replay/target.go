@@ -8,14 +8,16 @@ import (
 
 // Target is a recording in a server's place. It starts nothing and dials nothing.
 type Target struct {
-	tape   *Tape
-	player *Player
-	queue  *wire.Queue
+	index    *Index
+	player   *Player
+	queue    *wire.Queue
+	onCaveat func(Caveat)
 }
 
-// NewTarget returns a target at the start of a tape.
-func NewTarget(tape *Tape) *Target {
-	return &Target{tape: tape, player: tape.NewPlayer(), queue: wire.NewQueue()}
+// NewTarget returns a target at the start of an index of one recording.
+// onCaveat hears the caveats of requests whose context has no listener of its own.
+func NewTarget(index *Index, onCaveat func(Caveat)) *Target {
+	return &Target{index: index, player: index.NewPlayer(PlayerOptions{}), queue: wire.NewQueue(), onCaveat: onCaveat}
 }
 
 // Send answers the requests in a frame.
@@ -27,17 +29,28 @@ func (t *Target) Send(ctx context.Context, frame wire.Frame) error {
 		if message.Kind != wire.Request {
 			continue
 		}
-		replies, err := t.player.Answer(ctx, message)
+		response, err := t.player.Respond(ctx, message, nil)
 		if err != nil {
 			return err
 		}
-		for _, reply := range replies {
+		t.report(ctx, response.Caveats)
+		for _, reply := range response.Replies {
 			if err := t.queue.Put(wire.Frame{Direction: wire.Received, Channel: wire.Stdio, Body: string(reply.Message)}); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+func (t *Target) report(ctx context.Context, caveats []Caveat) {
+	listen, ok := ctx.Value(caveatListenerKey{}).(func(Caveat))
+	if !ok {
+		listen = t.onCaveat
+	}
+	for _, caveat := range caveats {
+		listen(caveat)
+	}
 }
 
 // Receive returns the next frame.
@@ -50,14 +63,15 @@ func (t *Target) Close() error {
 }
 
 // Version returns the revision to speak, with no need to detect it.
-func (t *Target) Version(ctx context.Context) (string, error) { return t.tape.Version(ctx) }
+func (t *Target) Version(ctx context.Context) (string, error) { return t.index.Version(ctx) }
 
 // Overhear hands over every notification that the server was recorded sending.
 // If the log is being followed, it goes on until the file is finished.
 func (t *Target) Overhear(ctx context.Context, hear func(wire.Message)) error {
-	log := t.tape.log
+	log := t.index.sources[0].log
 	for position := 1; ; {
-		changed, status := log.Changed(), log.Status()
+		changed := log.Changed()
+		status := log.Status()
 		for ; position <= status.Frames && ctx.Err() == nil; position++ {
 			frame, err := log.Frame(position)
 			if err != nil {

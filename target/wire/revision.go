@@ -24,6 +24,9 @@ const (
 	MetaSubscriptionID = "io.modelcontextprotocol/subscriptionId"
 )
 
+// LogLevels are the levels that a server can be asked to log at, least severe first.
+var LogLevels = []string{"debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"}
+
 // ClientName returns the name that a request's params give their client, in either era.
 func ClientName(params JSON) string {
 	if name := params.Get("_meta", MetaClientInfo, "name").Str(); name != "" {

@@ -86,7 +86,7 @@ func (j *judge) expectations(r *request, got reply) {
 		wantsInvalidParams("an unknown prompt")
 	case r.probe == probeMissingArgument:
 		wantsInvalidParams("a prompt without its required arguments")
-	case level != "" && !masked(level) && !slices.Contains(session.LogLevels, level.Str()):
+	case level != "" && !masked(level) && !slices.Contains(wire.LogLevels, level.Str()):
 		wantsInvalidParams("an invalid log level")
 	case r.probe == probeMissingResource:
 		j.readMissing(got)

@@ -52,7 +52,7 @@ func entry(value wire.JSON, want string) wire.JSON {
 
 // within looks anywhere in recorded, and through JSON held in text.
 func within(recorded, actual wire.JSON, value string) (string, bool) {
-	if was, is := held(recorded), held(actual); was != "" && is != "" {
+	if was, is := recorded.Embedded(), actual.Embedded(); was != "" && is != "" {
 		recorded, actual = was, is
 	}
 	switch {

@@ -1,13 +1,11 @@
 package rerun
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
-	"mcpg/target/base/glob"
 	"mcpg/target/replay"
 	"mcpg/target/wire"
 )
@@ -19,45 +17,18 @@ type Difference struct {
 	Actual   wire.JSON `json:"actual,omitempty"`
 }
 
-// pattern is an ignored path, by its steps. It covers all that lies below.
-type pattern []string
-
-func parsePattern(text string) (pattern, error) {
-	dotted := strings.NewReplacer("[]", ".*", "[", ".", "]", "").Replace(strings.TrimPrefix(text, "$"))
-	if strings.HasPrefix(dotted, "..") {
-		dotted = "**" + dotted[1:]
+// parsePattern reads the path of an --ignore, which may start at the response.
+func parsePattern(text string) (wire.PathPattern, error) {
+	pattern, err := wire.ParsePathPattern(text)
+	if len(pattern) > 1 && pattern[0] == "result" {
+		pattern = pattern[1:]
 	}
-	steps := strings.Split(strings.ReplaceAll(strings.TrimPrefix(dotted, "."), "..", ".**."), ".")
-	if slices.Contains(steps, "") {
-		return nil, fmt.Errorf("--ignore takes a path such as structuredContent.items.*.id or **.updated_at, not %q", text)
-	}
-	if steps[0] == "result" && len(steps) > 1 {
-		steps = steps[1:]
-	}
-	return steps, nil
-}
-
-func (p pattern) covers(path []string) bool {
-	switch {
-	case len(p) == 0:
-		return true
-	case p[0] == "**":
-		return p[1:].covers(path) || len(path) > 0 && p.covers(path[1:])
-	}
-	return len(path) > 0 && glob.Match(p[0], path[0]) && p[1:].covers(path[1:])
-}
-
-// held returns the object or array that a string holds as JSON, if it does.
-func held(value wire.JSON) wire.JSON {
-	if inner, err := wire.ParseJSON(value.Str()); err == nil && (inner.IsObject() || inner.IsArray()) {
-		return inner
-	}
-	return ""
+	return pattern, err
 }
 
 // comparison finds the differences between two answers.
 type comparison struct {
-	ignore []pattern
+	ignore []wire.PathPattern
 	// renew turns recorded values into those that took their place in this run.
 	renew *strings.Replacer
 	found []Difference
@@ -69,12 +40,11 @@ func (c *comparison) compare(path []string, recorded, actual wire.JSON) {
 	if recorded == actual || len(c.found) == mostDifferences {
 		return
 	}
-	// A key with a dot in it is written as it is, so it is matched as it reads.
-	steps := strings.Split(strings.Join(path, "."), ".")
-	if slices.ContainsFunc(c.ignore, func(p pattern) bool { return p.covers(steps) }) {
+	steps := wire.PathSteps(path)
+	if slices.ContainsFunc(c.ignore, func(p wire.PathPattern) bool { return p.Covers(steps) }) {
 		return
 	}
-	if was, is := held(recorded), held(actual); was != "" && is != "" {
+	if was, is := recorded.Embedded(), actual.Embedded(); was != "" && is != "" {
 		recorded, actual = was, is
 	}
 	switch {

@@ -18,6 +18,7 @@ import (
 	"mcpg/target/base/fault"
 	"mcpg/target/log/calls"
 	"mcpg/target/log/recording"
+	"mcpg/target/replay"
 	"mcpg/target/wire"
 )
 
@@ -57,7 +58,7 @@ type Call struct {
 	// Reason says why the call was skipped, or why it has no answer to compare.
 	Reason      string       `json:"reason,omitempty"`
 	Differences []Difference `json:"differences,omitempty"`
-	// Notes tell of values from earlier results that were, or could not be, renewed.
+	// Notes tell of values from earlier results that were, or could not be, renewed, and of a replay's caveats.
 	Notes []string `json:"notes,omitempty"`
 }
 
@@ -65,7 +66,7 @@ type Call struct {
 type Test struct {
 	log     *recording.Log
 	options Options
-	ignore  []pattern
+	ignore  []wire.PathPattern
 	roots   []session.Root
 
 	// sources holds, for each step whose result later ones use, those uses.
@@ -205,7 +206,9 @@ func (t *Test) run(ctx context.Context, s *session.Session, step *timeline.Step)
 			call.Notes = append(call.Notes, fmt.Sprintf("%s is %s, from step %d", use.To, s.Redact(wire.Quote(value)), use.Step))
 		}
 	}
-	result, err := t.send(ctx, s, step)
+	// Against another recording, an answer may come with a caveat.
+	noteCaveat := func(caveat replay.Caveat) { call.Notes = append(call.Notes, caveat.Message) }
+	result, err := t.send(replay.WithCaveatListener(ctx, noteCaveat), s, step)
 	var failure wire.JSON
 	switch refusal, refused := errors.AsType[*wire.RPCError](err); {
 	case ctx.Err() != nil, fault.Is(err, fault.AuthRequired):

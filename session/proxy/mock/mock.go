@@ -1,10 +1,9 @@
-// Package mock serves a recording as an MCP server, to any client, through the
+// Package mock serves recordings as an MCP server, to any client, through the
 // same replay as the recording: target.
 package mock
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"slices"
 	"strings"
@@ -15,146 +14,208 @@ import (
 	"mcpg/target/wire"
 )
 
-// Server answers from one recording.
+// Server answers from the recordings of one server.
 type Server struct {
-	Tape *replay.Tape
+	Index *replay.Index
 	// Pace keeps the recorded delays.
-	Pace          bool
+	Pace bool
+	// Ask puts the recorded questions to the client.
+	Ask bool
+	// Strict refuses what the specification has a server refuse.
+	Strict        bool
 	MaxFrameBytes int
-	// OnMiss is told of each request that could not be answered.
-	OnMiss func(error)
+	// Report is told of each miss, refusal and caveat, in a line for people.
+	Report func(string)
 }
 
 // client is one caller, with its own place in the recorded order.
 type client struct {
-	server *Server
-	player *replay.Player
+	server   *Server
+	player   *replay.Player
+	overHTTP bool
 
-	mu     sync.Mutex
-	pacing map[string]context.CancelFunc // by request id
+	mu sync.Mutex
+	// capabilities are those that a client of the older era gave in initialize, or "" before that.
+	capabilities wire.JSON
+	pacing       map[string]context.CancelFunc // by request id
+	questions    openQuestions
 }
 
-func (s *Server) newClient() *client {
-	player := s.Tape.NewPlayer()
-	player.TaskHandles = true
-	return &client{server: s, player: player, pacing: map[string]context.CancelFunc{}}
+func (s *Server) newClient(overHTTP bool) *client {
+	options := replay.PlayerOptions{AsServer: true, Ask: s.Ask, RecordedFeaturesOnly: s.Strict}
+	return &client{server: s, player: s.Index.NewPlayer(options), overHTTP: overHTTP, pacing: map[string]context.CancelFunc{}}
 }
 
-// script is what a frame gets back, in order.
-type script struct {
-	replies []replay.Reply
-	id      string // of the request, unless it was a batch
-	open    bool   // it has no response: a subscription
-	status  int    // the HTTP status that a failure calls for, if any does
+// input is one message from a client, with how it came.
+type input struct {
+	wire.Message
+	header  http.Header // nil over stdio
+	inBatch bool
 }
 
-// prepare chooses the answers to a frame, at once, so that requests take their
+// output is what a frame gets back, in order.
+type output struct {
+	replies   []replay.Reply
+	requestID string // unless it was a batch
+	status    int    // the HTTP status that a failure calls for, if any does
+	// subscribed says that no response will follow, and the stream stays open.
+	subscribed bool
+	// waiting is set if the last reply is a question, and the rest follows its answer.
+	waiting *waitingCall
+}
+
+func isResponse(reply replay.Reply) bool { return reply.Message.Get("method") == "" }
+
+// receive chooses the answers to a frame, at once, so that requests take their
 // places in the order that they came.
-func (c *client) prepare(ctx context.Context, frame wire.Frame) script {
+func (c *client) receive(ctx context.Context, frame wire.Frame, messages []wire.Message, header http.Header) output {
 	if frame.Channel == wire.Stdio && strings.TrimSpace(frame.Body) == "" {
-		return script{}
+		return output{}
 	}
-	var s script
-	var responses []wire.JSON
-	var longest time.Duration
-	messages := frame.Messages()
 	if len(messages) == 0 || messages[0].Kind == wire.Malformed {
 		if _, err := wire.ParseJSON(frame.Body); err != nil {
-			failure := &wire.RPCError{Code: wire.CodeParseError, Message: err.Error()}
+			problem := err.Error()
 			if frame.Truncated {
-				failure.Message = "the request is over the limit of --max-frame-bytes"
+				problem = "the request is over the limit of --max-frame-bytes"
 			}
-			return script{replies: []replay.Reply{{Message: wire.NewError(wire.Null, failure)}}, status: http.StatusBadRequest}
+			return refuse(wire.CodeParseError, "%s", problem).output(wire.Null)
 		}
 	}
-	batch := isBatch(frame.Body)
+	// An array that is empty, or over the limit, is read as one malformed message.
+	isBatch := strings.HasPrefix(strings.TrimSpace(frame.Body), "[") && (len(messages) > 1 || messages[0].Raw != "")
+	if !isBatch {
+		return c.receiveMessage(ctx, input{Message: messages[0], header: header})
+	}
+	if refused := c.checkBatch(messages); refused != nil {
+		c.server.Report("refused a batch: " + refused.Message)
+		return refused.output(wire.Null)
+	}
+	return c.receiveBatch(ctx, messages, header)
+}
+
+// receiveBatch gives the notifications of all the requests, and then their responses as one message.
+func (c *client) receiveBatch(ctx context.Context, messages []wire.Message, header http.Header) output {
+	var out output
+	var responses []wire.JSON
+	var longest time.Duration
 	for _, message := range messages {
-		for _, reply := range c.answer(ctx, message, &s) {
-			if batch && reply.Message.Get("method") == "" {
-				responses, longest = append(responses, reply.Message), max(longest, reply.After)
+		own := c.receiveMessage(ctx, input{Message: message, header: header, inBatch: true})
+		out.subscribed = out.subscribed || own.subscribed
+		for _, reply := range own.replies {
+			// What follows an answer to a question belongs to an earlier request, outside the batch.
+			if isResponse(reply) && message.Kind != wire.Response {
+				responses = append(responses, reply.Message)
+				longest = max(longest, reply.After)
 			} else {
-				s.replies = append(s.replies, reply)
+				out.replies = append(out.replies, reply)
 			}
 		}
 	}
 	if responses != nil {
-		s.replies, s.id, s.status = append(s.replies, replay.Reply{Message: wire.Array(responses), After: longest}), "", 0
+		out.replies = append(out.replies, replay.Reply{Message: wire.Array(responses), After: longest})
 	}
-	return s
+	return out
 }
 
-// isBatch reports whether a body is an array with something in it.
-func isBatch(body string) bool {
-	items, isArray := strings.CutPrefix(strings.TrimSpace(body), "[")
-	return isArray && strings.TrimSpace(items) != "]"
-}
-
-func (c *client) answer(ctx context.Context, message wire.Message, s *script) []replay.Reply {
-	id := message.Raw.Get("id")
+func (c *client) receiveMessage(ctx context.Context, in input) output {
+	id := in.Raw.Get("id")
 	if !id.IsString() && !id.IsNumber() {
 		id = wire.Null
 	}
-	fail := func(status int, failure *wire.RPCError) []replay.Reply {
-		s.status = status
-		return []replay.Reply{{Message: wire.NewError(id, failure)}}
+	if in.Kind == wire.Malformed || in.Kind == wire.Request && id == wire.Null {
+		return refuse(wire.CodeInvalidRequest, "%s", in.Problem).output(id)
 	}
-	version := message.Params.Get("_meta", wire.MetaVersion)
+	if refused := c.check(ctx, in); refused != nil {
+		return c.refuseMessage(in, refused)
+	}
 	switch {
-	case message.Kind == wire.Malformed, message.Kind == wire.Request && id == wire.Null:
-		return fail(http.StatusBadRequest, &wire.RPCError{Code: wire.CodeInvalidRequest, Message: message.Problem})
-	case message.Method == "notifications/cancelled":
-		c.cancel(wire.IDKey(message.Params.Get("requestId")))
-		return nil
-	case message.Kind != wire.Request:
-		return nil
-	case version != "" && !slices.Contains(wire.Revisions, version.Str()):
-		data := wire.EmptyObject.With("supported", wire.Marshal(wire.Revisions)).With("requested", version)
-		return fail(http.StatusBadRequest, &wire.RPCError{Code: wire.CodeUnsupportedVersion, Message: "unsupported protocol version", Data: data})
-	}
-	replies, err := c.player.Answer(ctx, message)
-	if err == nil {
-		s.id = wire.IDKey(message.ID)
-		s.open = !slices.ContainsFunc(replies, func(r replay.Reply) bool { return r.Message.Get("method") == "" })
-		return replies
-	}
-	c.server.OnMiss(err)
-	failure, status := &wire.RPCError{Code: wire.CodeInternalError, Message: err.Error()}, 0
-	if miss, ok := errors.AsType[*replay.Miss](err); ok {
-		// Clients take "method not found" to mean that an optional feature is absent, and carry on.
-		if failure.Code, failure.Data = wire.CodeInvalidParams, wire.Marshal(miss); miss.Subject == "" && miss.Nearest == "" {
-			if failure.Code = wire.CodeMethodNotFound; version != "" {
-				status = http.StatusNotFound
-			}
+	case in.Kind == wire.Response:
+		return c.receiveAnswer(ctx, in.Message)
+	case in.Method == "notifications/cancelled":
+		return c.cancel(wire.IDKey(in.Params.Get("requestId")))
+	case in.Kind == wire.Notification:
+		return output{}
+	case in.Method == "initialize":
+		c.mu.Lock()
+		c.capabilities = wire.JSON(strings.Clone(string(in.Params.Get("capabilities"))))
+		if c.capabilities == "" {
+			c.capabilities = wire.EmptyObject
 		}
-	} else if recorded, ok := errors.AsType[*wire.StatusError](err); ok {
-		status = recorded.Status
+		c.mu.Unlock()
 	}
-	return fail(status, failure)
+	if c.server.Ask && c.isStateless(in.Message) {
+		return c.respondInRounds(ctx, in)
+	}
+	return c.respond(ctx, in, nil)
 }
 
-func (c *client) cancel(id string) {
+func (c *client) isStateless(request wire.Message) bool {
+	return wire.IsModern(c.player.Revision(request))
+}
+
+// respond answers a request, or in the older era sends its next question.
+func (c *client) respond(ctx context.Context, in input, answers []replay.Answer) output {
+	response, err := c.player.Respond(ctx, in.Message, answers)
+	if err == nil && len(response.Questions) > 0 {
+		return c.sendQuestion(in, answers, response.Questions[0])
+	}
+	return c.finish(ctx, in, response, err)
+}
+
+// finish turns the player's last word on a request into output.
+func (c *client) finish(ctx context.Context, in input, response replay.Response, err error) output {
+	if err != nil {
+		c.server.Report(err.Error())
+		return c.failure(in.Message, err).output(in.ID)
+	}
+	at := slices.IndexFunc(response.Replies, isResponse)
+	out := output{replies: response.Replies, requestID: wire.IDKey(in.ID), subscribed: at < 0}
+	if at < 0 {
+		return out
+	}
+	if c.server.Strict && response.Inexact {
+		if refused := c.checkArguments(ctx, in.Message); refused != nil {
+			return c.refuseMessage(in, refused)
+		}
+	}
+	for _, caveat := range response.Caveats {
+		if caveat.Kind == replay.QuestionsSkipped {
+			caveat.Message += "; --ask puts the questions to the client"
+		}
+		c.server.Report(caveat.Message)
+	}
+	if c.isStateless(in.Message) {
+		out.status = statelessStatus(out.replies[at].Message.Get("error", "code").Int())
+	}
+	return out
+}
+
+// cancel stops the replies to a request, and withdraws its open question.
+func (c *client) cancel(requestID string) output {
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	if stop, ok := c.pacing[id]; ok {
+	stop, isPaced := c.pacing[requestID]
+	c.mu.Unlock()
+	if isPaced {
 		stop()
 	}
+	return c.withdrawQuestion(requestID)
 }
 
-// start makes a script cancellable, and returns the function that plays it through send.
-func (c *client) start(ctx context.Context, s script, send func(wire.JSON) error) func() error {
+// schedule makes an output cancellable, and returns the function that plays it through send.
+func (c *client) schedule(ctx context.Context, out output, send func(wire.JSON) error) (play func() error) {
 	began := time.Now()
 	ctx, stop := context.WithCancel(ctx)
 	c.mu.Lock()
-	c.pacing[s.id] = stop
+	c.pacing[out.requestID] = stop
 	c.mu.Unlock()
 	return func() error {
 		defer stop()
 		defer func() {
 			c.mu.Lock()
 			defer c.mu.Unlock()
-			delete(c.pacing, s.id)
+			delete(c.pacing, out.requestID)
 		}()
-		for _, reply := range s.replies {
+		for _, reply := range out.replies {
 			if c.server.Pace {
 				select {
 				case <-time.After(time.Until(began.Add(reply.After))):

@@ -11,7 +11,7 @@ import (
 )
 
 func TestBadRequests(t *testing.T) {
-	handler := (&Server{Tape: &replay.Tape{}, MaxFrameBytes: 1000}).Handler()
+	handler := (&Server{Index: &replay.Index{}, MaxFrameBytes: 1000}).Handler()
 	for _, tt := range []struct {
 		body string
 		id   wire.JSON

@@ -13,7 +13,7 @@ import (
 func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	client := s.newClient()
+	client := s.newClient(false)
 	var writing sync.Mutex
 	send := func(message wire.JSON) error {
 		writing.Lock()
@@ -23,7 +23,8 @@ func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) er
 	}
 	var playing sync.WaitGroup
 	lines := &wire.LineSplitter{Max: s.MaxFrameBytes, Emit: func(line string, truncated bool) {
-		play := client.start(ctx, client.prepare(ctx, wire.Frame{Channel: wire.Stdio, Body: line, Truncated: truncated}), send)
+		frame := wire.Frame{Channel: wire.Stdio, Body: line, Truncated: truncated}
+		play := client.schedule(ctx, client.receive(ctx, frame, frame.Messages(), nil), send)
 		run := func() {
 			if err := play(); err != nil {
 				stop(err)

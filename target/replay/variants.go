@@ -1,0 +1,195 @@
+package replay
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"mcpg/target/wire"
+)
+
+// A fit is a template that a request fits, with the markers that are known to
+// stand for the request's values.
+type fit struct {
+	template *template
+	// markers has, for each source and slot, the marker of the request's value, or "".
+	markers [][]string
+	// copied says, for each slot, that the request has a marker there, as when it
+	// passes on a value from a replayed result.
+	copied []bool
+}
+
+// find returns the calls whose masked values are likeliest to be the request's.
+func (s *templateSet) find(params wire.JSON, sources []*source) (match, error) {
+	const maxChoices = 10_000
+	if len(s.byKey) == 0 {
+		return match{}, nil
+	}
+	for _, source := range sources {
+		if err := source.updateFingerprints(); err != nil {
+			return match{}, err
+		}
+	}
+	var fits []fit
+	for _, template := range s.candidates(params) {
+		if texts, ok := template.fill(params); ok {
+			fits = append(fits, newFit(template, texts, sources))
+		}
+	}
+	// Requests whose values are unknown all have the same fits, and choosing for them weighs every variant.
+	key := fmt.Sprint(fits)
+	if chosen, ok := s.choices[key]; ok {
+		return chosen, nil
+	}
+	chosen, err := choose(fits, sources)
+	if err != nil {
+		return match{}, err
+	}
+	if s.choices == nil || len(s.choices) == maxChoices {
+		s.choices = map[string]match{}
+	}
+	s.choices[key] = chosen
+	return chosen, nil
+}
+
+func newFit(template *template, texts []string, sources []*source) fit {
+	f := fit{template: template}
+	for _, text := range texts {
+		f.copied = append(f.copied, text != bareMarker && text != "" && leadingMarkerLength(text) == len(text))
+	}
+	for _, source := range sources {
+		markers := make([]string, len(texts))
+		for slot, text := range texts {
+			if f.copied[slot] {
+				markers[slot] = text
+			} else {
+				markers[slot] = source.markerOf(text)
+			}
+		}
+		f.markers = append(f.markers, markers)
+	}
+	return f
+}
+
+// markerOf returns the marker whose fingerprint a text has, or "". A fingerprint
+// is of the value without the escapes that it may have in a URL or a quoted string.
+func (s *source) markerOf(text string) string {
+	inPath, _ := url.PathUnescape(text)   // empty if it is no such escape
+	inQuery, _ := url.QueryUnescape(text) // likewise
+	inQuotes := wire.JSON(`"` + text + `"`)
+	spellings := []string{text, inPath, inQuery, strings.TrimSpace(text)}
+	if _, err := wire.ParseJSON(string(inQuotes)); err == nil {
+		spellings = append(spellings, inQuotes.Str())
+	}
+	for _, spelling := range slices.Compact(spellings) {
+		if marker, ok := s.fingerprints.MarkerOf(spelling); ok {
+			return marker
+		}
+	}
+	return ""
+}
+
+// withKnownMarkers returns the variants of a source that have the request's rarest known marker.
+func (f fit) withKnownMarkers(source *source) []*variant {
+	var rarest []*variant
+	for slot, marker := range f.markers[source.order] {
+		having := f.template.byMarker[filledSlot{source, slot, marker}]
+		if len(having) > 0 && (rarest == nil || len(having) < len(rarest)) {
+			rarest = having
+		}
+	}
+	return rarest
+}
+
+// doubts returns the markers of a variant that are not known to stand for the request's values.
+func (f fit) doubts(v *variant) (unchecked, contradicted []string) {
+	for slot, marker := range v.markers {
+		known := f.markers[v.source.order][slot]
+		switch {
+		case known == marker && f.copied[slot] && len(f.markers) > 1:
+			unchecked = append(unchecked, marker) // it may have been copied from another file
+		case known == marker:
+		case known != "", v.source.fingerprints.Length(marker) > 0:
+			contradicted = append(contradicted, marker)
+		default:
+			unchecked = append(unchecked, marker)
+		}
+	}
+	return unchecked, contradicted
+}
+
+// choose takes the variants with the fewest values that are known to differ from
+// the request's, and among those the fewest that cannot be checked.
+func choose(fits []fit, sources []*source) (match, error) {
+	var chosen match
+	var best []*variant
+	for _, fit := range fits {
+		var candidates []*variant
+		for _, source := range sources {
+			candidates = append(candidates, fit.withKnownMarkers(source)...)
+		}
+		if len(candidates) == 0 {
+			candidates = fit.template.variants
+		}
+		for _, candidate := range candidates {
+			unchecked, contradicted := fit.doubts(candidate)
+			order := cmp.Or(len(contradicted)-len(chosen.contradicted), len(unchecked)-len(chosen.unchecked))
+			if best == nil || order < 0 {
+				best = []*variant{candidate}
+				chosen = match{unchecked: unchecked, contradicted: contradicted}
+			} else if order == 0 {
+				best = append(best, candidate)
+			}
+		}
+	}
+	if len(best) == 0 {
+		return match{}, nil
+	}
+	if len(best) == 1 {
+		chosen.group = &best[0].group
+		return chosen, nil
+	}
+	merged := &group{}
+	for _, variant := range best {
+		merged.calls = append(merged.calls, variant.calls...)
+	}
+	slices.SortFunc(merged.calls, inRecordedOrder)
+	if chosen.throughMask() {
+		if same, err := haveOneAnswer(merged.calls); err != nil || !same {
+			chosen.rivals = len(best)
+			return chosen, err
+		}
+	}
+	chosen.group = merged
+	return chosen, nil
+}
+
+// throughMask reports whether the match rests on a masked value that is not known to be the request's.
+func (m match) throughMask() bool { return len(m.unchecked)+len(m.contradicted) > 0 }
+
+func haveOneAnswer(recorded []recordedCall) (bool, error) {
+	answers := map[uint64]bool{}
+	for _, call := range recorded {
+		if !call.isAnswered() {
+			continue
+		}
+		key, err := call.answerKey()
+		answers[key] = true
+		if err != nil || len(answers) > 1 {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// listMarkers words the first few of some markers.
+func listMarkers(markers []string) string {
+	const maxListed = 4
+	listed := strings.Join(slices.Compact(slices.Clone(markers[:min(len(markers), maxListed)])), ", ")
+	if len(markers) > maxListed {
+		return listed + " and others"
+	}
+	return listed
+}
