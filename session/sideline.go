@@ -50,13 +50,16 @@ func (s *Session) ConnLabel() (string, error) {
 	return c.label, nil
 }
 
-// WholeLog is Log, once all that the file now holds has been indexed.
+// WholeLog is Log, once all that the file now holds has been indexed. It fails if the log lacks frames.
 func (s *Session) WholeLog(ctx context.Context) (*recording.Log, error) {
 	log := s.Log()
 	if log == nil {
 		return nil, errors.New("the session keeps no log")
 	}
 	err := log.Index(ctx)
+	if stopped := log.Status().Stopped; stopped != nil {
+		return nil, stopped
+	}
 	if warning := log.Status().Warning; warning != "" && s.options.Browse {
 		s.warn("%s", warning)
 	}

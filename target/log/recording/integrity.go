@@ -36,7 +36,7 @@ func (l *Log) view() (frames int, notes []noteEntry) {
 func (l *Log) integrityOf(frames int, notes []noteEntry) (Integrity, error) {
 	at := slices.IndexFunc(notes, func(note noteEntry) bool { return note.kind == "end" })
 	switch {
-	case l.lost.Load():
+	case l.Status().Stopped != nil:
 		return Incomplete, nil
 	case l.own:
 		return Whole, nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"mcpg/redact"
@@ -58,5 +59,31 @@ func TestALiveLogOutlastsItsCopy(t *testing.T) {
 	}
 	if err := writer.Close(nil); err == nil || failures != 1 {
 		t.Errorf("closing gave %v, after %d reports of the failure", err, failures)
+	}
+}
+
+func TestAFullTemporaryLogSaysSoAndItsCopyGoesOn(t *testing.T) {
+	defer func(usual int) { mostTemporaryBytes = usual }(mostTemporaryBytes)
+	mostTemporaryBytes = 1 << 20
+	path := filepath.Join(t.TempDir(), "s.jsonl")
+	var told []error
+	writer, log, err := NewLive(path, NewHeader(Target{}), succeed(redact.New(nil, nil)), Hooks{Failed: func(err error) { told = append(told, err) }})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = log.Close() }()
+	for range 5 {
+		writer.Append(wire.Frame{Direction: wire.Received, Channel: wire.Stderr, Body: strings.Repeat("x ", 200_000)})
+		writer.Flush()
+	}
+	if log.Len() != 2 || succeed(log.Integrity()) != Incomplete || !strings.Contains(log.Status().Warning, "limit of 1 MiB") || len(told) != 1 {
+		t.Errorf("the log has %+v, and told of %v", log.Status(), told)
+	}
+	if err := writer.Close(nil); err != nil {
+		t.Errorf("the copy is whole, but closing gave %v", err)
+	}
+	kept := succeed(indexText(t, string(succeed(os.ReadFile(path)))))
+	if kept.Len() != 5 || succeed(kept.Integrity()) != Whole {
+		t.Errorf("the copy has %+v", kept.Status())
 	}
 }

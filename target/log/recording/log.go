@@ -7,7 +7,6 @@ import (
 	"sort"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"unsafe"
 
 	"mcpg/redact"
@@ -23,8 +22,7 @@ type Log struct {
 	file     *os.File
 	name     string
 	header   Header
-	own      bool             // this process writes the file, so nothing is missing from it
-	lost     atomic.Bool      // unless a write to it has failed
+	own      bool             // this process writes the file
 	redactor *redact.Redactor // set if the file must be redacted as it is read
 	// converted says that file holds the frames of a capture in another format.
 	converted bool
@@ -75,8 +73,10 @@ type Status struct {
 	Growing bool
 	// UnreadBatches counts the batches over wire.MaxBatch, whose calls are not in the index.
 	UnreadBatches int
-	Warning       string
-	Err           error
+	// Stopped says why a log that this process writes gets no more frames, if it does not.
+	Stopped error
+	Warning string
+	Err     error
 }
 
 // Header returns the recording's header.

@@ -88,7 +88,12 @@ func (o *output) flushAndReport() {
 	}
 }
 
-func (o *output) close() error { return errors.Join(o.err, o.to.Close()) }
+func (o *output) close() error {
+	if _, ok := o.to.(*temporaryLog); ok {
+		return nil // its failure has been told, and nothing of it is kept
+	}
+	return errors.Join(o.err, o.to.Close())
+}
 
 // Discard is the output of a writer that is wanted only for its hooks.
 var Discard io.WriteCloser = leftOpen{io.Discard}
