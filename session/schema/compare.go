@@ -232,8 +232,8 @@ func (c *comparer) variant(kind typeSet, before, after shape) []Difference {
 // foreignRef returns a reference of the shape's that cannot be followed.
 func (d *document) foreignRef(s shape) wire.JSON {
 	for _, schema := range s {
-		if reference := schema.value("$ref"); reference.IsString() && d.resolve(reference.Str()) == nil {
-			return reference
+		if d.hasBrokenRef(schema) {
+			return schema.value("$ref")
 		}
 	}
 	return ""

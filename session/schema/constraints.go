@@ -12,6 +12,8 @@ import (
 func (v *validator) checkListed(r *verdict, schema *node, value wire.JSON, path string) {
 	values := shape{schema}.values()
 	switch {
+	case schema.value("enum").IsArray() && len(schema.get("enum").list()) == 0:
+		r.fail(path, "is not allowed, as its enum is empty")
 	case values == nil:
 	case isRedacted(value) || !v.spend(len(values)/16):
 		r.unsure = true
@@ -40,7 +42,8 @@ func describeValues(values []*node) string {
 func (v *validator) checkString(r *verdict, schema *node, text, path string) {
 	checkCount(r, schema, "Length", utf8.RuneCountInString(text), "character", path)
 	if pattern := schema.value("pattern"); pattern.IsString() {
-		if matched, known := v.matches(pattern.Str(), text); !known {
+		matched, known := v.matches(pattern.Str(), text)
+		if !known {
 			r.unsure = true
 		} else if !matched {
 			r.fail(path, "must match the pattern %s", pattern.Str())
@@ -83,7 +86,9 @@ func checkNumber(r *verdict, schema *node, value wire.JSON, path string) {
 		if written == "" {
 			continue
 		}
-		if number, limit := exactNumber(value), exactNumber(written); number == nil || limit == nil {
+		number := exactNumber(value)
+		limit := exactNumber(written)
+		if number == nil || limit == nil {
 			r.unsure = true
 		} else if !rule.holds(number, limit) {
 			r.fail(path, "must be %s %s", rule.words, written)
@@ -95,7 +100,7 @@ func (v *validator) checkArray(r *verdict, schema, value *node, path string) {
 	items := value.list()
 	checkCount(r, schema, "Items", len(items), "item", path)
 	if !v.spend(len(items)) {
-		r.unsure = true
+		r.include(unknown)
 		return
 	}
 	leading, rest := itemSchemas(schema)
@@ -104,7 +109,7 @@ func (v *validator) checkArray(r *verdict, schema, value *node, path string) {
 		if i < len(leading) {
 			itemSchema = leading[i]
 		}
-		r.include(v.check(itemSchema, item, childPath(path, strconv.Itoa(i))))
+		v.checkPart(r, itemSchema, item, childPath(path, strconv.Itoa(i)))
 	}
 	if schema.value("uniqueItems").Bool() {
 		checkUnique(r, items, path)
@@ -131,10 +136,12 @@ func checkUnique(r *verdict, items []*node, path string) {
 func (v *validator) checkContains(r *verdict, schema *node, items []*node, path string) {
 	count := 0
 	for i, item := range items {
-		if match := v.check(schema.get("contains"), item, childPath(path, strconv.Itoa(i))); match.passed() {
+		match := v.check(schema.get("contains"), item, childPath(path, strconv.Itoa(i)))
+		if match.passed() {
 			count++
+			v.noteEvaluated(r, item)
 		} else if !match.failed() {
-			r.unsure = true
+			r.include(unknown)
 			return
 		}
 	}
@@ -148,7 +155,7 @@ func (v *validator) checkObject(r *verdict, schema, value *node, path string) {
 	checkCount(r, schema, "Properties", len(value.keys()), "key", path)
 	required := schema.get("required").list()
 	if !v.spend(len(value.keys()) + len(required)) {
-		r.unsure = true
+		r.include(unknown)
 		return
 	}
 	for _, name := range required {
@@ -159,13 +166,16 @@ func (v *validator) checkObject(r *verdict, schema, value *node, path string) {
 	for _, name := range value.keys() {
 		at := childPath(path, name)
 		schemas, known := v.memberSchemas(schema, name)
-		r.unsure = r.unsure || !known
+		if !known {
+			r.include(unknown)
+		}
 		for _, memberSchema := range schemas {
-			r.include(v.check(memberSchema, value.get(name), at))
+			v.checkPart(r, memberSchema, value.get(name), at)
 		}
 		if names := schema.get("propertyNames"); names != nil {
 			match := v.check(names, newNode(wire.Quote(name)), at)
-			if r.unsure = r.unsure || match.unsure; match.failed() {
+			r.unsure = r.unsure || match.unsure
+			if match.failed() {
 				r.fail(at, "is not an allowed name")
 			}
 		}

@@ -7,10 +7,9 @@
 package schema
 
 import (
-	"net/url"
-	"regexp"
-	"strconv"
 	"strings"
+
+	"github.com/dlclark/regexp2/v2"
 
 	"mcpg/target/wire"
 )
@@ -20,6 +19,7 @@ import (
 // node is an absent value.
 type node struct {
 	raw      wire.JSON
+	parent   *node
 	isSplit  bool
 	names    []string
 	members  map[string]*node
@@ -44,11 +44,11 @@ func (n *node) split() *node {
 	for name, value := range n.raw.Members() {
 		if n.members[name] == nil {
 			n.names = append(n.names, name)
-			n.members[name] = &node{raw: value}
+			n.members[name] = &node{raw: value, parent: n}
 		}
 	}
 	for value := range n.raw.Elements() {
-		n.elements = append(n.elements, &node{raw: value})
+		n.elements = append(n.elements, &node{raw: value, parent: n})
 	}
 	return n
 }
@@ -84,51 +84,27 @@ const maxSteps = 250_000
 
 // document is a whole schema, for the length of one call.
 type document struct {
-	root     *node
-	steps    int
-	patterns map[string]*regexp.Regexp
+	root *node
+	// draft7 is set for the dialects up to draft-07, where the siblings of $ref are ignored.
+	draft7    bool
+	steps     int
+	mostSteps int
+	patterns  map[string]*regexp2.Regexp // nil for one that cannot be tried
+	listed    *resources                 // nil until resources is called
 }
 
 func newDocument(schema wire.JSON) *document {
-	return &document{root: newNode(schema), patterns: map[string]*regexp.Regexp{}}
+	root := newNode(schema)
+	return &document{
+		root: root, draft7: strings.Contains(root.value("$schema").Str(), "/draft-0"),
+		mostSteps: maxSteps, patterns: map[string]*regexp2.Regexp{},
+	}
 }
 
 // spend counts work, and reports whether it is still within bounds.
 func (d *document) spend(steps int) bool {
 	d.steps += steps
-	return d.steps <= maxSteps
-}
-
-// resolve follows a JSON Pointer reference, and gives nil for any other kind.
-func (d *document) resolve(reference string) *node {
-	fragment, local := strings.CutPrefix(strings.TrimPrefix(reference, d.root.value("$id").Str()), "#")
-	pointer, err := url.PathUnescape(fragment)
-	segments := strings.Split(pointer, "/")
-	if !local || err != nil || segments[0] != "" {
-		return nil
-	}
-	at := d.root
-	for _, segment := range segments[1:] {
-		if index, err := strconv.Atoi(segment); err == nil && index >= 0 && index < len(at.list()) {
-			at = at.list()[index]
-		} else {
-			at = at.get(strings.ReplaceAll(strings.ReplaceAll(segment, "~1", "/"), "~0", "~"))
-		}
-	}
-	return at
-}
-
-// matches tries a pattern on text; known is false if Go cannot compile it.
-func (d *document) matches(pattern, text string) (matched, known bool) {
-	compiled, seen := d.patterns[pattern]
-	if !seen {
-		compiled, _ = regexp.Compile(pattern) // nil stands for "not checked"
-		d.patterns[pattern] = compiled
-	}
-	if compiled == nil || !d.spend(1) {
-		return false, false
-	}
-	return compiled.MatchString(text), true
+	return d.steps <= d.mostSteps
 }
 
 // memberSchemas returns what one schema asks of an object's member. Known is
@@ -141,7 +117,8 @@ func (d *document) memberSchemas(schema *node, name string) (found []*node, know
 	patterns := schema.get("patternProperties")
 	for _, pattern := range patterns.keys() {
 		matched, tried := d.matches(pattern, name)
-		if known = known && tried; matched {
+		known = known && tried
+		if matched {
 			found = append(found, patterns.get(pattern))
 		}
 	}

@@ -41,8 +41,8 @@ func (p *pitfalls) walk(schema *node, path string) {
 	if !schema.json().IsObject() || len(p.found) >= 100 || !p.spend(1) {
 		return
 	}
-	if reference := schema.value("$ref").Str(); reference != "" && p.resolve(reference) == nil && !isRedacted(schema.value("$ref")) {
-		p.add(path, "refers to %s, which is no JSON Pointer to a place in the schema; clients fetch nothing", shortJSON(schema.value("$ref")))
+	if p.hasBrokenRef(schema) && !isRedacted(schema.value("$ref")) {
+		p.add(path, "refers to %s, which is no place in the schema; clients fetch nothing", shortJSON(schema.value("$ref")))
 	}
 	p.checkType(schema, path)
 	if required := schema.value("required"); required != "" && !required.IsArray() {

@@ -22,8 +22,8 @@ func (d *document) merge(s shape, schemas ...*node) shape {
 			continue
 		}
 		s = append(slices.Clip(s), schema)
-		if reference := schema.value("$ref"); reference.IsString() {
-			s = d.merge(s, d.resolve(reference.Str()))
+		if schema.value("$ref").IsString() {
+			s = d.merge(s, d.resolve(schema, "$ref"))
 		}
 		s = d.merge(s, schema.get("allOf").list()...)
 	}

@@ -73,7 +73,7 @@ func mentionedNames(shapes []shape) []string {
 // whether the key may be listed behind a reference that cannot be followed.
 func (d *document) mayMention(shapes []shape, key string) bool {
 	for _, schema := range slices.Concat(shapes...) {
-		if reference := schema.value("$ref"); reference.IsString() && d.resolve(reference.Str()) == nil {
+		if d.hasBrokenRef(schema) {
 			return true
 		}
 		for _, pattern := range schema.get("patternProperties").keys() {

@@ -2,8 +2,7 @@ package schema
 
 import (
 	"cmp"
-	"fmt"
-	"slices"
+	"strconv"
 	"strings"
 
 	"mcpg/target/wire"
@@ -30,105 +29,117 @@ func childPath(path, name string) string {
 func subject(path string) string { return cmp.Or(path, "the value") }
 
 // Validate checks value against a draft-07 or 2020-12 schema, and returns a
-// problem for each offending field, up to 100. It reports only what is
-// certain: redacted values, formats, unevaluated* keywords, references that
-// are not local JSON Pointers and patterns that Go cannot compile all pass.
+// problem for each offending field, up to 100. It reports only what is certain; see Verify.
 //
 // jsonschema-go does not serve here, since it stops at the first failure,
 // rounds numbers, and takes exponential time over shared references.
 func Validate(schema, value wire.JSON) []Problem {
+	problems, _ := Verify(schema, value)
+	return problems
+}
+
+// Verify is Validate that also tells whether everything could be checked. What
+// cannot is a redacted value, a reference that leads out of the schema, a broken
+// or endless pattern, and more work than the sizes call for. Formats only annotate.
+func Verify(schema, value wire.JSON) (problems []Problem, whole bool) {
 	if value == "" {
-		return nil
+		return nil, false
 	}
-	v := validator{document: newDocument(schema), referenced: map[[2]*node]verdict{}}
-	v.refStandsAlone = strings.Contains(v.root.value("$schema").Str(), "/draft-0")
-	return v.check(v.root, newNode(value), "").problems
-}
-
-// verdict has three outcomes. Without "unsure", a part that cannot be checked
-// would count as a match, and turn into a false problem under not or oneOf.
-type verdict struct {
-	problems []Problem
-	unsure   bool
-}
-
-func (r *verdict) failed() bool { return len(r.problems) > 0 }
-func (r *verdict) passed() bool { return !r.failed() && !r.unsure }
-
-// fail records a problem, worded to follow the field's name.
-func (r *verdict) fail(path, format string, args ...any) {
-	r.add(Problem{path, subject(path) + " " + fmt.Sprintf(format, args...)})
-}
-
-func (r *verdict) add(problem Problem) {
-	if len(r.problems) < maxProblems && !slices.ContainsFunc(r.problems, func(p Problem) bool { return p.Path == problem.Path }) {
-		r.problems = append(r.problems, problem)
+	v := validator{
+		document:        newDocument(schema),
+		tracksEvaluated: strings.Contains(string(schema), `"unevaluated`),
+		tracksScope:     strings.Contains(string(schema), `"$dynamicRef"`),
+		scopes:          map[dynamicScope]*dynamicScope{},
+		referenced:      map[reference]verdict{},
 	}
-}
-
-func (r *verdict) include(other verdict) {
-	r.unsure = r.unsure || other.unsure
-	for _, problem := range other.problems {
-		r.add(problem)
-	}
+	const stepsPerByte = 4
+	v.mostSteps += stepsPerByte * len(value)
+	r := v.check(v.root, newNode(value), "")
+	return r.problems, !r.unsure
 }
 
 type validator struct {
 	*document
-	refStandsAlone bool                 // up to draft-07, the siblings of $ref are ignored
-	referenced     map[[2]*node]verdict // by schema and value
+	// Few schemas use unevaluated* or $dynamicRef, so only those pay for them.
+	tracksEvaluated bool
+	tracksScope     bool
+
+	scope      *dynamicScope
+	scopes     map[dynamicScope]*dynamicScope
+	referenced map[reference]verdict
+}
+
+// reference is all that the verdict behind a reference depends on.
+type reference struct {
+	target, value *node
+	scope         *dynamicScope
 }
 
 func (v *validator) check(schema, value *node, path string) verdict {
 	var r verdict
 	switch {
-	case schema == nil:
+	case schema == nil || schema.raw == "true":
 		return r
 	case schema.raw == "false":
 		r.fail(path, "is not allowed")
 		return r
 	case !v.spend(1 + len(value.raw)/4096), value.raw.IsString() && isRedacted(value.raw):
-		return verdict{unsure: true}
-	case schema != v.root && schema.value("$id").IsString() && strings.Contains(string(schema.raw), `"$ref"`):
-		return verdict{unsure: true} // its references start from another base
+		return unknown
 	}
-	if reference := schema.value("$ref"); reference.IsString() {
-		if r.include(v.checkReference(v.resolve(reference.Str()), value, path)); v.refStandsAlone {
-			return r
+	outer := v.scope
+	if v.tracksScope {
+		v.scope = v.enter(outer, schema)
+	}
+	v.checkKeywords(&r, schema, value, path)
+	v.scope = outer
+	return r
+}
+
+func (v *validator) checkKeywords(r *verdict, schema, value *node, path string) {
+	if schema.value("$ref").IsString() {
+		r.include(v.checkReference(v.resolve(schema, "$ref"), value, path))
+		if v.draft7 {
+			return
 		}
 	}
-	if types := declaredTypes(schema); !types.has(typeOf(value.raw)) {
+	if schema.value("$dynamicRef").IsString() && !v.draft7 {
+		r.include(v.checkReference(v.resolveDynamic(schema), value, path))
+	}
+	if schema.get("$recursiveRef") != nil { // of 2019-09, which MCP does not use
+		r.include(unknown)
+	}
+	types := declaredTypes(schema)
+	if !types.has(typeOf(value.raw)) {
 		r.fail(path, "must be %s, not %s", types, describe(value.raw))
-		return r
+		return
 	}
-	for _, keyword := range [...]string{"unevaluatedProperties", "unevaluatedItems", "$dynamicRef", "$recursiveRef"} {
-		r.unsure = r.unsure || schema.get(keyword) != nil
-	}
-	v.checkListed(&r, schema, value.raw, path)
+	v.checkListed(r, schema, value.raw, path)
 	switch {
 	case value.raw.IsString():
-		v.checkString(&r, schema, value.raw.Str(), path)
+		v.checkString(r, schema, value.raw.Str(), path)
 	case value.raw.IsNumber():
-		checkNumber(&r, schema, value.raw, path)
+		checkNumber(r, schema, value.raw, path)
 	case value.raw.IsArray():
-		v.checkArray(&r, schema, value, path)
+		v.checkArray(r, schema, value, path)
 	case value.raw.IsObject():
-		v.checkObject(&r, schema, value, path)
+		v.checkObject(r, schema, value, path)
 	}
-	v.checkCombined(&r, schema, value, path)
-	return r
+	v.checkCombined(r, schema, value, path)
+	if v.tracksEvaluated && !v.draft7 {
+		v.checkUnevaluated(r, schema, value, path)
+	}
 }
 
 // checkReference judges each value against each target once, which ends
 // cycles and keeps shared references from multiplying the work.
 func (v *validator) checkReference(target, value *node, path string) verdict {
 	if target == nil {
-		return verdict{unsure: true}
+		return unknown
 	}
-	key := [2]*node{target, value}
+	key := reference{target, value, v.scope}
 	r, seen := v.referenced[key]
 	if !seen {
-		v.referenced[key] = verdict{unsure: true}
+		v.referenced[key] = unknown
 		r = v.check(target, value, path)
 		v.referenced[key] = r
 	}
@@ -149,107 +160,49 @@ func (v *validator) checkCombined(r *verdict, schema, value *node, path string) 
 		r.unsure = r.unsure || match.unsure
 	}
 	if condition := schema.get("if"); condition != nil {
-		switch match := v.check(condition, value, path); {
+		match := v.check(condition, value, path)
+		switch {
 		case match.passed():
+			r.include(match)
 			r.include(v.check(schema.get("then"), value, path))
 		case match.failed():
 			r.include(v.check(schema.get("else"), value, path))
 		default:
-			r.unsure = true
+			r.include(unknown)
 		}
 	}
 }
 
-func (v *validator) checkUnion(r *verdict, branches []*node, exclusive bool, value *node, path string) {
-	var passed, unsure int
-	var failures []verdict
-	for _, branch := range branches {
-		switch match := v.check(branch, value, path); {
-		case match.failed():
-			failures = append(failures, match)
-		case match.unsure:
-			unsure++
-		case !exclusive:
-			return
-		default:
-			passed++
-		}
+// checkPart judges a member or an item, which then counts as evaluated. It does nothing without a schema.
+func (v *validator) checkPart(r *verdict, schema, part *node, path string) {
+	if schema == nil {
+		return
 	}
-	switch {
-	case passed > 1:
-		r.fail(path, "matches %d of the alternatives, and must match only one", passed)
-	case unsure > 0:
-		r.unsure = true
-	case passed == 0 && len(branches) > 0:
-		v.explainUnion(r, branches, failures, value, path)
+	r.includeProblems(v.check(schema, part, path))
+	v.noteEvaluated(r, part)
+}
+
+func (v *validator) noteEvaluated(r *verdict, part *node) {
+	if v.tracksEvaluated {
+		r.markEvaluated(part)
 	}
 }
 
-// explainUnion says why no branch matched, in the terms of the branch that
-// was most likely meant.
-func (v *validator) explainUnion(r *verdict, branches []*node, failures []verdict, value *node, path string) {
-	var all []shape
-	var likely []verdict
-	for i, branch := range branches {
-		shapes := v.alternatives(v.merge(nil, branch))
-		all = append(all, shapes...)
-		if typesOf(shapes).has(typeOf(value.raw)) && slices.ContainsFunc(shapes, func(s shape) bool { return v.tagsAgree(s, value) }) {
-			likely = append(likely, failures[i])
-		}
+// checkUnevaluated judges the members and items that no other keyword has.
+func (v *validator) checkUnevaluated(r *verdict, schema, value *node, path string) {
+	if r.mayEvaluateMore {
+		return
 	}
-	switch types, values := typesOf(all), onlyValues(all); {
-	case values != nil && !containsValue(values, value.raw):
-		r.fail(path, "must be %s", describeValues(values))
-	case types != 0 && !types.has(typeOf(value.raw)):
-		r.fail(path, "must be %s, not %s", types, describe(value.raw))
-	case len(likely) == 1:
-		r.include(likely[0])
-	default:
-		if likely == nil {
-			likely = failures
-		}
-		var reasons []string
-		for _, failure := range likely {
-			reason, _, _ := strings.Cut(failure.problems[0].Message, noAlternative)
-			if reason != failure.problems[0].Message {
-				reason += " fits none of its own" // quoting nested unions in full grows exponentially
-			}
-			reasons = append(reasons, reason)
-		}
-		r.add(Problem{path, subject(path) + noAlternative + abbreviate(distinct(reasons), 3, ", or ")})
-	}
-}
-
-const noAlternative = " fits none of the alternatives: "
-
-// tagsAgree reports whether value has the constants by which the objects of a
-// union are told apart.
-func (d *document) tagsAgree(s shape, value *node) bool {
 	for _, name := range value.keys() {
-		if !s.lists(name) {
-			continue
-		}
-		if values := d.member(s, name).values(); len(values) == 1 && !values[0].raw.Equal(value.value(name)) {
-			return false
+		if !r.evaluated[value.get(name)] {
+			v.checkPart(r, schema.get("unevaluatedProperties"), value.get(name), childPath(path, name))
 		}
 	}
-	return true
-}
-
-// onlyValues returns the values that the shapes allow, if each lists its own.
-func onlyValues(shapes []shape) []*node {
-	var values []*node
-	for _, s := range shapes {
-		switch {
-		case s.values() != nil:
-			values = append(values, s.values()...)
-		case s.types() == typeNull:
-			values = append(values, newNode(wire.Null))
-		default:
-			return nil
+	for i, item := range value.list() {
+		if !r.evaluated[item] {
+			v.checkPart(r, schema.get("unevaluatedItems"), item, childPath(path, strconv.Itoa(i)))
 		}
 	}
-	return values
 }
 
 // describe names a value's type, or shows it where the type would not explain.

@@ -43,18 +43,55 @@ func TestValidate(t *testing.T) {
 		{`{"oneOf":[{"const":"a"},{"const":"b"}]}`, `"c"`, `the value must be one of "a", "b"`},
 		{`{"oneOf":[true,{}]}`, `1`, "the value matches 2 of the alternatives, and must match only one"},
 		{`{"$schema":"http://json-schema.org/draft-07/schema#","$ref":"#/definitions/a~1b","type":"null","definitions":{"a/b":{"minimum":2}}}`, `1`, "the value must be at least 2"},
+		{`{"pattern":"^a\\sb$"}`, `"a\u00a0b"`, ""},
+		{`{"pattern":"^(?!\\.)[\\w\\_.]+$"}`, `".a"`, `the value must match the pattern ^(?!\.)[\w\_.]+$`},
+		{`{"enum":[]}`, `1`, "the value is not allowed, as its enum is empty"},
+		{`{"pattern":"^a$"}`, `"a\n"`, "the value must match the pattern ^a$"},
+		{`{"allOf":[{"properties":{"a":{}}}],"unevaluatedProperties":false}`, `{"a":1,"b":2}`, "b is not allowed"},
+		{`{"anyOf":[{"properties":{"a":{}}},{"properties":{"b":{}}},{"properties":{"c":false}}],"unevaluatedProperties":false}`, `{"a":1,"b":2,"c":3}`, "c is not allowed"},
+		{`{"prefixItems":[{}],"contains":{"const":7},"unevaluatedItems":{"type":"null"}}`, `[1,7,2]`, "2 must be null, not 2"},
+		{`{"$ref":"#count","$defs":{"n":{"$anchor":"count","minimum":2}}}`, `1`, "the value must be at least 2"},
+		{`{"$id":"https://shop.invalid/a/order","$ref":"../item#/$defs/n","$defs":{"item":{"$id":"/item","$defs":{"n":{"$ref":"#/$defs/m"},"m":{"minimum":2}}}}}`, `1`, "the value must be at least 2"},
+		{`{"$ref":"list","$defs":{"own":{"$dynamicAnchor":"item","type":"string"},"list":{"$id":"list","items":{"$dynamicRef":"#item"},"$defs":{"any":{"$dynamicAnchor":"item"}}}}}`, `["a",1]`, "1 must be a string, not 1"},
 
 		{toolSchema, `{"a":"[redacted:token:1]"}`, ""},
 		{`{"$ref":"other.json#/a"}`, `1`, ""},
 		{`{"not":{"$ref":"#"}}`, `1`, ""},
-		{`{"oneOf":[{"pattern":"(?=a)"},{"pattern":"(?=b)"}]}`, `"a"`, ""},
-		{`{"patternProperties":{"(?=a)":{}},"additionalProperties":false}`, `{"a":1}`, ""},
+		{`{"oneOf":[{"pattern":"(a"},{"pattern":"(b"}]}`, `"a"`, ""},
+		{`{"$ref":"other.json","unevaluatedProperties":false}`, `{"a":1}`, ""},
+		{`{"patternProperties":{"(a":{}},"additionalProperties":false}`, `{"a":1}`, ""},
 		{`{"type":"int","required":true,"enum":3}`, `{}`, ""},
 		{``, `1`, ""},
 	} {
 		if got := messages(Validate(tt.schema, tt.value)); got != tt.want {
 			t.Errorf("%s against %s:\n got %s\nwant %s", tt.value, tt.schema, got, tt.want)
 		}
+	}
+}
+
+func TestVerifySaysWhatItCouldNotCheck(t *testing.T) {
+	for _, tt := range []struct {
+		schema, value wire.JSON
+		whole         bool
+	}{
+		{`{"type":"string"}`, `"a"`, true},
+		{`{"minLength":40}`, `"[redacted:token:1]"`, false},
+		{`{"$ref":"other.json"}`, `1`, false},
+		{`{"pattern":"(a"}`, `"a"`, false},
+		{`{"pattern":"^(a|a?)+(?=b)$"}`, wire.Quote(strings.Repeat("a", 80) + "cb"), false},
+	} {
+		problems, whole := Verify(tt.schema, tt.value)
+		if problems != nil || whole != tt.whole {
+			t.Errorf("%s against %s: got %v and whole %v", tt.value, tt.schema, problems, whole)
+		}
+	}
+}
+
+func TestALargeValueIsCheckedToItsEnd(t *testing.T) {
+	value := wire.JSON("[" + strings.Repeat("1,", maxSteps) + "null]")
+	got := messages(Validate(`{"items":{"type":"number"}}`, value))
+	if want := fmt.Sprint(maxSteps, " must be a number, not null"); got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
