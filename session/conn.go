@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"strings"
 	"sync"
@@ -11,6 +12,8 @@ import (
 	"mcpg/target"
 	"mcpg/target/base/fault"
 	"mcpg/target/log/calls"
+	"mcpg/target/log/recording"
+	"mcpg/target/stdio"
 	"mcpg/target/wire"
 )
 
@@ -91,6 +94,7 @@ func (c *conn) pump() {
 	for {
 		frame, err := c.target.Receive()
 		if err != nil {
+			c.recordExit(err)
 			c.end(err)
 			return
 		}
@@ -155,6 +159,16 @@ func (c *conn) removeWaiter(w *waiter) {
 	if w.sent != nil {
 		c.pending.Remove(w.sent)
 	}
+}
+
+// recordExit notes how a stdio server ended, if that is why the connection did.
+func (c *conn) recordExit(cause error) {
+	death, ok := errors.AsType[*stdio.Death](cause)
+	if !ok || c.session.writer == nil || c.life.Err() != nil {
+		return
+	}
+	exit := recording.Exit{Code: death.Exit.Code, Signal: death.Exit.Signal}
+	c.session.writer.Note(exit.Note(c.label))
 }
 
 func (c *conn) route(frame wire.Frame, message wire.Message) {

@@ -54,7 +54,8 @@ func (ls *lenses) get(key string) *lens {
 	ls.mu.Lock()
 	defer ls.mu.Unlock()
 	found := &lens{key: key}
-	if at := slices.IndexFunc(ls.recent, func(l *lens) bool { return l.key == key }); at >= 0 {
+	at := slices.IndexFunc(ls.recent, func(l *lens) bool { return l.key == key })
+	if at >= 0 {
 		found = ls.recent[at]
 		ls.recent = slices.Delete(ls.recent, at, at+1)
 	}
@@ -71,7 +72,8 @@ func (l *lens) refresh(count int, judge judge) error {
 		if unsettled {
 			l.unsettled = append(l.unsettled, item)
 		}
-		if at, listed := slices.BinarySearch(l.matches, item); matches && !listed {
+		at, listed := slices.BinarySearch(l.matches, item)
+		if matches && !listed {
 			l.matches = slices.Insert(l.matches, at, item)
 		} else if listed && !matches {
 			l.matches = slices.Delete(l.matches, at, at+1)
@@ -83,7 +85,8 @@ func (l *lens) refresh(count int, judge judge) error {
 			return err
 		}
 	}
-	for deadline := time.Now().Add(scanBudget); l.scanned < count && time.Now().Before(deadline); l.scanned++ {
+	deadline := time.Now().Add(scanBudget)
+	for ; l.scanned < count && time.Now().Before(deadline); l.scanned++ {
 		if err := visit(int32(l.scanned + 1)); err != nil {
 			return err
 		}
@@ -103,7 +106,8 @@ func window[Row any](l *lens, count int, judge judge, query Query, row func(item
 		if err := l.refresh(count, judge); err != nil {
 			return page, err
 		}
-		page.Total, page.Scanning = len(l.matches), l.scanned < count
+		page.Total = len(l.matches)
+		page.Scanning = l.scanned < count
 		itemAt = func(index int) int { return int(l.matches[index]) }
 		centre, _ = slices.BinarySearch(l.matches, int32(query.Around))
 	}

@@ -74,7 +74,7 @@ func (t *Target) frameRows(view string, query Query, wanted func(wire.Frame) boo
 	return window(through, t.log.Len(), func(position int) (bool, bool, error) {
 		subject := subjectAt(position)
 		matches := terms.Match(subject) && (wanted == nil || wanted(subject.Frame()))
-		return matches, changeable && subject.Unsettled(), subject.Err
+		return matches, changeable && subject.Unsettled() || subject.DecisionOpen, subject.Err
 	}, query, t.row)
 }
 

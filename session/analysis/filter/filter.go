@@ -87,18 +87,26 @@ func Parse(query string, fields []Field) (Filter, error) {
 		}
 		f.terms = append(f.terms, t)
 	}
+	// Text terms, whose field is empty, go last: they cost the most.
 	slices.SortStableFunc(f.terms, func(a, b term) int { return strings.Compare(string(b.field), string(a.field)) })
 	return f, nil
 }
 
-func split(query string) ([]string, error) {
+// split cuts a query at the spaces that are outside double quotes.
+func split(query string) (words []string, err error) {
 	quoted := false
-	words := strings.FieldsFunc(strings.Map(func(r rune) rune {
-		if quoted = quoted != (r == '"'); !quoted && unicode.IsSpace(r) {
-			return 0
+	var word strings.Builder
+	for _, r := range query + " " {
+		if r == '"' {
+			quoted = !quoted
 		}
-		return r
-	}, query), func(r rune) bool { return r == 0 })
+		if quoted || !unicode.IsSpace(r) {
+			word.WriteRune(r)
+		} else if word.Len() > 0 {
+			words = append(words, word.String())
+			word.Reset()
+		}
+	}
 	if quoted {
 		return nil, errors.New("the filter has a quote that is never closed")
 	}
@@ -123,14 +131,16 @@ func parseTerm(word string, fields []Field) (t term, err error) {
 		return t, nil
 	}
 	value = unquote(value)
-	t.field, t.value = field, strings.ToLower(value)
+	t.field = field
+	t.value = strings.ToLower(value)
 	switch {
 	case !slices.Contains(fields, field):
 		err = errors.New("that applies only to a library of recordings")
 	case value == "":
 		err = errors.New("a value must follow the colon")
 	case field == Slower:
-		if t.length, err = time.ParseDuration(value); err != nil {
+		t.length, err = time.ParseDuration(value)
+		if err != nil {
 			err = errors.New("write a duration, such as 200ms or 2s")
 		}
 	case field == Since, field == Until:

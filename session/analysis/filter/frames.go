@@ -18,6 +18,8 @@ type FrameSubject struct {
 	Call calls.Call
 	// Decision is that on the frame's step, for whoever knows the timeline to fill in.
 	Decision string
+	// DecisionOpen says that Decision may yet change.
+	DecisionOpen bool
 	// Err is set if the frame was needed and could not be read.
 	Err error
 
@@ -27,7 +29,8 @@ type FrameSubject struct {
 // NewFrameSubject returns the frame at a position as a Subject.
 func NewFrameSubject(log *recording.Log, position int) *FrameSubject {
 	subject := &FrameSubject{Log: log, Position: position}
-	if id := log.CallAt(position); id != 0 {
+	id := log.CallAt(position)
+	if id != 0 {
 		subject.Call = log.Call(id)
 	}
 	return subject

@@ -5,15 +5,12 @@ import (
 	"testing"
 	"time"
 
-	"mcpg/session/proxy/policy"
-	"mcpg/target/log/calls"
 	"mcpg/target/wire"
 )
 
 func TestARefusedCallAndItsRetryShareAStep(t *testing.T) {
 	var got []string
-	w := &watcher{numbers: map[calls.ID]int{}, open: map[calls.ID]*openStep{}, places: map[policy.Place]*openStep{}}
-	w.emit = func(span wire.JSON) {
+	stream := Tracer{}.stream(func(span wire.JSON) {
 		for attribute := range span.Get("attributes").Elements() {
 			if key := attribute.Get("key").Str(); key == "mcpg.step" || key == "mcpg.outcome" {
 				for _, value := range attribute.Get("value").Members() {
@@ -21,14 +18,14 @@ func TestARefusedCallAndItsRetryShareAStep(t *testing.T) {
 				}
 			}
 		}
-	}
+	})
 	for i, status := range []int{401, 401, 200, 200} {
 		exchange, now := int64(i+1), time.Unix(int64(i+1), 0)
-		w.frame(wire.Frame{
+		stream.Frame(wire.Frame{
 			Time: now, Direction: wire.Sent, Channel: wire.HTTPRequest, HTTP: &wire.HTTP{Exchange: exchange},
 			Body: string(wire.NewRequest("1", "tools/call", `{"name":"ship"}`)),
 		})
-		w.frame(wire.Frame{
+		stream.Frame(wire.Frame{
 			Time: now, Direction: wire.Received, Channel: wire.HTTPResponse, HTTP: &wire.HTTP{Exchange: exchange, Status: status},
 			Body: string(wire.NewResult("1", "{}")),
 		})

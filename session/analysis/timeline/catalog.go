@@ -18,67 +18,128 @@ type catalog struct {
 	complete  bool
 	// checkedTo is the frame up to which no list_changed has been found since that list.
 	checkedTo int32
-	waiting   []calls.Call // lists, by the order of their answers
+
+	// The tools/list calls that have not been read yet. answered is in the order of the answers.
+	unanswered []calls.ID
+	answered   []calls.Call
 }
 
+func newCatalog() catalog {
+	return catalog{tools: map[string]*definition{}, listed: map[string]bool{}}
+}
+
+// definition is one listing of a tool. It never changes.
 type definition struct {
 	members map[string]uint64 // fingerprints
 	effect  wire.Effect
 	changed string // which members last changed, if any did
-	hidden  string
+	hidden  string // describes hidden characters, if it has any
 }
 
-// advance takes in the lists that were answered before a frame.
-func (w *walker) advance(frame int32) error {
-	c := &w.catalog
-	for ; len(c.waiting) > 0 && c.waiting[0].Response.Frame < frame; c.waiting = c.waiting[1:] {
-		list := c.waiting[0]
-		request, err := w.log.Message(list.Request)
-		if err != nil {
+// collectLists lines up the tool lists that have been answered.
+func (f *Fold) collectLists() {
+	c := &f.catalog
+	var unanswered []calls.ID
+	for _, id := range c.unanswered {
+		list := f.log.Call(id)
+		switch list.Outcome {
+		case calls.OK:
+			c.answered = append(c.answered, list)
+		case calls.Unanswered, calls.TransportError: // a broken stream may be resumed
+			unanswered = append(unanswered, id)
+		}
+	}
+	c.unanswered = unanswered
+	slices.SortStableFunc(c.answered, func(a, b calls.Call) int { return cmp.Compare(a.Response.Frame, b.Response.Frame) })
+}
+
+// readListsBefore takes in the tool lists that were answered before a frame.
+func (f *Fold) readListsBefore(frame int32) error {
+	c := &f.catalog
+	for len(c.answered) > 0 && c.answered[0].Response.Frame < frame {
+		if err := f.readList(c.answered[0]); err != nil {
 			return err
 		}
-		response, err := w.log.Message(list.Response)
-		if err != nil {
-			return err
-		}
-		firstPage := !request.Params.Get("cursor").Present()
-		if w.judge != nil {
-			w.judge.SawTools(response.Result, firstPage)
-		}
-		if firstPage {
-			c.listed, c.fromStart = map[string]bool{}, true
-		}
-		c.complete, c.checkedTo = c.fromStart && response.Result.Get("nextCursor").Str() == "", list.Request.Frame
-		for tool := range response.Result.Get("tools").Elements() {
-			w.define(tool)
-			w.provenance.discount(tool.Get("inputSchema"), list.Response.Frame)
-		}
+		c.answered = c.answered[1:]
 	}
 	return nil
 }
 
-func (w *walker) define(tool wire.JSON) {
-	name := strings.Clone(tool.Get("name").Str())
-	now := &definition{members: map[string]uint64{}, effect: wire.EffectOf(tool)}
-	for key, value := range tool.With("_meta", "").Members() {
-		now.members[strings.Clone(key)] = value.Fingerprint()
+func (f *Fold) readList(list calls.Call) error {
+	request, err := f.log.Message(list.Request)
+	if err != nil {
+		return err
 	}
-	Leaves(tool, func(path Path, leaf wire.JSON) {
-		if hidden := cmp.Or(hiddenText(leaf.Str()), hiddenText(path.String())); hidden != "" && now.hidden == "" {
-			now.hidden = "the tool's " + path.String() + " holds " + hidden
+	response, err := f.log.Message(list.Response)
+	if err != nil {
+		return err
+	}
+	c := &f.catalog
+	firstPage := !request.Params.Get("cursor").Present()
+	if f.judge != nil {
+		f.judge.SawTools(response.Result, firstPage)
+	}
+	if firstPage {
+		c.listed = map[string]bool{}
+		c.fromStart = true
+	}
+	c.complete = c.fromStart && response.Result.Get("nextCursor").Str() == ""
+	c.checkedTo = list.Request.Frame
+	for tool := range response.Result.Get("tools").Elements() {
+		f.summary.Findings = append(f.summary.Findings, c.define(tool)...)
+		f.links.offer(tool.Get("inputSchema"), list.Response.Frame)
+	}
+	return nil
+}
+
+// define takes in a listed tool, and returns what is newly suspect about it.
+func (c *catalog) define(tool wire.JSON) (findings []Finding) {
+	name := strings.Clone(tool.Get("name").Str())
+	now := &definition{members: map[string]uint64{}, effect: wire.EffectOf(tool), hidden: hiddenInTool(tool)}
+	for key, value := range tool.Members() {
+		if key != "_meta" {
+			now.members[strings.Clone(key)] = value.Fingerprint()
 		}
-	})
-	before := w.catalog.tools[name]
+	}
+	before := c.tools[name]
 	if now.hidden != "" && (before == nil || before.hidden == "") {
-		w.summary.Findings = append(w.summary.Findings, Finding{FindingHiddenText, name, now.hidden})
+		findings = append(findings, Finding{FindingHiddenText, name, now.hidden})
 	}
 	if before != nil {
 		changed := changedMembers(before.members, now.members)
-		if now.changed = cmp.Or(changed, before.changed); changed != "" && before.changed == "" {
-			w.summary.Findings = append(w.summary.Findings, Finding{FindingRedefined, name, redefinition(changed)})
+		now.changed = cmp.Or(changed, before.changed)
+		if changed != "" && before.changed == "" {
+			findings = append(findings, Finding{FindingRedefined, name, redefinition(changed)})
 		}
 	}
-	w.catalog.tools[name], w.catalog.listed[name] = now, true
+	c.tools[name] = now
+	c.listed[name] = true
+	return findings
+}
+
+// hiddenInTool describes the first hidden characters in a definition's keys and values, or returns "".
+func hiddenInTool(tool wire.JSON) (description string) {
+	var inKey string // the first that was met
+	wire.Walker{
+		Enter: func(_ int, key string, _ byte) bool {
+			inKey = cmp.Or(inKey, hiddenText(key))
+			return key != "_meta"
+		},
+		Leaf: func(path []string, leaf wire.JSON) {
+			if description != "" {
+				return
+			}
+			found := hiddenText(leaf.Str())
+			if found == "" && inKey != "" {
+				found = hiddenText(Path(path).String())
+			}
+			description = describeHidden("tool", path, found)
+		},
+	}.Walk(tool)
+	if description == "" && inKey != "" {
+		return "a name in the tool's definition holds " + inKey // it has no value to give its place by
+	}
+	return description
 }
 
 func redefinition(members string) string {
@@ -99,19 +160,23 @@ func changedMembers(before, now map[string]uint64) string {
 }
 
 // unlisted reports whether, at a frame, a complete and current list lacked a tool.
-func (w *walker) unlisted(tool string, frame int32) (bool, error) {
-	c := &w.catalog
+func (f *Fold) unlisted(tool string, frame int32) (bool, error) {
+	c := &f.catalog
+	if c.listed[tool] {
+		return false, nil
+	}
 	// Frames are searched for a change only now, as nearly every call is to a listed tool.
-	for ; c.complete && !c.listed[tool] && c.checkedTo < frame; c.checkedTo++ {
-		between, err := w.log.Frame(int(c.checkedTo))
+	for ; c.complete && c.checkedTo < frame; c.checkedTo++ {
+		between, err := f.log.Frame(int(c.checkedTo))
 		if err != nil {
 			return false, err
 		}
-		if strings.Contains(between.Body, "list_changed") && slices.ContainsFunc(between.Messages(), func(m wire.Message) bool {
-			return wire.Tools.ChangedBy(m.Method)
-		}) {
-			c.complete = false
-		}
+		c.complete = !announcesNewTools(between)
 	}
-	return c.complete && !c.listed[tool], nil
+	return c.complete, nil
+}
+
+func announcesNewTools(frame wire.Frame) bool {
+	changesTools := func(message wire.Message) bool { return wire.Tools.ChangedBy(message.Method) }
+	return strings.Contains(frame.Body, "list_changed") && slices.ContainsFunc(frame.Messages(), changesTools)
 }

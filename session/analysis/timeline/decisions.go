@@ -2,76 +2,99 @@ package timeline
 
 import (
 	"cmp"
-	"time"
+	"encoding/json"
 
 	"mcpg/session/proxy/approval"
 	"mcpg/session/proxy/policy"
 	"mcpg/target/log/calls"
-	"mcpg/target/log/recording"
+	"mcpg/target/wire"
 )
 
-// rulings are the decisions that a policy made when a log was recorded.
+// ruling is what a policy did about one request, at the time. Either part may be nil.
+type ruling struct {
+	decision *policy.Decision
+	approval *approval.Approval
+}
+
+// rulings gathers a log's notes on decisions and approvals.
 type rulings struct {
-	distinct  []policy.Decision
-	decisions map[policy.Place]int32 // into distinct
-	approvals map[policy.Place]*approval.Approval
+	byPlace map[policy.Place]ruling
+	// distinct lets equal decisions share their memory.
+	distinct map[policy.Decision]*policy.Decision
 }
 
-func readRulings(log *recording.Log) (rulings, error) {
-	r := rulings{decisions: map[policy.Place]int32{}, approvals: map[policy.Place]*approval.Approval{}}
-	ids := map[policy.Decision]int32{}
-	for note, err := range log.NotesOf(policy.NoteKind) {
-		if err != nil {
-			return r, err
-		}
+func newRulings() rulings {
+	return rulings{byPlace: map[policy.Place]ruling{}, distinct: map[policy.Decision]*policy.Decision{}}
+}
+
+func (r rulings) at(place policy.Place) ruling { return r.byPlace[place] }
+
+func (r rulings) forget(place policy.Place) { delete(r.byPlace, place) }
+
+// add takes in a note. It ignores those of other kinds, and those that it cannot read.
+func (r rulings) add(note wire.JSON) {
+	switch note.Get("note").Str() {
+	case policy.NoteKind:
 		decision := policy.ParseNote(note)
-		id, known := ids[decision]
-		if !known {
-			id = int32(len(r.distinct))
-			ids[decision], r.distinct = id, append(r.distinct, decision)
+		if r.distinct[decision] == nil {
+			r.distinct[decision] = &decision
 		}
-		r.decisions[policy.PlaceOf(note)] = id
+		place := policy.PlaceOf(note)
+		r.byPlace[place] = ruling{r.distinct[decision], r.byPlace[place].approval}
+	case approval.NoteKind:
+		var held approval.Approval
+		if json.Unmarshal([]byte(note), &held) == nil && held.ID != "" {
+			r.byPlace[held.Place] = ruling{r.byPlace[held.Place].decision, &held}
+		}
 	}
-	approvals, err := approval.Read(log)
-	for i := range approvals {
-		r.approvals[approvals[i].Place] = &approvals[i]
-	}
-	return r, err
 }
 
-// decide gives a step the decision that was enforced, or that of the policy on trial.
-func (w *walker) decide(step *Step, call calls.Call) {
-	place := policy.Place{Frame: step.Frames[0], Item: int(call.Request.Item)}
-	if call.Next != 0 {
-		// A request that is sent again is judged again, and the last decision is what counted.
-		for try := range tries(w.log, call.Next) {
-			if try.Resent {
-				place = policy.Place{Frame: w.log.Seq(int(try.Request.Frame)), Item: int(try.Request.Item)}
-			}
-		}
+// standing returns the approval as it stands. One that is open has expired if its recorder is gone.
+func (r ruling) standing(recorderRuns bool) *approval.Approval {
+	if r.approval == nil || r.approval.Status != approval.Open || recorderRuns {
+		return r.approval
 	}
-	step.Decision, step.Approval = policy.Allowed, w.rulings.approvals[place]
-	var decision policy.Decision
-	if id, ok := w.rulings.decisions[place]; ok && w.judge == nil {
-		decision, step.Enforced = w.rulings.distinct[id], true
-	} else if w.judge != nil && step.Method == "tools/call" {
-		decision = w.judge.Decide(policy.Call{Client: step.Client, Tool: step.Tool, Arguments: step.Arguments, Time: time.UnixMicro(call.StartMicros)})
-	} else {
+	expired := *r.approval
+	expired.Status = approval.Expired
+	expired.Reason = "its recorder ended"
+	return &expired
+}
+
+// applyRuling gives a step the decision that was enforced.
+func (s *Step) applyRuling(ruled ruling, recorderRuns bool) {
+	s.Approval = ruled.standing(recorderRuns)
+	s.Enforced = ruled.decision != nil
+	s.decide(ruled.decision)
+}
+
+// applyTrial gives a step the decision of a policy on trial, which is nil for what no rule judges.
+func (s *Step) applyTrial(ruled ruling, decision *policy.Decision, recorderRuns bool) {
+	s.Approval = ruled.standing(recorderRuns)
+	s.decide(decision)
+}
+
+func (s *Step) decide(decision *policy.Decision) {
+	if decision == nil {
+		s.Decision = policy.Allowed
 		return
 	}
-	if step.Decision = decision.Verdict(); decision.Action == policy.Allow && decision.Rule == policy.DefaultRule {
+	s.Decision = decision.Verdict()
+	if decision.Action == policy.Allow && decision.Rule == policy.DefaultRule {
 		return
 	}
 	why := cmp.Or(decision.Reason, "the rule says "+string(decision.Action))
-	switch held := step.Approval; {
+	held := s.Approval
+	switch {
 	case decision.Action != policy.Approve:
-	case held == nil || !step.Enforced:
+	case held == nil || !s.Enforced:
 		why += "; it would be held for approval"
 	default:
 		why += "; " + held.Describe()
 		if held.Status == approval.Denied || held.Status == approval.Expired && !held.Withdrawn {
-			step.Decision, step.Outcome = policy.Blocked, calls.Blocked.String()
+			s.Decision = policy.Blocked
+			s.Outcome = calls.Blocked.String()
 		}
 	}
-	step.Reasons, step.Why = append(step.Reasons, decision.Rule), append(step.Why, why)
+	s.Reasons = append(s.Reasons, decision.Rule)
+	s.Why = append(s.Why, why)
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 )
 
 // commonValues have the shape of a name, yet turn up in any session.
@@ -30,7 +31,8 @@ func distinctive(value string) bool {
 		case unicode.IsDigit(r):
 			digits++
 		case unicode.IsLetter(r):
-			if letters += len(string(r)); i > 0 && unicode.IsUpper(r) {
+			letters += utf8.RuneLen(r)
+			if i > 0 && unicode.IsUpper(r) {
 				innerCapitals++
 			}
 		}

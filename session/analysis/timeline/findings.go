@@ -33,9 +33,11 @@ func (s *Step) flag(finding, why string) {
 	if slices.Contains(s.Reasons, finding) {
 		return
 	}
-	s.Reasons, s.Why = append(s.Reasons, finding), append(s.Why, why)
+	s.Reasons = append(s.Reasons, finding)
+	s.Why = append(s.Why, why)
 	if s.Decision == policy.Allowed {
-		s.Decision, s.Enforced = policy.Flagged, false
+		s.Decision = policy.Flagged
+		s.Enforced = false
 	}
 }
 
@@ -55,10 +57,14 @@ type repeat struct {
 	micros int64
 }
 
+// add takes in a call, and returns how many in the window are equal to it.
 func (r *repeats) add(client string, call calls.Call) int {
-	for ; len(r.window) > 0 && call.StartMicros-r.window[0].micros > loopWindow.Microseconds(); r.window = r.window[1:] {
-		if r.counts[r.window[0].repeatKey]--; r.counts[r.window[0].repeatKey] == 0 {
-			delete(r.counts, r.window[0].repeatKey)
+	for len(r.window) > 0 && call.StartMicros-r.window[0].micros > loopWindow.Microseconds() {
+		oldest := r.window[0].repeatKey
+		r.window = r.window[1:]
+		r.counts[oldest]--
+		if r.counts[oldest] == 0 {
+			delete(r.counts, oldest)
 		}
 	}
 	key := repeatKey{client, call.Key}
@@ -67,54 +73,50 @@ func (r *repeats) add(client string, call calls.Call) int {
 	return r.counts[key]
 }
 
-// examine raises the findings that need no look inside the result's text.
-func (w *walker) examine(step *Step, call calls.Call) error {
-	if step.TimeMs != 0 {
-		if count := w.repeats.add(step.Client, call); count >= loopCalls {
-			step.flag(FindingLoop, fmt.Sprintf("the same call was made %d times within %v", count, loopWindow))
-		}
+// raiseFindings flags a step whose decision is set. hiddenInResult describes any hidden characters there.
+func (s *Step) raiseFindings(known history, hiddenInResult string, logIsFinished bool) {
+	if hiddenInResult != "" {
+		s.flag(FindingHiddenText, hiddenInResult)
 	}
-	var places []string
-	for _, part := range []struct {
-		name    string
-		payload wire.JSON
-	}{{"arguments", step.Arguments}, {"result", step.Result}, {"error", step.Error}} {
-		if markers := redact.Markers(string(part.payload)); len(markers) > 0 {
-			places = append(places, strings.TrimSuffix(part.name+" ("+markers[0].Kind+")", " ()"))
-		}
+	if known.repeats >= loopCalls {
+		s.flag(FindingLoop, fmt.Sprintf("the same call was made %d times within %v", known.repeats, loopWindow))
 	}
-	if places != nil {
-		step.flag(FindingCredential, "a credential was masked in its "+strings.Join(places, " and its "))
+	s.flagCredentials()
+	if s.ServerExit != nil {
+		s.flag(FindingUnanswered, "the server "+s.ServerExit.Describe()+" with this call open, so whether it ran is unknown")
+	} else if s.Outcome == calls.Unanswered.String() && logIsFinished {
+		s.flag(FindingUnanswered, "the log ends without its answer, so whether it ran is unknown")
 	}
-	if step.Outcome == calls.Unanswered.String() && !w.live {
-		step.flag(FindingUnanswered, "the log ends without its answer, so whether it ran is unknown")
+	if s.Tool == "" {
+		return
 	}
-	if step.Method != "tools/call" || step.Tool == "" {
-		return nil
+	if known.tool != nil && known.tool.changed != "" {
+		s.flag(FindingRedefined, redefinition(known.tool.changed))
 	}
-	if tool := w.catalog.tools[step.Tool]; tool != nil && tool.changed != "" {
-		step.flag(FindingRedefined, redefinition(tool.changed))
+	if known.tool != nil && known.tool.hidden != "" {
+		s.flag(FindingHiddenText, known.tool.hidden)
 	}
-	if tool := w.catalog.tools[step.Tool]; tool != nil && tool.hidden != "" {
-		step.flag(FindingHiddenText, tool.hidden)
+	if known.unlisted {
+		s.flag(FindingUnlisted, "the server's complete tool list did not have this tool")
 	}
-	unlisted, err := w.unlisted(step.Tool, call.Request.Frame)
-	if unlisted {
-		step.flag(FindingUnlisted, "the server's complete tool list did not have this tool")
-	}
-	return err
 }
 
-// readResult looks through a result's text, for hidden characters and for the values that later steps use.
-func (w *walker) readResult(step *Step, frame int32) {
-	at := origin{frame: frame, step: int32(step.Step)}
-	for _, payload := range []wire.JSON{step.Result, step.Error} {
-		Leaves(payload, func(path Path, leaf wire.JSON) {
-			text := leaf.Text()
-			if hidden := hiddenText(text); hidden != "" {
-				step.flag(FindingHiddenText, "the result's "+path.String()+" holds "+hidden)
-			}
-			w.provenance.search(text, at, path)
-		})
+func (s *Step) flagCredentials() {
+	var places []string
+	look := func(place string, payload wire.JSON) {
+		markers := redact.Markers(string(payload))
+		switch {
+		case len(markers) == 0:
+		case markers[0].Kind == "":
+			places = append(places, place)
+		default:
+			places = append(places, place+" ("+markers[0].Kind+")")
+		}
+	}
+	look("arguments", s.Arguments)
+	look("result", s.Result)
+	look("error", s.Error)
+	if places != nil {
+		s.flag(FindingCredential, "a credential was masked in its "+strings.Join(places, " and its "))
 	}
 }

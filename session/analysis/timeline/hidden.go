@@ -38,7 +38,8 @@ func hiddenText(text string) string {
 		if kind != "" {
 			return fmt.Sprintf("%s (U+%04X)", kind, r)
 		}
-		switch previous = r; {
+		previous = r
+		switch {
 		case r == blackFlag:
 			flagRoom = longestFlag
 		case isTag(r):
@@ -48,6 +49,14 @@ func hiddenText(text string) string {
 		}
 	}
 	return ""
+}
+
+// describeHidden words where in a tool or result hiddenText found something, or returns "" if it did not.
+func describeHidden(whole string, path Path, found string) string {
+	if found == "" {
+		return ""
+	}
+	return "the " + whole + "'s " + path.String() + " holds " + found
 }
 
 // startsText reports whether a file's content may start after a character, and so with a byte-order mark.

@@ -1,16 +1,32 @@
 package timeline
 
 import (
-	"strconv"
 	"strings"
 
 	"mcpg/target/wire"
 )
 
+// longestPath bounds a path's text. Each of a payload's many values may carry one.
+const longestPath = 512
+
 // Path is the keys and indexes that lead to a value.
 type Path []string
 
-func (p Path) String() string { return strings.Join(p, ".") }
+// String joins the keys with dots, in a copy that does not hold on to their
+// frame. A path over longestPath keeps its start and its last key.
+func (p Path) String() string {
+	var text strings.Builder
+	for i, key := range p {
+		if i > 0 {
+			text.WriteByte('.')
+		}
+		if text.Len()+len(key) > longestPath {
+			return text.String() + "…." + wire.Clip(p.Last(), longestPath)
+		}
+		text.WriteString(key)
+	}
+	return text.String()
+}
 
 // Last returns the path's last key, or "" for the value as a whole.
 func (p Path) Last() string {
@@ -23,25 +39,29 @@ func (p Path) Last() string {
 // Leaves visits the strings and numbers in a value, apart from protocol
 // metadata and binary content. The path is good only during the visit.
 func Leaves(value wire.JSON, visit func(path Path, leaf wire.JSON)) {
-	leaves(value, make(Path, 0, 8), visit)
+	var media map[int]bool // found when it is first needed
+	wire.Walker{
+		Enter: func(object int, key string, first byte) bool {
+			if first != '"' || key != "data" && key != "blob" {
+				return key != "_meta"
+			}
+			if media == nil {
+				media = objectsWithMediaType(value)
+			}
+			return !media[object]
+		},
+		Leaf: func(path []string, leaf wire.JSON) { visit(path, leaf) },
+	}.Walk(value)
 }
 
-func leaves(value wire.JSON, path Path, visit func(Path, wire.JSON)) {
-	switch {
-	case value.IsString(), value.IsNumber():
-		visit(path, value)
-	case value.IsArray():
-		index := 0
-		for element := range value.Elements() {
-			leaves(element, append(path, strconv.Itoa(index)), visit)
-			index++
+// objectsWithMediaType returns where each object with a mimeType starts.
+func objectsWithMediaType(value wire.JSON) map[int]bool {
+	found := map[int]bool{}
+	wire.Walker{Enter: func(object int, key string, _ byte) bool {
+		if key == "mimeType" {
+			found[object] = true
 		}
-	default:
-		for key, member := range value.Members() {
-			binary := (key == "data" || key == "blob") && member.IsString() && value.Get("mimeType") != ""
-			if key != "_meta" && !binary {
-				leaves(member, append(path, key), visit)
-			}
-		}
-	}
+		return true
+	}}.Walk(value)
+	return found
 }

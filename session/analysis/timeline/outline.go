@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sort"
 	"strings"
+	"sync"
 
 	"mcpg/session/analysis/filter"
 	"mcpg/target/log/calls"
@@ -35,80 +37,191 @@ type Row struct {
 	WaitMs float64 `json:"wait_ms"`
 	// UsedBy holds the first few later steps that use this one's result.
 	UsedBy []int `json:"used_by"`
+
+	chart chart // as it stands after this row
+}
+
+// chart places rows, which it is given in order, on the axis of AtMs.
+type chart struct {
+	clock
+	originMicros int64
+	busyUntilMs  float64
+	cutMs        float64 // the idle time left out so far
+}
+
+func (c *chart) place(row *Row, logIsTimed bool) {
+	row.GapMs = c.gapBefore(&row.Step)
+	c.originMicros = cmp.Or(c.originMicros, row.startMicros)
+	startMs := c.busyUntilMs // without timestamps, one step follows another
+	if logIsTimed {
+		startMs = float64(row.startMicros-c.originMicros) / 1000
+	}
+	idleMs := startMs - c.busyUntilMs
+	row.Shortened = idleMs > longestIdleMs
+	if row.Shortened {
+		c.cutMs = c.cutMs + idleMs - longestIdleMs
+	}
+	row.AtMs = startMs - c.cutMs
+	c.busyUntilMs = max(c.busyUntilMs, startMs+row.Duration().Seconds()*1000)
 }
 
 // Outline is a whole timeline, small enough to keep: payloads stay in the log.
+// It can be read while one goroutine advances it. Steps count from 1.
 type Outline struct {
-	Rows    []Row
-	Summary Summary
+	log  *recording.Log
+	fold *Fold
 
-	log *recording.Log
+	mu      sync.RWMutex
+	rows    []Row
+	summary Summary
+	calls   calls.ID // how many of the log's had been made at the last advance
 }
 
-// NewOutline reads the indexed part of a log.
-func NewOutline(ctx context.Context, log *recording.Log) (*Outline, error) {
-	const previewBytes, mostUsers = 120, 20
-	o := &Outline{log: log}
-	var origin int64
-	var busyUntil, cut float64
-	var err error
-	o.Summary, err = Walk(ctx, log, Options{}, func(step *Step) error {
-		call := log.Call(step.Call)
-		row := Row{Step: *step, Position: int(call.Request.Frame), WaitMs: shortestWaitMs, UsedBy: []int{}}
-		row.AnswerPosition = int(log.Final(step.Call).Response.Frame)
-		if step.Method != "resources/read" && step.Arguments != wire.EmptyObject {
-			row.Preview = strings.Clone(wire.Clip(string(step.Arguments.Compact()), previewBytes))
-		}
-		row.Arguments, row.Result, row.Error, row.Questions = "", "", "", nil
-		for i, use := range row.Uses {
-			row.Uses[i].To, row.Uses[i].Value = strings.Clone(use.To), ""
-			if source := &o.Rows[use.Step-1]; len(source.UsedBy) < mostUsers && !slices.Contains(source.UsedBy, step.Step) {
-				source.UsedBy = append(source.UsedBy, step.Step)
-			}
-		}
+// NewOutline returns an outline that has read nothing yet.
+func NewOutline(log *recording.Log) *Outline {
+	return &Outline{log: log, fold: NewFold(log, Options{})}
+}
 
-		origin = cmp.Or(origin, call.StartMicros)
-		start := busyUntil // without timestamps, one step follows another
-		if log.Timed() {
-			start = float64(call.StartMicros-origin) / 1000
+// Resumable reports whether Advance may be called; see Fold.Resumable.
+func (o *Outline) Resumable() bool { return o.fold.Resumable() }
+
+// Advance reads what the log's index has gained.
+func (o *Outline) Advance(ctx context.Context) error {
+	firstRevised := 0
+	err := o.fold.Advance(ctx, func(step *Step) error {
+		row := o.rowOf(step)
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		if step.Revised {
+			firstRevised = cmp.Or(firstRevised, step.Step)
+			o.replace(row)
+		} else {
+			o.add(row)
 		}
-		if idle := start - busyUntil; idle > longestIdleMs {
-			cut, row.Shortened = cut+idle-longestIdleMs, true
-		}
-		row.AtMs, busyUntil = start-cut, max(busyUntil, start+step.Duration().Seconds()*1000)
-		if len(o.Rows) > 0 {
-			previous := &o.Rows[len(o.Rows)-1]
-			previous.WaitMs = min(max(row.AtMs-previous.AtMs, shortestWaitMs), longestWaitMs)
-		}
-		o.Rows = append(o.Rows, row)
 		return nil
 	})
-	return o, err
+	if err != nil {
+		return err
+	}
+	summary := o.fold.Summary()
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.summary = summary
+	o.calls = o.fold.extent.Calls
+	if firstRevised != 0 {
+		o.placeFrom(firstRevised) // a step's end moves the steps after it
+	}
+	return nil
 }
 
-// Load returns a row with its payloads. Steps count from 1.
+func (o *Outline) rowOf(step *Step) Row {
+	const previewBytes = 120
+	row := Row{
+		Step:           *step,
+		Position:       int(o.log.Call(step.Call).Request.Frame),
+		AnswerPosition: int(o.log.Final(step.Call).Response.Frame),
+		WaitMs:         shortestWaitMs,
+		UsedBy:         []int{},
+	}
+	if step.Method != "resources/read" && step.Arguments != wire.EmptyObject {
+		row.Preview = strings.Clone(wire.Clip(string(step.Arguments.Compact()), previewBytes))
+	}
+	row.Arguments, row.Result, row.Error = "", "", ""
+	row.Questions = nil
+	row.Uses = slices.Clone(row.Uses)
+	for i := range row.Uses {
+		row.Uses[i].Value = ""
+	}
+	return row
+}
+
+func (o *Outline) add(row Row) {
+	const mostUsers = 20
+	number := row.Step.Step
+	for _, use := range row.Uses {
+		source := &o.rows[use.Step-1]
+		if len(source.UsedBy) < mostUsers && !slices.Contains(source.UsedBy, number) {
+			source.UsedBy = append(source.UsedBy, number)
+		}
+	}
+	o.rows = append(o.rows, row)
+	o.placeFrom(number)
+}
+
+func (o *Outline) replace(row Row) {
+	old := &o.rows[row.Step.Step-1]
+	old.Step = row.Step
+	old.AnswerPosition = row.AnswerPosition
+}
+
+// placeFrom places a row on the chart, and all the rows after it.
+func (o *Outline) placeFrom(number int) {
+	for i := number - 1; i < len(o.rows); i++ {
+		row := &o.rows[i]
+		if i == 0 {
+			row.chart = chart{}
+			row.chart.place(row, o.log.Timed())
+			continue
+		}
+		previous := &o.rows[i-1]
+		row.chart = previous.chart
+		row.chart.place(row, o.log.Timed())
+		previous.WaitMs = min(max(row.AtMs-previous.AtMs, shortestWaitMs), longestWaitMs)
+	}
+}
+
+// Len is the number of steps so far.
+func (o *Outline) Len() int {
+	o.mu.RLock()
+	defer o.mu.RUnlock()
+	return len(o.rows)
+}
+
+// Summary sums up the steps as of the last advance that finished.
+func (o *Outline) Summary() Summary {
+	o.mu.RLock()
+	defer o.mu.RUnlock()
+	return o.summary
+}
+
+// Row returns a step without its payloads.
+func (o *Outline) Row(number int) Row {
+	o.mu.RLock()
+	defer o.mu.RUnlock()
+	return o.rows[number-1]
+}
+
+// Decision returns the decision on a step.
+func (o *Outline) Decision(number int) string {
+	o.mu.RLock()
+	defer o.mu.RUnlock()
+	return o.rows[number-1].Decision
+}
+
+// Load returns a step with its payloads.
 func (o *Outline) Load(number int) (Row, error) {
-	row := o.Rows[number-1]
-	if err := fill(o.log, &row.Step); err != nil {
-		return row, err
-	}
-	return row, readQuestions(o.log, &row.Step)
+	row := o.Row(number)
+	_, err := readPayloads(o.log, &row.Step, o.log.Final(row.Call))
+	return row, err
 }
 
-// Matches judges a step, and reads its payloads only if the filter searches text.
-func (o *Outline) Matches(number int, terms filter.Filter) (bool, error) {
-	if !terms.Uses("") {
-		return terms.Match(&o.Rows[number-1].Step), nil
+// Matches judges a step, and says whether that may change. It reads the payloads only if the filter searches text.
+func (o *Outline) Matches(number int, terms filter.Filter) (matches, open bool, err error) {
+	row := o.Row(number)
+	if terms.Uses("") {
+		row, err = o.Load(number)
 	}
-	row, err := o.Load(number)
-	return terms.Match(&row.Step), err
+	return terms.Match(&row.Step), row.Open, err
 }
 
-// DecisionOn returns the decision on the step that a call is part of, or "" if it is in none.
-func (o *Outline) DecisionOn(id calls.ID) string {
+// DecisionOn returns the decision on the step that a call is part of, or "" if it is in none, and whether that may change.
+func (o *Outline) DecisionOn(id calls.ID) (decision string, open bool) {
 	id = cmp.Or(o.log.Call(id).Parent, id)
-	if at, found := slices.BinarySearchFunc(o.Rows, id, func(row Row, id calls.ID) int { return cmp.Compare(row.Call, id) }); found {
-		return o.Rows[at].Decision
+	o.mu.RLock()
+	defer o.mu.RUnlock()
+	at := sort.Search(len(o.rows), func(i int) bool { return o.rows[i].Call >= id })
+	if at == len(o.rows) || o.rows[at].Call != id {
+		return "", id > o.calls
 	}
-	return ""
+	return o.rows[at].Decision, o.rows[at].Open
 }

@@ -1,7 +1,6 @@
 package timeline
 
 import (
-	"cmp"
 	"iter"
 	"strings"
 
@@ -10,51 +9,62 @@ import (
 	"mcpg/target/wire"
 )
 
-// readAhead yields what read makes of each step, in order. Runs of steps are read on every core.
-func readAhead[T any](log *recording.Log, steps []calls.ID, read func(calls.ID) (T, error)) iter.Seq2[T, error] {
-	const runBytes = 256 << 10
-	type outcome struct {
-		value T
-		err   error
+// reading is what a step's own frames say.
+type reading struct {
+	step     *Step
+	call     calls.Call
+	progress progress
+	route
+
+	arguments []argumentValue // those that could have come from a result
+	sightings []sighting      // of any step's argument values, in this one's result
+	hidden    string          // describes hidden characters in the result
+}
+
+// route is how a step's request and answer travelled.
+type route struct {
+	conn      string
+	overStdio bool
+	// mayGoOn says that the answer is a refusal that the client may try again, or a broken stream that it may resume.
+	mayGoOn bool
+}
+
+// read reads a step's frames. It changes nothing, so many steps can be read at once.
+func (f *Fold) read(id calls.ID) (*reading, error) {
+	read := &reading{call: f.log.Call(id), progress: f.progressOf(id)}
+	final := read.progress.final
+	step := newStep(id, read.call)
+	read.step = step
+	step.asked = f.questions[id]
+	step.setOutcome(final.Outcome)
+	step.setTimes(read.call, final, f.log.Timed())
+	step.Frames = append(make([]int64, 0, 2), f.log.Seq(int(read.call.Request.Frame)))
+	if final.Response.Frame != 0 {
+		step.Frames = append(step.Frames, f.log.Seq(int(final.Response.Frame)))
 	}
-	runs := func(yield func([]calls.ID) bool) {
-		start, bytes := 0, 0
-		for i, id := range steps {
-			bytes += log.LineBytes(int(log.Call(id).Request.Frame))
-			if response := log.Final(id).Response.Frame; response != 0 {
-				bytes += log.LineBytes(int(response))
-			}
-			if bytes >= runBytes || i == len(steps)-1 {
-				if !yield(steps[start : i+1]) {
-					return
-				}
-				start, bytes = i+1, 0
-			}
-		}
+
+	var err error
+	read.route, err = readPayloads(f.log, step, final)
+	if err != nil {
+		return nil, err
 	}
-	readRun := func(run []calls.ID) []outcome {
-		outcomes := make([]outcome, len(run))
-		for i, id := range run {
-			outcomes[i].value, outcomes[i].err = read(id)
-		}
-		return outcomes
+	read.arguments = linkable(step.Arguments)
+	if final.Outcome == calls.Blocked {
+		return read, nil // the answer is the proxy's own
 	}
-	return func(yield func(T, error) bool) {
-		if log.MasksAsItReads() {
-			for _, id := range steps {
-				if !yield(read(id)) {
-					break
-				}
-			}
-			return
+	step.answerTexts(func(path Path, text string) {
+		if read.hidden == "" {
+			read.hidden = describeHidden("result", path, hiddenText(text))
 		}
-		for outcomes := range recording.Ahead(runs, readRun) {
-			for _, o := range outcomes {
-				if !yield(o.value, o.err) {
-					return
-				}
-			}
-		}
+		read.sightings = f.links.find(read.sightings, path, text)
+	})
+	return read, nil
+}
+
+// answerTexts visits each string and number in a step's result or error.
+func (s *Step) answerTexts(visit func(path Path, text string)) {
+	for _, payload := range []wire.JSON{s.Result, s.Error} {
+		Leaves(payload, func(path Path, leaf wire.JSON) { visit(path, leaf.Text()) })
 	}
 }
 
@@ -63,30 +73,47 @@ func argumentsOf(request wire.Message) wire.JSON {
 	if request.Method == "resources/read" {
 		return wire.EmptyObject.With("uri", request.Params.Get("uri"))
 	}
-	if arguments := request.Params.Get("arguments"); arguments.Present() {
-		return arguments
+	arguments := request.Params.Get("arguments")
+	if !arguments.Present() {
+		return wire.EmptyObject
 	}
-	return wire.EmptyObject
+	return arguments
 }
 
-// fill reads a step's payloads from the log.
-func fill(log *recording.Log, step *Step) error {
-	call, final := log.Call(step.Call), log.Final(step.Call)
-	frame, err := log.Frame(int(call.Request.Frame))
+// readPayloads gives a step its arguments, its answer and the server's questions.
+func readPayloads(log *recording.Log, step *Step, final calls.Call) (route, error) {
+	call := log.Call(step.Call)
+	request, err := log.Frame(int(call.Request.Frame))
 	if err != nil {
-		return err
+		return route{}, err
 	}
-	step.Arguments, step.Client = argumentsOf(frame.Messages()[call.Request.Item]), strings.Clone(frame.Client)
-	if final.Outcome.Interim() {
-		step.Bytes = len(step.Arguments)
-		return nil
+	way := route{conn: request.Conn, overStdio: request.Channel == wire.Stdio}
+	step.Arguments = argumentsOf(messageAt(request, call.Request))
+	step.Client = strings.Clone(request.Client)
+
+	var ending recording.Ending
+	if final.Response.Frame != 0 && !final.Outcome.Interim() {
+		answer, err := log.Frame(int(final.Response.Frame))
+		if err != nil {
+			return route{}, err
+		}
+		ending = recording.EndingOf(final, answer)
+		way.mayGoOn = answer.Provisional() || answer.Failed() && answer.HTTP.Status < 400
 	}
-	ending, err := log.Ending(step.Call)
 	step.SetEnding(ending)
 	step.Bytes = len(step.Arguments) + len(step.Result) + len(ending.Error)
-	step.Whole = !frame.Truncated &&
-		(ending.Result != "" || ending.Error != "" || final.Outcome == calls.TransportError || final.Outcome == calls.Cancelled)
-	return err
+	ended := ending.Result != "" || ending.Error != "" || final.Outcome == calls.TransportError || final.Outcome == calls.Cancelled
+	step.Whole = ended && !request.Truncated
+	return way, readQuestions(log, step)
+}
+
+// messageAt returns an empty message if the frame lacks that one, as it may if the file was changed while open.
+func messageAt(frame wire.Frame, ref calls.Ref) wire.Message {
+	messages := frame.Messages()
+	if int(ref.Item) >= len(messages) {
+		return wire.Message{}
+	}
+	return messages[ref.Item]
 }
 
 // tries yields a call, and each request that carried it on.
@@ -94,9 +121,10 @@ func tries(log *recording.Log, id calls.ID) iter.Seq[calls.Call] {
 	return func(yield func(calls.Call) bool) {
 		for id != 0 {
 			call := log.Call(id)
-			if id = call.Next; !yield(call) {
+			if !yield(call) {
 				return
 			}
+			id = call.Next
 		}
 	}
 }
@@ -105,8 +133,11 @@ func tries(log *recording.Log, id calls.ID) iter.Seq[calls.Call] {
 func readQuestions(log *recording.Log, step *Step) error {
 	for _, id := range step.asked {
 		request, err := log.Message(log.Call(id).Request)
-		ending, endErr := log.Ending(id)
-		if err := cmp.Or(err, endErr); err != nil {
+		if err != nil {
+			return err
+		}
+		ending, err := log.Ending(id)
+		if err != nil {
 			return err
 		}
 		step.Questions = append(step.Questions, Question{wire.Question{Method: request.Method, Params: request.Params}, ending.Result})
@@ -115,18 +146,33 @@ func readQuestions(log *recording.Log, step *Step) error {
 		if round.Outcome != calls.InputRequired {
 			continue
 		}
-		asked, err := log.Message(round.Response)
-		var retry wire.Message
-		if err == nil && round.Next != 0 {
-			retry, err = log.Message(log.Call(round.Next).Request)
-		}
+		questions, err := questionsOfRound(log, round)
 		if err != nil {
 			return err
 		}
-		for key, request := range asked.Result.Get("inputRequests").Members() {
-			question := wire.Question{Method: request.Get("method").Str(), Params: request.Get("params")}
-			step.Questions = append(step.Questions, Question{question, retry.Params.Get("inputResponses", key)})
-		}
+		step.Questions = append(step.Questions, questions...)
 	}
 	return nil
+}
+
+func questionsOfRound(log *recording.Log, round calls.Call) (questions []Question, err error) {
+	asked, err := log.Message(round.Response)
+	if err != nil {
+		return nil, err
+	}
+	answers := map[string]wire.JSON{}
+	if round.Next != 0 {
+		retry, err := log.Message(log.Call(round.Next).Request)
+		if err != nil {
+			return nil, err
+		}
+		for key, answer := range retry.Params.Get("inputResponses").Members() {
+			answers[key] = answer
+		}
+	}
+	for key, request := range asked.Result.Get("inputRequests").Members() {
+		question := wire.Question{Method: request.Get("method").Str(), Params: request.Get("params")}
+		questions = append(questions, Question{question, answers[key]})
+	}
+	return questions, nil
 }

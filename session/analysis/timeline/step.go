@@ -56,9 +56,27 @@ type Step struct {
 	Whole bool `json:"whole"`
 
 	Call calls.ID `json:"-"`
+	// Open says that later lines of a live log may change the step, and Revised
+	// that a Fold has handed it out before.
+	Open    bool `json:"-"`
+	Revised bool `json:"-"`
+
 	// asked holds the requests that the server made during the call.
 	asked []calls.ID
-	links []link // until Uses is known
+	// endMicros is 0 where the log has no time of day.
+	startMicros, endMicros int64
+}
+
+func newStep(id calls.ID, call calls.Call) *Step {
+	return &Step{Call: id, Method: call.Method, Tool: call.Subject, Reasons: []string{}, Why: []string{}}
+}
+
+// setOutcome takes the outcome of the step's final call. An answer that only leads on to another request is none.
+func (s *Step) setOutcome(outcome calls.Outcome) {
+	if outcome.Interim() {
+		outcome = calls.Unanswered
+	}
+	s.Outcome = outcome.String()
 }
 
 // Use is an argument value that first appeared in an earlier step's result.
@@ -78,7 +96,9 @@ type Question struct {
 
 // SetEnding gives the step its result or error.
 func (s *Step) SetEnding(ending recording.Ending) {
-	if s.Result, s.Error = ending.Result, ending.Error; s.Error == "" && ending.Failure != "" {
+	s.Result = ending.Result
+	s.Error = ending.Error
+	if s.Error == "" && ending.Failure != "" {
 		s.Error = wire.EmptyObject.With("message", wire.Quote(ending.Failure))
 	}
 }
@@ -131,7 +151,7 @@ func (s *Step) Duration() time.Duration {
 // Time implements filter.Subject.
 func (s *Step) Time() time.Time { return time.UnixMilli(s.TimeMs) }
 
-// Text implements filter.Subject: the tool, the reasons, and the keys and values of the payloads.
+// Text implements filter.Subject: the tool, the reasons, the keys and values of the payloads, and the stderr of a crash.
 func (s *Step) Text() string {
 	var text strings.Builder
 	text.WriteString(s.Tool + "\n" + strings.Join(s.Reasons, "\n") + "\n" + strings.Join(s.Why, "\n"))
@@ -140,6 +160,9 @@ func (s *Step) Text() string {
 			text.WriteString("\n" + path.Last() + " " + leaf.Text())
 		})
 	}
+	if s.ServerExit != nil {
+		text.WriteString("\n" + s.ServerExit.Stderr)
+	}
 	return text.String()
 }
 
@@ -147,7 +170,8 @@ func (s *Step) Text() string {
 // known to be valid and encoding/json would check them again.
 func (s *Step) JSON() wire.JSON {
 	rest := *s
-	rest.Arguments, rest.Result = "", ""
+	rest.Arguments = ""
+	rest.Result = ""
 	text := wire.Marshal(&rest)
 	text = text[:len(text)-1]
 	if s.Arguments != "" {

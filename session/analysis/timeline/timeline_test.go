@@ -24,11 +24,12 @@ func must[T any](value T, err error) T {
 
 // script writes a recording, a frame every 10 ms.
 type script struct {
-	t      *testing.T
-	path   string
-	writer *recording.Writer
-	now    time.Time
-	lastID int
+	t       *testing.T
+	path    string
+	writer  *recording.Writer
+	now     time.Time
+	lastID  int
+	lastSeq int64
 }
 
 func newScript(t *testing.T) *script {
@@ -39,7 +40,7 @@ func newScript(t *testing.T) *script {
 
 func (s *script) frame(direction wire.Direction, message wire.JSON) {
 	s.now = s.now.Add(10 * time.Millisecond)
-	s.writer.Append(wire.Frame{Time: s.now, Direction: direction, Channel: wire.Stdio, Body: string(message)})
+	s.lastSeq = s.writer.Append(wire.Frame{Time: s.now, Direction: direction, Channel: wire.Stdio, Body: string(message)})
 }
 
 // ask sends a request, and returns what answers it.
@@ -264,11 +265,15 @@ func TestAnOutlineShortensIdleTimeAndSearchesPayloads(t *testing.T) {
 	s.call("find", "{}")(text("Marmalade inv_8f3a91c2"))
 	s.now = s.now.Add(time.Hour)
 	s.call("pay", `{"id":"inv_8f3a91c2"}`)(text("ok"))
-	outline := must(NewOutline(t.Context(), s.log()))
-	first, second := outline.Rows[0], outline.Rows[1]
+	outline := NewOutline(s.log())
+	if err := outline.Advance(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	first, second := outline.Row(1), outline.Row(2)
 	expect(t, []any{first.Result, first.UsedBy, first.WaitMs, second.AtMs, second.Shortened}, "[ [2] 2010 2010 true]")
 	terms := must(filter.Parse("marmalade", filter.SessionFields))
-	expect(t, []bool{must(outline.Matches(1, terms)), must(outline.Matches(2, terms))}, "[true false]")
+	expect(t, fmt.Sprint(outline.Matches(1, terms)), "true false <nil>")
+	expect(t, fmt.Sprint(outline.Matches(2, terms)), "false false <nil>")
 }
 
 func TestOrdinarySessionsWithTheReferenceServersRaiseNothing(t *testing.T) {

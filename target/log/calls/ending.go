@@ -14,6 +14,7 @@ func (t *Table) response(frame *wire.Frame, message *digested, ref Ref) ID {
 	}
 	id := open.Value.id
 	t.close(open)
+	t.ended = append(t.ended, id)
 	call := &t.calls[id-1]
 	call.Response = ref
 	call.EndMicros = frame.Time.UnixMicro()
@@ -114,6 +115,7 @@ func (t *Table) interrupt(open *Request[openCall], outcome Outcome, frame *wire.
 	call.Outcome = outcome
 	call.EndMicros = frame.Time.UnixMicro()
 	t.pending.Interrupt(open)
+	t.ended = append(t.ended, open.Value.id)
 }
 
 // close forgets a call that can get no further answer.

@@ -21,6 +21,7 @@ type Table struct {
 	followed map[string]ID     // calls that started a task or a subscription, by its subject
 
 	handshake Handshake
+	ended     []ID // by the last frame
 }
 
 // openCall is what pairing keeps of a call until it is answered.
@@ -63,12 +64,16 @@ func (t *Table) Notifications(id ID) []Ref { return slices.Clip(t.notifications[
 // Handshake returns what is known of the session's start.
 func (t *Table) Handshake() Handshake { return t.handshake }
 
+// Ended returns the calls that the last frame answered, cancelled or broke off. It is good until the next Add.
+func (t *Table) Ended() []ID { return t.ended }
+
 // Add pairs the frame at a position, and returns the call that its first
 // message belongs to, if any. Frames must be added in order.
 func (t *Table) Add(position int32, digest Digest) ID {
 	if t.names == nil {
 		t.makeMaps()
 	}
+	t.ended = t.ended[:0]
 	frame := &digest.frame
 	var first ID
 	for item := range digest.messages {

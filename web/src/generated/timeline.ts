@@ -111,6 +111,8 @@ export interface Summary {
   tools: ToolStats[] | null;
   /** Findings are about tool definitions, which a model reads whether or not it calls the tool. */
   findings: Finding[] | null;
+  /** UnreadBatches counts the batches over the size limit, whose calls are not among the steps. */
+  unread_batches?: number;
 }
 
 /**

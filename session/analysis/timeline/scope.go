@@ -1,0 +1,121 @@
+package timeline
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"mcpg/target/wire"
+)
+
+// mostTargets is how many targets a Reach names.
+const mostTargets = 20
+
+type reachKey struct {
+	changes      bool
+	method, name string
+}
+
+func reachKeyOf(step *Step) reachKey { return reachKey{step.Changes(), step.Method, step.Tool} }
+
+// scopeTally builds a Scope from steps that come in any order.
+type scopeTally map[reachKey]reachTally
+
+type reachTally struct {
+	firstStep, calls int
+	// targets is in the order of first use. It is replaced and never changed, so copies of the tally can share it.
+	targets []usedTarget
+}
+
+type usedTarget struct {
+	name string
+	step int
+}
+
+func (s scopeTally) clone() scopeTally { return maps.Clone(s) }
+
+// wantsTargets reports whether a step's targets could be among the first of its reach.
+func (s scopeTally) wantsTargets(step *Step) bool {
+	targets := s[reachKeyOf(step)].targets
+	return len(targets) < mostTargets || step.Step < targets[mostTargets-1].step
+}
+
+func (s scopeTally) add(step figures) {
+	if step.stopped {
+		return
+	}
+	tally := s[step.reach]
+	if tally.calls == 0 || step.step < tally.firstStep {
+		tally.firstStep = step.step
+	}
+	tally.calls++
+	if len(step.targets) > 0 {
+		tally.targets = mergeTargets(tally.targets, step)
+	}
+	s[step.reach] = tally
+}
+
+func mergeTargets(known []usedTarget, step figures) (merged []usedTarget) {
+	all := slices.Clone(known)
+	for _, name := range step.targets {
+		all = append(all, usedTarget{name, step.step})
+	}
+	slices.SortStableFunc(all, func(a, b usedTarget) int { return a.step - b.step })
+	for _, target := range all {
+		listed := slices.ContainsFunc(merged, func(other usedTarget) bool { return other.name == target.name })
+		if !listed && len(merged) < mostTargets {
+			merged = append(merged, target)
+		}
+	}
+	return merged
+}
+
+func (s scopeTally) result() Scope {
+	scope := Scope{Read: []Reach{}, Changed: []Reach{}}
+	byFirstStep := func(a, b reachKey) int { return s[a].firstStep - s[b].firstStep }
+	for _, key := range slices.SortedFunc(maps.Keys(s), byFirstStep) {
+		reach := Reach{Method: key.method, Name: key.name, Calls: s[key].calls}
+		for _, target := range s[key].targets {
+			reach.Targets = append(reach.Targets, target.name)
+		}
+		if key.changes {
+			scope.Changed = append(scope.Changed, reach)
+		} else {
+			scope.Read = append(scope.Read, reach)
+		}
+	}
+	return scope
+}
+
+// targetsOf returns the first distinct values among a call's arguments that say what it acts on.
+func targetsOf(arguments wire.JSON) (targets []string) {
+	Leaves(arguments, func(path Path, leaf wire.JSON) {
+		if len(targets) == mostTargets || !namesTarget(path) {
+			return
+		}
+		target := wire.Clip(leaf.Text(), 200)
+		if !slices.Contains(targets, target) {
+			targets = append(targets, strings.Clone(target))
+		}
+	})
+	return targets
+}
+
+var targetSuffixes = []string{"_id", "path", "file", "filename", "directory", "uri", "url", "source", "destination", "table", "repo", "bucket"}
+
+// namesTarget reports whether an argument, by its name, says what a call acts on.
+func namesTarget(path Path) bool {
+	if len(path) == 0 {
+		return false
+	}
+	name := path[0]
+	if strings.HasSuffix(name, "Id") || strings.HasSuffix(name, "ID") {
+		return true
+	}
+	if len(path) > 2 {
+		return false
+	}
+	singular := strings.TrimSuffix(strings.ToLower(name), "s")
+	endsWith := func(suffix string) bool { return strings.HasSuffix(singular, suffix) }
+	return singular == "id" || slices.ContainsFunc(targetSuffixes, endsWith)
+}

@@ -1,0 +1,93 @@
+package service
+
+import (
+	"context"
+	"math"
+	"sync"
+	"time"
+
+	"mcpg/session/analysis/timeline"
+	"mcpg/target/log/recording"
+)
+
+// outliner keeps a target's timeline, and brings it up to date when it is asked for after the log has grown.
+type outliner struct {
+	mu      sync.Mutex
+	latest  outlineState
+	working chan struct{} // closed when the advance under way is done
+}
+
+type outlineState struct {
+	*timeline.Outline
+	// generation goes up when the outline is replaced by one read from the start.
+	generation int
+	of         logState // how far the log had come when the outline last began to advance
+	err        error
+}
+
+// logState tells whether a log has changed.
+type logState struct {
+	bytes            int64
+	indexed, growing bool
+}
+
+func logStateOf(log *recording.Log) logState {
+	status := log.Status()
+	return logState{status.Bytes, status.Indexed, status.Growing}
+}
+
+// covers reports whether a state is as late as another. A log gains bytes, becomes indexed, and stops growing.
+func (s logState) covers(other logState) bool {
+	if s.bytes != other.bytes {
+		return s.bytes > other.bytes
+	}
+	return s == other || s.indexed && (!other.indexed || !s.growing)
+}
+
+// forever is the wait of a caller that cannot do with a stale timeline.
+const forever = time.Duration(math.MaxInt64)
+
+// outline returns the timeline of the log as it is now. If that takes longer than wait, it returns as much as has been read.
+func (t *Target) outline(wait time.Duration) (_ outlineState, stale bool) {
+	o := &t.outliner
+	timeout := time.After(wait)
+	now := logStateOf(t.log)
+	for {
+		o.mu.Lock()
+		if o.latest.Outline == nil {
+			o.latest = outlineState{Outline: timeline.NewOutline(t.log), of: logState{bytes: -1}}
+		}
+		latest := o.latest
+		if latest.of.covers(now) {
+			o.mu.Unlock()
+			return latest, !latest.of.indexed
+		}
+		if o.working == nil {
+			o.working = make(chan struct{})
+			go t.advanceOutline(latest)
+		}
+		working := o.working
+		o.mu.Unlock()
+		select {
+		case <-working:
+		case <-timeout:
+			return latest, true
+		}
+	}
+}
+
+func (t *Target) advanceOutline(state outlineState) {
+	state.of = logStateOf(t.log)
+	if !state.Resumable() {
+		state.Outline = timeline.NewOutline(t.log)
+		state.generation++
+	}
+	// Closing the target closes its log, which ends the advance with an error.
+	state.err = state.Advance(context.Background())
+	o := &t.outliner
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.latest = state
+	close(o.working)
+	o.working = nil
+}
