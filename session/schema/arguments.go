@@ -92,7 +92,9 @@ func (d *document) locate(objects []shape, key string) (path []string, shapes []
 		if name == "" || len(name)+1 >= len(key) || !typesOf(members).has(typeObject) {
 			break
 		}
-		path, objects, key = append(path, name), members, key[len(name)+1:]
+		path = append(path, name)
+		objects = members
+		key = key[len(name)+1:]
 	}
 	return append(path, key), d.memberAlternatives(objects, key)
 }
@@ -105,7 +107,8 @@ func leadingName(objects []shape, key string) string {
 		if dot < 0 {
 			return key
 		}
-		if key = key[:dot]; anyLists(objects, key) {
+		key = key[:dot]
+		if anyLists(objects, key) {
 			return key
 		}
 	}
@@ -234,7 +237,8 @@ func WithDefaults(schema, content wire.JSON) wire.JSON {
 	d := newDocument(schema)
 	root := d.rootShape()
 	for _, name := range root.names() {
-		if fallback := d.member(root, name).value("default"); fallback != "" && content.Get(name) == "" {
+		fallback := d.member(root, name).value("default")
+		if fallback != "" && content.Get(name) == "" {
 			content = content.With(name, fallback.Compact())
 		}
 	}

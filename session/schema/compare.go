@@ -67,7 +67,8 @@ func (d *differences) below(step string, found []Difference) {
 			difference.Path = "." + difference.Path
 		}
 		difference.Path = step + difference.Path
-		if room := len(d.list) < most || difference.Breaking && len(d.list) < 2*most; room && !slices.Contains(d.list, difference) {
+		room := len(d.list) < most || difference.Breaking && len(d.list) < 2*most
+		if room && !slices.Contains(d.list, difference) {
 			d.list = append(d.list, difference)
 		}
 	}
@@ -78,17 +79,20 @@ func (c *comparer) compare(before, after shape) []Difference {
 	for _, part := range slices.Concat(before, shape{nil}, after) {
 		fmt.Fprintf(&key, "%p", part)
 	}
-	if found, ok := c.known[key.String()]; ok || len(before)+len(after) == 0 || !c.old.spend(1) {
+	found, ok := c.known[key.String()]
+	if ok || len(before)+len(after) == 0 || !c.old.spend(1) {
 		return found
 	}
 	c.known[key.String()] = nil
 	d := &differences{flow: c.flow}
 	for _, keyword := range [...]string{"title", "description", "default", "examples", "deprecated"} {
-		if was, is := before.value(keyword), after.value(keyword); differ(was, is) {
+		was, is := before.value(keyword), after.value(keyword)
+		if differ(was, is) {
 			d.add(false, "%s", wording(keyword, was, is))
 		}
 	}
-	olds, news := c.old.alternatives(before), c.new.alternatives(after)
+	olds := c.old.alternatives(before)
+	news := c.new.alternatives(after)
 	was, is := typesOf(olds), typesOf(news)
 	d.moved(was&^is != 0, is&^was != 0, "was %s, and is now %s", describeTypes(was), describeTypes(is))
 	for _, kind := range [...]typeSet{typeString, typeNumber, typeBoolean, typeArray, typeObject} {
@@ -130,7 +134,8 @@ func (c *comparer) variants(d *differences, kind typeSet, olds, news []shape) {
 	}
 	cost := func(list []Difference) (sum int) {
 		for _, difference := range list {
-			if sum++; difference.Breaking {
+			sum++
+			if difference.Breaking {
 				sum += 1000
 			}
 		}
@@ -146,7 +151,8 @@ func (c *comparer) variants(d *differences, kind typeSet, olds, news []shape) {
 			if c.flow == Output {
 				before, after = read, written
 			}
-			if found := c.variant(kind, before, after); i == 0 || cost(found) < cost(best) {
+			found := c.variant(kind, before, after)
+			if i == 0 || cost(found) < cost(best) {
 				best = found
 			}
 		}
@@ -174,7 +180,8 @@ func compareValues(d *differences, kind typeSet, olds, news []shape) {
 	lacking := func(values, from []*node) []*node {
 		present := map[uint64]bool{}
 		for _, value := range from {
-			if present[value.raw.Fingerprint()] = true; isRedacted(value.raw) {
+			present[value.raw.Fingerprint()] = true
+			if isRedacted(value.raw) {
 				return nil
 			}
 		}
@@ -223,7 +230,8 @@ func (c *comparer) variant(kind typeSet, before, after shape) []Difference {
 			d.moved(asks(is), asks(was), "%s", wording(keyword, was, is))
 		}
 	}
-	if was, is := c.old.foreignRef(before), c.new.foreignRef(after); differ(was, is) {
+	was, is := c.old.foreignRef(before), c.new.foreignRef(after)
+	if differ(was, is) {
 		d.moved(is != "", was != "", "%s", wording("$ref", was, is))
 	}
 	return d.list
@@ -285,10 +293,12 @@ func (c *comparer) items(d *differences, before, after shape) {
 }
 
 func (c *comparer) members(d *differences, before, after shape) {
-	wasRequired, isRequired := before.required(), after.required()
+	wasRequired := before.required()
+	isRequired := after.required()
 	for _, name := range distinct(append(before.names(), after.names()...)) {
 		member := &differences{flow: c.flow}
-		was, is := before.lists(name) || wasRequired[name], after.lists(name) || isRequired[name]
+		was := before.lists(name) || wasRequired[name]
+		is := after.lists(name) || isRequired[name]
 		switch {
 		case !is:
 			member.add(true, "was removed")
@@ -303,8 +313,11 @@ func (c *comparer) members(d *differences, before, after shape) {
 		}
 		d.below(name, member.list)
 	}
-	was, is := before.get("additionalProperties"), after.get("additionalProperties")
-	switch wasClosed, isClosed := was.json() == "false", is.json() == "false"; {
+	was := before.get("additionalProperties")
+	is := after.get("additionalProperties")
+	wasClosed := was.json() == "false"
+	isClosed := is.json() == "false"
+	switch {
 	case isClosed && !wasClosed:
 		d.moved(true, false, "no longer allows other properties")
 	case wasClosed && !isClosed:

@@ -53,10 +53,12 @@ func (v *validator) checkString(r *verdict, schema *node, text, path string) {
 
 // checkCount applies a pair of keywords such as minItems and maxItems.
 func checkCount(r *verdict, schema *node, suffix string, count int, unit, path string) {
-	if least := schema.value("min" + suffix); least.IsNumber() && float64(count) < least.Float() {
+	least := schema.value("min" + suffix)
+	if least.IsNumber() && float64(count) < least.Float() {
 		r.fail(path, "must have at least %s", quantity(least, unit))
 	}
-	if most := schema.value("max" + suffix); most.IsNumber() && float64(count) > most.Float() {
+	most := schema.value("max" + suffix)
+	if most.IsNumber() && float64(count) > most.Float() {
 		r.fail(path, "must have at most %s", quantity(most, unit))
 	}
 }

@@ -122,7 +122,8 @@ func (d *document) memberSchemas(schema *node, name string) (found []*node, know
 			found = append(found, patterns.get(pattern))
 		}
 	}
-	if additional := schema.get("additionalProperties"); additional != nil && known && found == nil {
+	additional := schema.get("additionalProperties")
+	if additional != nil && known && found == nil {
 		found = append(found, additional)
 	}
 	return found, known

@@ -88,7 +88,8 @@ func (m *modeller) field(name string, s shape) Field {
 	alternatives := m.alternatives(s)
 	types := typesOf(alternatives)
 	var field Field
-	switch kinds := m.kinds(s, alternatives); {
+	kinds := m.kinds(s, alternatives)
+	switch {
 	case len(kinds) == 1:
 		field = m.control(name, kinds[0])
 		if kinds[0].options == nil {
@@ -140,7 +141,8 @@ func addOptions(kinds []kind, s shape, options []Option) []kind {
 	if options == nil {
 		return kinds
 	}
-	if at := slices.IndexFunc(kinds, func(k kind) bool { return k.options != nil }); at >= 0 {
+	at := slices.IndexFunc(kinds, func(k kind) bool { return k.options != nil })
+	if at >= 0 {
 		kinds[at].options = append(kinds[at].options, options...)
 		return kinds
 	}
@@ -151,7 +153,8 @@ func addOptions(kinds []kind, s shape, options []Option) []kind {
 // branch that holds a lone value, or else by their text.
 func options(s, branch shape) []Option {
 	values, labels := s.values(), s.get("enumNames").strings()
-	if title := branch.value("title").Str(); len(values) == 1 && title != "" {
+	title := branch.value("title").Str()
+	if len(values) == 1 && title != "" {
 		labels = []string{title}
 	}
 	var options []Option
@@ -245,7 +248,8 @@ func (m *modeller) variant(name string, k kind, common int) Field {
 			field.Title = cmp.Or(field.Title, child.Options[0].Label)
 		}
 	}
-	if reference := branch.value("$ref").Str(); strings.Contains(reference, "/") {
+	reference := branch.value("$ref").Str()
+	if strings.Contains(reference, "/") {
 		field.Title = cmp.Or(field.Title, path.Base(reference))
 	}
 	typeName, _ := k.types.name()

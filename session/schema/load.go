@@ -127,7 +127,8 @@ func loadObject(field Field, value *node) (state State, misfit int) {
 
 func loadVariant(field Field, value *node) (best State, least int, found bool) {
 	for i, variant := range field.Variants {
-		if state, misfit, ok := loadControl(variant, value); ok && (!found || misfit < least) {
+		state, misfit, ok := loadControl(variant, value)
+		if ok && (!found || misfit < least) {
 			state.Variant = i
 			best, least, found = state, misfit, true
 		}

@@ -45,7 +45,8 @@ func (p *pitfalls) walk(schema *node, path string) {
 		p.add(path, "refers to %s, which is no place in the schema; clients fetch nothing", shortJSON(schema.value("$ref")))
 	}
 	p.checkType(schema, path)
-	if required := schema.value("required"); required != "" && !required.IsArray() {
+	required := schema.value("required")
+	if required != "" && !required.IsArray() {
 		p.add(path, `has "required": %s, where an array of names belongs`, shortJSON(required))
 	} else if s := p.merge(nil, schema); schema.get("properties") != nil {
 		for _, name := range schema.get("required").strings() {

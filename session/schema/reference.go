@@ -29,7 +29,8 @@ func (d *document) resources() *resources {
 	d.listed = &resources{byAddress: map[string]*resource{}, byRoot: map[*node]*resource{}}
 	// A schema without an $id has no address, so one that nothing else has stands in.
 	outermost := d.listed.add(&url.URL{Scheme: "https", Host: "schema.invalid", Path: "/"}, d.root)
-	if text := string(d.root.raw); strings.Contains(text, `"$id"`) || strings.Contains(text, `nchor"`) {
+	text := string(d.root.raw)
+	if strings.Contains(text, `"$id"`) || strings.Contains(text, `nchor"`) {
 		d.listResources(d.root, outermost)
 	}
 	return d.listed
@@ -76,13 +77,14 @@ func (d *document) listResources(schema *node, within *resource) {
 func (r *resource) locate(reference string) (address *url.URL, fragment string) {
 	place, fragment, _ := strings.Cut(reference, "#")
 	// A stray % is taken as it is, as by generators that do not escape their keys.
-	if unescaped, err := url.PathUnescape(fragment); err == nil {
+	unescaped, err := url.PathUnescape(fragment)
+	if err == nil {
 		fragment = unescaped
 	}
 	if place == "" {
 		return r.address, fragment
 	}
-	address, err := r.address.Parse(place)
+	address, err = r.address.Parse(place)
 	if err != nil {
 		return nil, ""
 	}

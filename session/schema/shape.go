@@ -40,7 +40,8 @@ func (d *document) alternatives(s shape) []shape {
 	var walk func(s shape, next int) bool
 	walk = func(s shape, next int) bool {
 		for ; next < len(s)*len(keywords); next++ {
-			if branches := s[next/len(keywords)].get(keywords[next%len(keywords)]).list(); len(branches) > 0 {
+			branches := s[next/len(keywords)].get(keywords[next%len(keywords)]).list()
+			if len(branches) > 0 {
 				return !slices.ContainsFunc(branches, func(branch *node) bool { return !walk(d.merge(s, branch), next+1) })
 			}
 		}

@@ -18,7 +18,8 @@ func Signature(inputSchema wire.JSON) string {
 	for _, s := range d.alternatives(d.rootShape()) {
 		signatures = append(signatures, d.parameters(s))
 	}
-	if signatures = distinct(signatures); len(signatures) == 1 {
+	signatures = distinct(signatures)
+	if len(signatures) == 1 {
 		return signatures[0]
 	}
 	for i, signature := range signatures {
@@ -55,7 +56,8 @@ func (d *document) typeTexts(shapes []shape, depth int) []string {
 	var texts []string
 	for _, s := range shapes {
 		types := s.types()
-		switch values := s.values(); {
+		values := s.values()
+		switch {
 		case !d.spend(1+len(values)) || types == typeAny:
 			return []string{"any"}
 		case types == 0:
@@ -102,7 +104,8 @@ func shorten(text string) string {
 	const maxRunes = 40
 	count := 0
 	for at := range text {
-		if count++; count > maxRunes {
+		count++
+		if count > maxRunes {
 			return text[:at] + "…"
 		}
 	}

@@ -83,7 +83,8 @@ func buildControl(r *verdict, field Field, state State, path string) wire.JSON {
 	case ControlList, ControlMultiChoice:
 		var items []wire.JSON
 		for i, item := range state.Items {
-			if value := build(r, *field.Item, item, childPath(path, strconv.Itoa(i))); value != "" {
+			value := build(r, *field.Item, item, childPath(path, strconv.Itoa(i)))
+			if value != "" {
 				items = append(items, value)
 			}
 		}

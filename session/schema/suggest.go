@@ -77,7 +77,8 @@ func (d *document) mayMention(shapes []shape, key string) bool {
 			return true
 		}
 		for _, pattern := range schema.get("patternProperties").keys() {
-			if matched, known := d.matches(pattern, key); matched || !known {
+			matched, known := d.matches(pattern, key)
+			if matched || !known {
 				return true
 			}
 		}
@@ -129,7 +130,9 @@ func fold(name string) string {
 
 // editDistance counts insertions, deletions, substitutions and swaps of neighbours.
 func editDistance(a, b []rune) int {
-	older, previous, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+	older := make([]int, len(b)+1)
+	previous := make([]int, len(b)+1)
+	row := make([]int, len(b)+1)
 	for j := range row {
 		row[j] = j
 	}

@@ -87,7 +87,8 @@ func prefixesInOctets(uriTemplate string, arguments wire.JSON) string {
 	return regexp.MustCompile(`\{[^{}]*\}`).ReplaceAllStringFunc(uriTemplate, func(expression string) string {
 		return prefix.ReplaceAllStringFunc(expression, func(variable string) string {
 			name, length, _ := strings.Cut(variable, ":")
-			characters, most := []rune(arguments.Get(strings.TrimPrefix(name, ".")).Text()), int(wire.JSON(length).Int())
+			characters := []rune(arguments.Get(strings.TrimPrefix(name, ".")).Text())
+			most := int(wire.JSON(length).Int())
 			return fmt.Sprintf("%s:%d", name, max(1, len(octets(string(characters[:min(most, len(characters))])))))
 		})
 	})

@@ -115,7 +115,8 @@ func typeOf(value wire.JSON) typeSet {
 	case !strings.ContainsAny(string(value), ".eE"):
 		return typeInteger
 	}
-	if number := exactNumber(value); number != nil && !number.IsInt() {
+	number := exactNumber(value)
+	if number != nil && !number.IsInt() {
 		return typeFraction
 	}
 	return typeInteger
@@ -144,7 +145,8 @@ func parseTyped(text string) (wire.JSON, error) {
 	if !ok {
 		return "", err
 	}
-	before, reason := text[:max(syntax.Offset-1, 0)], syntax.Error()
+	before := text[:max(syntax.Offset-1, 0)]
+	reason := syntax.Error()
 	if before == text {
 		reason = "it ends too soon"
 	}

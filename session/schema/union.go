@@ -84,7 +84,8 @@ func (d *document) tagsAgree(s shape, value *node) bool {
 		if !s.lists(name) {
 			continue
 		}
-		if values := d.member(s, name).values(); len(values) == 1 && !values[0].raw.Equal(value.value(name)) {
+		values := d.member(s, name).values()
+		if len(values) == 1 && !values[0].raw.Equal(value.value(name)) {
 			return false
 		}
 	}

@@ -22,12 +22,15 @@ func invalidParams(message string) error {
 // refuses an unknown log level, and gives the older era its code for a missing resource.
 func conform(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
-		if level, asked := levelOf(method, request); asked && !slices.Contains(logLevels, level) {
+		level, asked := levelOf(method, request)
+		if asked && !slices.Contains(logLevels, level) {
 			return nil, invalidParams(fmt.Sprintf("there is no log level %q", level))
 		}
 		result, err := next(ctx, method, request)
-		if read, ok := request.(*mcp.ReadResourceRequest); ok && !wire.IsModern(read.ProtocolVersion()) {
-			if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok && refusal.Code == jsonrpc.CodeInvalidParams {
+		read, ok := request.(*mcp.ReadResourceRequest)
+		if ok && !wire.IsModern(read.ProtocolVersion()) {
+			refusal, ok := errors.AsType[*jsonrpc.Error](err)
+			if ok && refusal.Code == jsonrpc.CodeInvalidParams {
 				const resourceNotFound = -32002
 				return nil, &jsonrpc.Error{Code: resourceNotFound, Message: refusal.Message, Data: refusal.Data}
 			}

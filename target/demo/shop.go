@@ -67,7 +67,8 @@ func (s *shop) order(id string) (order, error) {
 // setStatus changes an order, and tells those who subscribed to it.
 func (s *shop) setStatus(ctx context.Context, id, status string) (order, error) {
 	s.mu.Lock()
-	if at := slices.IndexFunc(s.orders, func(o order) bool { return o.ID == id }); at >= 0 {
+	at := slices.IndexFunc(s.orders, func(o order) bool { return o.ID == id })
+	if at >= 0 {
 		s.orders[at].Status = status
 	}
 	s.mu.Unlock()

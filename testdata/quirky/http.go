@@ -88,7 +88,8 @@ func post(w http.ResponseWriter, r *http.Request) {
 	if has("sessions") && message.Method == "initialize" {
 		w.Header().Set("Mcp-Session-Id", fmt.Sprint("session-", sessions.Add(1)))
 	}
-	switch session := r.Header.Get("Mcp-Session-Id"); {
+	session := r.Header.Get("Mcp-Session-Id")
+	switch {
 	case has("sessions") && session == "" && message.Method != "initialize":
 		http.Error(w, "no session", http.StatusBadRequest)
 	case habits["sessions"] == "expire" && session == "session-1" && message.Method == "tools/call":

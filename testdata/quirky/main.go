@@ -93,7 +93,8 @@ func serveStdio() {
 		}
 		fmt.Println(string(line))
 	}
-	if delay, err := time.ParseDuration(habits["delay"]); err == nil {
+	delay, err := time.ParseDuration(habits["delay"])
+	if err == nil {
 		time.Sleep(delay)
 	}
 	if has("banner") {
@@ -106,7 +107,8 @@ func serveStdio() {
 	lines := bufio.NewScanner(os.Stdin)
 	lines.Buffer(nil, wire.DefaultMaxFrameBytes)
 	for lines.Scan() {
-		if request := (request{Message: wire.Parse(lines.Text())[0], send: send}); request.Method == "tools/call" {
+		request := (request{Message: wire.Parse(lines.Text())[0], send: send})
+		if request.Method == "tools/call" {
 			go request.handle()
 		} else {
 			request.handle()

@@ -77,7 +77,8 @@ func (r request) handle() {
 }
 
 func (r request) answer() {
-	switch method := r.Method; {
+	method := r.Method
+	switch {
 	case method == "initialize" && habits["modern"] == "only":
 		r.fail(wire.CodeUnsupportedVersion, "unsupported version")
 	case method == "initialize":
@@ -137,7 +138,8 @@ func (r request) ask(method string, params wire.JSON) {
 		r.reply(`{"resultType":"input_required","requestState":"s1","inputRequests":{"q":{"method":%q,"params":%s}}}`, method, params)
 	} else {
 		// These ids are the client's too, which a careless pairing would mix up.
-		id, answered := wire.JSON(fmt.Sprint(lastQuestion.Add(1))), make(chan wire.JSON, 1)
+		id := wire.JSON(fmt.Sprint(lastQuestion.Add(1)))
+		answered := make(chan wire.JSON, 1)
 		questions.Store(id, answered)
 		r.send(wire.NewRequest(id, method, params))
 		r.text(string(<-answered))
@@ -155,7 +157,8 @@ var task struct {
 func (r request) startTask() {
 	task.Lock()
 	defer task.Unlock()
-	task.plan, task.answer = cmp.Or(r.Params.Get("arguments", "plan").Str(), "done"), ""
+	task.plan = cmp.Or(r.Params.Get("arguments", "plan").Str(), "done")
+	task.answer = ""
 	if task.plan == "instant" {
 		r.reply(`{"resultType":"task","taskId":%q,"status":"completed","result":%s}`, taskID, textResult("task done"))
 	} else if r.modern() {
@@ -172,7 +175,8 @@ func (r request) serveTask() {
 	result := textResult("task done" + string(task.answer))
 	switch {
 	case r.Method == "tasks/update":
-		task.plan, task.answer = "done", r.Params.Get("inputResponses", "q")
+		task.plan = "done"
+		task.answer = r.Params.Get("inputResponses", "q")
 		r.reply("{}")
 	case r.Method == "tasks/cancel", task.plan == "cancelled" && r.modern():
 		status(`"cancelled","statusMessage":"called off"`)

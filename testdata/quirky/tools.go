@@ -35,7 +35,8 @@ func (r request) text(text string) { r.reply("%s", textResult(text)) }
 func (r request) callTool() {
 	args := r.Params.Get("arguments")
 	n := int(args.Get("n").Int())
-	switch name := r.Params.Get("name").Str(); name {
+	name := r.Params.Get("name").Str()
+	switch name {
 	case "echo", "misfit":
 		r.reply("%s", textResult(string(args)).With("structuredContent", args))
 	case "count":

@@ -53,7 +53,8 @@ func packAll(dir string, further []string) error {
 			members = append(members, member{name: path.Join(folder, filepath.ToSlash(name)), mode: 0o644})
 		}
 		for i, source := range append([]string{program}, further...) {
-			if members[i].content, err = os.ReadFile(source); err != nil {
+			members[i].content, err = os.ReadFile(source)
+			if err != nil {
 				return err
 			}
 		}

@@ -97,7 +97,8 @@ func (d *differ) list(surface wire.Surface, before, after wire.JSON) {
 }
 
 func (d *differ) item(surface wire.Surface, before, after wire.JSON) {
-	olds, news := maps.Collect(before.Members()), maps.Collect(after.Members())
+	olds := maps.Collect(before.Members())
+	news := maps.Collect(after.Members())
 	for _, key := range keysOf(olds, news) {
 		was, is, count := olds[key], news[key], len(d.changes)
 		switch {
@@ -112,7 +113,8 @@ func (d *differ) item(surface wire.Surface, before, after wire.JSON) {
 		case key == "annotations" && surface == wire.Tools:
 			d.annotations(before, after)
 		case key == "execution":
-			support, wasRequired := is.Get("taskSupport").Str(), was.Get("taskSupport").Str() == "required"
+			support := is.Get("taskSupport").Str()
+			wasRequired := was.Get("taskSupport").Str() == "required"
 			d.field(key, was, is, support == "required" && !wasRequired || wasRequired && support != "required" && support != "optional")
 		default:
 			d.field(key, was, is, (key == "outputSchema" || key == "mimeType" || key == "inputSchema") && was.Present())
@@ -157,7 +159,8 @@ func (d *differ) annotations(before, after wire.JSON) {
 		d.add(Changed, true, "the tool may now be destructive")
 		return
 	}
-	olds, news := maps.Collect(before.Get("annotations").Members()), maps.Collect(after.Get("annotations").Members())
+	olds := maps.Collect(before.Get("annotations").Members())
+	news := maps.Collect(after.Get("annotations").Members())
 	for _, key := range keysOf(olds, news) {
 		d.field("annotations."+key, olds[key], news[key], key == "idempotentHint" && olds[key].Bool() && is != wire.ReadOnly)
 	}
@@ -165,11 +168,13 @@ func (d *differ) annotations(before, after wire.JSON) {
 
 // capabilities reports those that came or went. For a list's own, its items speak.
 func (d *differ) capabilities(prefix string, before, after wire.JSON) {
-	olds, news := maps.Collect(before.Members()), maps.Collect(after.Members())
+	olds := maps.Collect(before.Members())
+	news := maps.Collect(after.Members())
 	for _, key := range keysOf(olds, news) {
 		on := func(value wire.JSON) bool { return value.Present() && value != "false" }
 		isList := prefix == "" && slices.ContainsFunc(wire.Surfaces, func(surface wire.Surface) bool { return surface.Capability == key })
-		switch was, is := olds[key], news[key]; {
+		was, is := olds[key], news[key]
+		switch {
 		case on(was) && on(is):
 			d.capabilities(prefix+key+".", was, is)
 		case isList:

@@ -99,7 +99,8 @@ func (f File) Remove(name string) (removed User, err error) {
 		if at < 0 {
 			return fmt.Errorf("%s has no user named %q", f, name)
 		}
-		removed, list.Content = User{name, accounts[at].Role}, slices.Delete(list.Content, at, at+1)
+		removed = User{name, accounts[at].Role}
+		list.Content = slices.Delete(list.Content, at, at+1)
 		return nil
 	})
 	return removed, err
@@ -173,10 +174,12 @@ func (a *account) validate(earlier []account) error {
 	if indexOf(earlier, a.Name) >= 0 {
 		return fmt.Errorf("the name %q is taken", a.Name)
 	}
-	if hash, err := hex.DecodeString(a.TokenSHA256); err != nil || len(hash) != sha256.Size {
+	hash, err := hex.DecodeString(a.TokenSHA256)
+	if err != nil || len(hash) != sha256.Size {
 		return errors.New("token_sha256 must be 64 hexadecimal digits")
 	}
-	if at := slices.IndexFunc(earlier, func(other account) bool { return strings.EqualFold(other.TokenSHA256, a.TokenSHA256) }); at >= 0 {
+	at := slices.IndexFunc(earlier, func(other account) bool { return strings.EqualFold(other.TokenSHA256, a.TokenSHA256) })
+	if at >= 0 {
 		return fmt.Errorf("%s has the same token", earlier[at].Name)
 	}
 	return errors.Join(ValidateName(a.Name), a.Role.Validate())
@@ -221,7 +224,10 @@ func (f File) edit(change func(accounts []account, list *yaml.Node) error) error
 func usersOf(root *yaml.Node) *yaml.Node {
 	for i := 0; i < len(root.Content); i += 2 {
 		if list := root.Content[i+1]; root.Content[i].Value == "users" {
-			list.Kind, list.Tag, list.Value, list.Style = yaml.SequenceNode, "", "", 0
+			list.Kind = yaml.SequenceNode
+			list.Tag = ""
+			list.Value = ""
+			list.Style = 0
 			return list
 		}
 	}
