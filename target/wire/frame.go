@@ -54,6 +54,8 @@ type Frame struct {
 	HTTP      *HTTP
 	Truncated bool // Body is only the start of a frame over the size limit
 	Lossy     bool // Body was not UTF-8
+	// Rejected says why the receiver refused this response, where another tool's capture tells.
+	Rejected string
 
 	parsed *parsedBody // set by Parsed
 }

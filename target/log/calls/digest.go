@@ -48,6 +48,9 @@ func NewDigest(frame wire.Frame) Digest {
 			d.readNotification(message.Params)
 		case wire.Response:
 			d.readResponse(message)
+			if frame.Rejected != "" {
+				d.outcome = ProtocolError
+			}
 		case wire.Malformed:
 			d.outcome = ProtocolError
 			if frame.Truncated && message.Method != "" {

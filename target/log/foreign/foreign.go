@@ -28,7 +28,7 @@ type Report struct {
 	Tool    string
 	Servers []string // the names of those that were read
 	Untimed bool
-	// Warnings each go on from the file's name: "lacks 3 frames".
+	// Each of the Warnings is worded to follow the file's name: "lacks 3 frames".
 	Warnings []string
 }
 
@@ -43,7 +43,10 @@ type capture struct {
 	Sink
 	Report
 	only    string
-	skipped []string
+	skipped []string // the servers that were not asked for
+	// unknown counts the records of a kind that no adapter knows, of which firstUnknown was the first.
+	unknown      int
+	firstUnknown string
 }
 
 // Import reads the capture into sink: all of it, or only the server of that name.
@@ -59,6 +62,9 @@ func (s *Source) Import(only string, sink Sink) (Report, error) {
 	}
 	if cut {
 		c.warn("is cut short; its last entry was dropped")
+	}
+	if c.unknown > 0 {
+		c.warn("has entries of an unknown kind, such as %q, which may tell of a failure; %d were left out", c.firstUnknown, c.unknown)
 	}
 	switch {
 	case err != nil:
@@ -93,9 +99,17 @@ func (c *capture) warn(format string, args ...any) {
 	c.Warnings = append(c.Warnings, fmt.Sprintf(format, args...))
 }
 
+func (c *capture) leaveOutUnknown(kind string) {
+	if c.unknown == 0 {
+		c.firstUnknown = strings.Clone(wire.Clip(kind, 100))
+	}
+	c.unknown++
+}
+
 // wants notes a server's name, and reports whether its records are to be read.
 func (c *capture) wants(server string) bool {
-	wanted, names := c.only == "" || c.only == server, &c.skipped
+	wanted := c.only == "" || c.only == server
+	names := &c.skipped
 	if wanted {
 		names = &c.Servers
 	}
@@ -125,8 +139,8 @@ func timeOf(value wire.JSON) time.Time {
 	return time.UnixMilli(value.Int())
 }
 
-// after returns the time that a duration, a number of units, leads to.
-func after(start time.Time, duration wire.JSON, unit time.Duration) time.Time {
+// timeAfter returns the time that a duration, a number of units, leads to.
+func timeAfter(start time.Time, duration wire.JSON, unit time.Duration) time.Time {
 	if !duration.IsNumber() || duration.Float() < 0 {
 		return unknownTime()
 	}

@@ -1,6 +1,7 @@
 package foreign
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"sort"
@@ -14,6 +15,9 @@ import (
 type inspector struct {
 	*capture
 	responses []wire.Frame // earliest first
+	// looseErrors counts the client errors that are about no response.
+	looseErrors int
+	firstLoose  string
 }
 
 func newInspector(c *capture) *inspector {
@@ -22,23 +26,61 @@ func newInspector(c *capture) *inspector {
 }
 
 func (i *inspector) add(entry wire.JSON) error {
-	message, origin, at := entry.Get("message"), entry.Get("origin").Str(), timeOf(entry.Get("timestamp"))
+	message := entry.Get("message")
 	if !message.Present() {
 		return errors.New(`it has no "message"`)
 	}
-	due := i.dueBy(at)
-	if err := i.release(due); err != nil {
+	at := timeOf(entry.Get("timestamp"))
+	if err := i.release(i.dueBy(at)); err != nil {
 		return err
 	}
-	sent := origin == "client" || origin == "" && entry.Get("direction").Str() == "request"
-	if response := entry.Get("response"); response.Present() {
-		frame := frameOf(response, !sent, after(at, entry.Get("duration"), time.Millisecond))
-		i.responses = slices.Insert(i.responses, i.dueBy(frame.Time), frame)
+
+	sent := sentByClient(entry)
+	frame := frameOf(message, sent, at)
+	rejection := clientErrorOf(entry)
+	response := entry.Get("response")
+	switch {
+	case response.Present():
+		answer := frameOf(response, !sent, timeAfter(at, entry.Get("duration"), time.Millisecond))
+		answer.Rejected = rejection
+		i.responses = slices.Insert(i.responses, i.dueBy(answer.Time), answer)
+	case message.Get("method") == "":
+		frame.Rejected = rejection
+	case rejection != "":
+		i.looseErrors++
+		i.firstLoose = cmp.Or(i.firstLoose, wire.Clip(rejection, 200))
 	}
-	if err := i.Frame(frameOf(message, sent, at)); err != nil || !at.Equal(unknownTime()) {
+	if err := i.Frame(frame); err != nil {
 		return err
 	}
-	return i.finish()
+	if at.Equal(unknownTime()) {
+		return i.release(len(i.responses)) // without times, a response follows its request
+	}
+	return nil
+}
+
+// clientErrorOf returns why the Inspector refused a response, such as one that breaks the schema.
+func clientErrorOf(entry wire.JSON) string {
+	reason := entry.Get("clientError")
+	if !reason.Present() {
+		return ""
+	}
+	return cmp.Or(reason.Get("message").Str(), reason.Text())
+}
+
+// sentByClient reads an entry's origin. Older exports have none, and then the method tells.
+func sentByClient(entry wire.JSON) bool {
+	if origin := entry.Get("origin").Str(); origin != "" {
+		return origin == "client"
+	}
+	switch entry.Get("message", "method").Str() {
+	case "sampling/createMessage", "elicitation/create", "roots/list":
+		return false
+	case "notifications/initialized", "notifications/cancelled", "notifications/roots/list_changed":
+		return true
+	default:
+		return entry.Get("direction").Str() == "request"
+	}
 }
 
 // dueBy counts the waiting responses that came no later than a time.
@@ -52,8 +94,14 @@ func (i *inspector) release(count int) error {
 			return err
 		}
 	}
-	i.responses = slices.Delete(i.responses, 0, count)
+	clear(i.responses[:count])
+	i.responses = i.responses[count:]
 	return nil
 }
 
-func (i *inspector) finish() error { return i.release(len(i.responses)) }
+func (i *inspector) finish() error {
+	if i.looseErrors > 0 {
+		i.warn("has a clientError but no response on %d of its entries, the first being: %s", i.looseErrors, i.firstLoose)
+	}
+	return i.release(len(i.responses))
+}

@@ -1,6 +1,7 @@
 package foreign
 
 import (
+	"cmp"
 	"errors"
 	"strconv"
 
@@ -20,7 +21,9 @@ func newMcporter(c *capture) *mcporter {
 
 func (m *mcporter) add(record wire.JSON) error {
 	meta := record.Get("_meta")
-	server, direction := meta.Get("server").Str(), meta.Get("dir").Str()
+	server := meta.Get("server").Str()
+	direction := meta.Get("dir").Str()
+	method := record.Get("method").Str()
 	switch {
 	case direction == "":
 		return errors.New(`it has no "_meta" with a "dir"`)
@@ -29,8 +32,10 @@ func (m *mcporter) add(record wire.JSON) error {
 		frame := frameOf(record.With("_meta", ""), direction == "send", timeOf(meta.Get("ts")))
 		frame.Conn = server + "/" + strconv.Itoa(m.starts[server])
 		return m.Frame(frame)
-	case record.Get("method").Str() == "$transport/start":
+	case method == "$transport/start":
 		m.starts[server]++
+	case method != "$transport/close":
+		m.leaveOutUnknown(cmp.Or(method, direction))
 	}
 	return nil
 }

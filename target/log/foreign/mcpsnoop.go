@@ -3,6 +3,7 @@ package foreign
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"strconv"
 	"strings"
 
@@ -13,19 +14,19 @@ import (
 type mcpsnoop struct {
 	*capture
 	order     reorderer
-	sessions  map[string]*snooped
+	sessions  map[string]*sessionCount
 	exchange  int64
 	exchanges map[string]int64 // the last HTTP request on each connection
 }
 
-// snooped counts a session's envelopes. Their numbers may be out of order.
-type snooped struct{ ordinal, seen, highest int64 }
+// sessionCount counts a session's envelopes. Their numbers may be out of order.
+type sessionCount struct{ ordinal, seen, highest int64 }
 
 func newMcpsnoop(c *capture) *mcpsnoop {
 	c.Tool = "mcpsnoop"
 	return &mcpsnoop{
 		capture: c, order: reorderer{emit: c.Frame},
-		sessions: map[string]*snooped{}, exchanges: map[string]int64{},
+		sessions: map[string]*sessionCount{}, exchanges: map[string]int64{},
 	}
 }
 
@@ -43,13 +44,15 @@ func (m *mcpsnoop) add(record wire.JSON) error {
 	}
 	id := fields["session_id"].Text()
 	if m.sessions[id] == nil {
-		m.sessions[strings.Clone(id)] = &snooped{ordinal: int64(len(m.sessions) + 1)}
+		m.sessions[strings.Clone(id)] = &sessionCount{ordinal: int64(len(m.sessions) + 1)}
 	}
 	session := m.sessions[id]
-	session.seen, session.highest = session.seen+1, max(session.highest, fields["seq"].Int())
+	session.seen++
+	session.highest = max(session.highest, fields["seq"].Int())
 
 	frame := frameOf(fields["raw"], direction == "c2s", timeOf(fields["ts"]))
-	frame.Body, frame.Truncated = cmp.Or(frame.Body, fields["text"].Str()), fields["truncated"].Bool()
+	frame.Body = cmp.Or(frame.Body, fields["text"].Str())
+	frame.Truncated = fields["truncated"].Bool()
 	frame.Conn = strings.TrimSuffix(strconv.FormatInt(session.ordinal, 10)+"/"+fields["conn_id"].Text(), "/")
 	if fields["redacted"].Bool() {
 		frame.Body = strings.ReplaceAll(frame.Body, "[REDACTED]", "[redacted]")
@@ -59,32 +62,47 @@ func (m *mcpsnoop) add(record wire.JSON) error {
 		frame.Channel = wire.Stderr
 	case "c2s", "s2c":
 		if fields["transport"].Str() == "http" {
-			m.overHTTP(&frame, int(fields["status"].Int()), fields["auth_challenge"].Str())
+			m.overHTTP(&frame, fields)
 		}
 	case "meta":
 		m.command(fields["raw"].Get("command"))
 		return nil
 	default:
+		m.leaveOutUnknown(direction)
 		return nil
 	}
 	return m.order.add(frame)
 }
 
 // overHTTP ties an error status, which has no id, to the last request on its connection.
-func (m *mcpsnoop) overHTTP(frame *wire.Frame, status int, challenge string) {
+func (m *mcpsnoop) overHTTP(frame *wire.Frame, fields map[string]wire.JSON) {
 	if frame.Direction == wire.Sent {
 		m.exchange++
 		m.exchanges[frame.Conn] = m.exchange
-		frame.Channel, frame.HTTP = wire.HTTPRequest, &wire.HTTP{Exchange: m.exchange}
+		frame.Channel = wire.HTTPRequest
+		frame.HTTP = &wire.HTTP{Exchange: m.exchange, Headers: headersOf(fields)}
 		return
 	}
-	frame.Channel, frame.HTTP = wire.HTTPResponse, &wire.HTTP{Status: status}
+	frame.Channel = wire.HTTPResponse
+	frame.HTTP = &wire.HTTP{Status: int(fields["status"].Int()), Headers: headersOf(fields)}
 	if frame.Failed() {
 		frame.HTTP.Exchange = m.exchanges[frame.Conn]
 	}
-	if challenge != "" {
-		frame.HTTP.Headers = map[string]string{"Www-Authenticate": challenge}
+}
+
+// headersOf returns the few headers that mcpsnoop keeps. A server may have refused a call for one of them.
+func headersOf(fields map[string]wire.JSON) map[string]string {
+	headers := map[string]string{
+		"Mcp-Method":           fields["mcp_method"].Str(),
+		"Mcp-Name":             fields["mcp_name"].Str(),
+		"Mcp-Protocol-Version": fields["mcp_protocol_version"].Str(),
+		"Www-Authenticate":     fields["auth_challenge"].Str(),
 	}
+	for header := range fields["mcp_param_headers"].Elements() {
+		headers[header.Get("name").Str()] = header.Get("value").Str()
+	}
+	maps.DeleteFunc(headers, func(_, value string) bool { return value == "" })
+	return headers
 }
 
 func (m *mcpsnoop) finish() error {

@@ -16,7 +16,8 @@ func Tidy(frame wire.Frame) wire.Frame {
 	case wire.Stdio, wire.Stderr:
 		frame.Body = strings.TrimSuffix(frame.Body, "\n")
 	case wire.HTTPEvent, wire.HTTPResponse:
-		if messages := eventData(frame.Body); len(messages) == 1 {
+		messages := eventData(frame.Body)
+		if len(messages) == 1 {
 			frame.Body = string(messages[0])
 		} else if len(messages) > 1 {
 			frame.Body = string(wire.Array(messages))
@@ -25,11 +26,16 @@ func Tidy(frame wire.Frame) wire.Frame {
 	return frame
 }
 
+func startsWithEventField(text string) bool {
+	fields := []string{"event:", "data:", "id:", "retry:", ":"}
+	return slices.ContainsFunc(fields, func(field string) bool { return strings.HasPrefix(text, field) })
+}
+
 // eventData returns the messages in an event stream that has lost its line
 // ends. It returns none unless all can be read, so that nothing is hidden.
 func eventData(body string) (messages []wire.JSON) {
 	body = strings.TrimSpace(body)
-	if !slices.ContainsFunc([]string{"event:", "data:", "id:", "retry:", ":"}, func(field string) bool { return strings.HasPrefix(body, field) }) {
+	if !startsWithEventField(body) {
 		return nil
 	}
 	for {
@@ -37,15 +43,19 @@ func eventData(body string) (messages []wire.JSON) {
 		if !found {
 			return messages
 		}
-		// An event may have no data, as one that only sets an id has.
-		if body = strings.TrimSpace(data); !strings.HasPrefix(body, "{") && !strings.HasPrefix(body, "[") {
-			continue
+		body = strings.TrimSpace(data)
+		if body == "" || startsWithEventField(body) {
+			continue // an event may have no data, as one that only sets an id has
+		}
+		if !strings.HasPrefix(body, "{") && !strings.HasPrefix(body, "[") {
+			return nil // it may be the text of an error
 		}
 		var value wire.JSON
 		if json.NewDecoder(strings.NewReader(body)).Decode(&value) != nil {
 			return nil
 		}
-		if body = body[len(value):]; value.IsArray() {
+		body = body[len(value):]
+		if value.IsArray() {
 			messages = slices.AppendSeq(messages, value.Elements())
 		} else {
 			messages = append(messages, value)

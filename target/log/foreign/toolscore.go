@@ -35,7 +35,7 @@ func (t *toolscore) add(message wire.JSON) error {
 	if message.Get("method") != "" {
 		return t.Frame(frameOf(message, true, unknownTime()))
 	}
-	return t.Frame(frameOf(message.With("duration", ""), false, after(unknownTime(), message.Get("duration"), time.Second)))
+	return t.Frame(frameOf(message.With("duration", ""), false, timeAfter(unknownTime(), message.Get("duration"), time.Second)))
 }
 
 // finish checks the format, which may stand after the messages.

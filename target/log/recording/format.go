@@ -89,7 +89,7 @@ func AppendFrame(line []byte, frame wire.Frame) []byte {
 	line = strconv.AppendInt(append(line, `,"ts_us":`...), frame.Time.UnixMicro(), 10)
 	line = wire.AppendQuoted(append(line, `,"direction":`...), string(frame.Direction))
 	line = wire.AppendQuoted(append(line, `,"channel":`...), string(frame.Channel))
-	for _, field := range [...][2]string{{`,"conn":`, frame.Conn}, {`,"client":`, frame.Client}, {`,"origin":`, frame.Origin}} {
+	for _, field := range [...][2]string{{`,"conn":`, frame.Conn}, {`,"client":`, frame.Client}, {`,"origin":`, frame.Origin}, {`,"rejected":`, frame.Rejected}} {
 		if field[1] != "" {
 			line = wire.AppendQuoted(append(line, field[0]...), field[1])
 		}
@@ -132,6 +132,8 @@ func parseLine(line string) (frame wire.Frame, note string, err error) {
 			frame.Client = value.Text()
 		case "origin":
 			frame.Origin = value.Str()
+		case "rejected":
+			frame.Rejected = value.Str()
 		case "http":
 			frame.HTTP = parseHTTP(value)
 		case "truncated":

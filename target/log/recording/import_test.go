@@ -108,6 +108,7 @@ func TestEachCaptureReadsTheSameHoweverItWasSaved(t *testing.T) {
 func TestAwkwardCaptures(t *testing.T) {
 	porter, score := capture(t, "mcporter.ndjson"), capture(t, "toolscore.json")
 	first, rest, _ := strings.Cut(porter, "\n")
+	const call = `{"id":1,"method":"tools/call","params":{"name":"weigh"}}`
 	const known = "Toolscore MCP traces, mcpsnoop sessions"
 	for name, c := range map[string]struct{ text, choice, want string }{
 		"one server":           {porter, "#desk", "tools/call login protocol_error 10ms @1-2; "},
@@ -121,6 +122,11 @@ func TestAwkwardCaptures(t *testing.T) {
 		"a bad entry":          {strings.Replace(score, `"wait"`, "wait", 1), "", "entry 5: "},
 		"text after":           {score + score, "", "more follows"},
 		"members in any order": {`{"messages":[{"id":1,"method":"ping","params":{"a":"` + captured + `"}}],"server_command":["s","--api-key","` + captured + `"],"format":"mcp"}`, "", "ping unanswered"},
+		"a refused response":   {`[{"direction":"request","message":` + call + `,"response":{"id":1,"result":{}},"clientError":"no content"}]`, "", "weigh protocol_error"},
+		"refused on its own":   {`[{"direction":"request","message":` + call + `},{"direction":"response","message":{"id":1,"result":{}},"clientError":"bad"}]`, "", "weigh protocol_error"},
+		"refused, no response": {`[{"direction":"request","message":` + call + `,"clientError":"timed out"}]`, "", "on 1 of its entries, the first being: timed out"},
+		"cancelled, no origin": {`[{"direction":"request","message":` + call + `},{"direction":"notification","message":{"method":"notifications/cancelled","params":{"requestId":1}}}]`, "", "weigh cancelled"},
+		"an unknown event":     {porter + `{"method":"$transport/error","_meta":{"dir":"lifecycle","server":"desk"}}`, "", `such as "$transport/error"`},
 		"a chat":               {`{"messages":[{"role":"user"}]}`, "", known},
 		"other JSON":           {`{"log":{}}`, "", known},
 		"an empty array":       {`[]`, "", known},

@@ -98,6 +98,9 @@ func spoolCapture(source *foreign.Source, plain *os.File, path, server string, r
 			header.RecordedAtMs = cmp.Or(header.RecordedAtMs, frame.Time.UnixMilli())
 			redactor.Reserve(highestMarker(frame.Body))
 			frame = Mask(redactor, frame)
+			if frame.Rejected != "" {
+				frame.Rejected = strings.ToValidUTF8(redactor.Text(frame.Rejected), "\uFFFD")
+			}
 			line = line[:0]
 			for _, note := range fingerprints.newNotes() {
 				line = append(append(line, note...), '\n')
