@@ -130,5 +130,8 @@ func (r *Redactor) LearnFindings(findings Findings) (room bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.learnFromHits(findings.hits)
+	for _, h := range findings.hits {
+		r.marker(h.kind, h.value) // numbers then follow the order of the texts, however they are read later
+	}
 	return len(r.scan.known.kinds) < maxKnownValues
 }

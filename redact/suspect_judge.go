@@ -192,7 +192,7 @@ func hintInName(name string) hint {
 	switch {
 	case isOneOf(last, "id", "uuid", "guid", "oid", "cid", "sha", "sha1", "sha256", "sha384", "sha512", "md5", "h1", "hash", "hashe", "digest",
 		"checksum", "integrity", "etag", "commit", "revision", "rev", "version", "ref", "fingerprint", "blob", "base64", "nonce", "state",
-		"traceparent", "tracestate", "baggage", "boundary", "challenge", "slug", "addre", "addres"),
+		"traceparent", "tracestate", "baggage", "boundary", "challenge", "slug", "addres"),
 		has("cursor", "page", "next", "skip", "continuation", "pagination", "progress", "sync", "public", "publishable", "idempotency", "cache"):
 		return ordinaryHint
 	case has("token", "secret", "password", "passwd", "pass", "pwd", "passphrase", "credential", "bearer", "auth", "authorization",

@@ -1,88 +1,72 @@
 package report
 
 import (
-	"fmt"
 	"strings"
 	"time"
 
-	"mcpg/faces/display"
-	"mcpg/session/analysis/export"
 	"mcpg/session/analysis/timeline"
 	"mcpg/session/proxy/policy"
+	"mcpg/target/log/calls"
 	"mcpg/target/wire"
 )
 
-// Step words a step as a row that opens.
-func (Template) Step(page export.Page, step *timeline.Step) string {
-	var m markup
-	noted, failed := step.Decision != policy.Allowed, step.Outcome != "ok"
-	tone, outcomeTone := toneIf(noted, "warn"), "good"
-	if step.Decision == policy.Blocked {
-		tone = "bad"
-	}
-	if failed {
-		outcomeTone = "bad"
-	}
-	m.add(`<details id="step-%v" class="step %v %v"><summary><span class="number">%v</span><span class="time">`,
-		step.Step, toneIf(noted, "noted"), toneIf(failed, "failed"), step.Step)
-	if step.TimeMs != 0 {
-		m.add(`%v`, step.Time().UTC().Format(time.TimeOnly))
-	}
-	m.add(`</span><span class="what">`)
-	if step.Method != "tools/call" {
-		m.add(`<span class="method">%v</span> `, step.Method)
-	}
-	m.add(`<b>%v</b>`, step.Tool)
-	hasArguments := step.Method != "resources/read" && step.Arguments != wire.EmptyObject
-	if hasArguments {
-		m.add(` %v`, wire.Clip(string(step.Arguments.Compact()), 160))
-	}
-	m.add(`</span><span class="badges">`)
-	if noted && step.Decision != step.Outcome {
-		m.add(`<span class="badge %v">%v</span>`, tone, step.Decision)
-	}
-	m.add(`<span class="badge %v">%v</span></span>`, outcomeTone, strings.ReplaceAll(step.Outcome, "_", " "))
-	m.waterfall(page.Summary, step, toneIf(failed, "bad"))
-	m.add(`<span class="took">%v</span></summary><div class="body">`, display.KnownMilliseconds(step.DurationMs))
-
-	for i, reason := range step.Reasons {
-		m.add(`<p class="notice %v"><b>%v</b> %v</p>`, tone, reason, step.Why[i])
-	}
-	for _, use := range step.Uses {
-		m.add(`<p class="use"><code>%v</code> came from <a href="#step-%v">step %v</a>, <code>%v</code></p>`, use.To, use.Step, use.Step, use.From)
-	}
-	m.add(`<div class="pair">`)
-	if hasArguments {
-		m.payload("Arguments", step.Arguments.Indent())
-	}
-	if step.Error != "" {
-		m.payload("Error", step.Error.Indent())
-	} else if step.Result != "" {
-		m.add(`<section><h3>Result</h3><pre>%v</pre><details><summary>JSON</summary><pre>%v</pre></details></section>`,
-			display.Result(step.Method, step.Result), step.Result.Indent())
-	}
-	for _, question := range step.Questions {
-		m.payload("The server asked: "+question.Method, question.Params.Indent())
-		if question.Answer != "" {
-			m.payload("The client answered", question.Answer.Indent())
-		}
-	}
-	m.add("</div></div></details>\n")
-	return m.String()
+// row is a step as the template shows it.
+type row struct {
+	*timeline.Step
+	Number  int
+	session *timeline.Summary
 }
 
-func (m *markup) payload(title, text string) {
-	m.add(`<section><h3>%v</h3><pre>%v</pre></section>`, title, text)
+// Noted reports whether the step was flagged or blocked.
+func (r row) Noted() bool { return r.Decision != policy.Allowed }
+
+func (r row) NotOK() bool { return r.Outcome != calls.OK.String() }
+
+// Tone is the class of the step's decision.
+func (r row) Tone() string {
+	switch r.Decision {
+	case policy.Allowed:
+		return ""
+	case policy.Blocked:
+		return "bad"
+	default:
+		return "warn"
+	}
 }
 
-// waterfall draws a step's place in the session. It is SVG, as the page's policy allows no inline style.
-func (m *markup) waterfall(summary timeline.Summary, step *timeline.Step, tone string) {
-	m.add(`<svg class="%v" aria-hidden="true">`, tone)
-	if total := summary.DurationMs; total > 0 && step.TimeMs != 0 {
-		const thinnest = 2
-		width := min(100, max(thinnest, step.Duration().Seconds()*1000/total*100))
-		start := max(0, min(100-width, float64(step.TimeMs-summary.StartedMs)/total*100))
-		m.add(`<rect x="%v%%" width="%v%%" height="100%%" rx="2"/>`, fmt.Sprintf("%.1f", start), fmt.Sprintf("%.1f", width))
+func (r row) OutcomeInWords() string { return strings.ReplaceAll(r.Outcome, "_", " ") }
+
+func (r row) Clock() string {
+	if r.TimeMs == 0 {
+		return ""
 	}
-	m.add(`</svg>`)
+	return r.Time().UTC().Format(time.TimeOnly)
+}
+
+// HasArguments is false for a read, whose one argument is its name already.
+func (r row) HasArguments() bool {
+	return r.Method != "resources/read" && r.Arguments != wire.EmptyObject
+}
+
+func (r row) Preview() string {
+	const longest = 160
+	if !r.HasArguments() {
+		return ""
+	}
+	return wire.Clip(string(r.Arguments.Compact()), longest)
+}
+
+// bar is a step's place in the session, in percent.
+type bar struct{ Start, Width float64 }
+
+// Bar is nil if the times are unknown.
+func (r row) Bar() *bar {
+	const thinnest = 2
+	totalMs := r.session.DurationMs
+	if totalMs <= 0 || r.TimeMs == 0 {
+		return nil
+	}
+	width := min(100, max(thinnest, r.Duration().Seconds()*1000/totalMs*100))
+	start := float64(r.TimeMs-r.session.StartedMs) / totalMs * 100
+	return &bar{Start: max(0, min(100-width, start)), Width: width}
 }

@@ -3,31 +3,39 @@ package verbs
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"errors"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 
 	"github.com/spf13/cobra"
 
+	"mcpg/faces/display"
 	"mcpg/faces/report"
-	"mcpg/redact"
 	"mcpg/session/analysis/export"
 	"mcpg/session/analysis/filter"
 	"mcpg/target/base/textfile"
 	"mcpg/target/log/recording"
+	"mcpg/target/wire"
 )
 
+type exportFlags struct {
+	format    string
+	query     string
+	output    string // empty for stdout
+	payloads  bool
+	redaction recording.Redaction
+}
+
 func (a *app) exportCommand() *cobra.Command {
-	var formatName, query, output string
-	var redaction recording.Redaction
-	options := export.Options{Template: report.Template{}}
+	var f exportFlags
 	cmd := &cobra.Command{
 		Use:   "export REC",
 		Short: "Write a recording in another format, or a part of it",
-		Long: `Write a recording to stdout, or to a file that appears whole or not at all. The formats:
+		Long: `Write a recording to stdout, or to a file that appears whole or not at all. Then say what is
+masked in it, and list the values in the clear that look secret. The formats:
   recording   a copy that replays; --filter keeps the handshake and the lists
   steps       the timeline as JSON
   toolscore   a trace for Toolscore
@@ -38,44 +46,20 @@ func (a *app) exportCommand() *cobra.Command {
   mcpg inspector export session.jsonl --format toolscore -o trace.json`,
 		Args: takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			format, err := export.FormatNamed(formatName)
-			var filterErr error
-			options.Filter, filterErr = filter.Parse(query, filter.SessionFields)
-			if err := cmp.Or(err, filterErr, notOverInput(args[0], output)); err != nil {
-				return err
+			if f.output == "-" {
+				f.output = ""
 			}
-			if options.Payloads && formatName != "otlp" {
-				return errors.New("--otlp-payloads is for --format otlp; the other formats always have them")
-			}
-			if output == "-" {
-				output = ""
-			}
-			if !cmd.Flags().Changed("format") && filepath.Ext(output) == ".html" {
+			if !cmd.Flags().Changed("format") && filepath.Ext(f.output) == ".html" {
 				a.console.warn("this writes a recording; for a page, add --format html")
 			}
-			options.OnNoMatch = sync.OnceFunc(func() { a.console.warn("no step matches the filter") })
-			return a.withRecording(cmd.Context(), args[0], redaction, func(log *recording.Log) error {
-				var masked redact.Tally
-				err := a.writeOutput(output, func(out io.Writer) (err error) {
-					masked, err = format.Write(cmd.Context(), log, options, out)
-					return err
-				})
-				payloads := "included"
-				if formatName == "otlp" && !options.Payloads {
-					payloads = "left out"
-				}
-				if err == nil {
-					a.console.note("Exported to %s: %s; arguments and results are %s.", cmp.Or(output, "stdout"), masked.String(), payloads)
-				}
-				return err
-			})
+			return a.export(cmd.Context(), args[0], f)
 		},
 	}
-	cmd.Flags().StringVar(&formatName, "format", "recording", "the `FORMAT`: "+strings.Join(export.FormatNames(), ", "))
-	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE` instead of stdout")
-	addFilterFlag(cmd, &query)
-	addPayloadsFlag(cmd, &options.Payloads)
-	addRedactionFlags(cmd.Flags(), &redaction)
+	cmd.Flags().StringVar(&f.format, "format", "recording", "the `FORMAT`: "+strings.Join(export.FormatNames(), ", "))
+	cmd.Flags().StringVarP(&f.output, "output", "o", "", "write to `FILE` instead of stdout")
+	addFilterFlag(cmd, &f.query)
+	addPayloadsFlag(cmd, &f.payloads)
+	addRedactionFlags(cmd.Flags(), &f.redaction)
 	completeFlag(cmd, "format", export.FormatNames()...)
 	return cmd
 }
@@ -84,15 +68,84 @@ func addPayloadsFlag(cmd *cobra.Command, payloads *bool) {
 	cmd.Flags().BoolVar(payloads, "otlp-payloads", false, "put the arguments and results of tool calls in spans")
 }
 
-func notOverInput(rec, output string) error {
-	path, err := recordingPath(rec)
+func (a *app) export(ctx context.Context, rec string, f exportFlags) error {
+	format, formatErr := export.FormatNamed(f.format)
+	terms, filterErr := filter.Parse(f.query, filter.SessionFields)
+	path, pathErr := recordingPath(rec)
+	if err := cmp.Or(formatErr, filterErr, pathErr, notOverInput(path, f.output)); err != nil {
+		return err
+	}
+	if f.payloads && f.format != "otlp" {
+		return errors.New("--otlp-payloads is for --format otlp; the other formats always have them")
+	}
+
+	log, err := f.redaction.OpenForExport(ctx, path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = log.Close() }() // it was only read
+	if warning := log.Status().Warning; warning != "" {
+		a.console.warn(warning)
+	}
+
+	options := export.Options{
+		Filter: terms, Payloads: f.payloads, Template: report.Render,
+		OnNoMatch: func() { a.console.warn("no step matches the filter") },
+	}
+	var secrets export.Secrets
+	err = a.writeOutput(f.output, func(out io.Writer) (err error) {
+		secrets, err = format(ctx, log, options, out)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return a.reportExport(f, secrets)
+}
+
+// reportExport tells what is masked in an export, and what is not. Stdout is left alone if the export is there.
+func (a *app) reportExport(f exportFlags, secrets export.Secrets) error {
+	summary := wire.Marshal(secrets).With("format", wire.Quote(f.format))
+	if f.output != "" {
+		summary = summary.With("file", wire.Quote(f.output))
+	}
+	if a.json && (f.output == "" || isFile(a.Out, f.output)) {
+		a.console.line(display.JSONLine(summary))
+		return nil
+	}
+
+	payloads := "included"
+	if f.format == "otlp" && !f.payloads {
+		payloads = "left out"
+	}
+	a.console.note("Exported to %s: %s; arguments and results are %s.", cmp.Or(f.output, "stdout"), secrets.Kinds, payloads)
+	if len(secrets.Suspects) == 0 {
+		a.console.note("%s", display.SuspectsHeading(secrets))
+	} else {
+		a.console.warn(display.SuspectsHeading(secrets))
+	}
+	for _, suspect := range secrets.Suspects {
+		a.console.line("  " + display.Suspect(suspect))
+		// A suspect holds no quotes, so these are enough for a shell.
+		a.console.note("    to mask it: --redact-pattern '%s'", suspect.Pattern)
+	}
+	return a.print(summary, func(screen) string { return "" })
+}
+
+func isFile(open *os.File, path string) bool {
+	opened, openErr := open.Stat()
+	named, pathErr := os.Stat(path)
+	return openErr == nil && pathErr == nil && os.SameFile(opened, named)
+}
+
+func notOverInput(path, output string) error {
 	path, _ = recording.SplitPath(path)
 	input, inErr := os.Stat(path)
 	existing, outErr := os.Stat(output)
 	if inErr == nil && outErr == nil && os.SameFile(input, existing) {
 		return errors.New("the output is the recording itself; give -o another name")
 	}
-	return err
+	return nil
 }
 
 // writeOutput has write fill the file at path, or stdout if there is none.

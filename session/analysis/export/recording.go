@@ -11,81 +11,129 @@ import (
 	"mcpg/target/log/recording"
 )
 
-// copyRecording writes the log, or what a filter leaves of it.
-func copyRecording(ctx context.Context, log *recording.Log, options Options, out io.Writer) (err error) {
+// writeRecording writes the log, or what a filter leaves of it.
+func writeRecording(ctx context.Context, log *recording.Log, options Options, out io.Writer) (Secrets, error) {
 	var part *recording.Part
 	if !options.Filter.Empty() {
-		if part, err = narrow(ctx, log, options); err != nil {
-			return err
+		var err error
+		part, err = choosePart(ctx, log, options)
+		if err != nil {
+			return Secrets{}, err
 		}
 	}
-	_, err = log.CopyPart(ctx, out, part)
-	return err
+	copied, err := log.CopyPart(ctx, out, part)
+	return SecretsOf(copied), err
 }
 
-// introduces reports whether a method is of the handshake or the lists, which every replay needs.
-func introduces(method string) bool {
+// replayNeeds reports whether a method is of the handshake or the lists.
+func replayNeeds(method string) bool {
 	return slices.Contains([]string{
 		"initialize", "notifications/initialized", "server/discover",
 		"tools/list", "resources/list", "resources/templates/list", "prompts/list",
 	}, method)
 }
 
-// narrow chooses the steps that match, with their retries, questions and
-// notifications; other traffic that matches; and the handshake and lists.
-func narrow(ctx context.Context, log *recording.Log, options Options) (*recording.Part, error) {
-	chosen, err := chosenSteps(ctx, log, options)
+// partChooser works out which messages a filter keeps.
+type partChooser struct {
+	log  *recording.Log
+	part *recording.Part
+	// keptCalls is indexed by the first call of a chain of retries, polls and questions.
+	keptCalls []bool
+}
+
+// choosePart keeps the steps that match, with their retries, questions, notifications and
+// the last stderr of a server that died; other traffic that matches; and the handshake and lists.
+func choosePart(ctx context.Context, log *recording.Log, options Options) (*recording.Part, error) {
+	steps, err := chooseSteps(ctx, log, options)
 	if err != nil {
 		return nil, err
 	}
-	part := &recording.Part{Frames: make([]bool, log.Len()+1), Without: map[calls.Ref]bool{}}
-	kept := make([]bool, log.CallCount()+1) // by the first call of a chain
-	for _, id := range chosen {
-		kept[id] = true
+	c := partChooser{
+		log:       log,
+		part:      &recording.Part{Frames: make([]bool, log.Len()+1), Without: map[int][]int{}},
+		keptCalls: make([]bool, log.CallCount()+1),
 	}
-	for position := 1; position < len(part.Frames); position++ {
-		first := firstCall(log, log.CallAt(position))
-		if first != 0 && (kept[first] || log.Call(first).IsStep()) {
-			continue
-		}
-		subject := filter.NewFrameSubject(log, position)
-		if slices.ContainsFunc(subject.Values(filter.Method), introduces) || options.Filter.Match(subject) {
-			part.Frames[position], kept[first] = true, first != 0
-		}
-		if err := cmp.Or(subject.Err, ctx.Err()); err != nil {
-			return nil, err
-		}
-	}
-	for position := 1; position < len(part.Frames); position++ {
-		part.Frames[position] = part.Frames[position] || kept[firstCall(log, log.CallAt(position))]
-	}
-	// A batch belongs to several calls: it stays if any does, without the others.
-	eachMessage := func(keep bool, visit func(calls.Ref)) {
-		for id := calls.ID(1); int(id) < len(kept); id++ {
-			if call := log.Call(id); (kept[firstCall(log, id)] || introduces(call.Method)) == keep {
-				refs := []calls.Ref{call.Request, call.Response}
-				log.Calls(func(table *calls.Table) { refs = append(refs, table.Notifications(id)...) })
-				for _, ref := range refs {
-					if ref.Frame != 0 && int(ref.Frame) < len(part.Frames) {
-						visit(ref)
-					}
-				}
+	for _, step := range steps {
+		c.keptCalls[step.call] = true
+		if step.exit != nil {
+			for _, position := range step.exit.Positions {
+				c.part.Frames[position] = true
 			}
 		}
 	}
-	eachMessage(true, func(ref calls.Ref) { part.Frames[ref.Frame] = true })
-	eachMessage(false, func(ref calls.Ref) {
-		if part.Frames[ref.Frame] {
-			part.Without[ref] = true
+	if err := c.keepOtherTraffic(ctx, options.Filter); err != nil {
+		return nil, err
+	}
+	c.keepFramesOfKeptCalls()
+	return c.part, nil
+}
+
+// keepOtherTraffic judges the frames that belong to no step.
+func (c *partChooser) keepOtherTraffic(ctx context.Context, terms filter.Filter) error {
+	for position := 1; position < len(c.part.Frames); position++ {
+		first := c.firstCall(c.log.CallAt(position))
+		if first != 0 && (c.keptCalls[first] || c.log.Call(first).IsStep()) {
+			continue
 		}
+		frame := filter.NewFrameSubject(c.log, position)
+		if slices.ContainsFunc(frame.Values(filter.Method), replayNeeds) || terms.Match(frame) {
+			c.part.Frames[position] = true
+			c.keptCalls[first] = first != 0
+		}
+		if err := cmp.Or(frame.Err, ctx.Err()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// keepFramesOfKeptCalls keeps a batch if any of its calls is kept, without the messages of the others.
+func (c *partChooser) keepFramesOfKeptCalls() {
+	for position := 1; position < len(c.part.Frames); position++ {
+		if c.keptCalls[c.firstCall(c.log.CallAt(position))] {
+			c.part.Frames[position] = true
+		}
+	}
+	var dropped []calls.Ref
+	for id := calls.ID(1); int(id) < len(c.keptCalls); id++ {
+		kept := c.keptCalls[c.firstCall(id)] || replayNeeds(c.log.Call(id).Method)
+		for _, message := range c.messagesOf(id) {
+			if kept {
+				c.part.Frames[message.Frame] = true
+			} else {
+				dropped = append(dropped, message)
+			}
+		}
+	}
+	for _, message := range dropped {
+		position := int(message.Frame)
+		if c.part.Frames[position] {
+			c.part.Without[position] = append(c.part.Without[position], int(message.Item))
+		}
+	}
+	for position, items := range c.part.Without {
+		slices.Sort(items)
+		c.part.Without[position] = slices.Compact(items)
+	}
+}
+
+func (c *partChooser) messagesOf(id calls.ID) []calls.Ref {
+	call := c.log.Call(id)
+	messages := []calls.Ref{call.Request, call.Response}
+	c.log.Calls(func(table *calls.Table) { messages = append(messages, table.Notifications(id)...) })
+	return slices.DeleteFunc(messages, func(message calls.Ref) bool {
+		return message.Frame == 0 || int(message.Frame) >= len(c.part.Frames)
 	})
-	return part, nil
 }
 
 // firstCall follows retries, polls and questions back to the call that they serve.
-func firstCall(log *recording.Log, id calls.ID) calls.ID {
-	for id != 0 && log.Call(id).Parent != 0 {
-		id = log.Call(id).Parent
+func (c *partChooser) firstCall(id calls.ID) calls.ID {
+	for id != 0 {
+		parent := c.log.Call(id).Parent
+		if parent == 0 {
+			break
+		}
+		id = parent
 	}
 	return id
 }

@@ -14,80 +14,114 @@ import (
 	"mcpg/target/wire"
 )
 
-// toolscore writes the trace that `toolscore eval --format mcp` reads: tool
+// traceEntry is a step's request or its response, at its place in the log.
+type traceEntry struct {
+	chosenStep
+	at         calls.Ref
+	isResponse bool
+}
+
+// writeToolscore writes the trace that `toolscore eval --format mcp` reads: tool
 // calls and their responses in the order that they arrived, and nothing else,
 // since its reader takes any other method for a tool call.
-func toolscore(ctx context.Context, log *recording.Log, options Options, out io.Writer) error {
-	chosen, err := chosenSteps(ctx, log, options)
+func writeToolscore(ctx context.Context, log *recording.Log, options Options, out io.Writer) (Secrets, error) {
+	steps, err := chooseSteps(ctx, log, options)
 	if err != nil {
-		return err
+		return Secrets{}, err
 	}
-	type arrival struct {
-		at       calls.Ref
-		call     calls.ID
-		response bool
+	var audit audit
+	head := traceHead(log.Header())
+	audit.addOther(head)
+	messages := OpenList(out, head, "messages", "\n")
+	trace := trace{log: log, usedIDs: map[uint64]bool{}, openIDs: map[calls.ID]wire.JSON{}}
+	for _, entry := range traceEntries(log, steps) {
+		var message wire.JSON
+		if entry.isResponse {
+			message, err = trace.response(entry.chosenStep)
+		} else {
+			message, err = trace.request(entry.call)
+		}
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return Secrets{}, err
+		}
+		audit.addStep(entry.number, message)
+		if err := messages.Add(message.Compact()); err != nil {
+			return Secrets{}, err
+		}
 	}
-	var arrivals []arrival
-	for _, id := range chosen {
-		call, final := log.Call(id), log.Final(id)
+	return audit.secrets(), messages.Close("")
+}
+
+func traceHead(header recording.Header) wire.JSON {
+	spec := header.Target.Spec
+	var command []wire.JSON
+	program := cmp.Or(spec.Get("command"), spec.Get("url"))
+	if program != "" {
+		command = append(command, program)
+	}
+	command = slices.AppendSeq(command, spec.Get("args").Elements())
+	return wire.EmptyObject.
+		With("format", `"mcp"`).
+		With("recorded_by", wire.Quote("mcpg inspector "+version.Name())).
+		With("server_command", wire.Array(command))
+}
+
+func traceEntries(log *recording.Log, steps []chosenStep) []traceEntry {
+	var entries []traceEntry
+	for _, step := range steps {
+		call := log.Call(step.call)
 		if call.Method != "tools/call" {
 			continue
 		}
-		arrivals = append(arrivals, arrival{call.Request, id, false})
-		if final.Response.Frame != 0 && !final.Outcome.Interim() {
-			arrivals = append(arrivals, arrival{final.Response, id, true})
+		entries = append(entries, traceEntry{chosenStep: step, at: call.Request})
+		final := log.Final(step.call)
+		if step.exit != nil {
+			entries = append(entries, traceEntry{chosenStep: step, at: final.Request, isResponse: true})
+		} else if final.Response.Frame != 0 && !final.Outcome.Interim() {
+			entries = append(entries, traceEntry{chosenStep: step, at: final.Response, isResponse: true})
 		}
 	}
-	slices.SortStableFunc(arrivals, func(a, b arrival) int {
+	slices.SortStableFunc(entries, func(a, b traceEntry) int {
 		return cmp.Or(cmp.Compare(a.at.Frame, b.at.Frame), cmp.Compare(a.at.Item, b.at.Item))
 	})
-
-	spec := log.Header().Target.Spec
-	command := slices.AppendSeq([]wire.JSON{cmp.Or(spec.Get("command"), spec.Get("url"))}, spec.Get("args").Elements())
-	document := wire.EmptyObject.With("format", `"mcp"`).With("recorded_by", wire.Quote("mcpg inspector "+version.Name())).
-		With("server_command", wire.Array(slices.DeleteFunc(command, func(word wire.JSON) bool { return word == "" })))
-	messages := OpenList(out, document, "messages", "\n")
-	ids := traceIDs{used: map[uint64]bool{}, open: map[calls.ID]wire.JSON{}}
-	for _, next := range arrivals {
-		var message wire.JSON
-		if next.response {
-			message, err = ids.response(log, next.call)
-		} else {
-			message, err = ids.request(log, next.call)
-		}
-		if err := cmp.Or(err, ctx.Err(), messages.Add(message.Compact())); err != nil {
-			return err
-		}
-	}
-	return messages.Close("")
+	return entries
 }
 
-// traceIDs keeps each call's own id, unless another connection's call has had
-// it: a trace has one scope of ids.
-type traceIDs struct {
-	used map[uint64]bool
-	open map[calls.ID]wire.JSON
+// trace makes the messages. Each call keeps its own id, unless another
+// connection's call has had it: a trace has one scope of ids.
+type trace struct {
+	log     *recording.Log
+	usedIDs map[uint64]bool
+	openIDs map[calls.ID]wire.JSON
 }
 
-func (t traceIDs) request(log *recording.Log, call calls.ID) (wire.JSON, error) {
-	request, err := log.Message(log.Call(call).Request)
+func (t trace) request(call calls.ID) (wire.JSON, error) {
+	request, err := t.log.Message(t.log.Call(call).Request)
 	id := request.ID
-	for t.used[id.Fingerprint()] {
+	for t.usedIDs[id.Fingerprint()] {
 		id = wire.Quote(id.Text() + "#" + strconv.Itoa(int(call)))
 	}
-	t.used[id.Fingerprint()], t.open[call] = true, wire.JSON(strings.Clone(string(id)))
+	t.usedIDs[id.Fingerprint()] = true
+	t.openIDs[call] = wire.JSON(strings.Clone(string(id)))
 	return request.Raw.With("id", id), err
 }
 
-func (t traceIDs) response(log *recording.Log, id calls.ID) (wire.JSON, error) {
-	ending, err := log.Ending(id)
-	response := wire.NewResult(t.open[id], ending.Result).With("error", ending.Error)
-	if ending.Result == "" && ending.Error == "" {
-		response = wire.NewError(t.open[id], &wire.RPCError{Code: wire.CodeInternalError, Message: ending.Failure})
+// response returns a step's answer. A trace has only messages, so a failure that was none becomes a JSON-RPC error.
+func (t trace) response(step chosenStep) (wire.JSON, error) {
+	id := t.openIDs[step.call]
+	delete(t.openIDs, step.call)
+	if step.exit != nil {
+		message := "the server " + step.exit.Describe() + " before it answered"
+		return wire.NewError(id, &wire.RPCError{Code: wire.CodeInternalError, Message: message, Data: wire.Marshal(step.exit)}), nil
 	}
-	delete(t.open, id)
-	call := log.Call(id)
-	if call.EndMicros = log.Final(id).EndMicros; call.EndMicros == 0 {
+	ending, err := t.log.Ending(step.call)
+	response := wire.NewResult(id, ending.Result).With("error", ending.Error)
+	if ending.Error == "" && (ending.Result == "" || ending.Failure != "") {
+		response = wire.NewError(id, &wire.RPCError{Code: wire.CodeInternalError, Message: ending.Failure})
+	}
+	call := t.log.Call(step.call)
+	call.EndMicros = t.log.Final(step.call).EndMicros
+	if call.EndMicros == 0 {
 		return response, err
 	}
 	return response.With("duration", wire.JSON(strconv.FormatFloat(call.Duration().Seconds(), 'f', 6, 64))), err

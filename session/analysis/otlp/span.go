@@ -189,6 +189,13 @@ func (s *span) join(traceparent, tracestate string) bool {
 	return true
 }
 
+// describeExit tells of a server that died before it answered.
+func (s *span) describeExit(exit *timeline.ServerExit) {
+	s.Status.Message = "the server " + exit.Describe() + " before it answered"
+	s.Attributes.number("process.exit.code", exit.Code)
+	s.Attributes.clipped("mcpg.server.stderr", exit.Stderr, longestPayload)
+}
+
 // End finishes the span with how its step came out. endMicros is 0 if that is unknown.
 func (d *Draft) End(step *timeline.Step, endMicros int64) wire.JSON {
 	s := &d.span
@@ -211,6 +218,9 @@ func (d *Draft) End(step *timeline.Step, endMicros int64) wire.JSON {
 		}
 		a.text("error.type", errorType)
 		s.Status = status{statusError, wire.Clip(step.Error.Get("message").Text(), longestText)}
+		if step.ServerExit != nil {
+			s.describeExit(step.ServerExit)
+		}
 	} else if d.payloads {
 		a.clipped("gen_ai.tool.call.result", string(step.Result.Compact()), longestPayload)
 	}

@@ -24,6 +24,8 @@ type frameCache struct {
 	// batches holds the last that were read, as a batch is asked for once for each of its messages.
 	batches   [keptBatches]keptBatch
 	nextBatch int
+	// batchesOnly is set once the log masks more than its file does, which fresh frames have not been through.
+	batchesOnly bool
 }
 
 type keptBatch struct {
@@ -38,7 +40,7 @@ func mayBeBatch(frame wire.Frame) bool {
 func (c *frameCache) get(position int) (wire.Frame, bool) {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	if position >= c.freshFrom && position < c.freshFrom+len(c.fresh) {
+	if !c.batchesOnly && position >= c.freshFrom && position < c.freshFrom+len(c.fresh) {
 		return c.fresh[position-c.freshFrom], true
 	}
 	for i := range c.batches {
@@ -47,6 +49,14 @@ func (c *frameCache) get(position int) (wire.Frame, bool) {
 		}
 	}
 	return wire.Frame{}, false
+}
+
+// forgetUnmasked is called when the log starts to mask more.
+func (c *frameCache) forgetUnmasked() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.batchesOnly = true
+	clear(c.batches[:])
 }
 
 func (c *frameCache) startFresh(position int) {

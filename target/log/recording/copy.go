@@ -4,9 +4,13 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"iter"
+	"maps"
+	"slices"
 	"strconv"
+	"sync"
 
-	"mcpg/target/log/calls"
+	"mcpg/redact"
 	"mcpg/target/wire"
 )
 
@@ -14,14 +18,16 @@ import (
 type Copied struct {
 	Contents
 	Integrity Integrity
+	// Suspects are the values in the clear that look secret.
+	Suspects redact.Suspects
 }
 
 // Part chooses some of a log's messages.
 type Part struct {
 	// Frames says, by position, which frames are kept.
 	Frames []bool
-	// Without names the messages to take out of batches that are kept.
-	Without map[calls.Ref]bool
+	// Without holds, by the position of a batch that is kept, the items to take out of it, in rising order.
+	Without map[int][]int
 }
 
 // Copy writes what has been indexed as a finished recording: under a header
@@ -34,111 +40,221 @@ func (l *Log) Copy(ctx context.Context, out io.Writer) (Copied, error) {
 // CopyPart is Copy for a part of the log, or for all if part is nil. A part's
 // frames are numbered afresh, and it is incomplete at best.
 func (l *Log) CopyPart(ctx context.Context, out io.Writer, part *Part) (Copied, error) {
-	// One view serves both, so that the verdict is on just what is copied, however the file grows or ends meanwhile.
+	// One view serves both, so that the integrity is of just what is copied, however the file grows or ends meanwhile.
 	frames, notes := l.view()
-	integrity, err := l.integrityOf(frames, notes)
+	checkIntegrity := sync.OnceValues(func() (Integrity, error) { return l.integrityOf(frames, notes) })
+	go func() { _, _ = checkIntegrity() }() // it reads the whole file, and only the last line needs its answer
+
+	c, err := newCopier(l, out, part, frames)
 	if err != nil {
 		return Copied{}, err
 	}
-	header := l.header
-	header.NegotiatedVersion, header.Writer, header.Redacted = l.Handshake().Version, writerName, true
-	c := copier{log: l, part: part}
-	if part != nil {
-		header.Narrowed, c.numbers = true, make([]int32, frames+1)
-		if integrity == Whole {
-			integrity = Incomplete
+	c.notes = notes
+	for run := range c.readRuns(frames) {
+		for _, read := range run.frames {
+			c.copyNotesBefore(read.position)
+			c.copyFrame(read.position, read.frame)
 		}
-	}
-	c.encoder = newEncoder(out, wire.Marshal(header))
-	for position := 0; position <= frames; position++ {
-		if position > 0 {
-			err = c.copyFrame(position)
-		}
-		for ; err == nil && len(notes) > 0 && notes[0].after == position; notes = notes[1:] {
-			err = c.copyNote(notes[0])
-		}
-		if err := cmp.Or(err, c.err, ctx.Err()); err != nil {
+		if err := cmp.Or(run.err, c.noteErr, c.err, ctx.Err()); err != nil {
 			return Copied{}, err
 		}
 	}
-	source := integrity
-	if source == Whole {
-		source = ""
+	c.copyNotesBefore(frames + 1)
+
+	integrity, err := checkIntegrity()
+	if err := cmp.Or(err, c.noteErr); err != nil {
+		return Copied{}, err
 	}
-	c.end(c.exitCode, source)
-	return Copied{c.Contents, integrity}, c.err
+	if part != nil && integrity == Whole {
+		integrity = Incomplete
+	}
+	if integrity == Whole {
+		c.end(c.exitCode, "")
+	} else {
+		c.end(c.exitCode, integrity)
+	}
+	return Copied{Contents: c.Contents, Integrity: integrity, Suspects: c.suspects}, c.err
 }
 
 type copier struct {
 	*encoder
 	log      *Log
 	part     *Part
-	numbers  []int32 // the new seq of a part's frames, by position
+	numbers  []int32     // the new seq of a part's frames, by position
+	notes    []noteEntry // those still to be copied
+	noteErr  error
 	exitCode *int
+	suspects redact.Suspects
 }
 
-func (c *copier) copyFrame(position int) error {
-	if c.part != nil && (position >= len(c.part.Frames) || !c.part.Frames[position]) {
-		return nil
-	}
-	frame, err := c.log.Frame(position)
+func newCopier(log *Log, out io.Writer, part *Part, frames int) (*copier, error) {
+	known, err := log.Fingerprints()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if c.part != nil {
-		frame.Seq = c.Frames + 1
-		frame.Body, c.numbers[position] = c.part.trim(position, frame), int32(frame.Seq)
+	c := &copier{log: log, part: part}
+	header := log.Header()
+	header.NegotiatedVersion = log.Handshake().Version
+	header.Writer = writerName
+	header.Redacted = true
+	if part != nil {
+		header.Narrowed = true
+		c.numbers = make([]int32, frames+1)
 	}
-	c.frame(frame)
-	return nil
+	c.encoder = newEncoder(out, wire.Marshal(header))
+	c.suspects.Add(string(wire.Marshal(header)), redact.Place{Path: "header"})
+
+	// A value that gets its marker in this copy gets its fingerprint here too, so that replay can tell it from others.
+	c.fingerprints = fingerprinter{redactor: log.masker(), salt: known.salt}
+	if !log.MasksAsItReads() {
+		c.fingerprints.copied = known
+	}
+	return c, nil
 }
 
-func (p *Part) trim(position int, frame wire.Frame) string {
-	if len(p.Without) == 0 {
-		return frame.Body
-	}
-	messages := frame.Messages()
-	var kept []wire.JSON
-	for item, message := range messages {
-		if !p.Without[calls.Ref{Frame: int32(position), Item: int32(item)}] {
-			kept = append(kept, cmp.Or(message.Raw, wire.Null))
+type frameAt struct {
+	position int
+	frame    wire.Frame
+}
+
+type frameRun struct {
+	frames []frameAt
+	err    error
+}
+
+// readRuns yields the frames that are kept, in order, a few at a time. Other cores read the next runs meanwhile.
+func (c *copier) readRuns(frames int) iter.Seq[frameRun] {
+	const runBytes = 256 << 10
+	runs := func(yield func([]int) bool) {
+		var positions []int
+		bytes := 0
+		for position := 1; position <= frames; position++ {
+			if c.part.keeps(position) {
+				positions = append(positions, position)
+				bytes += c.log.LineBytes(position)
+			}
+			if bytes >= runBytes || position == frames {
+				if !yield(positions) {
+					return
+				}
+				positions = nil
+				bytes = 0
+			}
 		}
 	}
-	if len(kept) == len(messages) {
+	if !c.log.MasksAsItReads() {
+		return Ahead(runs, c.readRun)
+	}
+	return func(yield func(frameRun) bool) {
+		for positions := range runs {
+			if !yield(c.readRun(positions)) {
+				return
+			}
+		}
+	}
+}
+
+func (c *copier) readRun(positions []int) frameRun {
+	run := frameRun{frames: make([]frameAt, 0, len(positions))}
+	for _, position := range positions {
+		frame, err := c.log.Frame(position)
+		if err != nil {
+			return frameRun{err: err}
+		}
+		run.frames = append(run.frames, frameAt{position, frame})
+	}
+	return run
+}
+
+func (c *copier) copyFrame(position int, frame wire.Frame) {
+	if c.part != nil {
+		frame.Body = withoutItems(frame, c.part.Without[position])
+		frame.Seq = c.Frames + 1
+		c.numbers[position] = int32(frame.Seq)
+	}
+	c.frame(frame)
+
+	look := func(path, text string) { c.suspects.Add(text, redact.Place{Frame: frame.Seq, Path: path}) }
+	if frame.Channel == wire.Stderr {
+		look("stderr", frame.Body)
+	} else {
+		look("", frame.Body)
+	}
+	look("rejected", frame.Rejected)
+	if frame.HTTP != nil {
+		look("http.url", frame.HTTP.URL)
+		look("http.error", frame.HTTP.Error)
+		for _, name := range slices.Sorted(maps.Keys(frame.HTTP.Headers)) {
+			look("http.headers."+name, name+": "+frame.HTTP.Headers[name])
+		}
+	}
+}
+
+// keeps reports whether a frame is in the part. A nil part is the whole log.
+func (p *Part) keeps(position int) bool {
+	return p == nil || position < len(p.Frames) && p.Frames[position]
+}
+
+// withoutItems returns the body of a batch without some of its messages.
+func withoutItems(frame wire.Frame, dropped []int) string {
+	if len(dropped) == 0 {
 		return frame.Body
+	}
+	var kept []wire.JSON
+	for item, message := range frame.Messages() {
+		if _, isDropped := slices.BinarySearch(dropped, item); !isDropped {
+			kept = append(kept, cmp.Or(message.Raw, wire.Null))
+		}
 	}
 	return string(wire.Array(kept))
 }
 
-func (c *copier) copyNote(entry noteEntry) error {
-	note, err := c.log.note(entry)
-	switch {
-	case err != nil:
-	case entry.kind == "end":
-		if code := note.Get("exit_code"); code.IsNumber() {
-			c.exitCode = new(int(code.Int()))
-		}
-	case c.part == nil || note.Get("frame") == "":
-		c.line(note)
-	default:
-		c.moveNote(note)
+// copyNotesBefore copies the notes that stand before the frame at a position, whatever their kind.
+func (c *copier) copyNotesBefore(position int) {
+	for c.noteErr == nil && len(c.notes) > 0 && c.notes[0].after < position {
+		c.noteErr = c.copyNote(c.notes[0])
+		c.notes = c.notes[1:]
 	}
-	return err
 }
 
-// moveNote writes a note about a message under that message's new place, if it has one.
-func (c *copier) moveNote(note wire.JSON) {
-	position, item := c.log.PositionAfter(note.Get("frame").Int()-1), int32(note.Get("item").Int())
-	if position >= len(c.numbers) || c.numbers[position] == 0 || c.part.Without[calls.Ref{Frame: int32(position), Item: item}] {
-		return
+func (c *copier) copyNote(entry noteEntry) error {
+	note, err := c.log.note(entry)
+	if err != nil {
+		return err
 	}
-	if moved := int(item); item > 0 {
-		for dropped := range c.part.Without {
-			if int(dropped.Frame) == position && dropped.Item < item {
-				moved--
-			}
+	if entry.kind == "end" {
+		code := note.Get("exit_code")
+		if code.IsNumber() {
+			c.exitCode = new(int(code.Int()))
 		}
-		note = note.With("item", wire.JSON(strconv.Itoa(moved)))
+		return nil
 	}
-	c.line(note.With("frame", wire.JSON(strconv.Itoa(int(c.numbers[position])))))
+	if c.part != nil && note.Get("frame") != "" {
+		note = c.moveNote(note)
+	}
+	if note == "" {
+		return nil
+	}
+	c.line(note)
+	if entry.kind != FingerprintNote {
+		c.suspects.Add(string(note), redact.Place{Frame: note.Get("frame").Int(), Path: "note"})
+	}
+	return nil
+}
+
+// moveNote points a note at its message's place in the part. It returns nothing if that message is left out.
+func (c *copier) moveNote(note wire.JSON) wire.JSON {
+	position := c.log.PositionAfter(note.Get("frame").Int() - 1)
+	if position >= len(c.numbers) || c.numbers[position] == 0 {
+		return ""
+	}
+	item := int(note.Get("item").Int())
+	droppedBefore, isDropped := slices.BinarySearch(c.part.Without[position], item)
+	if isDropped {
+		return ""
+	}
+	if item > 0 {
+		note = note.With("item", wire.JSON(strconv.Itoa(item-droppedBefore)))
+	}
+	return note.With("frame", wire.JSON(strconv.Itoa(int(c.numbers[position]))))
 }

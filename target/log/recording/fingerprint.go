@@ -50,6 +50,8 @@ type fingerprinter struct {
 	redactor *redact.Redactor // nil if nothing is being masked
 	salt     string           // made when it is first needed, unless the file has one
 	done     int              // how many of the redactor's values have their notes
+	// copied holds the notes that are being copied from another file, which need not be made again.
+	copied *Fingerprints
 }
 
 // newNotes returns the notes for the values that have been masked since the last call.
@@ -59,6 +61,10 @@ func (f *fingerprinter) newNotes() []wire.JSON {
 	}
 	var notes []wire.JSON
 	for _, masked := range f.redactor.Unguessable(f.done) {
+		f.done++
+		if f.copied != nil && f.copied.Length(masked.Marker) > 0 {
+			continue
+		}
 		if f.salt == "" {
 			f.salt = newSalt()
 		}
@@ -70,7 +76,6 @@ func (f *fingerprinter) newNotes() []wire.JSON {
 			Salt:   f.salt,
 			Hash:   saltedHash(f.salt, masked.Value),
 		}))
-		f.done++
 	}
 	return notes
 }

@@ -7,6 +7,7 @@ import (
 	"sort"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"mcpg/redact"
@@ -24,6 +25,8 @@ type Log struct {
 	header   Header
 	own      bool             // this process writes the file
 	redactor *redact.Redactor // set if the file must be redacted as it is read
+	// again is set by MaskThroughout, if there is more to mask than the file has masked.
+	again atomic.Pointer[remasking]
 	// converted says that file holds the frames of a capture in another format.
 	converted bool
 	// longestLine is the limit on a line, in bytes.
@@ -80,7 +83,12 @@ type Status struct {
 }
 
 // Header returns the recording's header.
-func (l *Log) Header() Header { return l.header }
+func (l *Log) Header() Header {
+	if again := l.again.Load(); again != nil {
+		return again.header
+	}
+	return l.header
+}
 
 // Close releases the file.
 func (l *Log) Close() error { return l.file.Close() }
@@ -142,6 +150,7 @@ func (l *Log) Frame(position int) (wire.Frame, error) {
 	if l.redactor != nil {
 		frame = Mask(l.redactor, frame)
 	}
+	frame = l.again.Load().maskFrame(line, frame)
 	if mayBeBatch(frame) {
 		frame = frame.Parsed()
 		l.cache.keepBatch(position, frame)
@@ -189,20 +198,20 @@ func (l *Log) Calls(view func(*calls.Table)) {
 // Call returns one call.
 func (l *Log) Call(id calls.ID) (call calls.Call) {
 	l.Calls(func(table *calls.Table) { call = table.Call(id) })
-	return call
+	return l.again.Load().maskCall(call)
 }
 
 // Final returns the call that holds the last word on id, after any retries or task.
 func (l *Log) Final(id calls.ID) (call calls.Call) {
 	l.Calls(func(table *calls.Table) { call = table.Call(table.Final(id)) })
-	return call
+	return l.again.Load().maskCall(call)
 }
 
 // Ending is what a call came to. All is empty if it has no answer.
 type Ending struct {
 	Result  wire.JSON
 	Error   wire.JSON // a JSON-RPC error
-	Failure string    // that error, or a failure of the transport, in words
+	Failure string    // that error, a failure of the transport, or the client's refusal of the result, in words
 }
 
 // Ending reads the last word on a call, after any retries or task.
@@ -230,6 +239,8 @@ func EndingOf(final calls.Call, frame wire.Frame) Ending {
 		ending.Failure = wire.ParseError(ending.Error).Error()
 	} else if response.Kind == wire.Malformed {
 		ending.Failure = frame.Unreadable(response, final.Method).Error()
+	} else if frame.Rejected != "" {
+		ending.Failure = "the client refused the response: " + frame.Rejected
 	}
 	return ending
 }
@@ -268,6 +279,9 @@ func (l *Log) note(entry noteEntry) (wire.JSON, error) {
 	line, err := l.read(entry.span)
 	if l.redactor != nil {
 		line = l.redactor.Frame(line)
+	}
+	if entry.kind != FingerprintNote && entry.kind != "end" {
+		line = l.again.Load().maskText(line)
 	}
 	return wire.JSON(strings.TrimSpace(line)), err
 }

@@ -27,6 +27,8 @@ export interface Frame {
   Truncated: boolean;
   /** Body was not UTF-8 */
   Lossy: boolean;
+  /** Rejected says why the receiver refused this response, where another tool's capture tells. */
+  Rejected: string;
 }
 
 /** HTTP describes the request or response that carried a frame. */

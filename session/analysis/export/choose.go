@@ -1,0 +1,86 @@
+package export
+
+import (
+	"context"
+
+	"mcpg/session/analysis/filter"
+	"mcpg/session/analysis/timeline"
+	"mcpg/target/log/calls"
+	"mcpg/target/log/recording"
+)
+
+// walk visits the steps that match, and returns the summary of all.
+func walk(ctx context.Context, log *recording.Log, options Options, visit func(*timeline.Step) error) (timeline.Summary, error) {
+	matches := 0
+	summary, err := timeline.Walk(ctx, log, timeline.Options{}, func(step *timeline.Step) error {
+		if !options.Filter.Match(step) {
+			return nil
+		}
+		matches++
+		return visit(step)
+	})
+	if err == nil {
+		options.tellIfNone(matches)
+	}
+	return summary, err
+}
+
+func (o Options) tellIfNone(matches int) {
+	if matches == 0 && !o.Filter.Empty() && o.OnNoMatch != nil {
+		o.OnNoMatch()
+	}
+}
+
+// chosenStep is a step that matches, for the formats that copy frames.
+type chosenStep struct {
+	number int
+	call   calls.ID
+	exit   *timeline.ServerExit
+}
+
+// chooseSteps returns the steps that match. It reads the frames only if the index cannot tell.
+func chooseSteps(ctx context.Context, log *recording.Log, options Options) ([]chosenStep, error) {
+	if chosen, ok := chooseByIndex(log, options.Filter); ok {
+		options.tellIfNone(len(chosen))
+		return chosen, nil
+	}
+	var chosen []chosenStep
+	_, err := walk(ctx, log, options, func(step *timeline.Step) error {
+		chosen = append(chosen, chosenStep{number: step.Step, call: step.Call, exit: step.ServerExit})
+		return nil
+	})
+	return chosen, err
+}
+
+// chooseByIndex reports false if the filter looks at text or decisions, or if a step
+// that matches has no answer, as only the timeline knows whether its server died.
+func chooseByIndex(log *recording.Log, terms filter.Filter) (chosen []chosenStep, ok bool) {
+	if terms.Uses("") || terms.Uses(filter.Decision) {
+		return nil, false
+	}
+	number := 0
+	count := log.CallCount()
+	for id := calls.ID(1); id <= count; id++ {
+		call := log.Call(id)
+		if !call.IsStep() {
+			continue
+		}
+		number++
+		final := log.Final(id)
+		step := timeline.Step{Step: number, Method: call.Method, Tool: call.Subject, Outcome: final.Outcome.String()}
+		unanswered := final.Outcome == calls.Unanswered || final.Outcome.Interim()
+		if unanswered {
+			step.Outcome = calls.Unanswered.String()
+		} else if final.EndMicros > call.StartMicros {
+			step.DurationMs = new(float64(final.EndMicros-call.StartMicros) / 1000)
+		}
+		if !terms.Match(&step) {
+			continue
+		}
+		if unanswered {
+			return nil, false
+		}
+		chosen = append(chosen, chosenStep{number: number, call: id})
+	}
+	return chosen, true
+}
