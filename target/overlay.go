@@ -9,16 +9,25 @@ import (
 // With lays settings over a spec's own. Only those that suit its kind are taken,
 // and where the target is does not change.
 func (s Spec) With(over Spec) Spec {
-	s.Name, s.Bearer = cmp.Or(over.Name, s.Name), cmp.Or(over.Bearer, s.Bearer)
-	s.ProtocolVersion, s.TimeoutMs = cmp.Or(over.ProtocolVersion, s.ProtocolVersion), cmp.Or(over.TimeoutMs, s.TimeoutMs)
+	s.Name = cmp.Or(over.Name, s.Name)
+	s.Bearer = cmp.Or(over.Bearer, s.Bearer)
+	s.ProtocolVersion = cmp.Or(over.ProtocolVersion, s.ProtocolVersion)
+	if over.TimeoutMs != 0 {
+		// A timeout that the user gives is for the handshake too.
+		s.TimeoutMs = over.TimeoutMs
+		s.Entry.StartupTimeout = 0
+		s.Entry.TimeoutSparesStartup = false
+	}
 	switch s.Kind() {
 	case HTTP:
-		s.CACert, s.Headers = cmp.Or(over.CACert, s.CACert), overlay(s.Headers, over.Headers, strings.ToLower)
+		s.CACert = cmp.Or(over.CACert, s.CACert)
+		s.Headers = overlay(s.Headers, over.Headers, strings.ToLower)
 		if over.Bearer != "" {
 			maps.DeleteFunc(s.Headers, func(name, _ string) bool { return strings.EqualFold(name, "Authorization") })
 		}
 	case Stdio:
-		s.Cwd, s.Env = cmp.Or(over.Cwd, s.Cwd), overlay(s.Env, over.Env, func(name string) string { return name })
+		s.Cwd = cmp.Or(over.Cwd, s.Cwd)
+		s.Env = overlay(s.Env, over.Env, func(name string) string { return name })
 	default:
 	}
 	return s
@@ -29,13 +38,15 @@ func (s Spec) General() Spec {
 	return Spec{CACert: s.CACert, ProtocolVersion: s.ProtocolVersion, TimeoutMs: s.TimeoutMs}
 }
 
-// overlay merges two maps, in which names are the same if they fold to the same.
-func overlay(base, over map[string]string, fold func(string) string) map[string]string {
-	merged, taken := map[string]string{}, map[string]bool{}
+// overlay merges two maps. Two names are the same if normalize makes them equal.
+func overlay(base, over map[string]string, normalize func(string) string) map[string]string {
+	merged := map[string]string{}
+	taken := map[string]bool{}
 	for _, layer := range []map[string]string{over, base} {
 		for name, value := range layer {
-			if !taken[fold(name)] {
-				merged[name], taken[fold(name)] = value, true
+			if !taken[normalize(name)] {
+				merged[name] = value
+				taken[normalize(name)] = true
 			}
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -18,11 +17,15 @@ import (
 const forms = "stdio:COMMAND, http(s)://URL, recording:PATH, config:FILE#NAME, a JSON object or demo"
 
 // Parse reads a target as users write it. config:FILE without a name stands for
-// the file's one server.
+// the file's one enabled server.
 func Parse(text string) (Spec, error) {
 	specs, _, err := ParseAll(text)
 	if err != nil {
 		return Spec{}, err
+	}
+	enabled := slices.DeleteFunc(slices.Clone(specs), func(spec Spec) bool { return spec.Entry.Disabled })
+	if len(enabled) == 1 {
+		specs = enabled
 	}
 	if len(specs) > 1 {
 		return Spec{}, fmt.Errorf("%s has several servers; add #NAME for one of: %s", text, names(specs))
@@ -35,8 +38,9 @@ func Parse(text string) (Spec, error) {
 func ParseAll(text string) (specs []Spec, whole bool, err error) {
 	text = strings.TrimSpace(text)
 	scheme, rest, _ := strings.Cut(text, ":")
+	scheme = strings.ToLower(scheme)
 	var spec Spec
-	switch scheme = strings.ToLower(scheme); {
+	switch {
 	case text == "demo":
 		spec.Demo = true
 	case strings.HasPrefix(text, "{"):
@@ -46,7 +50,7 @@ func ParseAll(text string) (specs []Spec, whole bool, err error) {
 	case scheme == "stdio":
 		spec, err = ParseCommand(rest)
 	case scheme == "recording" && rest != "":
-		spec.Path = expandHome(rest)
+		spec.Path = config.ExpandHome(rest)
 	case scheme == "config" && rest != "":
 		path, name := splitConfig(rest)
 		specs, err = parseConfig(path, name)
@@ -72,31 +76,22 @@ func guess(text string) string {
 	host, _, _ := strings.Cut(text, "/")
 	program, _, _ := strings.Cut(text, " ")
 	_, port, _ := net.SplitHostPort(host)
-	_, notProgram := exec.LookPath(program)
+	_, lookErr := exec.LookPath(program)
+	extension := filepath.Ext(text)
 	var meant string
-	switch extension := filepath.Ext(text); {
+	switch {
 	case port != "" && strings.Trim(port, "0123456789") == "":
 		meant = "http://" + text
-	case notProgram == nil:
+	case lookErr == nil:
 		meant = "stdio:" + text
 	case extension == ".jsonl" || extension == ".ndjson" || extension == ".gz":
 		meant = "recording:" + text
-	case extension == ".json" || extension == ".toml" || strings.Contains(text, "#"):
+	case slices.Contains([]string{".json", ".jsonc", ".toml", ".yaml", ".yml"}, extension) || strings.Contains(text, "#"):
 		meant = "config:" + text
 	default:
 		return ""
 	}
 	return " (did you mean " + ShellJoin([]string{meant}) + "?)"
-}
-
-// expandHome does what the shell would have, had the path not followed a colon.
-func expandHome(path string) string {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		if home, err := os.UserHomeDir(); err == nil {
-			return filepath.Join(home, rest)
-		}
-	}
-	return path
 }
 
 func parseJSON(text string) (Spec, error) {
@@ -115,49 +110,4 @@ func parseJSON(text string) (Spec, error) {
 			strings.TrimPrefix(err.Error(), "json: "))
 	}
 	return spec, nil
-}
-
-// splitConfig cuts FILE#NAME. Either may hold a #, so the longest FILE that exists is taken.
-func splitConfig(text string) (path, name string) {
-	path = expandHome(text)
-	for at := len(path); at >= 0; at = strings.LastIndex(path[:at], "#") {
-		if _, err := os.Stat(path[:at]); err == nil {
-			return path[:at], strings.TrimPrefix(path[at:], "#")
-		}
-	}
-	path, name, _ = strings.Cut(path, "#")
-	return path, name
-}
-
-func parseConfig(path, name string) ([]Spec, error) {
-	servers, err := config.Load(path)
-	if err != nil {
-		return nil, err
-	}
-	var specs []Spec
-	for _, server := range servers {
-		spec := Spec{
-			Name: server.Name, URL: server.URL, Bearer: server.Bearer, Headers: server.Headers, Command: server.Command,
-			Args: server.Args, Env: server.Env, Cwd: server.Cwd, TimeoutMs: int(server.Timeout.Milliseconds()),
-		}
-		if server.Err != nil {
-			spec.Unusable = fmt.Errorf("%s: %w", path, server.Err)
-		}
-		if name != "" && server.Name == name {
-			return []Spec{spec}, spec.Validate()
-		}
-		specs = append(specs, spec)
-	}
-	if name != "" {
-		return nil, fmt.Errorf("%s has no server %q; it has: %s", path, name, names(specs))
-	}
-	return specs, nil
-}
-
-func names(specs []Spec) string {
-	all := make([]string, len(specs))
-	for i, spec := range specs {
-		all[i] = spec.Name
-	}
-	return strings.Join(all, ", ")
 }

@@ -50,6 +50,9 @@ type Spec struct {
 	// Auth supplies the tokens of an HTTP target. A session sets it.
 	Auth remote.Authorizer `json:"-"`
 
+	// Entry is set for a target that comes from a client's config.
+	Entry EntrySettings `json:"-"`
+
 	// Unusable is why an entry of a config file cannot be connected to.
 	Unusable error `json:"-"`
 }

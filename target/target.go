@@ -54,5 +54,5 @@ func (s Spec) Start() (*stdio.Server, error) {
 	if s.Demo {
 		return stdio.Embed(demo.Serve), nil
 	}
-	return stdio.Start(stdio.Command{Argv: s.argv(), Env: s.environ(), Dir: s.Cwd})
+	return stdio.Start(stdio.Command{Argv: s.argv(), Env: s.environ(), Withheld: s.Entry.Withheld, Dir: s.Cwd})
 }

@@ -1,84 +1,82 @@
 package config
 
 import (
-	"encoding/json"
-	"errors"
-	"fmt"
+	"cmp"
 	"os"
+	"runtime"
 	"strings"
 	"time"
-
-	"github.com/pelletier/go-toml/v2"
-
-	"mcpg/target/wire"
 )
 
-func parseCodex(text, path string) ([]Server, error) {
-	// Entries stay untyped here, so that a mistake in one fails only that one.
-	var file struct {
-		Servers map[string]any `toml:"mcp_servers"`
+// The variables that Codex passes to a server unasked.
+const (
+	codexUnixVariables = "HOME LOGNAME PATH SHELL USER __CF_USER_TEXT_ENCODING LANG LC_ALL TERM TMPDIR TZ"
+
+	codexWindowsVariables = "PATH PATHEXT SHELL COMSPEC SYSTEMROOT SYSTEMDRIVE WINDIR USERNAME USERDOMAIN USERPROFILE HOMEDRIVE HOMEPATH " +
+		"PROGRAMFILES PROGRAMFILES(X86) PROGRAMW6432 PROGRAMDATA LOCALAPPDATA APPDATA TEMP TMP TMPDIR POWERSHELL PWSH"
+
+	codexCertificateVariables = "CODEX_CA_CERTIFICATE SSL_CERT_FILE REQUESTS_CA_BUNDLE CURL_CA_BUNDLE NODE_EXTRA_CA_CERTS " +
+		"GIT_SSL_CAINFO CARGO_HTTP_CAINFO PIP_CERT BUNDLE_SSL_CA_CERT npm_config_cafile NPM_CONFIG_CAFILE"
+)
+
+func adjustForCodex(r *reader, server *Server) {
+	server.Timeout = r.duration("tool_timeout_sec", time.Second)
+	server.TimeoutSparesStartup = server.Timeout != 0
+	server.StartupTimeout = cmp.Or(r.duration("startup_timeout_sec", time.Second), r.duration("startup_timeout_ms", time.Millisecond))
+	if server.URL != "" {
+		r.addCodexCredentials(server)
+		return
 	}
-	if err := toml.Unmarshal([]byte(text), &file); err != nil {
-		if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, column := syntax.Position()
-			return nil, fmt.Errorf("line %d, column %d: %s", line, column, strings.TrimPrefix(err.Error(), "toml: "))
+	var asked []string
+	for item := range r.Fields["env_vars"].Elements() {
+		asked = append(asked, cmp.Or(item.Str(), item.Get("name").Str()))
+	}
+	server.Withheld = withheldByCodex(runtime.GOOS, inheritedNames(), asked)
+}
+
+func withheldByCodex(goos string, inherited, asked []string) []string {
+	defaults := codexUnixVariables
+	fold := func(name string) string { return name }
+	if goos == "windows" {
+		defaults = codexWindowsVariables
+		fold = strings.ToUpper
+	}
+	passed := map[string]bool{}
+	for _, name := range append(strings.Fields(defaults+" "+codexCertificateVariables), asked...) {
+		passed[fold(name)] = true
+	}
+	var withheld []string
+	for _, name := range inherited {
+		if !passed[fold(name)] {
+			withheld = append(withheld, name)
 		}
-		return nil, err
 	}
-	if len(file.Servers) == 0 {
-		return nil, errors.New("no servers under [mcp_servers.NAME]")
-	}
-	var servers []Server
-	for name, table := range file.Servers {
-		fields, err := json.Marshal(table)
-		if err != nil {
-			servers = append(servers, Server{Name: name, Err: fmt.Errorf("server %q: %w", name, err)})
-			continue
-		}
-		e := entry{fields: wire.JSON(fields), workspace: workspaceFolder(path)}
-		servers = append(servers, e.finish(name, e.codexServer()))
-	}
-	return servers, nil
+	return withheld
 }
 
-func (e *entry) codexServer() Server {
-	server := Server{Timeout: e.duration("tool_timeout_sec", time.Second)}
-	if e.isRemote("url") {
-		server.URL = e.text("url")
-		server.Bearer = e.codexBearer()
-		server.Headers = e.codexHeaders()
-		return server
+// inheritedNames returns the names of this process's variables.
+func inheritedNames() []string {
+	var names []string
+	for _, variable := range os.Environ() {
+		name, _, _ := strings.Cut(variable, "=")
+		names = append(names, name)
 	}
-	server.Command = e.text("command")
-	server.Args = e.args(nil)
-	server.Env = e.addPairs(nil, "env")
-	server.Cwd = e.path("cwd")
-	return server
+	return names
 }
 
-func (e *entry) codexBearer() string {
-	const field = "bearer_token_env_var"
-	variable := e.text(field)
-	if variable == "" {
-		return ""
+func (r *reader) addCodexCredentials(server *Server) {
+	const bearerField, headersField = "bearer_token_env_var", "env_http_headers"
+	variable := r.text(bearerField)
+	if variable != "" {
+		token, err := requireEnv(variable)
+		r.fail(bearerField, err)
+		server.Bearer = token
 	}
-	token, err := requireEnv(variable)
-	e.fail(field, err)
-	return token
-}
-
-func (e *entry) codexHeaders() map[string]string {
-	headers := e.addPairs(nil, "http_headers")
-	for name, variable := range e.addPairs(nil, "env_http_headers") {
+	for name, variable := range r.addPairs(nil, headersField, r.Fields[headersField]) {
 		// Codex treats these headers as optional: no value, no header.
 		value := os.Getenv(variable)
-		if value == "" {
-			continue
+		if value != "" {
+			server.Headers = withPair(server.Headers, name, value)
 		}
-		if headers == nil {
-			headers = map[string]string{}
-		}
-		headers[name] = value
 	}
-	return headers
 }

@@ -1,69 +1,76 @@
-// Package config reads the servers out of MCP clients' config files: Claude
-// Desktop, Claude Code, Cursor, VS Code, Windsurf and Codex.
+// Package config finds the config files of MCP clients, and reads the servers
+// in each as its client would start them. docs/clients.md lists the clients.
 package config
 
 import (
 	"fmt"
-	"path/filepath"
-	"slices"
-	"strings"
 	"time"
-
-	"mcpg/target/base/textfile"
 )
 
 // Server is one entry of a config file, with its variables expanded. Unless
 // Err is set, it has either a Command or a URL.
 type Server struct {
 	Name string
+	// Alias is a second name, NAME@FOLDER, for a server of the current project.
+	Alias string
 
 	Command string
 	Args    []string
 	Env     map[string]string
-	Cwd     string
+	// Withheld names the variables of this process that the client would not pass on.
+	Withheld []string
+	Cwd      string
 
 	URL     string
 	Bearer  string
 	Headers map[string]string
+	OAuth   OAuthClient
 
-	Timeout time.Duration // zero if the entry sets none
+	// Timeout is for every request, and StartupTimeout replaces it for the
+	// handshake. Each is zero if the entry sets none.
+	Timeout, StartupTimeout time.Duration
+	// TimeoutSparesStartup says that Timeout never applies to the handshake.
+	TimeoutSparesStartup bool
 
+	// Warnings say where the server will not run as it does in its client.
+	Warnings []string
+	// Disabled says that the client does not start this server. Err says how to change that.
+	Disabled bool
 	// Err says why this entry is unusable. The file's others still work.
 	Err error
 }
 
-// Load returns the servers in the file at path, sorted by name. A file named
-// *.toml is read as Codex's, and any other as JSON with comments.
+// Load returns the servers in the file at path, sorted by name.
 func Load(path string) ([]Server, error) {
-	text, err := textfile.Read(path)
+	file, err := Open(path)
 	if err != nil {
 		return nil, err
 	}
-	if strings.TrimSpace(text) == "" {
-		return nil, fmt.Errorf("%s is empty", path)
-	}
-	absolute, err := filepath.Abs(path)
-	if err != nil {
+	if err := file.NeedEntries(); err != nil {
 		return nil, err
 	}
-	parse := parseJSON
-	if strings.EqualFold(filepath.Ext(path), ".toml") {
-		parse = parseCodex
+	servers := make([]Server, len(file.Entries))
+	for i, entry := range file.Entries {
+		servers[i] = entry.Server()
 	}
-	servers, err := parse(text, absolute)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	slices.SortFunc(servers, func(a, b Server) int { return strings.Compare(a.Name, b.Name) })
 	return servers, nil
 }
 
-// workspaceFolder returns the project that a config file belongs to.
-func workspaceFolder(path string) string {
-	folder := filepath.Dir(path)
-	switch filepath.Base(folder) {
-	case ".vscode", ".cursor", ".codex":
-		return filepath.Dir(folder)
+// Server returns the entry as its client would start it.
+func (e Entry) Server() Server {
+	r := &reader{Entry: e}
+	server := r.server()
+	server.Warnings = append(r.warnings, r.ignoredKeys()...)
+
+	err := r.err
+	offSwitch := e.OffSwitch()
+	if offSwitch != "" {
+		err = fmt.Errorf("it is disabled by %s, so its client does not start it", offSwitch)
 	}
-	return folder
+	if err != nil {
+		server = Server{Disabled: offSwitch != "", Err: fmt.Errorf("server %q: %w", e.Name, err)}
+	}
+	server.Name = e.Name
+	server.Alias = e.alias
+	return server
 }

@@ -47,7 +47,8 @@ func (o *output) setUnfinished(channel wire.Channel, line []byte) {
 	if channel == wire.Stderr {
 		o.stderrPrompt = wire.Clip(string(line[:min(len(line), longestLine+1)]), longestLine)
 	} else {
-		o.wroteStdout, o.stdoutOpen = true, len(line)
+		o.wroteStdout = true
+		o.stdoutOpen = len(line)
 	}
 }
 
@@ -58,17 +59,23 @@ func (o *output) addStderr(line string) {
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if !strings.HasPrefix(trimmed, "at ") {
+	if strings.HasPrefix(trimmed, "at ") {
+		o.stackFrames++
+	} else {
 		o.stackFrames = 0
-	} else if o.stackFrames++; o.stackFrames == mostStackFrames+1 {
-		line = "    …"
-	} else if o.stackFrames > mostStackFrames {
+	}
+	if o.stackFrames > mostStackFrames+1 {
 		return
 	}
+	if o.stackFrames > mostStackFrames {
+		line = "    …"
+	}
 	line = wire.Clip(strings.TrimRight(line, "\r"), longestLine)
-	o.stderr, o.stderrBytes = append(o.stderr, line), o.stderrBytes+len(line)
+	o.stderr = append(o.stderr, line)
+	o.stderrBytes += len(line)
 	for len(o.stderr) > mostLines || o.stderrBytes > mostBytes {
-		o.stderr, o.stderrBytes = o.stderr[1:], o.stderrBytes-len(o.stderr[0])
+		o.stderrBytes -= len(o.stderr[0])
+		o.stderr = o.stderr[1:]
 	}
 }
 

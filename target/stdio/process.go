@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
 	"time"
 
@@ -18,7 +19,9 @@ import (
 type Command struct {
 	Argv []string
 	Env  []string // NAME=value, on top of this process's environment
-	Dir  string
+	// Withheld names the variables of this process that the server does not inherit.
+	Withheld []string
+	Dir      string
 }
 
 // Server is a running server with its three streams. The reader of Stdout and
@@ -27,9 +30,9 @@ type Server struct {
 	Stdin          io.WriteCloser
 	Stdout, Stderr io.ReadCloser
 
-	process *os.Process // nil for a server inside this process
-	exited  chan struct{}
-	exit    Exit
+	group  *group // nil for a server inside this process
+	exited chan struct{}
+	exit   Exit
 }
 
 // Exit is how a server ended.
@@ -53,29 +56,29 @@ func Start(command Command) (*Server, error) {
 			return nil, fault.New(fault.Usage, "cannot run the server in %s: %w", command.Dir, fault.Cause(err))
 		}
 	}
-	cmd := exec.Command(lookPath(command), command.Argv[1:]...)
+	cmd := exec.Command(lookPath(command, runtime.GOOS), command.Argv[1:]...)
 	cmd.Args[0] = command.Argv[0]
-	cmd.Dir, cmd.SysProcAttr = command.Dir, groupAttributes()
-	cmd.Env = append(cmd.Environ(), command.Env...)
+	cmd.Dir = command.Dir
+	cmd.Env = append(without(cmd.Environ(), command.Withheld, runtime.GOOS), command.Env...)
 
-	// Pipes of our own outlive cmd.Wait, so the last words of a server that dies are still read.
-	var ours, theirs [3]*os.File
-	var errs [3]error
-	theirs[0], ours[0], errs[0] = os.Pipe()
-	ours[1], theirs[1], errs[1] = os.Pipe()
-	ours[2], theirs[2], errs[2] = os.Pipe()
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = theirs[0], theirs[1], theirs[2]
-	err := errors.Join(errs[:]...)
+	// Pipes of our own outlive cmd.Wait, so the last output of a server that dies is still read.
+	childStdin, stdin, stdinErr := os.Pipe()
+	stdout, childStdout, stdoutErr := os.Pipe()
+	stderr, childStderr, stderrErr := os.Pipe()
+	defer closeAll(childStdin, childStdout, childStderr)
+	cmd.Stdin = childStdin
+	cmd.Stdout = childStdout
+	cmd.Stderr = childStderr
+
+	server := &Server{Stdin: stdin, Stdout: stdout, Stderr: stderr, exited: make(chan struct{})}
+	err := errors.Join(stdinErr, stdoutErr, stderrErr)
 	if err == nil {
-		err = cmd.Start()
+		server.group, err = startGroup(cmd)
 	}
-	closeAll(theirs)
 	if err != nil {
-		closeAll(ours)
+		closeAll(stdin, stdout, stderr)
 		return nil, startError(command.Argv[0], err)
 	}
-
-	server := &Server{Stdin: ours[0], Stdout: ours[1], Stderr: ours[2], process: cmd.Process, exited: make(chan struct{})}
 	go func() {
 		_ = cmd.Wait() // ProcessState tells the same
 		server.exit = exitOf(cmd.ProcessState)
@@ -84,9 +87,10 @@ func Start(command Command) (*Server, error) {
 	return server, nil
 }
 
-func closeAll(files [3]*os.File) {
-	for _, file := range files {
-		_ = file.Close()
+// closeAll closes pipes, which loses nothing if it fails.
+func closeAll(pipes ...io.Closer) {
+	for _, pipe := range pipes {
+		_ = pipe.Close()
 	}
 }
 
@@ -114,7 +118,7 @@ func Embed(serve func(stdin io.ReadCloser, stdout io.WriteCloser)) *Server {
 	server := &Server{Stdin: inWriter, Stdout: outReader, Stderr: errReader, exited: make(chan struct{})}
 	go func() {
 		serve(inReader, outWriter)
-		_, _, _ = inReader.Close(), outWriter.Close(), errWriter.Close() // closing a pipe cannot fail
+		closeAll(inReader, outWriter, errWriter)
 		close(server.exited)
 	}()
 	return server
@@ -135,8 +139,8 @@ func (s *Server) Exited() <-chan struct{} { return s.exited }
 
 // Signal passes a signal to the server's process group.
 func (s *Server) Signal(signal os.Signal) {
-	if s.process != nil {
-		signalGroup(s.process, signal)
+	if s.group != nil {
+		s.group.signal(signal)
 	} else {
 		_ = s.Stdin.Close() // an embedded server ends with its input
 	}
@@ -151,17 +155,18 @@ const terminateGrace = 2 * time.Second
 func (s *Server) Stop(grace time.Duration) Exit {
 	_ = s.Stdin.Close() // it may be closed already
 	s.wait(grace)
-	if s.process == nil {
+	if s.group == nil {
 		return Exit{}
 	}
 	deadline := time.Now().Add(terminateGrace)
-	if terminateGroup(s.process) {
+	anyRunning := s.group.terminate()
+	if anyRunning {
 		s.wait(terminateGrace)
 		// Only the leader can be waited for; the rest of its group is polled.
-		for groupAlive(s.process) && time.Now().Before(deadline) {
+		for s.group.alive() && time.Now().Before(deadline) {
 			time.Sleep(5 * time.Millisecond)
 		}
-		signalGroup(s.process, os.Kill)
+		s.group.signal(os.Kill)
 	}
 	<-s.exited
 	return s.exit

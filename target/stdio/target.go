@@ -31,7 +31,9 @@ type Target struct {
 // NewTarget takes over a server's streams.
 func NewTarget(server *Server, maxFrameBytes int) *Target {
 	t := &Target{server: server, queue: wire.NewQueue(), writing: make(chan struct{}, 1), closing: make(chan struct{})}
-	go t.supervise(t.read(server.Stdout, wire.Stdio, maxFrameBytes), t.read(server.Stderr, wire.Stderr, maxFrameBytes))
+	stdoutDone := t.read(server.Stdout, wire.Stdio, maxFrameBytes)
+	stderrDone := t.read(server.Stderr, wire.Stderr, maxFrameBytes)
+	go t.supervise(stdoutDone, stderrDone)
 	return t
 }
 
@@ -71,7 +73,7 @@ func (t *Target) supervise(stdoutDone, stderrDone <-chan struct{}) {
 		case <-drained.Done():
 		}
 	}
-	_, _ = t.server.Stdout.Close(), t.server.Stderr.Close()
+	closeAll(t.server.Stdout, t.server.Stderr)
 	if asked {
 		t.queue.End(wire.ErrClosed)
 		return
@@ -132,14 +134,14 @@ func (t *Target) Send(ctx context.Context, frame wire.Frame) error {
 // Receive returns the next frame.
 func (t *Target) Receive() (wire.Frame, error) { return t.queue.Receive() }
 
-// EndInput closes the server's input, and reports whether it then exits within patience.
-func (t *Target) EndInput(ctx context.Context, patience time.Duration) bool {
+// EndInput closes the server's input, and reports whether it then exits within limit.
+func (t *Target) EndInput(ctx context.Context, limit time.Duration) bool {
 	_ = t.server.Stdin.Close() // it may be closed already
 	select {
 	case <-t.server.Exited():
 		return true
 	case <-ctx.Done():
-	case <-time.After(patience):
+	case <-time.After(limit):
 	}
 	return false
 }
