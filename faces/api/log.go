@@ -132,18 +132,10 @@ func wholeFrame(t *service.Target, r *http.Request) (whole WholeFrame, err error
 	return whole, err
 }
 
-func exchange(t *service.Target, r *http.Request) (service.Exchange, error) {
-	call, err := number(r, "n")
-	if err != nil {
-		return service.Exchange{}, err
-	}
-	return t.Exchange(call)
-}
-
 func recall(t *service.Target, r *http.Request) (service.Outcome, error) {
 	call, err := number(r, "n")
 	if err != nil {
 		return service.Outcome{}, err
 	}
-	return t.Recall(r.Context(), call)
+	return t.Recall(call)
 }

@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"time"
 
@@ -23,15 +24,19 @@ func startRun(t *service.Target, r *http.Request) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return t.Start(r.Context(), r.PathValue("op"), params), nil
+	return t.Start(r.Context(), r.PathValue("op"), params)
 }
 
-// awaitRun answers null for a run that goes on. It waits only briefly, as a
+// awaitRun answers null for a call that is still running. It waits only briefly, as a
 // browser has few connections to spare.
 func awaitRun(t *service.Target, r *http.Request) (*service.Outcome, error) {
 	ctx, cancel := context.WithTimeout(r.Context(), 500*time.Millisecond)
 	defer cancel()
-	return t.Await(ctx, r.PathValue("run"))
+	outcome, err := t.Await(ctx, r.PathValue("run"))
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil, nil
+	}
+	return &outcome, err
 }
 
 func cancelRun(t *service.Target, r *http.Request) (struct{}, error) {
@@ -39,8 +44,20 @@ func cancelRun(t *service.Target, r *http.Request) (struct{}, error) {
 	return struct{}{}, nil
 }
 
-func catalog(t *service.Target, r *http.Request) ([]service.Shelf, error) {
-	return t.Shelves(r.Context(), r.URL.Query().Has("fresh"), r.URL.Query()["only"]...), nil
+// catalog takes ?fresh, and ?only=SURFACE any number of times.
+func catalog(t *service.Target, r *http.Request) ([]service.ItemList, error) {
+	values := r.URL.Query()
+	return t.Catalog(r.Context(), service.CatalogQuery{Surfaces: values["only"], Fresh: values.Has("fresh")}), nil
+}
+
+// searchCatalog takes ?q=WORDS and each ?surface=NAME to search. It answers with the keys that match, best first.
+func searchCatalog(t *service.Target, r *http.Request) ([]string, error) {
+	values := r.URL.Query()
+	keys := []string{}
+	for _, item := range service.SearchItems(t.ListedItems(values["surface"]...), values.Get("q")) {
+		keys = append(keys, item.Key)
+	}
+	return keys, nil
 }
 
 func compose(t *service.Target, r *http.Request) (service.Composed, error) {

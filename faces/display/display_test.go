@@ -1,8 +1,8 @@
 package display
 
 import (
+	"os"
 	"testing"
-	"time"
 
 	"mcpg/target/wire"
 )
@@ -52,9 +52,17 @@ func TestFiguresAtTheEdgesOfTheirUnits(t *testing.T) {
 			t.Errorf("Size(%d) = %q, want %q", bytes, got, want)
 		}
 	}
-	for d, want := range map[time.Duration]string{250 * time.Microsecond: "0.2 ms", 999 * time.Millisecond: "999 ms", time.Second: "1.0 s", 90400 * time.Millisecond: "1m30s"} {
-		if got := Duration(d); got != want {
-			t.Errorf("Duration(%v) = %q, want %q", d, got, want)
+}
+
+// The page's test reads the same cases.
+func TestDurations(t *testing.T) {
+	text, err := os.ReadFile("testdata/durations.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for test := range wire.JSON(text).Elements() {
+		if got := Milliseconds(test.Get("ms").Float()); got != test.Get("words").Str() {
+			t.Errorf("got %q for %s", got, test)
 		}
 	}
 }

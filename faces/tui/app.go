@@ -9,6 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"mcpg/session"
+	"mcpg/session/review/library"
 	"mcpg/session/service"
 	"mcpg/target/base/fault"
 )
@@ -33,7 +34,7 @@ type typist interface {
 
 // app is the Bubble Tea model.
 type app struct {
-	backend Backend
+	service service.Client
 	// ctx ends on quitting; lasting only on a signal.
 	ctx, lasting context.Context
 	stop         context.CancelFunc
@@ -65,13 +66,13 @@ type app struct {
 	overlay       *pager
 }
 
-func newApp(ctx context.Context, backend Backend) *app {
-	a := &app{backend: backend, lasting: ctx, now: time.Now, workspaces: map[string]*workspace{}, width: 80, height: 24}
+func newApp(ctx context.Context, targets service.Client, reviewed library.Client) *app {
+	a := &app{service: targets, lasting: ctx, now: time.Now, workspaces: map[string]*workspace{}, width: 80, height: 24}
 	a.ctx, a.stop = context.WithCancel(ctx)
 	a.after = func(wait time.Duration, then func()) { time.AfterFunc(wait, func() { a.send(due(then)) }) }
 	a.targets = &targetsScreen{app: a}
-	if library := backend.Library(); library != nil {
-		a.review = newReview(a, library)
+	if reviewed != nil {
+		a.review = newReview(a, reviewed)
 	}
 	a.current = newWorkspace(a, "", nil)
 	a.readViews()
@@ -128,10 +129,10 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 
 func (a *app) do(command tea.Cmd) { a.commands = append(a.commands, command) }
 
-// readViews takes in the backend's state, with a workspace for each target.
+// readViews takes in the service's state, with a workspace for each target.
 func (a *app) readViews() {
 	wasLost := a.outOfReach != nil
-	a.views, a.outOfReach = a.backend.Views()
+	a.views, a.outOfReach = a.service.Views()
 	if wasLost && a.outOfReach == nil {
 		a.epoch++
 	}
@@ -146,7 +147,7 @@ func (a *app) readViews() {
 		w := a.workspaces[view.ID]
 		// A serve that has restarted may reuse an id for a log that starts afresh.
 		if w == nil || view.Log.Frames < w.view.Log.Frames || view.Address != w.view.Address {
-			found, err := a.backend.Target(view.ID)
+			found, err := a.service.Target(view.ID)
 			if err != nil {
 				continue // removed since Views
 			}

@@ -39,7 +39,7 @@ func newApprovalsScreen(r *review) *approvalsScreen {
 }
 
 func (s *approvalsScreen) key() string  { return "A" }
-func (s *approvalsScreen) waiting() int { return len(s.of.standing.Approvals) }
+func (s *approvalsScreen) waiting() int { return len(s.of.snapshot.Approvals) }
 
 func approvalColumns(asked, status, agent, call string, width int) string {
 	return fit(asked, len(shortDate)) + " " + fit(status, 8) + " " + fit(agent, clamp(width/5, 8, 24)) + " " + call

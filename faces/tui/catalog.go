@@ -11,15 +11,17 @@ import (
 
 	"mcpg/faces/display"
 	"mcpg/session"
+	"mcpg/session/service"
 	"mcpg/target/wire"
 )
 
 // item is a tool, resource, template or prompt.
 type item struct {
-	surface    wire.Surface
-	name       string // what identifies it
-	definition wire.JSON
+	service.Item
+	surface wire.Surface
 }
+
+func (it item) definition() wire.JSON { return wire.JSON(it.Definition) }
 
 // catalogKind is what tells the tools, resources and prompts screens apart.
 type catalogKind struct {
@@ -29,6 +31,11 @@ type catalogKind struct {
 	badge        func(item) (short, long string)
 	extraActions func(*catalog) []action
 }
+
+// catalogVersion changes when the lists should be fetched again.
+type catalogVersion struct{ catalog, epoch int }
+
+var neverFetched = catalogVersion{catalog: -1}
 
 type focus int
 
@@ -46,7 +53,7 @@ type catalog struct {
 	// unlisted are items asked for by name that the server's list lacks.
 	unlisted []item
 	failure  error
-	fetched  [2]int // the Catalog and epoch that listed is as of
+	fetched  catalogVersion // of listed
 	loading  bool
 	// whenListed runs once the list is there.
 	whenListed func()
@@ -59,20 +66,24 @@ type catalog struct {
 }
 
 func newCatalog(w *workspace, kind catalogKind) *catalog {
-	return &catalog{workspace: w, catalogKind: kind, fetched: [2]int{-1}, benches: map[string]*workbench{}}
+	return &catalog{workspace: w, catalogKind: kind, fetched: neverFetched, benches: map[string]*workbench{}}
 }
 
 func (c *catalog) title() string { return c.name }
 
 func (c *catalog) refresh() {
-	if stamp := [2]int{c.view.Catalog, c.epoch}; c.ready() && !c.loading && c.fetched != stamp {
-		c.fetched, c.loading = stamp, true
+	current := catalogVersion{c.view.Catalog, c.epoch}
+	if c.ready() && !c.loading && c.fetched != current {
+		c.fetched = current
+		c.loading = true
 		c.fetch()
 	}
-	if run := c.whenListed; run != nil && !c.loading {
+	if c.whenListed != nil && !c.loading {
+		waiting := c.whenListed
 		c.whenListed = nil
-		run()
+		waiting()
 	}
+	c.followRunningCall()
 }
 
 func (c *catalog) fetch() {
@@ -82,59 +93,55 @@ func (c *catalog) fetch() {
 	}
 	c.spawn(func(ctx context.Context) func() {
 		var items []item
-		shelves, failure := c.target.Shelves(ctx, names)
-		for _, shelf := range shelves {
-			if failure == nil && shelf.Error != nil {
-				failure = errors.New(shelf.Error.Message)
+		lists, failure := c.target.Catalog(ctx, service.CatalogQuery{Surfaces: names, Fresh: true})
+		for _, list := range lists {
+			if failure == nil && list.Error != nil {
+				failure = errors.New(list.Error.Message)
 			}
-			for _, it := range shelf.Items {
-				items = append(items, item{c.surfaces[slices.Index(names, shelf.Surface)], it.Key, wire.JSON(it.Definition)})
-			}
-		}
-		return func() {
-			if c.loading, c.failure = false, failure; failure == nil || len(items) > 0 {
-				c.listed = items
-			}
-			if c.sift(c.filter); len(c.shown) > 0 {
-				c.fail(failure)
+			surface := c.surfaces[slices.Index(names, list.Surface)]
+			for _, listed := range list.Items {
+				items = append(items, item{listed, surface})
 			}
 		}
+		return func() { c.setItems(items, failure) }
 	})
 }
 
-// sift shows the items that have every word of the filter, and keeps the cursor on its item.
-func (c *catalog) sift(filter string) {
-	was, _ := c.selected()
+// setItems takes in a fetched list. One that failed altogether leaves the last list in place.
+func (c *catalog) setItems(items []item, failure error) {
+	c.loading = false
+	c.failure = failure
+	if failure == nil || len(items) > 0 {
+		c.listed = items
+	}
+	c.search(c.filter)
+	if len(c.shown) > 0 {
+		c.fail(failure) // an empty screen shows the failure itself
+	}
+}
+
+// search shows the items that match a filter, and keeps the cursor on its item.
+func (c *catalog) search(filter string) {
+	selected, _ := c.selected()
 	all := slices.Clone(c.listed)
 	for _, extra := range c.unlisted {
-		if !slices.ContainsFunc(c.listed, func(it item) bool { return it.name == extra.name }) {
+		if !slices.ContainsFunc(c.listed, func(it item) bool { return it.Key == extra.Key }) {
 			all = append(all, extra)
 		}
 	}
-	// Those whose names match come before those that only mention the words.
-	var named, described []item
-	for _, it := range all {
-		if hasWords(it.name, filter) {
-			named = append(named, it)
-		} else if hasWords(it.name+" "+it.definition.Get("name").Str()+" "+it.definition.Get("description").Str(), filter) {
-			described = append(described, it)
-		}
-	}
-	c.shown = append(named, described...)
+	c.shown = service.SearchItems(all, filter)
 	c.list.resize(len(c.shown))
-	if narrowed := filter != c.filter && filter != ""; narrowed || !c.choose(was.name) {
-		c.list.cursor, c.focus = 0, onList
+	narrowed := filter != c.filter && filter != ""
+	if narrowed || !c.choose(selected.Key) {
+		c.list.cursor = 0
+		c.focus = onList
 	}
 	c.filter = filter
 }
 
-func hasWords(text, words string) bool {
-	text = strings.ToLower(text)
-	return !slices.ContainsFunc(strings.Fields(strings.ToLower(words)), func(word string) bool { return !strings.Contains(text, word) })
-}
-
-func (c *catalog) choose(name string) bool {
-	at := slices.IndexFunc(c.shown, func(it item) bool { return it.name == name })
+// choose moves the cursor to an item, and reports whether that is shown.
+func (c *catalog) choose(key string) bool {
+	at := slices.IndexFunc(c.shown, func(it item) bool { return it.Key == key })
 	if at >= 0 {
 		c.list.cursor = at
 	}
@@ -148,22 +155,30 @@ func (c *catalog) selected() (item, bool) {
 	return c.shown[c.list.cursor], true
 }
 
-// reveal selects an item by name, listed or not, and returns its workbench.
-func (c *catalog) reveal(name string) *workbench {
-	if c.sift(""); !c.choose(name) {
-		c.unlisted = append(c.unlisted, item{c.surfaces[0], name, wire.EmptyObject.With(c.surfaces[0].Key, wire.Quote(name))})
-		c.sift("")
-		c.choose(name)
+// reveal selects an item by its key, listed or not, and returns its workbench.
+func (c *catalog) reveal(key string) *workbench {
+	c.search("")
+	if !c.choose(key) {
+		surface := c.surfaces[0]
+		definition := wire.EmptyObject.With(surface.Key, wire.Quote(key))
+		c.unlisted = append(c.unlisted, item{service.Item{Key: key, Definition: string(definition)}, surface})
+		c.search("")
+		c.choose(key)
 	}
 	return c.bench()
 }
 
-// recall puts an earlier call back in its form.
-func (c *catalog) recall(name string, arguments wire.JSON) {
+// recall puts a call of the history back in its form, and follows it if it is still running.
+func (c *catalog) recall(call service.Outcome) {
 	c.show(c)
 	c.whenListed = func() {
-		c.reveal(name).form.load(arguments)
+		b := c.reveal(call.Subject)
+		b.form.load(call.Arguments)
 		c.focus = onForm
+		if call.Run != "" {
+			b.follow(call.Run)
+			c.focus = onText
+		}
 	}
 }
 
@@ -192,9 +207,9 @@ func (c *catalog) actions() []action {
 		on("enter", "sign in", c.diagnose.signIn.open).when(c.disconnected() && c.view.SignIn.Needed),
 		on("enter", "connect", c.reconnect).when(c.disconnected() && !c.view.SignIn.Needed),
 	}, actions, []action{
-		on("esc", "clear filter", func() { c.sift("") }).when(c.filter != ""),
-		on("/", "filter", func() { c.ask(prompt{label: "filter", changed: c.sift}, c.filter) }).when(b != nil || c.filter != ""),
-	}, extras, []action{on("ctrl+r", "reload", func() { c.fetched[0] = -1 }).when(c.ready())}, c.list.actions())
+		on("esc", "clear filter", func() { c.search("") }).when(c.filter != ""),
+		on("/", "filter", func() { c.ask(prompt{label: "filter", changed: c.search}, c.filter) }).when(b != nil || c.filter != ""),
+	}, extras, []action{on("ctrl+r", "reload", func() { c.fetched = neverFetched }).when(c.ready())}, c.list.actions())
 }
 
 func (c *catalog) disconnected() bool {
@@ -234,7 +249,7 @@ func (c *catalog) panes(area rect) []pane {
 	}
 	longest := 0
 	for _, it := range c.listed {
-		longest = max(longest, len(it.name)+2)
+		longest = max(longest, len(it.Key)+2)
 	}
 	left, right := area.sidebar(longest)
 	items := c.list.pane(left, "", c.focus == onList, c.row)
@@ -262,10 +277,12 @@ func (c *catalog) row(index, width int) string {
 	if c.badge != nil {
 		mark, _ = c.badge(it)
 	}
-	if b := c.benches[it.name]; b != nil && b.cancel != nil {
+	b := c.benches[it.Key]
+	_, runs := c.runningCall(it)
+	if runs || b != nil && b.running() {
 		mark = notable.paint("◌")
 	}
-	name := display.Line(it.name)
+	name := display.Line(it.Key)
 	// URIs differ at their ends.
 	if room := width - 2*widthOf(mark); it.surface.Capability == wire.Resources.Capability && widthOf(name) > room {
 		name = keepEnd(name, room)

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"context"
 	"flag"
 	"net/http/httptest"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"mcpg/faces/api"
+	"mcpg/faces/client"
 	"mcpg/session"
 	"mcpg/session/review/library"
 	"mcpg/session/service"
@@ -73,7 +75,7 @@ func bothWays(t *testing.T, targets []string, test func(*driver)) {
 func eachBackend(t *testing.T, open func(*testing.T) (*service.Hub, *library.Library), test func(*driver)) {
 	t.Run("local", func(t *testing.T) {
 		hub, lib := open(t)
-		test(drive(t, Local(hub, lib)))
+		test(driveLocal(t, hub, lib))
 	})
 	t.Run("attached", func(t *testing.T) {
 		hub, lib := open(t)
@@ -84,7 +86,35 @@ func eachBackend(t *testing.T, open func(*testing.T) (*service.Hub, *library.Lib
 func attachTo(t *testing.T, options api.Options, token string) *driver {
 	server := httptest.NewServer(api.New(t.Context(), options))
 	t.Cleanup(server.Close)
-	return drive(t, must(Attach(t.Context(), server.URL+"/?token="+token))(t))
+	return driveServe(t, server.URL+"/?token="+token)
+}
+
+func driveServe(t *testing.T, address string) *driver {
+	serve := must(client.Attach(t.Context(), address))(t)
+	return drive(t, serve, serve.Library())
+}
+
+func driveLocal(t *testing.T, hub *service.Hub, lib *library.Library) *driver {
+	if lib == nil {
+		return drive(t, service.Local(hub), nil)
+	}
+	return drive(t, service.Local(hub), library.Local(lib))
+}
+
+// instantService makes every call take no time, so that screens can be compared.
+type instantService struct{ service.Client }
+
+type instantTarget struct{ service.TargetClient }
+
+func (s instantService) Target(id string) (service.TargetClient, error) {
+	found, err := s.Client.Target(id)
+	return instantTarget{found}, err
+}
+
+func (t instantTarget) Await(ctx context.Context, id string) (service.Outcome, error) {
+	outcome, err := t.TargetClient.Await(ctx, id)
+	outcome.DurationMs = new(0.0)
+	return outcome, err
 }
 
 // driver stands in for Bubble Tea's event loop.
@@ -94,8 +124,8 @@ type driver struct {
 	inbox chan tea.Msg
 }
 
-func drive(t *testing.T, backend Backend) *driver {
-	d := &driver{t: t, app: newApp(t.Context(), backend), inbox: make(chan tea.Msg)}
+func drive(t *testing.T, targets service.Client, reviewed library.Client) *driver {
+	d := &driver{t: t, app: newApp(t.Context(), instantService{targets}, reviewed), inbox: make(chan tea.Msg)}
 	d.app.now = func() time.Time { return time.Unix(1790000000, 0) }
 	d.app.send = func(msg tea.Msg) {
 		select {
@@ -107,7 +137,7 @@ func drive(t *testing.T, backend Backend) *driver {
 	d.app.Init()
 	d.feed(changed{})
 	if r := d.app.review; r != nil {
-		d.until("the library", func() bool { return r.standing.Ready })
+		d.until("the library", func() bool { return r.snapshot.Ready })
 	}
 	d.settle()
 	return d
@@ -157,7 +187,7 @@ func (d *driver) until(what string, done func() bool) {
 // settle waits for every job but calls, which may be waiting for the test.
 func (d *driver) settle() {
 	d.t.Helper()
-	d.until("the jobs end", func() bool { return d.app.busy <= d.app.current.calls })
+	d.until("the jobs end", func() bool { return d.app.busy <= d.app.current.calls+d.app.current.followed })
 }
 
 func (d *driver) see(texts ...string) {

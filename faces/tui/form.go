@@ -113,7 +113,7 @@ func (f *form) send() {
 	if !ok {
 		return
 	}
-	problems := service.Doubts(f.schema, arguments)
+	problems := service.ArgumentWarnings(f.schema, arguments)
 	if len(problems) > 0 && arguments != f.doubted {
 		f.point(problems)
 		f.doubted = arguments

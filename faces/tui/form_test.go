@@ -19,7 +19,7 @@ func (s formScreen) typing() func(tea.Msg)  { return s.form.typing() }
 func (s formScreen) panes(area rect) []pane { return []pane{s.form.pane(area, "", nil, true)} }
 
 func showForm(t *testing.T, inputSchema string) (d *driver, f *form, sent *wire.JSON) {
-	d, sent = drive(t, Local(newHub(t), nil)), new(wire.JSON)
+	d, sent = driveLocal(t, newHub(t), nil), new(wire.JSON)
 	f = newForm(d.app, wire.JSON(inputSchema), "send", func(arguments wire.JSON) { *sent = arguments.Compact() })
 	d.app.current.screens = []screen{formScreen{f}}
 	return d, f, sent

@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"cmp"
 	"context"
 
 	"mcpg/faces/display"
@@ -11,16 +10,16 @@ import (
 
 func newHistoryScreen(w *workspace) screen {
 	return newFeed(w.app, feedKind[service.Entry]{
-		name: "History", version: w.logVersion, empty: "Tool calls, resource reads and prompts show here.", fetch: w.target.History,
-		identify: func(entry service.Entry) (int, string) { return entry.Call, entry.Outcome },
+		name: "History", version: w.historyVersion, empty: "Tool calls, resource reads and prompts show here.", fetch: w.target.History,
+		identify: func(entry service.Entry) (int, string) { return entry.Call, string(entry.Status) },
 		heading: func(width int) string {
 			return historyColumns(fit("TIME", len(clock(0, width))), "CALL", "LATENCY", "OUTCOME", width)
 		},
 		line: func(entry service.Entry, width int) string {
 			call := display.Line(entry.Subject) + " " + faint.paint(display.Line(entry.Preview))
-			return historyColumns(faint.paint(clock(entry.TimeMs, width)), call, latency(entry.DurationMs), outcomeCell(entry.Outcome), width)
+			return historyColumns(faint.paint(clock(entry.TimeMs, width)), call, latency(entry.DurationMs), outcomeCell(string(entry.Status)), width)
 		},
-		detail: w.exchangeDetail, rowActions: w.historyActions,
+		detail: w.historyDetail, rowActions: w.historyActions,
 	})
 }
 
@@ -31,44 +30,45 @@ func historyColumns(time, call, took, outcome string, width int) string {
 	return spread(time+" "+call, fitRight(took, 7)+" "+fit(outcome, 10), width)
 }
 
-func (w *workspace) exchangeDetail(ctx context.Context, entry service.Entry) (document, error) {
-	exchange, err := w.target.Exchange(ctx, entry.Call)
-	var d document
-	if exchange.Result.Present() {
-		d = resultDocument(entry.Op, exchange.Result)
+func (w *workspace) historyDetail(ctx context.Context, entry service.Entry) (document, error) {
+	outcome, err := w.target.Recall(ctx, entry.Call)
+	if err != nil {
+		return document{}, err
 	}
-	if exchange.Error != "" {
-		d.problems = []string{exchange.Error}
-	}
-	if exchange.Arguments.Present() && !exchange.Arguments.Equal(wire.EmptyObject) {
-		d.readable = joined("\n", "→ "+exchange.Arguments.Indent(), "← "+cmp.Or(d.readable, "(no result)"))
+	d := outcomeDocument(outcome)
+	if outcome.Arguments.Present() && !outcome.Arguments.Equal(wire.EmptyObject) {
+		d.readable = joined("\n", "→ "+outcome.Arguments.Indent(), "← "+d.readable)
 	}
 	d.title = display.Line(entry.Op + " " + entry.Subject)
-	return d, err
+	return d, nil
 }
 
 func (w *workspace) historyActions(entry service.Entry) []action {
-	withExchange := func(use func(service.Exchange)) func() {
+	// withOutcome returns an action that fetches the entry's call, and passes it to use.
+	withOutcome := func(use func(service.Outcome)) func() {
 		return func() {
 			w.spawn(func(ctx context.Context) func() {
-				exchange, err := w.target.Exchange(ctx, entry.Call)
+				outcome, err := w.target.Recall(ctx, entry.Call)
 				if err != nil {
 					return func() { w.fail(err) }
 				}
-				return func() { use(exchange) }
+				return func() { use(outcome) }
 			})
 		}
 	}
 	return []action{
-		on("e", "load in form", withExchange(func(exchange service.Exchange) {
-			for _, s := range w.screens {
-				if c, ok := s.(*catalog); ok && c.op == exchange.Op {
-					c.recall(exchange.Subject, exchange.Arguments)
-				}
-			}
-		})),
-		on("c", "copy as a command line", withExchange(func(exchange service.Exchange) {
-			w.copyCommand(exchange.Op, service.Params(exchange.Op, exchange.Subject, exchange.Arguments))
+		on("x", "cancel", func() { w.cancelCall(entry.Run) }).when(entry.Run != ""),
+		on("e", "load in form", withOutcome(w.loadInForm)),
+		on("c", "copy as a command line", withOutcome(func(outcome service.Outcome) {
+			w.copyCommand(outcome.Op, service.Params(outcome.Op, outcome.Subject, outcome.Arguments))
 		})).quietly(),
+	}
+}
+
+func (w *workspace) loadInForm(outcome service.Outcome) {
+	for _, s := range w.screens {
+		if c, ok := s.(*catalog); ok && c.op == outcome.Op {
+			c.recall(outcome)
+		}
 	}
 }

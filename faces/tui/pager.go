@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mcpg/faces/display"
+	"mcpg/session/service"
 	"mcpg/target/wire"
 )
 
@@ -157,6 +158,6 @@ func paintKey(line string) string {
 
 // resultDocument words what an operation gave back.
 func resultDocument(op string, result wire.JSON) document {
-	readable := display.Result(strings.ReplaceAll(op, ".", "/"), result)
+	readable := display.Result(service.MethodOf(op), result)
 	return document{readable: cmp.Or(readable, "(no content)"), raw: string(result), rawIsJSON: true}
 }

@@ -1,9 +1,12 @@
 package tui
 
-import "mcpg/target/wire"
+import (
+	"mcpg/session/service"
+	"mcpg/target/wire"
+)
 
 func newPromptsScreen(w *workspace) screen {
 	return newCatalog(w, catalogKind{
-		name: "Prompts", op: "prompts.get", verb: "get", surfaces: []wire.Surface{wire.Prompts},
+		name: "Prompts", op: service.OpGetPrompt, verb: "get", surfaces: []wire.Surface{wire.Prompts},
 	})
 }

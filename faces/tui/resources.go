@@ -11,14 +11,14 @@ import (
 
 func newResourcesScreen(w *workspace) screen {
 	return newCatalog(w, catalogKind{
-		name: "Resources", op: "resources.read", verb: "read", surfaces: []wire.Surface{wire.Resources, wire.Templates},
+		name: "Resources", op: service.OpReadResource, verb: "read", surfaces: []wire.Surface{wire.Resources, wire.Templates},
 		badge: w.resourceBadge, extraActions: resourceActions,
 	})
 }
 
 func (w *workspace) resourceBadge(it item) (short, long string) {
-	long = faint.paint(display.Line(joined(" · ", it.definition.Get("name").Str(), it.definition.Get("mimeType").Str())))
-	if slices.Contains(w.view.Subscriptions, it.name) {
+	long = faint.paint(display.Line(joined(" · ", it.definition().Get("name").Str(), it.definition().Get("mimeType").Str())))
+	if slices.Contains(w.view.Subscriptions, it.Key) {
 		return good.paint("●"), good.paint("● subscribed ") + long
 	}
 	return "", long
@@ -26,7 +26,7 @@ func (w *workspace) resourceBadge(it item) (short, long string) {
 
 func resourceActions(c *catalog) []action {
 	b, does := c.bench(), "subscribe"
-	if b != nil && slices.Contains(c.view.Subscriptions, b.item.name) {
+	if b != nil && slices.Contains(c.view.Subscriptions, b.item.Key) {
 		does = "unsubscribe"
 	}
 	open := prompt{label: "URI", done: func(uri string) {
@@ -45,12 +45,12 @@ func resourceActions(c *catalog) []action {
 }
 
 func (w *workspace) toggleSubscription(uri string) {
-	op, done := "resources.subscribe", "Subscribed to "+uri+". Updates show under Logs."
+	op, done := service.OpSubscribe, "Subscribed to "+uri+". Updates show under Logs."
 	if slices.Contains(w.view.Subscriptions, uri) {
-		op, done = "resources.unsubscribe", "Unsubscribed from "+uri+"."
+		op, done = service.OpUnsubscribe, "Unsubscribed from "+uri+"."
 	}
 	w.spawn(func(ctx context.Context) func() {
-		if _, err := w.target.Run(ctx, "", op, service.Params(op, uri, "")); err != nil {
+		if _, err := w.target.Run(ctx, op, service.Params(op, uri, "")); err != nil {
 			return func() { w.fail(err) }
 		}
 		return func() { w.tell(done) }

@@ -16,31 +16,31 @@ import (
 // review is a library's screens, which all workspaces share, and the one session that is open from it.
 type review struct {
 	*app
-	library   Library
-	standing  Standing
+	library   library.Client
+	snapshot  library.Snapshot
 	sessions  *sessionsScreen
 	approvals *approvalsScreen
 
-	opened   *workspace
-	giveBack context.CancelFunc
+	opened  *workspace
+	release context.CancelFunc
 }
 
-func newReview(a *app, library Library) *review {
-	r := &review{app: a, library: library, giveBack: func() {}}
+func newReview(a *app, reviewed library.Client) *review {
+	r := &review{app: a, library: reviewed, release: func() {}}
 	r.sessions, r.approvals = newSessionsScreen(r), newApprovalsScreen(r)
 	return r
 }
 
-func (r *review) version() string { return strconv.Itoa(r.standing.Revision) }
+func (r *review) version() string { return strconv.Itoa(r.snapshot.Revision) }
 
 // observe takes in the library's state, and tells of a call that is newly held.
 func (r *review) observe() {
-	before := r.standing
-	r.standing = r.library.Standing()
-	if problem := r.standing.Problem; problem != before.Problem && problem != "" {
+	before := r.snapshot
+	r.snapshot = r.library.Snapshot()
+	if problem := r.snapshot.Problem; problem != before.Problem && problem != "" {
 		r.warn(problem)
 	}
-	for _, held := range r.standing.Approvals {
+	for _, held := range r.snapshot.Approvals {
 		known := slices.ContainsFunc(before.Approvals, func(a library.Approval) bool { return a.ID == held.ID })
 		if known || !before.Ready {
 			continue
@@ -56,7 +56,7 @@ func (r *review) observe() {
 
 // progress words how far the reading of files has come, if it is going on.
 func (r *review) progress() string {
-	if p := r.standing.Progress; p.Done < p.Total && (!r.standing.Ready || p.Total > 20) {
+	if p := r.snapshot.Progress; p.Done < p.Total && (!r.snapshot.Ready || p.Total > 20) {
 		return notable.paint(fmt.Sprintf("indexed %d of %d files", p.Done, p.Total))
 	}
 	return ""
@@ -68,21 +68,21 @@ func libraryQuery(query service.Query) library.Query {
 
 // openSession shows a session's timeline, at a step unless that is 0. It takes the place of the last one opened.
 func (r *review) openSession(id, file string, step int) {
-	ctx, giveBack := context.WithCancel(r.ctx)
+	ctx, release := context.WithCancel(r.ctx)
 	r.spawn(func(context.Context) func() {
 		var view service.View
-		loan, err := r.library.Borrow(ctx, id)
+		opened, err := r.library.OpenSession(ctx, id)
 		if err == nil {
-			view, err = loan.View(ctx)
+			view, err = opened.View(ctx)
 		}
 		if err != nil {
-			giveBack()
+			release()
 			return func() { r.fail(err) }
 		}
 		return func() {
-			r.giveBack()
-			r.opened, r.giveBack = newWorkspace(r.app, "library:"+file, loan), giveBack
-			r.keepCurrent(ctx, loan, view)
+			r.release()
+			r.opened, r.release = newWorkspace(r.app, "library:"+file, opened), release
+			r.keepCurrent(ctx, opened, view)
 			r.targets.switchTo(r.opened)
 			r.show(r.opened.timeline)
 			if step != 0 {
@@ -93,7 +93,7 @@ func (r *review) openSession(id, file string, step int) {
 }
 
 // keepCurrent takes in the open session's view, and asks for it again for as long as it may change.
-func (r *review) keepCurrent(ctx context.Context, loan Loan, view service.View) {
+func (r *review) keepCurrent(ctx context.Context, opened service.TargetClient, view service.View) {
 	const pause = 100 * time.Millisecond
 	view.ID = r.opened.view.ID
 	r.opened.observe(view)
@@ -103,13 +103,13 @@ func (r *review) keepCurrent(ctx context.Context, loan Loan, view service.View) 
 	}
 	r.after(pause, func() {
 		r.spawn(func(context.Context) func() {
-			next, err := loan.View(ctx)
+			next, err := opened.View(ctx)
 			if err != nil {
 				next = view // the screens' own requests tell of it
 			}
 			return func() {
 				if ctx.Err() == nil {
-					r.keepCurrent(ctx, loan, next)
+					r.keepCurrent(ctx, opened, next)
 				}
 			}
 		})
@@ -117,7 +117,7 @@ func (r *review) keepCurrent(ctx context.Context, loan Loan, view service.View) 
 }
 
 func (r *review) closeSession() {
-	r.giveBack()
+	r.release()
 	r.opened = nil
 	r.readViews()
 }

@@ -10,12 +10,15 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+
+	"mcpg/session/review/library"
+	"mcpg/session/service"
 )
 
-// Run shows the backend's targets on a terminal until the person quits or ctx
-// ends. It returns a line for each file written, to leave on the screen.
-func Run(ctx context.Context, backend Backend, in, out *os.File) (written []string, err error) {
-	a := newApp(ctx, backend)
+// Run shows a service's targets, and a library unless that is nil, until the person quits
+// or ctx ends. It returns a line for each file written, to leave on the screen.
+func Run(ctx context.Context, targets service.Client, reviewed library.Client, in, out *os.File) (written []string, err error) {
+	a := newApp(ctx, targets, reviewed)
 	// Signals end ctx; a second handler would race with that one.
 	program := tea.NewProgram(a, tea.WithContext(ctx), tea.WithInput(in), tea.WithOutput(out), tea.WithoutSignalHandler(), tea.WithFPS(120))
 	a.send = program.Send
@@ -33,7 +36,7 @@ type finished func()
 // due carries what a timer, or the end of the person's editor, sets off.
 type due func()
 
-// changed says that the backend has something new.
+// changed says that the service has something new.
 type changed struct{}
 
 // spawn runs work in the background, and then the function that it returns in the foreground.
@@ -50,7 +53,7 @@ func (a *app) watch() {
 		if a.review != nil {
 			nextInLibrary = a.review.library.Changed()
 		}
-		next := a.backend.Changed()
+		next := a.service.Changed()
 		a.send(changed{})
 		select {
 		case <-next:

@@ -77,14 +77,14 @@ func (d *driver) fitsAnySize() {
 
 func TestEveryScreenFitsAnySize(t *testing.T) {
 	for _, scene := range scenes {
-		d := drive(t, Local(newHub(t, cmp.Or(scene.target, depot)), nil))
+		d := driveLocal(t, newHub(t, cmp.Or(scene.target, depot)), nil)
 		d.press(scene.keys)
 		d.fitsAnySize()
 	}
 }
 
 func TestTabBarHoldsEveryScreenIn80Columns(t *testing.T) {
-	d := drive(t, Local(newHub(t, depot), frozenLibrary(t)))
+	d := driveLocal(t, newHub(t, depot), frozenLibrary(t))
 	for _, height := range []int{12, 24} {
 		d.resize(80, height)
 		for range 12 {
@@ -105,7 +105,7 @@ func TestAddedTargetsTakeTheSharedFlagsUnderTheirOwn(t *testing.T) {
 		spec.Name, spec.ProtocolVersion = "shared", "2025-06-18"
 		return spec, nil
 	}
-	d := drive(t, Local(hub, nil))
+	d := driveLocal(t, hub, nil)
 	d.press("a demo tab own enter")
 	d.see("own  ● ready  demo-shop 1.0.0 · 2025-06-18")
 }
@@ -203,7 +203,7 @@ func TestWWritesARecordingThatReplays(t *testing.T) {
 		if strings.Contains(string(must(os.ReadFile(name))(d.t)), secret) {
 			d.t.Error("the file holds the credential")
 		}
-		replay := drive(d.t, Local(newHub(d.t, "recording:"+name), nil))
+		replay := driveLocal(d.t, newHub(d.t, "recording:"+name), nil)
 		replay.press("/ search_products enter enter " + secret + " enter")
 		replay.see(`{"products": []}`)
 	})
@@ -211,7 +211,7 @@ func TestWWritesARecordingThatReplays(t *testing.T) {
 
 func TestWireFollowsPausesAndKeepsItsRowUnderAFilter(t *testing.T) {
 	hub := newHub(t, "demo")
-	d := drive(t, Local(hub, nil))
+	d := driveLocal(t, hub, nil)
 	call := func(times int) {
 		for i := range times {
 			must(hub.Targets()[0].Run(t.Context(), "", "tools.call", wire.JSON(fmt.Sprintf(`{"name":"search_products","arguments":{"query":"q%d"}}`, i))))(t)
@@ -243,7 +243,7 @@ func TestWireFollowsPausesAndKeepsItsRowUnderAFilter(t *testing.T) {
 }
 
 func TestALargeResultIsPreviewedSearchedAndSavedWhole(t *testing.T) {
-	d := drive(t, Local(newHub(t), nil))
+	d := driveLocal(t, newHub(t), nil)
 	text := strings.Repeat("line\n", 1000) + "the Needle\n" + strings.Repeat("line\n", 100_000)
 	d.app.overlay = &pager{document: document{readable: text}}
 	d.screen()

@@ -78,7 +78,7 @@ func (s *targetsScreen) add(entered wire.JSON) {
 		return
 	}
 	s.spawn(func(ctx context.Context) func() {
-		opened, err := s.backend.Open(ctx, opening)
+		opened, err := s.service.Open(ctx, opening)
 		return func() {
 			if s.fail(err); err != nil {
 				return
@@ -98,7 +98,7 @@ func (s *targetsScreen) switchTo(w *workspace) {
 func (s *targetsScreen) confirmRemoval(id string) {
 	s.ask(prompt{label: "Remove " + shorten(display.Line(id), 20) + " and its log? y/n", changed: func(reply string) {
 		if s.prompt = nil; strings.EqualFold(reply, "y") {
-			s.attempt(func(ctx context.Context) error { return s.backend.Remove(ctx, id) })
+			s.attempt(func(ctx context.Context) error { return s.service.Remove(ctx, id) })
 		}
 	}}, "")
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"mcpg/faces/display"
+	"mcpg/session/service"
 )
 
 // tone is a meaning that text is coloured by. Colours come from the terminal's
@@ -151,7 +152,7 @@ func latency(ms *float64) string {
 	if ms == nil {
 		return ""
 	}
-	return display.Duration(time.Duration(*ms * float64(time.Millisecond)))
+	return display.Milliseconds(*ms)
 }
 
 // facts lines up names and values, and leaves out the empty values.
@@ -167,19 +168,20 @@ func facts(pairs ...string) string {
 
 // outcomeCell words a call's outcome in ten columns.
 func outcomeCell(outcome string) string {
-	switch outcome {
-	case "ok":
-		return good.paint(outcome)
-	case "unanswered", "cancelled", "task":
-		return notable.paint(outcome)
-	case "input_required":
-		return notable.paint("asks")
-	case "protocol_error":
-		outcome = "rpc error"
-	case "transport_error":
-		outcome = "transport"
+	status := service.Status(outcome)
+	word := display.Status(status)
+	switch status {
+	case service.StatusInputRequired:
+		word = "asks"
+	case service.StatusProtocolError:
+		word = "rpc error"
+	case service.StatusTransportError:
+		word = "transport"
+	case service.StatusAuthRequired:
+		word = "sign in"
+	default:
 	}
-	return bad.paint(strings.ReplaceAll(display.Line(outcome), "_", " "))
+	return statusTone(status).paint(word)
 }
 
 // keepEnd cuts the start off a text that is wider than width.

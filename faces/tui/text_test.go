@@ -28,7 +28,7 @@ func TestLongLinesHangUnderTheirStart(t *testing.T) {
 }
 
 func TestTheHeaderKeepsTheStateWhenRoomIsShort(t *testing.T) {
-	d := drive(t, Local(newHub(t, "demo"), nil))
+	d := driveLocal(t, newHub(t, "demo"), nil)
 	view := &d.app.current.view
 	view.Running = make([]service.Running, 1)
 	d.app.width = 66
@@ -43,7 +43,7 @@ func TestTheHeaderKeepsTheStateWhenRoomIsShort(t *testing.T) {
 
 func TestALightTerminalGetsADarkerAccent(t *testing.T) {
 	const cyan, blue = "\x1b[36m", "\x1b[34m"
-	d := drive(t, Local(newHub(t, depot), nil))
+	d := driveLocal(t, newHub(t, depot), nil)
 	for _, c := range []struct {
 		background  color.Color
 		want, lacks string
@@ -56,7 +56,7 @@ func TestALightTerminalGetsADarkerAccent(t *testing.T) {
 }
 
 func TestANarrowListShowsWhatWasSentBeforeWhen(t *testing.T) {
-	d := drive(t, Local(newHub(t, depot), nil))
+	d := driveLocal(t, newHub(t, depot), nil)
 	d.resize(leastWidth, 24)
 	d.press("8 g")
 	d.see("MESSAGE", "2 → initialize")

@@ -45,7 +45,7 @@ func TestTimelinePlaysByTheRecordedTiming(t *testing.T) {
 }
 
 func TestTimelineScrubs(t *testing.T) {
-	d := drive(t, Local(newHub(t, depot), nil))
+	d := driveLocal(t, newHub(t, depot), nil)
 	d.press("9 > >")
 	d.see("Step 5 ")
 	d.press("< : 7 enter")

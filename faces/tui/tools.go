@@ -1,15 +1,18 @@
 package tui
 
-import "mcpg/target/wire"
+import (
+	"mcpg/session/service"
+	"mcpg/target/wire"
+)
 
 func newToolsScreen(w *workspace) screen {
 	return newCatalog(w, catalogKind{
-		name: "Tools", op: "tools.call", verb: "call", surfaces: []wire.Surface{wire.Tools}, badge: effectBadge,
+		name: "Tools", op: service.OpCallTool, verb: "call", surfaces: []wire.Surface{wire.Tools}, badge: effectBadge,
 	})
 }
 
 func effectBadge(tool item) (short, long string) {
-	effect := wire.EffectOf(tool.definition)
+	effect := tool.Effect
 	switch effect {
 	case wire.Destructive:
 		return bad.paint("!"), bad.paint("! " + string(effect))

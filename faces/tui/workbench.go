@@ -3,16 +3,12 @@ package tui
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
-	"fmt"
-	"slices"
 	"strings"
 
 	"mcpg/faces/display"
 	"mcpg/session"
 	"mcpg/session/schema"
 	"mcpg/session/service"
-	"mcpg/target/base/fault"
 	"mcpg/target/wire"
 )
 
@@ -22,8 +18,8 @@ type workbench struct {
 	item    item
 	form    *form
 	result  pager
-	runID   string             // of the latest run; empty before the first
-	cancel  context.CancelFunc // set while that runs
+	// call is the latest call that the pane shows, and is nil before the first.
+	call *shownCall
 }
 
 // bench returns the selected item's workbench, or nil.
@@ -32,10 +28,10 @@ func (c *catalog) bench() *workbench {
 	if !ok {
 		return nil
 	}
-	b := c.benches[it.name]
+	b := c.benches[it.Key]
 	if b == nil {
 		b = &workbench{catalog: c}
-		c.benches[it.name] = b
+		c.benches[it.Key] = b
 	}
 	if b.item != it {
 		b.define(it)
@@ -46,7 +42,7 @@ func (c *catalog) bench() *workbench {
 // define builds the form, and carries over what was entered under an earlier definition.
 func (b *workbench) define(it item) {
 	c, old := b.catalog, b.form
-	inputSchema := schema.InputSchema(it.surface, it.definition)
+	inputSchema := schema.InputSchema(it.surface, it.definition())
 	if it.surface == wire.Resources {
 		inputSchema = noFieldsSchema
 	}
@@ -61,59 +57,10 @@ func (b *workbench) define(it item) {
 	}
 }
 
-func (b *workbench) start(arguments wire.JSON) {
-	c, it := b.catalog, b.item
-	op, params, err := service.Operation(it.surface.Name, it.name, arguments)
-	if err != nil {
-		c.fail(err)
-		return
-	}
-	if c.focus = onText; b.cancel != nil {
-		c.warn("It is still running; x cancels it.")
-		return
-	}
-	ctx, cancel := context.WithCancel(c.ctx)
-	id, began := rand.Text(), c.now()
-	b.runID, b.cancel = id, cancel
-	c.calls++
-	c.spawn(func(context.Context) func() {
-		defer cancel()
-		answer, err := c.target.Run(ctx, id, op, params)
-		took := display.Duration(c.now().Sub(began))
-		result, outcome := judge(it, op, answer.Get("result"), err)
-		result.title = outcome + " · " + took
-		return func() {
-			c.calls--
-			b.cancel = nil
-			if b.result.show(result); c.screen() != screen(c) || c.bench() != b {
-				c.tell(it.name + " has finished.")
-			}
-		}
-	})
-}
-
-// judge words how a run ended.
-func judge(it item, op string, result wire.JSON, err error) (d document, outcome string) {
-	if fault.Is(err, fault.Cancelled) {
-		return document{readable: "Cancelled."}, notable.paint("cancelled")
-	}
-	if err != nil {
-		return document{readable: err.Error()}, bad.paint("✗ " + display.Line(string(fault.CodeOf(err))))
-	}
-	d = resultDocument(op, result)
-	for _, problem := range session.OutputProblems(it.definition, result) {
-		d.problems = append(d.problems, "Against the outputSchema: "+problem.Message)
-	}
-	if result.Get("isError").Bool() {
-		return d, bad.paint("✗ tool error")
-	}
-	return d, good.paint("✓ ok")
-}
-
 func (b *workbench) complete(name, typed string, found func([]string)) {
-	c, ref := b.catalog, "resource:"+b.item.name
+	c, ref := b.catalog, "resource:"+b.item.Key
 	if b.item.surface == wire.Prompts {
-		ref = "prompt:" + b.item.name
+		ref = "prompt:" + b.item.Key
 	}
 	others, _ := b.form.arguments()
 	params, err := session.CompletionParams(ref, name, typed, cmp.Or(others, wire.EmptyObject).With(name, ""))
@@ -122,7 +69,7 @@ func (b *workbench) complete(name, typed string, found func([]string)) {
 		return
 	}
 	c.spawn(func(ctx context.Context) func() {
-		answer, err := c.target.Run(ctx, "", "completion.complete", params)
+		answer, err := c.target.Run(ctx, service.OpComplete, params)
 		if err != nil {
 			return func() { c.fail(err) }
 		}
@@ -141,7 +88,7 @@ func (b *workbench) operation() (op string, params wire.JSON, ok bool) {
 		b.catalog.focus = onForm
 		return "", "", false
 	}
-	op, params, err := service.Operation(b.item.surface.Name, b.item.name, arguments)
+	op, params, err := service.Operation(b.item.surface.Name, b.item.Key, arguments)
 	b.catalog.fail(err)
 	return op, params, err == nil
 }
@@ -162,8 +109,8 @@ func (w *workspace) copyCommand(op string, params wire.JSON) {
 func (b *workbench) showDefinition() {
 	b.catalog.overlay = &pager{}
 	b.catalog.overlay.show(document{
-		title: display.Line(b.item.name), raw: string(b.item.definition),
-		readable: joined("\n\n", b.item.definition.Get("description").Str(), b.item.definition.Indent()),
+		title: display.Line(b.item.Key), raw: b.item.Definition,
+		readable: joined("\n\n", b.item.Description, b.item.definition().Indent()),
 	})
 }
 
@@ -176,14 +123,16 @@ func (b *workbench) actions() []action {
 		b.form.send()
 	}
 	reading, formless := c.focus == onText, b.item.surface == wire.Resources
+	elsewhere, runsElsewhere := c.runningCall(b.item)
 	return []action{
-		on("x", "cancel", b.cancel).when(b.cancel != nil),
+		on("x", "cancel", b.cancel).when(b.running()),
+		on("f", "follow the running call", func() { b.follow(elsewhere.ID) }).when(runsElsewhere && !b.running()),
 		on("enter", c.verb, again).when(formless),
 		on("enter", "open", goTo(onForm)).when(!formless && !reading),
 		on("enter e", "edit", goTo(onForm)).when(!formless && reading),
 		on("esc left h", "back", goTo(onList)).when(reading),
-		on(".", "again", again).when(b.runID != "" && b.cancel == nil && !formless),
-		on("right l", "result", goTo(onText)).when(!reading && b.runID != ""),
+		on(".", "again", again).when(b.call != nil && !b.running() && !formless),
+		on("right l", "result", goTo(onText)).when(!reading && b.call != nil),
 		on("z", "zoom the result", func() { c.zoomed = !c.zoomed }).when(reading).quietly(),
 		on("d", "definition", b.showDefinition).when(!reading),
 		on("c", "copy as a command line", func() {
@@ -195,8 +144,7 @@ func (b *workbench) actions() []action {
 }
 
 func (b *workbench) intro(width, most int) []string {
-	definition := b.item.definition
-	lines := plain.wrap(wire.Clip(strings.TrimSpace(definition.Get("description").Str()), most*width*4), width)
+	lines := plain.wrap(wire.Clip(strings.TrimSpace(b.item.Description), most*width*4), width)
 	if len(lines) > most {
 		lines = append(lines[:most-1], faint.paint("… d shows the rest"))
 	}
@@ -211,8 +159,8 @@ func (b *workbench) intro(width, most int) []string {
 func (b *workbench) panes(area rect) []pane {
 	c := b.catalog
 	width, height := area.inner()
-	title := display.Line(b.item.name)
-	if b.runID == "" {
+	title := display.Line(b.item.Key)
+	if b.call == nil {
 		return []pane{c.focusing(b.form.pane(area, title, b.intro(width, max(height/3, 2)), c.focus == onForm), onForm)}
 	}
 	// Whichever of the two is in use gets the room.
@@ -223,33 +171,4 @@ func (b *workbench) panes(area rect) []pane {
 	b.form.brief = c.focus != onForm && height < 30
 	top, bottom := area.splitTop(max(3, min(len(b.form.layOut(intro, width, c.focus == onForm).lines)+2, most)))
 	return []pane{c.focusing(b.form.pane(top, title, intro, c.focus == onForm), onForm), c.focusing(b.resultPane(bottom), onText)}
-}
-
-func (b *workbench) resultPane(area rect) pane {
-	c := b.catalog
-	if b.cancel == nil {
-		return b.result.pane(area, c.focus == onText)
-	}
-	waiting := "Waiting for the server…"
-	if len(c.view.Pending) > 0 {
-		waiting += "\n\nIt has asked something: see Questions. No call times out until that is answered."
-	}
-	p := message(area, notable.paint("◌ running"), waiting, faint)
-	p.focused = c.focus == onText
-	at := slices.IndexFunc(c.view.Running, func(run service.Running) bool { return run.ID == b.runID })
-	if width, _ := area.inner(); at >= 0 && c.view.Running[at].Progress != nil {
-		p.lines = progressLines(*c.view.Running[at].Progress, width)
-	}
-	return p
-}
-
-func progressLines(progress session.Progress, width int) []string {
-	line := fmt.Sprintf("%g so far", progress.Progress)
-	if progress.Total > 0 {
-		count := fmt.Sprintf(" %g of %g", progress.Progress, progress.Total)
-		length := clamp(width-len(count), 0, 60)
-		done := int(float64(length) * max(0, min(progress.Progress/progress.Total, 1)))
-		line = accent.paint(strings.Repeat("█", done)) + faint.paint(strings.Repeat("░", length-done)) + count
-	}
-	return append([]string{line}, plain.wrap(progress.Message, width)...)
 }

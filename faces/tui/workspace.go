@@ -14,7 +14,7 @@ const toolsTab = 1
 // workspace is one target's screens, which keep their state while another target is shown.
 type workspace struct {
 	*app
-	target    Target
+	target    service.TargetClient
 	view      service.View
 	screens   []screen
 	questions *questionsScreen
@@ -23,9 +23,11 @@ type workspace struct {
 	diagnose  *diagnoseScreen
 	// calls counts the operations in flight that were started here.
 	calls int
+	// followed counts those that were started elsewhere, and that a pane here waits for.
+	followed int
 }
 
-func newWorkspace(a *app, id string, target Target) *workspace {
+func newWorkspace(a *app, id string, target service.TargetClient) *workspace {
 	w := &workspace{app: a, target: target, view: service.View{ID: id}, screens: []screen{a.targets}}
 	if id != "" {
 		w.questions, w.wire, w.timeline, w.diagnose = &questionsScreen{workspace: w}, newWireScreen(w), newTimelineScreen(w), newDiagnoseScreen(w)
@@ -75,6 +77,15 @@ func (w *workspace) observe(view service.View) {
 // logVersion changes when the log does.
 func (w *workspace) logVersion() string {
 	return fmt.Sprint(w.view.Log.Bytes, w.view.Log.Indexed, w.view.Log.Growing)
+}
+
+// historyVersion also changes when a call starts or ends, which may leave no frame.
+func (w *workspace) historyVersion() string {
+	version := w.logVersion()
+	for _, running := range w.view.Running {
+		version += " " + running.ID
+	}
+	return version
 }
 
 // showFrame brings up the frame at a position.

@@ -5,8 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"mcpg/faces/display"
 	"mcpg/session"
 	"mcpg/session/schema"
+	"mcpg/session/service"
 	"mcpg/target/wire"
 )
 
@@ -20,48 +22,45 @@ A result with isError is printed, and the exit code is 5.`,
 		Example: `  mcpg inspector call demo search_products query=grinder max_price=100
   mcpg inspector call demo refund_order id=ord_7f3a91c2 --elicit-stub '{"confirm":true}'
   mcpg inspector call https://example.com/mcp search_products --args @query.json --bearer "$TOKEN" --json`,
-	}, wire.Tools, "tools/call", (*session.Session).CallTool)
+	}, wire.Tools, service.OpCallTool)
 }
 
 // invoking makes cmd a verb that runs a tool or prompt by name, with typed arguments.
-func (a *app) invoking(cmd *cobra.Command, surface wire.Surface, method string,
-	invoke func(*session.Session, context.Context, session.Invocation) (wire.JSON, error),
-) *cobra.Command {
+func (a *app) invoking(cmd *cobra.Command, surface wire.Surface, op string) *cobra.Command {
 	var argsFlag string
-	var base wire.JSON
-	cmd.Args, cmd.ValidArgsFunction = takes(2, unlimited), completeInvocation(surface)
+	var arguments wire.JSON
+	cmd.Args = takes(2, unlimited)
+	cmd.ValidArgsFunction = completeInvocation(surface)
 	cmd.Flags().StringVar(&argsFlag, "args", "", "the arguments as `JSON`, @FILE or @- for stdin; KEY=VALUE goes on top")
 	return a.connected(cmd, oneShot{
 		prepare: func([]string, *session.Options) (err error) {
-			base, err = a.objectFlag("--args", argsFlag)
+			arguments, err = a.objectFlag("--args", argsFlag)
 			return err
 		},
 		work: func(ctx context.Context, s *session.Session, args []string) error {
-			definition, err := s.Lookup(ctx, surface, args[0])
-			if err != nil {
-				return err
-			}
-			inputSchema := schema.InputSchema(surface, definition.Item)
-			arguments, err := schema.Arguments(inputSchema, base, args[1:])
-			if err != nil {
-				return err
-			}
-			for _, problem := range append(schema.UnknownKeys(inputSchema, arguments), schema.Validate(inputSchema, arguments)...) {
-				a.console.warn(problem.Message)
-			}
-			result, err := invoke(s, ctx, session.Invocation{
-				Name: args[0], Arguments: arguments, Definition: &definition, OnProgress: a.console.progress,
-			})
-			if err != nil {
-				return err
-			}
-			if definition.Doubt != "" {
-				a.console.warn(definition.Doubt)
-			}
-			for _, problem := range session.OutputProblems(definition.Item, result) {
-				a.console.warn("the result breaks the tool's outputSchema: " + problem.Message)
-			}
-			return a.printResult(method, result)
+			return a.invoke(ctx, s, service.Request{Op: op, Subject: args[0], Arguments: arguments, Words: args[1:]})
 		},
 	})
+}
+
+// invoke makes a call, and prints its outcome.
+func (a *app) invoke(ctx context.Context, s *session.Session, request service.Request) error {
+	request.OnProgress = a.console.progress
+	request.OnWarning = func(problem schema.Problem) { a.console.warn(problem.Message) }
+	outcome := service.Invoke(ctx, s, request)
+	// The time differs from run to run, so only a person at a terminal is shown it.
+	if a.console.terminal && !a.json && outcome.DurationMs != nil {
+		defer a.console.note("%s", display.StatusLine(outcome))
+	}
+	if err := outcome.Err(); err != nil {
+		return err
+	}
+	for _, warning := range display.ResultWarnings(outcome) {
+		a.console.warn(warning)
+	}
+	err := a.print(outcome.Answer(), func(screen) string { return display.Result(service.MethodOf(outcome.Op), outcome.Result) })
+	if err != nil || outcome.Status == service.StatusOK {
+		return err
+	}
+	return a.reportToolError()
 }

@@ -136,6 +136,11 @@ func (a *app) printResult(method string, result wire.JSON) error {
 	if !result.Get("isError").Bool() {
 		return nil
 	}
+	return a.reportToolError()
+}
+
+// reportToolError ends a verb that has printed a result with isError set.
+func (a *app) reportToolError() error {
 	if !a.json {
 		a.console.line(a.console.paint(red, "error: ") + "the tool reported a failure (isError)")
 	}

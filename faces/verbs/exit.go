@@ -6,6 +6,7 @@ import (
 	"syscall"
 
 	"mcpg/faces/display"
+	"mcpg/session/service"
 	"mcpg/target/base/fault"
 	"mcpg/target/wire"
 )
@@ -52,6 +53,7 @@ func (a *app) exit(err error) int {
 		if failure, ok := errors.AsType[*wire.RPCError](err); ok {
 			report = report.With("jsonrpc", wire.Marshal(failure))
 		}
+		report = report.With("nearest", service.NearestArguments(err))
 		a.console.line(display.JSONLine(wire.EmptyObject.With("error", report)))
 	} else {
 		a.console.line(a.console.paint(red, "error: ") + display.Safe(message))

@@ -3,7 +3,7 @@ package verbs
 import (
 	"github.com/spf13/cobra"
 
-	"mcpg/session"
+	"mcpg/session/service"
 	"mcpg/target/wire"
 )
 
@@ -13,5 +13,5 @@ func (a *app) promptCommand() *cobra.Command {
 		Short:   "Get a prompt",
 		Long:    "Fill in a prompt, and print its messages.",
 		Example: "  mcpg inspector prompt demo reply_to_customer id=ord_7f3a91c2 tone=formal",
-	}, wire.Prompts, "prompts/get", (*session.Session).GetPrompt)
+	}, wire.Prompts, service.OpGetPrompt)
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpg/session"
+	"mcpg/session/service"
 	"mcpg/target/wire"
 )
 
@@ -19,10 +20,6 @@ func (a *app) readCommand() *cobra.Command {
 		Args:              takes(2, 2),
 		ValidArgsFunction: completeInvocation(wire.Resources),
 	}, oneShot{work: func(ctx context.Context, s *session.Session, args []string) error {
-		result, err := s.Read(ctx, args[0], a.console.progress)
-		if err != nil {
-			return err
-		}
-		return a.printResult("resources/read", result)
+		return a.invoke(ctx, s, service.Request{Op: service.OpReadResource, Subject: args[0]})
 	}})
 }

@@ -12,10 +12,12 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
+	"mcpg/faces/client"
 	"mcpg/faces/display"
 	"mcpg/faces/tui"
 	"mcpg/session"
 	"mcpg/session/review/library"
+	"mcpg/session/service"
 	"mcpg/target"
 )
 
@@ -58,12 +60,13 @@ and w writes a recording. More targets can be added there, and the flags hold fo
 func (a *app) browseLocally(ctx context.Context, flags *hubFlags, dir string) (err error) {
 	// The heap is mostly the index of a log, which is cheap to mark and too large to let double.
 	debug.SetGCPercent(25)
-	var lib *library.Library
+	var reviewed library.Client
 	if dir != "" {
-		var stop func() error
-		if lib, stop, err = watchLibrary(ctx, dir, library.Options{Redaction: flags.redaction}); err != nil {
-			return err
+		lib, stop, openErr := watchLibrary(ctx, dir, library.Options{Redaction: flags.redaction})
+		if openErr != nil {
+			return openErr
 		}
+		reviewed = library.Local(lib)
 		defer func() { err = errors.Join(err, stop()) }()
 	}
 	hub, err := a.openHub(ctx, flags, func(options *session.Options) {
@@ -77,7 +80,7 @@ func (a *app) browseLocally(ctx context.Context, flags *hubFlags, dir string) (e
 	}
 	first := hub.Targets()
 	hub.Shared = flags.forAdded()
-	if err := errors.Join(a.browse(ctx, tui.Local(hub, lib)), hub.Close()); err != nil || flags.record == "" {
+	if err := errors.Join(a.browse(ctx, service.Local(hub), reviewed), hub.Close()); err != nil || flags.record == "" {
 		return err
 	}
 	a.console.note("%s", display.Written(flags.record, first[0].Recorded()))
@@ -115,15 +118,15 @@ func (a *app) browseAttached(cmd *cobra.Command, address string) (err error) {
 	}
 	ctx, detach := context.WithCancel(cmd.Context())
 	defer detach()
-	backend, err := tui.Attach(ctx, address)
+	serve, err := client.Attach(ctx, address)
 	if err != nil {
 		return err
 	}
-	return a.browse(ctx, backend)
+	return a.browse(ctx, serve, serve.Library())
 }
 
-func (a *app) browse(ctx context.Context, backend tui.Backend) error {
-	written, err := tui.Run(ctx, backend, a.In, a.Out)
+func (a *app) browse(ctx context.Context, targets service.Client, reviewed library.Client) error {
+	written, err := tui.Run(ctx, targets, reviewed, a.In, a.Out)
 	for _, line := range written {
 		a.console.note("%s", line)
 	}

@@ -10,8 +10,8 @@ import (
 	"mcpg/target/wire"
 )
 
-// Shelf is one surface's list, or why it could not be had.
-type Shelf struct {
+// ItemList is what a server lists of one surface, or why the list could not be had.
+type ItemList struct {
 	Surface string   `json:"surface"`
 	Items   []Item   `json:"items"`
 	Error   *Failure `json:"error,omitempty"`
@@ -29,36 +29,75 @@ type Item struct {
 	Schema      string      `json:"schema"` // of its arguments
 }
 
-// Shelves returns each list that the server offers, or those of them that are named.
-// They are fetched again only if they have changed, or fresh is set.
-func (t *Target) Shelves(ctx context.Context, fresh bool, names ...string) []Shelf {
-	defer t.Flush()
-	list := t.Known
-	offered := slices.DeleteFunc(t.Offered(), func(s wire.Surface) bool { return len(names) > 0 && !slices.Contains(names, s.Name) })
-	if fresh {
-		list = t.List
-	}
-	shelves := make([]Shelf, len(offered))
-	var listing sync.WaitGroup
-	for i, surface := range offered {
-		listing.Go(func() {
-			definitions, err := list(ctx, surface)
-			t.noteRefusal(surface.Method, err)
-			if surface.Lacking(err) {
-				err = nil
-			}
-			shelves[i] = Shelf{Surface: surface.Name, Items: []Item{}, Error: FailureOf(err)}
-			for _, definition := range definitions {
-				shelves[i].Items = append(shelves[i].Items, itemOf(surface, definition.Compact()))
-			}
-		})
-	}
-	listing.Wait()
-	return shelves
+// CatalogQuery says which lists to return.
+type CatalogQuery struct {
+	// Surfaces are their names. If there are none, every list that the server offers is returned.
+	Surfaces []string
+	// Fresh fetches a list even if the server has announced no change to it.
+	Fresh bool
 }
 
-// noticeLists has the faces list again when a client whose recording is being
-// followed has had a list. It looks at the frames after a position, and returns the last.
+// Catalog returns the lists that the server offers.
+func (t *Target) Catalog(ctx context.Context, query CatalogQuery) []ItemList {
+	defer t.Flush()
+	surfaces := slices.DeleteFunc(t.Offered(), func(surface wire.Surface) bool {
+		return len(query.Surfaces) > 0 && !slices.Contains(query.Surfaces, surface.Name)
+	})
+	lists := make([]ItemList, len(surfaces))
+	var listing sync.WaitGroup
+	for i, surface := range surfaces {
+		listing.Go(func() { lists[i] = t.itemList(ctx, surface, query.Fresh) })
+	}
+	listing.Wait()
+	return lists
+}
+
+func (t *Target) itemList(ctx context.Context, surface wire.Surface, fresh bool) ItemList {
+	fetch := t.Known
+	if fresh {
+		fetch = t.List
+	}
+	definitions, err := fetch(ctx, surface)
+	t.noteRefusal(opOf(surface.Method), err)
+	if surface.Lacking(err) {
+		err = nil
+	}
+	list := ItemList{Surface: surface.Name, Items: []Item{}, Error: FailureOf(err)}
+	for _, definition := range definitions {
+		list.Items = append(list.Items, itemOf(surface, definition.Compact()))
+	}
+	if err == nil {
+		t.mu.Lock()
+		t.listed[surface.Name] = list.Items
+		t.mu.Unlock()
+	}
+	return list
+}
+
+// ListedItems returns the items that Catalog last had for the named surfaces. It sends nothing.
+func (t *Target) ListedItems(surfaces ...string) []Item {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	var items []Item
+	for _, name := range surfaces {
+		items = append(items, t.listed[name]...)
+	}
+	return items
+}
+
+func (t *Target) listedItem(surface wire.Surface, key string) (Item, bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, item := range t.listed[surface.Name] {
+		if item.Key == key {
+			return item, true
+		}
+	}
+	return Item{}, false
+}
+
+// noticeLists tells the faces to list again when the client of a followed recording has been sent a list.
+// It looks at the frames after a position, and returns the last position.
 func (t *Target) noticeLists(after int) int {
 	last := t.log.Len()
 	for position := after + 1; position <= last; position++ {
@@ -67,7 +106,8 @@ func (t *Target) noticeLists(after int) int {
 			continue
 		}
 		call := t.log.Call(id)
-		if int(call.Response.Frame) == position && slices.ContainsFunc(wire.Surfaces, func(s wire.Surface) bool { return s.Method == call.Method }) {
+		_, isList := surfaceListedBy(call.Method)
+		if isList && int(call.Response.Frame) == position {
 			t.change(func() { t.catalog++ })
 		}
 	}
@@ -76,9 +116,12 @@ func (t *Target) noticeLists(after int) int {
 
 func itemOf(surface wire.Surface, definition wire.JSON) Item {
 	item := Item{
-		Key: definition.Get(surface.Key).Text(), Description: definition.Get("description").Str(),
-		Title: cmp.Or(definition.Get("title").Str(), definition.Get("annotations", "title").Str(), definition.Get("name").Str()),
-		Bytes: len(definition), Definition: string(definition), Schema: string(schema.InputSchema(surface, definition)),
+		Key:         definition.Get(surface.Key).Text(),
+		Title:       cmp.Or(definition.Get("title").Str(), definition.Get("annotations", "title").Str(), definition.Get("name").Str()),
+		Description: definition.Get("description").Str(),
+		Bytes:       len(definition),
+		Definition:  string(definition),
+		Schema:      string(schema.InputSchema(surface, definition)),
 	}
 	if surface == wire.Tools {
 		item.Effect = wire.EffectOf(definition)

@@ -41,17 +41,20 @@ func (t *Target) Compose(draft Draft) Composed {
 	var arguments wire.JSON
 	if draft.JSON == nil {
 		arguments, composed.Errors = schema.BuildArguments(composed.Form, draft.State)
-	} else if arguments, composed.Errors = parseArguments(*draft.JSON); composed.Errors == nil {
-		composed.State = schema.LoadState(composed.Form, arguments)
+	} else {
+		arguments, composed.Errors = parseArguments(*draft.JSON)
 	}
 	if composed.Errors != nil {
 		return composed
+	}
+	if draft.JSON != nil {
+		composed.State = schema.LoadState(composed.Form, arguments)
 	}
 	if draft.Surface == "" {
 		arguments = schema.WithDefaults(inputSchema, arguments)
 	}
 	composed.Arguments = arguments.Indent()
-	composed.Warnings = Doubts(inputSchema, arguments)
+	composed.Warnings = ArgumentWarnings(inputSchema, arguments)
 	if draft.Surface == "" {
 		return composed
 	}
@@ -60,27 +63,24 @@ func (t *Target) Compose(draft Draft) Composed {
 		composed.Errors = []schema.Problem{{Message: err.Error()}}
 		return composed
 	}
-	composed.Op, composed.Params, composed.Command = op, string(params), t.Command(op, params)
+	composed.Op = op
+	composed.Params = string(params)
+	composed.Command = t.Command(op, params)
 	return composed
 }
 
-// Doubts returns what a person should know before arguments are sent, and may overrule.
-func Doubts(inputSchema, arguments wire.JSON) []schema.Problem {
-	if problems := schema.Validate(inputSchema, arguments); problems != nil {
-		return problems
-	}
-	return schema.UnknownKeys(inputSchema, arguments)
-}
-
-// Operation returns what Run takes to use an item of a surface, given by their names.
+// Operation returns what Start takes to use an item of a surface, given by their names.
 func Operation(surface, key string, arguments wire.JSON) (op string, params wire.JSON, err error) {
-	switch op = "resources.read"; surface {
+	switch surface {
 	case wire.Tools.Name:
-		op = "tools.call"
+		op = OpCallTool
 	case wire.Prompts.Name:
-		op = "prompts.get"
+		op = OpGetPrompt
 	case wire.Templates.Name:
+		op = OpReadResource
 		key, err = schema.ExpandTemplate(key, arguments)
+	default:
+		op = OpReadResource
 	}
 	return op, Params(op, key, arguments), err
 }

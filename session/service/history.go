@@ -1,10 +1,12 @@
 package service
 
 import (
-	"strings"
 	"time"
 
+	"mcpg/redact"
 	"mcpg/session/analysis/filter"
+	"mcpg/session/schema"
+	"mcpg/target/base/fault"
 	"mcpg/target/log/calls"
 	"mcpg/target/wire"
 )
@@ -12,22 +14,31 @@ import (
 // Entry is a tool call, resource read or prompt get in the log, with its
 // retries and task folded in.
 type Entry struct {
-	Call       int      `json:"call"`
-	Position   int      `json:"position"` // of the request's frame
-	TimeMs     int64    `json:"ts_ms"`
-	Op         string   `json:"op"`
-	Subject    string   `json:"subject"`
-	Outcome    string   `json:"outcome"`
+	Call     int    `json:"call"`
+	Position int    `json:"position"` // of the request's frame
+	TimeMs   int64  `json:"ts_ms"`
+	Op       string `json:"op"`
+	Subject  string `json:"subject"`
+	Status   Status `json:"outcome"`
+	// Run is the id that Await and Cancel take, while the call is running.
+	Run        string   `json:"run,omitempty"`
 	DurationMs *float64 `json:"duration_ms,omitempty"`
 	Preview    string   `json:"preview"` // the start of the arguments
 }
 
-// Exchange is an Entry with what was sent and what came back, as the log has them.
-type Exchange struct {
+// ending is how a call ended on this side, where its frames cannot tell. On the wire a timeout looks like a
+// cancellation, and a call that is cancelled while the server's question is open leaves no frame at all.
+type ending struct {
+	status     Status
+	failure    *Failure
+	durationMs *float64
+}
+
+// loggedCall is an Entry with what was read to make it.
+type loggedCall struct {
 	Entry
-	Arguments wire.JSON `json:"arguments,omitempty"`
-	Result    wire.JSON `json:"result,omitempty"`
-	Error     string    `json:"error,omitempty"`
+	arguments wire.JSON
+	failure   *Failure // set if it has an ending
 }
 
 // History returns a page of the log's calls, oldest first.
@@ -37,46 +48,152 @@ func (t *Target) History(query Query) (Page[Entry], error) {
 		return Page[Entry]{}, err
 	}
 	subjectAt, version := t.frameSubjects(terms)
-	return window(t.lenses.get("history"+version+" "+query.Filter), int(t.log.CallCount()), func(id int) (bool, bool, error) {
-		call := t.log.Call(calls.ID(id))
+	match := func(number int) (matches, unsettled bool, err error) {
+		id := calls.ID(number)
+		call := t.log.Call(id)
 		if !call.IsStep() || terms.Empty() {
 			return call.IsStep(), false, nil
 		}
-		final := t.log.Final(calls.ID(id))
 		subject := subjectAt(int(call.Request.Frame))
-		subject.Call = call
-		subject.Call.Outcome, subject.Call.EndMicros = final.Outcome, final.EndMicros
-		return terms.Match(subject), subject.Unsettled() || final.Outcome.Interim(), subject.Err
-	}, query, func(id int) (Entry, error) {
-		entry, _, err := t.entry(calls.ID(id))
-		return entry, err
-	})
+		subject.Call, err = t.withFinalOutcome(id)
+		if err != nil {
+			return false, false, err
+		}
+		return terms.Match(subject), subject.Unsettled() || subject.Call.Outcome.Interim(), subject.Err
+	}
+	row := func(number int) (Entry, error) {
+		call, err := t.readCall(calls.ID(number))
+		return call.Entry, err
+	}
+	return window(t.lenses.get("history"+version+" "+query.Filter), int(t.log.CallCount()), match, query, row)
 }
 
-func (t *Target) entry(id calls.ID) (Entry, wire.Message, error) {
-	call, final := t.log.Call(id), t.log.Final(id)
+// withFinalOutcome returns a call as a filter should see it. Filters have no word for a timeout, which counts as cancelled.
+func (t *Target) withFinalOutcome(id calls.ID) (calls.Call, error) {
+	call := t.log.Call(id)
+	final := t.log.Final(id)
+	call.Outcome = final.Outcome
+	call.EndMicros = final.EndMicros
+	if final.Outcome != calls.Unanswered && !final.Outcome.Interim() {
+		return call, nil
+	}
+	logged, err := t.readCall(id)
+	switch logged.Status {
+	case StatusCancelled, StatusTimeout:
+		call.Outcome = calls.Cancelled
+	case StatusTransportError:
+		call.Outcome = calls.TransportError
+	case StatusProtocolError:
+		call.Outcome = calls.ProtocolError
+	}
+	return call, err
+}
+
+// readCall reads a call from the log, and adds what the target knows if the call is its own.
+func (t *Target) readCall(id calls.ID) (loggedCall, error) {
+	call := t.log.Call(id)
 	request, err := t.log.Message(call.Request)
-	entry := Entry{
+	if err != nil {
+		return loggedCall{}, err
+	}
+	logged := loggedCall{arguments: request.Params.Get("arguments")}
+	logged.Entry = Entry{
 		Call: int(id), Position: int(call.Request.Frame), TimeMs: time.UnixMicro(call.StartMicros).UnixMilli(),
-		Op: strings.ReplaceAll(call.Method, "/", "."), Subject: call.Subject, Outcome: final.Outcome.String(),
-		Preview: excerpt(string(request.Params.Get("arguments"))),
+		Op: opOf(call.Method), Subject: call.Subject, Preview: excerpt(string(logged.arguments)),
 	}
-	if call.EndMicros = final.EndMicros; final.Outcome != calls.Unanswered {
-		entry.DurationMs = new(milliseconds(call.Duration()))
+	if t.describeOwnCall(&logged, request.Params.Get("_meta", "progressToken")) {
+		return logged, nil
 	}
-	return entry, request, err
+	// The log is read second: a call that has stopped running has all of its frames there.
+	final := t.log.Final(id)
+	logged.Status = Status(final.Outcome.String())
+	if final.Outcome != calls.Unanswered && !final.Outcome.Interim() {
+		call.EndMicros = final.EndMicros
+		logged.DurationMs = new(milliseconds(call.Duration()))
+	}
+	return logged, nil
 }
 
-// Exchange returns a call of the history in full, to load back into its form.
-func (t *Target) Exchange(id int) (Exchange, error) {
-	if id < 1 || id > int(t.log.CallCount()) {
-		return Exchange{}, NotFound("there is no call %d", id)
+// describeOwnCall fills in a call that is running here or has an ending, and reports whether it is such a call.
+func (t *Target) describeOwnCall(logged *loggedCall, token wire.JSON) bool {
+	if token == "" {
+		return false
 	}
-	entry, request, err := t.entry(calls.ID(id))
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, r := range t.running {
+		if r.token == token {
+			logged.Status = StatusRunning
+			logged.Run = r.ID
+			return true
+		}
+	}
+	ended, ok := t.unloggedEndings[token]
+	if ok {
+		logged.Status = ended.status
+		logged.DurationMs = ended.durationMs
+		logged.failure = ended.failure
+	}
+	return ok
+}
+
+// Recall returns a call of the history as an Outcome, with its arguments and result as the log has them.
+// It sends nothing, so the call is judged by the definition that was last listed.
+func (t *Target) Recall(number int) (Outcome, error) {
+	id := calls.ID(number)
+	if number < 1 || number > int(t.log.CallCount()) {
+		return Outcome{}, NotFound("there is no call %d", number)
+	}
+	logged, err := t.readCall(id)
 	if err != nil {
-		return Exchange{}, err
+		return Outcome{}, err
 	}
-	ending, err := t.log.Ending(calls.ID(id))
-	exchange := Exchange{Entry: entry, Arguments: request.Params.Get("arguments"), Result: ending.Result, Error: ending.Failure}
-	return exchange, err
+	outcome := Outcome{
+		Op: logged.Op, Subject: logged.Subject, Status: logged.Status, Run: logged.Run, TimeMs: logged.TimeMs,
+		DurationMs: logged.DurationMs, Arguments: logged.arguments, Error: logged.failure,
+	}
+	if outcome.Status != StatusRunning && outcome.Error == nil {
+		if err := t.readAnswer(id, &outcome); err != nil {
+			return Outcome{}, err
+		}
+	}
+	t.judgeLogged(&outcome)
+	return outcome, nil
+}
+
+// readAnswer fills in the result or error that the log has for a call.
+func (t *Target) readAnswer(id calls.ID, outcome *Outcome) error {
+	answer, err := t.log.Ending(id)
+	if err != nil {
+		return err
+	}
+	outcome.Result = answer.Result
+	outcome.Bytes = len(answer.Result)
+	outcome.ErrorData = answer.Error.Get("data")
+	switch {
+	case answer.Error != "":
+		outcome.Error = &Failure{fault.JSONRPC, answer.Failure}
+	case outcome.Status == StatusTransportError:
+		outcome.Error = &Failure{fault.HTTP, answer.Failure}
+	case answer.Failure != "":
+		outcome.Error = &Failure{fault.Protocol, answer.Failure}
+	}
+	return nil
+}
+
+// judgeLogged checks a logged call against its schemas. A masked value can break a schema that the real one
+// fitted, so what holds one is not checked.
+func (t *Target) judgeLogged(outcome *Outcome) {
+	surface, _ := surfaceOf(outcome.Op)
+	item, ok := t.listedItem(surface, outcome.Subject)
+	if !ok {
+		return
+	}
+	definition := wire.JSON(item.Definition)
+	if outcome.Arguments.Present() && !redact.IsMasked(string(outcome.Arguments)) {
+		outcome.Warnings = ArgumentWarnings(schema.InputSchema(surface, definition), outcome.Arguments)
+	}
+	if !redact.IsMasked(string(outcome.Result.Get("structuredContent"))) {
+		outcome.checkResult(definition)
+	}
 }

@@ -1,11 +1,7 @@
 package service
 
 import (
-	"context"
-	"crypto/rand"
 	"errors"
-	"slices"
-	"time"
 
 	"mcpg/session"
 	"mcpg/session/schema"
@@ -14,108 +10,128 @@ import (
 	"mcpg/target/wire"
 )
 
-// Outcome is what an operation came to, with what a face shows beside it.
+// Status says in one word how a call ended, or that it has not.
+type Status string
+
+// The statuses that Invoke gives.
+const (
+	StatusOK             Status = "ok"
+	StatusToolError      Status = "tool_error"      // the result has isError set
+	StatusProtocolError  Status = "protocol_error"  // a JSON-RPC error, or an answer that breaks the protocol
+	StatusTransportError Status = "transport_error" // the server was lost, HTTP failed, or the answer was too large
+	StatusAuthRequired   Status = "auth_required"
+	StatusTimeout        Status = "timeout"
+	StatusCancelled      Status = "cancelled"
+	StatusNotRecorded    Status = "not_recorded"
+	StatusNotSent        Status = "not_sent" // the request could not be built
+)
+
+// The statuses that only a call of the history has. With the last three, the log holds no final answer.
+const (
+	StatusRunning       Status = "running"
+	StatusBlocked       Status = "blocked" // by a proxy's policy
+	StatusUnanswered    Status = "unanswered"
+	StatusInputRequired Status = "input_required"
+	StatusTask          Status = "task"
+)
+
+// Outcome is all that is known of a tool call, resource read or prompt get. Faces only render it.
 type Outcome struct {
-	TimeMs     int64     `json:"ts_ms"`
-	DurationMs *float64  `json:"duration_ms,omitempty"`
-	Error      *Failure  `json:"error,omitempty"`
-	ErrorData  wire.JSON `json:"error_data,omitempty"` // of a JSON-RPC error
-	// Nearest is the arguments of a similar call that would get an answer.
+	Op      string `json:"op"`
+	Subject string `json:"subject"` // the tool, prompt or URI
+	Status  Status `json:"status"`
+	// Run is the id that Await and Cancel take, while Status is running.
+	Run    string `json:"run,omitempty"`
+	TimeMs int64  `json:"ts_ms"`
+	// DurationMs runs from the request to its final answer. It is absent if nothing was sent, or the call has not ended.
+	DurationMs *float64 `json:"duration_ms,omitempty"`
+
+	// Warnings say how the arguments depart from the schema. They were sent all the same.
+	Warnings []schema.Problem `json:"warnings,omitempty"`
+	// Doubt says that the server answered for a name that it does not list. After a refusal, Error says so.
+	Doubt string `json:"doubt,omitempty"`
+
+	Error     *Failure  `json:"error,omitempty"`
+	ErrorData wire.JSON `json:"error_data,omitempty"` // of a JSON-RPC error
+	// Nearest is the arguments of a similar call that the recording does have an answer to.
 	Nearest wire.JSON `json:"nearest,omitempty"`
-	// Checked says that the tool declares an outputSchema, and Problems how the result breaks it.
-	Checked   bool             `json:"checked,omitempty"`
-	Problems  []schema.Problem `json:"problems,omitempty"`
-	Arguments wire.JSON        `json:"arguments,omitempty"`
-	Result    wire.JSON        `json:"result,omitempty"`
-	Bytes     int              `json:"bytes"` // of Result
+
+	// Checked says that the result was checked against the tool's outputSchema, and Problems how it breaks it.
+	Checked  bool             `json:"checked,omitempty"`
+	Problems []schema.Problem `json:"problems,omitempty"`
+
+	Arguments wire.JSON `json:"arguments,omitempty"`
+	Result    wire.JSON `json:"result,omitempty"`
+	Bytes     int       `json:"bytes"` // of Result
+
+	err error // Error with its chain of causes, which JSON does not carry
 }
 
-// started is an operation that outlives its caller. outcome is set before done closes.
-type started struct {
-	id      string
-	done    chan struct{}
-	outcome Outcome
+// Err returns Error as a Go error, or nil. A tool error is a result, so it gives nil.
+func (o Outcome) Err() error {
+	if o.err != nil || o.Error == nil {
+		return o.err
+	}
+	return fault.New(o.Error.Code, "%s", o.Error.Message)
 }
 
-// Start is Run in the background, so that a page can be reloaded meanwhile. It
-// returns the id that Cancel and Await take.
-func (t *Target) Start(ctx context.Context, op string, params wire.JSON) string {
-	run := &started{id: rand.Text(), done: make(chan struct{})}
-	t.change(func() { t.started = append(t.started, run) })
-	go func() {
-		ctx, start := context.WithoutCancel(ctx), time.Now()
-		answer, err := t.run(ctx, run.id, op, params)
-		outcome := Outcome{TimeMs: start.UnixMilli(), DurationMs: new(milliseconds(time.Since(start))), Error: FailureOf(err), Result: answer.Get("result")}
-		if refusal, ok := errors.AsType[*wire.RPCError](err); ok {
-			outcome.ErrorData = refusal.Data
-		}
-		if miss, ok := errors.AsType[*replay.Miss](err); ok && miss.Nearest != "" {
-			outcome.Nearest = miss.Nearest.Get("arguments")
-		}
-		t.appraise(ctx, op, params.Get("name").Str(), &outcome)
-		t.Flush() // after the clock has stopped, as the log's work is not the server's
-		run.outcome = outcome
-		close(run.done)
-		t.change(t.forgetOld)
-	}()
-	return run.id
+// Answer is what a verb prints with --json, and the API answers, when Err is nil.
+// It leaves out the times, so that a replay prints what the live call did.
+func (o Outcome) Answer() wire.JSON {
+	answer := wire.EmptyObject
+	if len(o.Warnings) > 0 {
+		answer = answer.With("warnings", wire.Marshal(o.Warnings))
+	}
+	if o.Doubt != "" {
+		answer = answer.With("doubt", wire.Quote(o.Doubt))
+	}
+	if len(o.Problems) > 0 {
+		answer = answer.With("problems", wire.Marshal(o.Problems))
+	}
+	return answer.With("result", o.Result)
 }
 
-// forgetOld bounds the memory of finished operations, whose frames the log still has. The caller holds t.mu.
-func (t *Target) forgetOld() {
-	const mostKept, mostBytes = 200, 32 << 20
-	kept, bytes := 0, 0
-	for i, run := range slices.Backward(t.started) {
-		select {
-		case <-run.done:
-			if kept >= mostKept || bytes > mostBytes {
-				t.started = slices.Delete(t.started, i, i+1)
-			}
-			kept, bytes = kept+1, bytes+len(run.outcome.Result)
-		default:
-		}
+func (o *Outcome) setError(err error) {
+	o.err = err
+	o.Error = FailureOf(err)
+	o.Status = statusOf(o.Error.Code)
+	if refusal, ok := errors.AsType[*wire.RPCError](err); ok {
+		o.ErrorData = refusal.Data
+	}
+	o.Nearest = NearestArguments(err)
+}
+
+// NearestArguments returns the arguments of the most similar recorded call, if err is a replay's miss that has one.
+func NearestArguments(err error) wire.JSON {
+	if miss, ok := errors.AsType[*replay.Miss](err); ok {
+		return miss.Nearest.Get("arguments")
+	}
+	return ""
+}
+
+func statusOf(code fault.Code) Status {
+	switch code {
+	case fault.JSONRPC, fault.Protocol:
+		return StatusProtocolError
+	case fault.AuthRequired:
+		return StatusAuthRequired
+	case fault.Timeout:
+		return StatusTimeout
+	case fault.Cancelled:
+		return StatusCancelled
+	case fault.NotRecorded:
+		return StatusNotRecorded
+	case fault.Usage:
+		return StatusNotSent
+	default:
+		return StatusTransportError
 	}
 }
 
-// Await returns the outcome of a started operation, or nil if ctx ends first.
-func (t *Target) Await(ctx context.Context, id string) (*Outcome, error) {
-	t.mu.Lock()
-	at := slices.IndexFunc(t.started, func(run *started) bool { return run.id == id })
-	if at < 0 {
-		t.mu.Unlock()
-		return nil, NotFound("this result is no longer kept; look for it in the history")
+// checkResult checks a tool's successful result against the outputSchema, if the tool declares one.
+func (o *Outcome) checkResult(tool wire.JSON) {
+	o.Checked = o.Op == OpCallTool && o.Status == StatusOK && tool.Get("outputSchema").IsObject()
+	if o.Checked {
+		o.Problems = session.OutputProblems(tool, o.Result)
 	}
-	run := t.started[at]
-	t.mu.Unlock()
-	select {
-	case <-run.done:
-		return &run.outcome, nil
-	case <-ctx.Done():
-		return nil, nil
-	}
-}
-
-// Recall returns a call of the history as an Outcome.
-func (t *Target) Recall(ctx context.Context, call int) (Outcome, error) {
-	exchange, err := t.Exchange(call)
-	if err != nil {
-		return Outcome{}, err
-	}
-	outcome := Outcome{TimeMs: exchange.TimeMs, DurationMs: exchange.DurationMs, Arguments: exchange.Arguments, Result: exchange.Result}
-	if exchange.Result == "" {
-		outcome.Error = &Failure{Code: fault.Code(exchange.Outcome), Message: exchange.Error}
-	}
-	t.appraise(ctx, exchange.Op, exchange.Subject, &outcome)
-	return outcome, nil
-}
-
-// appraise fills in what the result tells.
-func (t *Target) appraise(ctx context.Context, op, tool string, outcome *Outcome) {
-	outcome.Bytes = len(outcome.Result)
-	if op != "tools.call" || outcome.Result == "" || outcome.Result.Get("isError").Bool() {
-		return
-	}
-	definition, _ := t.Lookup(ctx, wire.Tools, tool) // without one there is nothing to check
-	outcome.Checked = definition.Item.Get("outputSchema").IsObject()
-	outcome.Problems = session.OutputProblems(definition.Item, outcome.Result)
 }

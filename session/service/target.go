@@ -21,16 +21,21 @@ type Target struct {
 	log      *recording.Log
 	close    func() error
 	settings target.Spec
+	replays  bool // the log is a recording, and does not get the target's own calls
 
 	mu       sync.Mutex
-	catalog  int
+	catalog  int               // counts the changes to the server's lists
+	listed   map[string][]Item // the last list of each surface, by its name
 	warnings []Warning
 	pending  []*pending
-	asked    int
-	running  []*running
-	started  []*started
-	scratch  string // a folder that goes when the target does
+	asked    int    // counts the server's questions
+	tempDir  string // removed when the target is closed
 	signIn   signIn
+
+	running         []*run
+	finished        []*run // the latest calls, oldest first
+	finishedBytes   int
+	unloggedEndings map[wire.JSON]ending // by progress token
 
 	diagnosing sync.Mutex
 	diagnosis  *Diagnosis // guarded by diagnosing
@@ -99,22 +104,30 @@ type Warning struct {
 }
 
 func newTarget(ctx context.Context, hub *Hub, spec target.Spec) (*Target, error) {
-	t := &Target{hub: hub, settings: spec.General()}
+	t := &Target{
+		hub: hub, settings: spec.General(), replays: spec.Kind() == target.Recording,
+		listed: map[string][]Item{}, unloggedEndings: map[wire.JSON]ending{},
+	}
 	t.signIn.Possible = spec.Kind() == target.HTTP
 	options := hub.options
-	options.Ask, options.OnWarning, options.OnNotification, options.OnChange = t.ask, t.warn, t.notified, hub.touch
-	var err error
-	if t.Session, err = session.New(ctx, spec, options); err != nil {
+	options.Ask = t.ask
+	options.OnWarning = t.warn
+	options.OnNotification = t.notified
+	options.OnChange = hub.touch
+	opened, err := session.New(ctx, spec, options)
+	if err != nil {
 		return nil, err
 	}
+	t.Session = opened
 	t.log = t.Log()
 	closed := make(chan struct{})
 	t.close = sync.OnceValue(func() error {
 		close(closed)
+		t.cancelAll()
 		err := t.Close()
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		return errors.Join(err, os.RemoveAll(t.scratch))
+		return errors.Join(err, os.RemoveAll(t.tempDir))
 	})
 	go t.watchLog(closed)
 	return t, nil
@@ -122,10 +135,12 @@ func newTarget(ctx context.Context, hub *Hub, spec target.Spec) (*Target, error)
 
 // watchLog passes the log's changes on to the faces.
 func (t *Target) watchLog(closed <-chan struct{}) {
-	following, seen := false, 0
+	following := false
+	seen := 0
 	for {
 		changed := t.log.Changed()
-		if following = following || t.log.Status().Growing; following {
+		following = following || t.log.Status().Growing
+		if following {
 			seen = t.noticeLists(seen)
 		}
 		t.hub.touch()
@@ -179,11 +194,12 @@ func (t *Target) View() View {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	view.Catalog, view.Warnings = t.catalog+status.Connection, append([]Warning{}, t.warnings...)
+	view.Catalog = t.catalog + status.Connection
+	view.Warnings = append([]Warning{}, t.warnings...)
 	view.SignIn = t.signIn.SignInView
 	view.SignIn.Needed = session.NeedsLogin(status.Err) || status.State == session.Ready && t.signIn.refused != ""
-	for _, run := range t.running {
-		view.Running = append(view.Running, run.Running)
+	for _, r := range t.running {
+		view.Running = append(view.Running, r.Running)
 	}
 	return view
 }

@@ -32,7 +32,7 @@ func (h *Hub) AddFile(ctx context.Context, name string, content io.Reader) (*Tar
 	if err != nil {
 		return nil, errors.Join(errors.New(strings.ReplaceAll(err.Error(), spec.Path, name)), os.RemoveAll(dir))
 	}
-	added.change(func() { added.scratch = dir })
+	added.change(func() { added.tempDir = dir })
 	return added, nil
 }
 

@@ -33,8 +33,11 @@ func connectedDemo(t *testing.T) (*service.Hub, *service.Target) {
 	return hub, demo
 }
 
-func searchFor(t *testing.T, in *service.Target, query string) (id string, outcome *service.Outcome) {
-	id = in.Start(t.Context(), "tools.call", wire.JSON(`{"name":"search_products","arguments":{"query":"`+query+`"}}`))
+func searchFor(t *testing.T, in *service.Target, query string) (string, service.Outcome) {
+	id, err := in.Start(t.Context(), "tools.call", wire.JSON(`{"name":"search_products","arguments":{"query":"`+query+`"}}`))
+	if err != nil {
+		t.Fatal(err)
+	}
 	outcome, err := in.Await(t.Context(), id)
 	if err != nil {
 		t.Fatal(err)
@@ -42,12 +45,12 @@ func searchFor(t *testing.T, in *service.Target, query string) (id string, outco
 	return id, outcome
 }
 
-func TestShelves(t *testing.T) {
+func TestCatalog(t *testing.T) {
 	_, demo := connectedDemo(t)
 	var got []string
-	for _, shelf := range demo.Shelves(t.Context(), false) {
-		item := shelf.Items[0]
-		got = append(got, strings.Join([]string{shelf.Surface, item.Key, item.Title, string(item.Effect)}, "|"))
+	for _, list := range demo.Catalog(t.Context(), service.CatalogQuery{}) {
+		item := list.Items[0]
+		got = append(got, strings.Join([]string{list.Surface, item.Key, item.Title, string(item.Effect)}, "|"))
 	}
 	want := "tools|cancel_order||destructive resources|shop://policies/returns|returns-policy| templates|shop://orders/{id}|order| prompts|reply_to_customer||"
 	if strings.Join(got, " ") != want {
@@ -87,11 +90,12 @@ func TestOutcomesAreCheckedAndBounded(t *testing.T) {
 	if !outcome.Checked || outcome.Problems != nil || !outcome.Result.Get("structuredContent", "products").IsArray() {
 		t.Errorf("got %+v", outcome)
 	}
+	demo.Catalog(t.Context(), service.CatalogQuery{})
 	history, err := demo.History(service.Query{Limit: 1})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if recalled, err := demo.Recall(t.Context(), history.Rows[0].Call); err != nil || !recalled.Checked || recalled.Result != outcome.Result {
+	if recalled, err := demo.Recall(history.Rows[0].Call); err != nil || !recalled.Checked || recalled.Result != outcome.Result {
 		t.Errorf("recalled %+v, %v", recalled, err)
 	}
 	for range 210 {

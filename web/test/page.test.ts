@@ -4,6 +4,7 @@ import { test } from "node:test";
 import { recordTidyingAgent } from "./agent";
 import { button, choose, field, open, region, result, rows, run, shows, tab } from "./driving";
 import { awkward, everything } from "./harness";
+import "./format.test";
 import "./json.test";
 
 test("call, answer, export, stop the server, and replay the download", async (t) => {

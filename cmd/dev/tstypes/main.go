@@ -24,7 +24,7 @@ var bodies = []reflect.Type{
 	reflect.TypeFor[api.ReviewMessage](),
 	reflect.TypeFor[api.WholeFrame](),
 	reflect.TypeFor[api.Exported](),
-	reflect.TypeFor[service.Shelf](),
+	reflect.TypeFor[service.ItemList](),
 	reflect.TypeFor[service.Composed](),
 	reflect.TypeFor[service.Outcome](),
 	reflect.TypeFor[service.Page[typeParameter]](),

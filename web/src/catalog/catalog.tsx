@@ -6,14 +6,17 @@ import { stored } from "../data/stored";
 import type { Surface, Target } from "../data/target";
 import type { Item } from "../generated/service";
 import { NotReady } from "../shell/connection";
-import { outcomeTone } from "../ui/badge";
+import { OutcomeBadge, outcomeTone } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Search } from "../ui/search";
 import { Empty, Notice } from "../ui/states";
+import { attempt } from "../ui/toast";
 import { VirtualList } from "../ui/virtual-list";
 import type { ViewProps } from "../views";
 import { MainBadge } from "./badges";
+import { runningCalls } from "./calls";
 import { unlisted } from "./memory";
+import { useSearch } from "./search";
 import { Workbench } from "./workbench";
 
 interface Props extends ViewProps {
@@ -22,29 +25,29 @@ interface Props extends ViewProps {
   noun: string;
 }
 
-const shelvesOf = ({ id }: Target, surfaces: Surface[]) =>
+const listsOf = ({ id }: Target, surfaces: Surface[]) =>
   catalogs.value.get(id)?.filter(({ surface }) => surfaces.includes(surface));
 
 export const countOf = (target: Target, surfaces: Surface[]) =>
-  shelvesOf(target, surfaces)?.reduce((sum, { items }) => sum + items.length, 0);
+  listsOf(target, surfaces)?.reduce((sum, { items }) => sum + items.length, 0);
 
 /** A searchable list, with the chosen item's form and result beside it. */
 export function Catalog({ target, item: named, surfaces, noun }: Props) {
   const [view] = surfaces;
   const catalog = catalogs.value.get(target.id);
-  const shelves = shelvesOf(target, surfaces);
+  const lists = listsOf(target, surfaces);
   const search = stored(["search", target.id, view], "");
   const last = stored(["last", target.id, view], "");
   const query = search.value.trim();
-  const all = useMemo(() => shelves?.flatMap(({ surface, items }) => items.map((item) => ({ surface, item }))) ?? [], [catalog]);
-  const shown = useMemo(() => all.filter(({ item }) => matches(item, query)), [all, query]);
+  const all = useMemo(() => lists?.flatMap(({ surface, items }) => items.map((item) => ({ surface, item }))) ?? [], [catalog]);
+  const { shown, error: searchError, find } = useSearch(target.id, surfaces, all, query);
   const listed = (key: string) => all.find(({ item }) => item.key === key);
   const chosen = named ? (listed(named) ?? { surface: view, item: unlisted(named) }) : (listed(last.value) ?? all[0]);
   useLayoutEffect(() => {
     if (named) last.value = named;
   }, [named, last]);
 
-  if (!shelves && (target.session.state === "ready" || !named)) {
+  if (!lists && (target.session.state === "ready" || !named)) {
     return target.session.state === "ready" ? (
       <Empty title={`Loading ${view}…`}>The wire shows what the server has answered so far.</Empty>
     ) : (
@@ -53,11 +56,18 @@ export function Catalog({ target, item: named, surfaces, noun }: Props) {
   }
   const open = (key?: string) => key !== undefined && go(href(target.id, view, key), "replace");
   const at = shown.findIndex(({ item }) => item.key === chosen?.item.key);
+  // Enter can come before the matches of what was typed, so it waits for them.
+  const openMatch = async () => {
+    const matches = await find();
+    const stays = matches.some(({ item }) => item.key === chosen?.item.key);
+    open(stays ? chosen?.item.key : matches[0]?.item.key);
+  };
   const onSearchKey = (event: KeyboardEvent) => {
-    const to = { Enter: Math.max(at, 0), ArrowDown: at + 1, ArrowUp: at - 1 }[event.key];
-    if (to === undefined || event.ctrlKey || event.metaKey) return;
+    const step = { Enter: 0, ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (step === undefined || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
-    open(shown[to]?.item.key);
+    if (event.key === "Enter") void attempt(openMatch);
+    else open(shown[at + step]?.item.key);
   };
   return (
     <div class="catalog">
@@ -77,7 +87,7 @@ export function Catalog({ target, item: named, surfaces, noun }: Props) {
             onClick={() => loadCatalog(target.id, "?fresh")}
           />
         </div>
-        {shelves?.map(
+        {lists?.map(
           ({ surface, error }) =>
             error && (
               <Notice key={surface} tone={outcomeTone(error.code)}>
@@ -85,6 +95,7 @@ export function Catalog({ target, item: named, surfaces, noun }: Props) {
               </Notice>
             ),
         )}
+        {searchError && <Notice tone="bad">{searchError}</Notice>}
         {query && shown.length === 0 ? (
           <Empty
             title="Nothing matches"
@@ -98,7 +109,14 @@ export function Catalog({ target, item: named, surfaces, noun }: Props) {
             selected={at}
             onSelect={(index) => open(shown[index]?.item.key)}
             rowClass={() => "item"}
-            row={(index) => shown[index] && <ItemRow {...shown[index]} />}
+            row={(index) =>
+              shown[index] && (
+                <ItemRow
+                  {...shown[index]}
+                  running={runningCalls(target, shown[index].surface, shown[index].item.key).length > 0}
+                />
+              )
+            }
           />
         )}
         <footer class="pane-foot" title="The definitions' size is what a model has to read">
@@ -108,29 +126,21 @@ export function Catalog({ target, item: named, surfaces, noun }: Props) {
       </aside>
       {chosen ? (
         <Workbench key={`${chosen.surface} ${chosen.item.key}`} target={target} {...chosen} />
-      ) : shelves?.some(({ error }) => error) ? (
+      ) : lists?.some(({ error }) => error) ? (
         <Empty title={`The ${view} could not be listed`}>
           <a href={href(target.id, "history")}>History</a> has any that were used. To ask for one, type it in the search box.
         </Empty>
       ) : (
         <Empty title={`No ${view}`}>
-          {shelves?.length ? `The server lists no ${view}.` : `The server does not declare the ${view} capability.`} To ask for
-          one anyway, type it in the search box.
+          {lists?.length ? `The server lists no ${view}.` : `The server does not declare the ${view} capability.`} To ask for one
+          anyway, type it in the search box.
         </Empty>
       )}
     </div>
   );
 }
 
-function matches({ key, title, description, effect }: Item, query: string): boolean {
-  const text = query && [key, title, description, effect].join(" ").toLowerCase();
-  return query
-    .toLowerCase()
-    .split(/\s+/)
-    .every((word) => text.includes(word));
-}
-
-function ItemRow({ surface, item }: { surface: Surface; item: Item }) {
+function ItemRow({ surface, item, running }: { surface: Surface; item: Item; running: boolean }) {
   const [name, about] =
     surface === "tools" || surface === "prompts"
       ? [item.key, item.description ?? item.title]
@@ -145,7 +155,7 @@ function ItemRow({ surface, item }: { surface: Surface; item: Item }) {
       </span>
       <span class="item-line">
         <span class="item-about">{about?.slice(0, 200) ?? <i>No description</i>}</span>
-        <MainBadge surface={surface} item={item} />
+        {running ? <OutcomeBadge outcome="running" /> : <MainBadge surface={surface} item={item} />}
       </span>
     </>
   );

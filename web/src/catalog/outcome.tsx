@@ -1,144 +1,138 @@
-import { useMemo } from "preact/hooks";
 import { call, ui } from "../data/api";
 import { bytes, clock, duration } from "../data/format";
-import { useLatest } from "../data/hooks";
-import { epoch } from "../data/hub";
-import type { Json } from "../data/json";
+import { href } from "../data/route";
 import { stored } from "../data/stored";
-import type { Problem } from "../generated/schema";
+import type { Target } from "../data/target";
 import type { Running } from "../generated/service";
 import { OutcomeBadge } from "../ui/badge";
 import { Button, copy, download, Switch } from "../ui/button";
 import { JsonTree } from "../ui/json-tree";
 import { LongText } from "../ui/long-text";
-import { Result } from "../ui/result";
+import { Problems, Result } from "../ui/result";
 import { Block, Empty, Notice } from "../ui/states";
-import { outcomeOf, type Source } from "./memory";
+import { isUnsettled, type ReadOutcome, type Source, useOutcome } from "./calls";
 
 interface Props {
-  target: string;
+  target: Target;
   source: Source | null;
-  running?: Running;
-  /** The server waits on a question. */
-  asking: boolean;
+  /** What to say while there is no call. */
   hint: string;
   /** Puts arguments into the form. */
   onFill: (json: string) => Promise<void>;
 }
 
-/** The pane beside a form: progress while its operation runs, and then what came of it. */
-export function OutcomePane({ target, source, running, asking, hint, onFill }: Props) {
-  const { value, error } = useLatest(String(epoch.value), async () => ({
-    outcome: source ? await outcomeOf(target, source) : undefined,
-  }));
-  if (value?.outcome)
-    return <Finished target={target} outcome={value.outcome} logged={!!source && "call" in source} onFill={onFill} />;
+/** The pane beside a form: progress while its call runs, and then its outcome. */
+export function OutcomePane({ target, source, hint, onFill }: Props) {
+  const { outcome, running, error, none } = useOutcome(target, source);
+  const elsewhere = source !== null && "run" in source && source.elsewhere;
+  const origin = elsewhere && (
+    <Notice tone="neutral">
+      This call was started elsewhere, so the form does not show its arguments. <a href={href(target.id, "history")}>History</a>{" "}
+      has them.
+    </Notice>
+  );
+  if (outcome) {
+    const logged = source !== null && "call" in source;
+    return (
+      <section class="pane" aria-label="Result">
+        <Summary outcome={outcome} logged={logged} />
+        <div class="pane-body stack">
+          {origin}
+          <Details target={target.id} outcome={outcome} onFill={onFill} />
+        </div>
+      </section>
+    );
+  }
   return (
     <section class="pane" aria-label="Result">
       <div class="toolbar">
         <h2>Result</h2>
       </div>
-      {error ? (
-        <Notice tone="bad">{error}</Notice>
-      ) : running ? (
-        <Progress target={target} running={running} asking={asking} />
-      ) : (
-        (!source || value) && <Empty title="No result yet">{hint}</Empty>
-      )}
+      {error && <Notice tone="bad">{error}</Notice>}
+      {running && origin}
+      {running && <Progress target={target} running={running} />}
+      {!running && (!source || none) && <Empty title="No result yet">{hint}</Empty>}
     </section>
   );
 }
 
-function Progress({ target, running: { id, progress }, asking }: { target: string; running: Running; asking: boolean }) {
+function Progress({ target, running: { id, progress } }: { target: Target; running: Running }) {
+  const asking = target.pending.length > 0 && !progress;
+  const count = progress?.total ? `${progress.progress} of ${progress.total}` : String(progress?.progress);
   return (
     <Empty
-      title={asking && !progress ? "The server has a question open" : "Waiting for the server…"}
-      actions={<Button onClick={() => call("DELETE", ui(target, `/runs/${id}`))}>Cancel</Button>}
+      title={asking ? "The server has a question open" : "Waiting for the server…"}
+      actions={<Button onClick={() => call("DELETE", ui(target.id, `/runs/${encodeURIComponent(id)}`))}>Cancel</Button>}
     >
       {progress?.total ? (
         <progress aria-label="Progress" value={progress.progress} max={progress.total} />
       ) : (
         <progress aria-label="Progress" />
       )}
-      {progress && (
-        <p>
-          {[progress.total ? `${progress.progress} of ${progress.total}` : String(progress.progress), progress.message]
-            .filter(Boolean)
-            .join(" · ")}
-        </p>
-      )}
+      {progress && <p>{[count, progress.message].filter(Boolean).join(" · ")}</p>}
     </Empty>
   );
 }
 
-function Finished({
-  target,
-  outcome,
-  logged,
-  onFill,
-}: {
-  target: string;
-  outcome: Json;
-  logged: boolean;
-  onFill: Props["onFill"];
-}) {
-  const mode = stored(["result-mode"], "Content");
-  const { result, error, data, nearest, problems } = useMemo(
-    () => ({
-      result: outcome.get("result"),
-      error: outcome.get("error"),
-      data: outcome.get("error_data"),
-      nearest: outcome.get("nearest"),
-      problems: outcome.get("checked").present ? (JSON.parse(outcome.get("problems").text || "[]") as Problem[]) : undefined,
-    }),
-    [outcome],
-  );
-  const took = outcome.get("duration_ms");
-  const time = clock(Number(outcome.get("ts_ms").text)).slice(0, 8);
-  const size = result.present && bytes(Number(outcome.get("bytes").text));
+const resultMode = () => stored(["result-mode"], "Content");
+
+function Summary({ outcome, logged }: { outcome: ReadOutcome; logged: boolean }) {
+  const { result } = outcome;
+  const time = clock(outcome.ts_ms).slice(0, 8);
+  const facts = [duration(outcome.duration_ms), result.present && bytes(outcome.bytes), logged ? `from the log, ${time}` : time];
   return (
-    <section class="pane" aria-label="Result">
-      <div class="toolbar">
-        <OutcomeBadge outcome={error.get("code").str || (result.get("isError").text === "true" ? "tool_error" : "ok")} />
-        <span class="detail">
-          {[took.present && duration(Number(took.text)), size, logged ? `from the log, ${time}` : time]
-            .filter(Boolean)
-            .join(" · ")}
-        </span>
-        {result.present && (
-          <>
-            <Switch label="Show result as" options={["Content", "Raw"]} choice={mode} />
-            <Button kind="quiet" icon="copy" title="Copy result" onClick={() => copy(result.text, "the result")} />
-            <Button kind="quiet" icon="download" title="Download result" onClick={() => download("result.json", result.text)} />
-          </>
-        )}
-      </div>
-      <div class="pane-body stack">
-        {error.present && (
-          <Notice tone={error.get("code").str === "cancelled" ? "neutral" : "bad"}>
-            <LongText
-              prose
-              value={
-                error.get("code").str === "cancelled"
-                  ? "The call was cancelled."
-                  : error.get("message").str || "There is no answer to this call."
-              }
-            />
-          </Notice>
-        )}
-        {data.present && (
-          <Block title="error data">
-            <JsonTree value={data} />
-          </Block>
-        )}
-        {nearest.present && (
-          <Block title="nearest recorded call" aside={<Button onClick={() => onFill(nearest.text)}>Load into the form</Button>}>
-            <JsonTree value={nearest} />
-          </Block>
-        )}
-        {result.present &&
-          (mode.value === "Raw" ? <LongText value={result} /> : <Result result={result} target={target} problems={problems} />)}
-      </div>
-    </section>
+    <div class="toolbar">
+      <OutcomeBadge outcome={outcome.status} />
+      <span class="detail">{facts.filter(Boolean).join(" · ")}</span>
+      {result.present && (
+        <>
+          <Switch label="Show result as" options={["Content", "Raw"]} choice={resultMode()} />
+          <Button kind="quiet" icon="copy" title="Copy result" onClick={() => copy(result.text, "the result")} />
+          <Button kind="quiet" icon="download" title="Download result" onClick={() => download("result.json", result.text)} />
+        </>
+      )}
+    </div>
+  );
+}
+
+function Details({ target, outcome, onFill }: { target: string; outcome: ReadOutcome; onFill: Props["onFill"] }) {
+  const { result, error_data: errorData, nearest, warnings, doubt } = outcome;
+  const problems = outcome.checked ? (outcome.problems ?? []) : undefined;
+  const raw = resultMode().value === "Raw";
+  return (
+    <>
+      <Failure outcome={outcome} />
+      {warnings && (
+        <Notice tone="warn">
+          <strong>The arguments did not match the schema</strong>
+          <Problems problems={warnings} />
+        </Notice>
+      )}
+      {doubt && <Notice tone="warn">{doubt}</Notice>}
+      {errorData.present && (
+        <Block title="error data">
+          <JsonTree value={errorData} />
+        </Block>
+      )}
+      {nearest.present && (
+        <Block title="nearest recorded call" aside={<Button onClick={() => onFill(nearest.text)}>Load into the form</Button>}>
+          <JsonTree value={nearest} />
+        </Block>
+      )}
+      {result.present && raw && <LongText value={result} />}
+      {result.present && !raw && <Result result={result} target={target} problems={problems} />}
+    </>
+  );
+}
+
+/** Says why a call has no final result, if it has none. */
+function Failure({ outcome: { status, error } }: { outcome: ReadOutcome }) {
+  if (status === "cancelled") return <Notice tone="neutral">The call was cancelled.</Notice>;
+  if (isUnsettled(status)) return <Notice tone="neutral">The log holds no final answer to this call.</Notice>;
+  if (!error) return null;
+  return (
+    <Notice tone="bad">
+      <LongText prose value={error.message} />
+    </Notice>
   );
 }

@@ -1,4 +1,4 @@
-import { useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
 import { call, ui } from "../data/api";
 import { bytes } from "../data/format";
 import { isSubmitKey, useWindowEvent } from "../data/hooks";
@@ -12,6 +12,7 @@ import { JsonTree } from "../ui/json-tree";
 import { LongText } from "../ui/long-text";
 import { attempt } from "../ui/toast";
 import { AllBadges } from "./badges";
+import { runningCalls, runOf } from "./calls";
 import { draftOf, fill, sourceOf } from "./memory";
 import { OutcomePane } from "./outcome";
 
@@ -24,11 +25,34 @@ export function Workbench({ target, surface, item }: { target: Target; surface: 
   const form = useForm(id, { surface, key: item.key, schema: item.schema }, draftOf(id, surface, item.key));
   const source = sourceOf(id, surface, item.key);
   const ready = session.state === "ready";
-  const running = target.running.find((run) => source.value && "run" in source.value && run.id === source.value.run);
+  const uri = Json.of(form.composed?.params ?? "").get("uri").str;
+
+  const [starting, setStarting] = useState(false);
+  const shownRun = runOf(source.value);
+  const showsRunning = target.running.some((running) => running.id === shownRun);
+  const showsOwnCall = source.value !== null && !("run" in source.value && source.value.elsewhere);
+  const busy = starting || (showsRunning && showsOwnCall);
+
+  // A call that another tab or face has started is shown by itself, unless that would hide a call made here.
+  const other = runningCalls(target, surface, uri || item.key).find((running) => running.id !== shownRun);
+  const showOther = () => {
+    if (other) source.value = { run: other.id, elsewhere: true };
+  };
+  const paneIsFree = !starting && !showsRunning && !showsOwnCall;
+  useEffect(() => {
+    if (paneIsFree) showOther();
+  }, [paneIsFree, other?.id]);
 
   const run = async () => {
-    const composed = ready && !running && (await form.submit());
-    if (composed) source.value = { run: await call<string>("POST", ui(id, `/start/${composed.op}`), composed.params) };
+    if (!ready || busy) return;
+    const composed = await form.submit();
+    if (!composed) return;
+    setStarting(true);
+    try {
+      source.value = { run: await call<string>("POST", ui(id, `/start/${composed.op}`), composed.params) };
+    } finally {
+      setStarting(false);
+    }
   };
   useWindowEvent("keydown", (event) => {
     const inField =
@@ -61,7 +85,6 @@ export function Workbench({ target, surface, item }: { target: Target; surface: 
   // The first revision has completions, but no capability that says so.
   const completes =
     ready && surface !== "tools" && (capabilitiesOf(target).completions || session.negotiated_version === "2024-11-05");
-  const uri = Json.of(form.composed?.params ?? "").get("uri").str;
 
   return (
     <div class="workbench">
@@ -87,7 +110,7 @@ export function Workbench({ target, surface, item }: { target: Target; surface: 
           <div class="submit stack">
             <FormVerdict form={form} />
             <div class="cluster">
-              <Button kind={form.overruling ? "warn" : "primary"} disabled={!ready || !!running} onClick={run}>
+              <Button kind={form.overruling ? "warn" : "primary"} disabled={!ready || busy} onClick={run}>
                 {form.overruling ? "Send anyway" : verbs[surface]}
                 <kbd>{submitKeys}</kbd>
               </Button>
@@ -101,6 +124,12 @@ export function Workbench({ target, surface, item }: { target: Target; surface: 
                 </Button>
               )}
             </div>
+            {other && !starting && !paneIsFree && (
+              <div class="cluster muted">
+                Another call of this is running.
+                <Button onClick={showOther}>Show it</Button>
+              </div>
+            )}
             {target.subscriptions.includes(uri) && (
               <p class="muted">
                 Updates to this resource appear under <a href={href(id, "logs")}>Logs</a>.
@@ -112,10 +141,8 @@ export function Workbench({ target, surface, item }: { target: Target; surface: 
       </section>
       <OutcomePane
         key={JSON.stringify(source.value)}
-        target={id}
+        target={target}
         source={source.value}
-        asking={target.pending.length > 0}
-        running={running}
         hint={`Press ${verbs[surface]} or ${submitKeys}. The result appears here, and its frames on the wire.`}
         onFill={(json) => fill(id, surface, item, json)}
       />

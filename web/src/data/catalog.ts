@@ -1,28 +1,38 @@
 import { effect, signal } from "@preact/signals";
-import type { Shelf as SentList } from "../generated/service";
+import type { ItemList } from "../generated/service";
 import { attempt } from "../ui/toast";
 import { call, ui } from "./api";
 import { epoch, targets, visited } from "./hub";
 import type { Surface } from "./target";
 
-type Shelf = SentList & { surface: Surface };
+type SurfaceList = ItemList & { surface: Surface };
 
 /** Each target's lists. They stay after a disconnection, so that its forms and results do. */
-export const catalogs = signal(new Map<string, Shelf[]>());
+export const catalogs = signal(new Map<string, SurfaceList[]>());
 
-const wanted = new Map<string, string>();
+/** The version of each target's catalog that is loaded, or being loaded. */
+const wantedVersions = new Map<string, string>();
 const loading = new Set<string>();
 
 export async function loadCatalog(id: string, query: "" | "?fresh" = "") {
-  const shelves = await call<Shelf[]>("POST", ui(id, `/catalog${query}`));
-  if (wanted.has(id)) catalogs.value = new Map(catalogs.peek()).set(id, shelves);
+  const lists = await call<SurfaceList[]>("POST", ui(id, `/catalog${query}`));
+  if (wantedVersions.has(id)) catalogs.value = new Map(catalogs.peek()).set(id, lists);
 }
 
-async function catchUp(id: string) {
+/** Returns the keys of the items that match a query, best first. */
+export function searchCatalog(id: string, surfaces: Surface[], query: string) {
+  const parameters = new URLSearchParams({ q: query });
+  for (const surface of surfaces) parameters.append("surface", surface);
+  return call<string[]>("GET", ui(id, `/catalog/search?${parameters}`));
+}
+
+/** Loads a target's catalog, and again if a newer one was announced meanwhile. */
+async function loadUntilCurrent(id: string) {
   if (loading.has(id)) return;
   loading.add(id);
-  for (let version: string | undefined; wanted.has(id) && version !== wanted.get(id); ) {
-    version = wanted.get(id);
+  let loaded: string | undefined;
+  while (wantedVersions.has(id) && loaded !== wantedVersions.get(id)) {
+    loaded = wantedVersions.get(id);
     await attempt(() => loadCatalog(id));
   }
   loading.delete(id);
@@ -30,15 +40,15 @@ async function catchUp(id: string) {
 
 effect(() => {
   const all = targets.value.concat(visited.value?.target ?? []);
-  for (const id of wanted.keys()) {
+  for (const id of wantedVersions.keys()) {
     if (all.some((target) => target.id === id)) continue;
-    wanted.delete(id);
+    wantedVersions.delete(id);
     catalogs.value = new Map([...catalogs.peek()].filter(([other]) => other !== id));
   }
   for (const { id, session, catalog } of all) {
     const version = `${epoch.peek()} ${catalog}`;
-    if (session.state !== "ready" || wanted.get(id) === version) continue;
-    wanted.set(id, version);
-    void catchUp(id);
+    if (session.state !== "ready" || wantedVersions.get(id) === version) continue;
+    wantedVersions.set(id, version);
+    void loadUntilCurrent(id);
   }
 });

@@ -6,18 +6,19 @@ export function bytes(n: number): string {
   return n < 999_950 ? `${(n / 1e3).toFixed(1)} kB` : `${(n / 1e6).toFixed(1)} MB`;
 }
 
+/** Rounds as Go does, which takes an exact tie to the even digit: 0.25 is 0.2, where toFixed gives 0.3. */
+const oneDecimal = (n: number) => (n % 1 === 0.25 ? n - 0.05 : n).toFixed(1);
+
+/** Words a length of time as display.Duration does in Go. Both are tested against faces/display/testdata/durations.json. */
 export function duration(ms: number | null | undefined): string {
   if (ms === undefined || ms === null) return "";
-  return ms < 999.5 ? `${ms.toFixed(ms < 9.95 ? 1 : 0)} ms` : `${(ms / 1000).toFixed(2)} s`;
-}
-
-/** A longer stretch of time, in its two greatest units. */
-export function span(ms: number): string {
-  if (ms < 59_500) return ms < 9950 ? duration(ms) : `${Math.round(ms / 1000)} s`;
+  if (ms < 10) return `${oneDecimal(ms)} ms`;
+  if (ms < 1000) return `${Math.floor(ms)} ms`;
+  if (ms < 60_000) return `${oneDecimal(ms / 1000)} s`;
   const seconds = Math.round(ms / 1000);
-  const [minutes, hours] = [Math.floor(seconds / 60), Math.floor(seconds / 3600)];
-  if (hours >= 48) return `${Math.floor(hours / 24)} d ${hours % 24} h`;
-  return hours ? `${hours} h ${minutes % 60} min` : `${minutes} min ${seconds % 60} s`;
+  const hours = Math.floor(seconds / 3600);
+  const minutesAndSeconds = `${Math.floor(seconds / 60) % 60}m${seconds % 60}s`;
+  return hours ? `${hours}h${minutesAndSeconds}` : minutesAndSeconds;
 }
 
 /** A date and time in the local zone, to the minute. */

@@ -47,7 +47,9 @@ export interface Entry {
   ts_ms: number;
   op: string;
   subject: string;
-  outcome: string;
+  outcome: Status;
+  /** Run is the id that Await and Cancel take, while the call is running. */
+  run?: string;
   duration_ms?: number;
   /** the start of the arguments */
   preview: string;
@@ -76,6 +78,13 @@ export interface Item {
   schema: string;
 }
 
+/** ItemList is what a server lists of one surface, or why the list could not be had. */
+export interface ItemList {
+  surface: string;
+  items: Item[];
+  error?: Failure;
+}
+
 /** LogView is the size of a target's log. */
 export interface LogView {
   frames: number;
@@ -95,16 +104,27 @@ export interface Mark {
   decision: string;
 }
 
-/** Outcome is what an operation came to, with what a face shows beside it. */
+/** Outcome is all that is known of a tool call, resource read or prompt get. Faces only render it. */
 export interface Outcome {
+  op: string;
+  /** the tool, prompt or URI */
+  subject: string;
+  status: Status;
+  /** Run is the id that Await and Cancel take, while Status is running. */
+  run?: string;
   ts_ms: number;
+  /** DurationMs runs from the request to its final answer. It is absent if nothing was sent, or the call has not ended. */
   duration_ms?: number;
+  /** Warnings say how the arguments depart from the schema. They were sent all the same. */
+  warnings?: schema.Problem[];
+  /** Doubt says that the server answered for a name that it does not list. After a refusal, Error says so. */
+  doubt?: string;
   error?: Failure;
   /** of a JSON-RPC error */
   error_data?: unknown;
-  /** Nearest is the arguments of a similar call that would get an answer. */
+  /** Nearest is the arguments of a similar call that the recording does have an answer to. */
   nearest?: unknown;
-  /** Checked says that the tool declares an outputSchema, and Problems how the result breaks it. */
+  /** Checked says that the result was checked against the tool's outputSchema, and Problems how it breaks it. */
   checked?: boolean;
   problems?: schema.Problem[];
   arguments?: unknown;
@@ -172,12 +192,14 @@ export interface Row {
   preview: string;
 }
 
-/** Running is an operation in flight. */
+/** Running is an operation in flight. It belongs to the target, so any face can see it and cancel it. */
 export interface Running {
   id: string;
   op: string;
   /** the tool, prompt or URI */
   subject: string;
+  /** of its start */
+  ts_ms: number;
   progress?: session.Progress;
 }
 
@@ -190,13 +212,6 @@ export interface SessionView {
   instructions?: string;
   /** names of surfaces */
   offered: string[];
-  error?: Failure;
-}
-
-/** Shelf is one surface's list, or why it could not be had. */
-export interface Shelf {
-  surface: string;
-  items: Item[];
   error?: Failure;
 }
 
@@ -213,6 +228,9 @@ export interface SignInView {
   /** Completed counts the sign-ins that have worked. */
   completed: number;
 }
+
+/** Status says in one word how a call ended, or that it has not. */
+export type Status = "ok" | "tool_error" | "protocol_error" | "transport_error" | "auth_required" | "timeout" | "cancelled" | "not_recorded" | "not_sent" | "running" | "blocked" | "unanswered" | "input_required" | "task";
 
 /** View is a target's state at one moment. */
 export interface View {

@@ -1,5 +1,5 @@
 import { useContext, useState } from "preact/hooks";
-import { count, moment, span } from "../data/format";
+import { count, duration, moment } from "../data/format";
 import { library, may } from "../data/hub";
 import { go, libraryHref, param, stepHref } from "../data/route";
 import type { Approval, Approvals, Unobserved } from "../generated/library";
@@ -20,7 +20,7 @@ const historyColumns: Column<Approval>[] = [
   agentColumn,
   stepColumn,
   { title: "Decided by", class: "w-person", cell: (row) => row.decidedBy },
-  { title: "Waited", class: "w-span right muted", cell: (row) => row.waitedMs !== undefined && span(row.waitedMs) },
+  { title: "Waited", class: "w-span right muted", cell: (row) => row.waitedMs !== undefined && duration(row.waitedMs) },
 ];
 const reasonColumn: Column<Approval> = {
   title: "Reason",

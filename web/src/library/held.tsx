@@ -1,6 +1,6 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { call, messageOf } from "../data/api";
-import { span } from "../data/format";
+import { duration } from "../data/format";
 import { may } from "../data/hub";
 import type { Json } from "../data/json";
 import { stepHref } from "../data/route";
@@ -67,7 +67,7 @@ function Waiting({ approval: { askedAt, expiresAt } }: { approval: Approval }) {
     const timer = setInterval(() => setNow(Date.now()), 1000);
     return () => clearInterval(timer);
   }, []);
-  const rough = (ms: number) => (ms < 10_000 ? `${Math.max(0, Math.round(ms / 1000))} s` : span(ms));
+  const rough = (ms: number) => (ms < 10_000 ? `${Math.max(0, Math.round(ms / 1000))} s` : duration(ms));
   return (
     <span class="detail right">
       waiting {rough(now - Date.parse(askedAt))} · expires in {rough(Date.parse(expiresAt) - now)}

@@ -1,4 +1,4 @@
-import { count, moment, percent, span } from "../data/format";
+import { count, duration, moment, percent } from "../data/format";
 import { go, stepHref } from "../data/route";
 import type { Priorities, Priority } from "../generated/library";
 import { Badge } from "../ui/badge";
@@ -65,7 +65,7 @@ export function Case({ session }: { session: Priority }) {
             ["Server", session.serverName],
             ["Owner", session.owner],
             ["Started", moment(session.startedAt)],
-            ["Steps", `${count(session.stepCount)} in ${span(session.durationMs)}`],
+            ["Steps", `${count(session.stepCount)} in ${duration(session.durationMs)}`],
             ["Destructive calls", count(session.destructiveToolCalls)],
             ["Evidence coverage", percent(session.evidenceCoverage)],
             ["Citation coverage", percent(session.citationCoverage)],

@@ -1,4 +1,4 @@
-import { count, moment, span } from "../data/format";
+import { count, duration, moment } from "../data/format";
 import { go, stepHref } from "../data/route";
 import type { Session, Sessions } from "../generated/library";
 import { Badge } from "../ui/badge";
@@ -49,7 +49,7 @@ const columns: Column<Session>[] = [
   { ...serverColumn, class: `${serverColumn.class} if-medium` },
   { title: "Owner", class: "w-person muted if-wide", cell: (row) => row.owner },
   startedColumn,
-  { title: "Took", class: "w-span right muted if-wide", cell: (row) => span(row.durationMs) },
+  { title: "Took", class: "w-span right muted if-wide", cell: (row) => duration(row.durationMs) },
   { title: "Steps", class: "w-count right", cell: (row) => count(row.stepCount) },
   { title: "Blocked", class: "w-count right", cell: (row) => <Tally n={row.blockedSteps} tone="bad" /> },
   { title: "Flagged", class: "w-count right", cell: (row) => <Tally n={row.flaggedSteps} tone="warn" /> },

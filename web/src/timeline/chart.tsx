@@ -1,4 +1,4 @@
-import { span } from "../data/format";
+import { duration } from "../data/format";
 import type { Row as Step } from "../generated/timeline";
 
 const ROW = 24;
@@ -65,7 +65,7 @@ function stretchOf(rows: Step[]) {
   return { start, length: Math.max(1, ...rows.map((row) => row.at_ms + (row.duration_ms ?? 0) - start)) };
 }
 
-export const spanLabel = (rows: Step[]) => (rows.length ? `Over ${span(stretchOf(rows).length)}` : "Waterfall");
+export const spanLabel = (rows: Step[]) => (rows.length ? `Over ${duration(stretchOf(rows).length)}` : "Waterfall");
 
 /** One row's bar of the waterfall. A call with no answer runs on to the edge. */
 export function Bar({ row, rows }: { row: Step; rows: Step[] }) {
@@ -74,7 +74,7 @@ export function Bar({ row, rows }: { row: Step; rows: Step[] }) {
   const open = row.duration_ms === null && row.outcome === "unanswered";
   const width = open ? 1 - left : (row.duration_ms ?? 0) / length;
   const tone = row.decision !== "allowed" ? row.decision : row.outcome.endsWith("_error") ? "failed" : "";
-  const idle = row.shortened && `${span(row.gap_ms ?? 0)} idle`;
+  const idle = row.shortened && `${duration(row.gap_ms ?? 0)} idle`;
   return (
     <span class="track">
       <span class={`bar ${tone} ${open ? "open" : ""}`} style={{ left: `${left * 100}%`, width: `${width * 100}%` }} />

@@ -1,4 +1,4 @@
-import { bytes, count, duration, moment, plural, span } from "../data/format";
+import { bytes, count, duration, moment, plural } from "../data/format";
 import type { Reach, Summary } from "../generated/timeline";
 import { Badge, type Tone } from "../ui/badge";
 import { Block, Facts, Notice } from "../ui/states";
@@ -26,7 +26,10 @@ export function ScopePane({ summary }: { summary: Summary }) {
             ["Agent", summary.agent],
             ["Server", summary.server],
             ["Started", summary.started_ms && moment(summary.started_ms)],
-            ["Steps", `${count(summary.steps)} in ${span(summary.duration_ms ?? 0)}, with ${plural(summary.errors, "error")}`],
+            [
+              "Steps",
+              `${count(summary.steps)} in ${duration(summary.duration_ms ?? 0)}, with ${plural(summary.errors, "error")}`,
+            ],
           ]}
         />
         {summary.findings?.slice(0, MOST).map(({ finding, tool, why }) => (

@@ -1,6 +1,6 @@
 import { useMemo } from "preact/hooks";
 import { text } from "../data/api";
-import { bytes, clock, duration, span } from "../data/format";
+import { bytes, clock, duration } from "../data/format";
 import { useLatest } from "../data/hooks";
 import { Json } from "../data/json";
 import { go } from "../data/route";
@@ -119,7 +119,7 @@ export function StepFacts({
           ["Client", step.client],
           ["Approval", [step.approval?.status, step.approval?.by].filter(Boolean).join(" by ")],
           ["Started", step.ts_ms && clock(step.ts_ms)],
-          [gap && gap < 0 ? "Overlap" : "Gap before", gap && span(Math.abs(gap))],
+          [gap && gap < 0 ? "Overlap" : "Gap before", gap && duration(Math.abs(gap))],
           ["Took", duration(step.duration_ms)],
           ["Size", bytes(step.bytes)],
           [

@@ -18,13 +18,14 @@ const outcomeTones: Record<string, Tone> = {
   cancelled: "neutral",
   input_required: "accent",
   task: "accent",
+  running: "accent",
   held: "warn",
   not_recorded: "warn",
 };
 
 export const outcomeTone = (outcome: string) => outcomeTones[outcome] ?? "bad";
 
-/** How a call ended: an outcome, or the code of a failure. */
+/** How a call ended, or that it is still running. */
 export function OutcomeBadge({ outcome }: { outcome: string }) {
-  return <Badge tone={outcomeTone(outcome)}>{outcome === "jsonrpc" ? "JSON-RPC error" : outcome.replaceAll("_", " ")}</Badge>;
+  return <Badge tone={outcomeTone(outcome)}>{outcome.replaceAll("_", " ")}</Badge>;
 }

@@ -2,6 +2,7 @@ import { reopen } from "../catalog/memory";
 import { ui } from "../data/api";
 import { clock, duration } from "../data/format";
 import { go, href } from "../data/route";
+import type { Target } from "../data/target";
 import type { Entry } from "../generated/service";
 import { logVersion } from "../log/wire-panel";
 import { OutcomeBadge } from "../ui/badge";
@@ -18,11 +19,14 @@ const columns: Column<Entry>[] = [
   { title: "Arguments", class: "w-rest muted", cell: (entry) => entry.preview },
 ];
 
+/** A call can end without a frame, as one does that is cancelled while the server's question is open. */
+const historyVersion = (target: Target) => [logVersion(target), ...target.running.map(({ id }) => id)].join(" ");
+
 function History({ target, item }: ViewProps) {
   return (
     <Table
       path={ui(target.id, "/history")}
-      version={logVersion(target)}
+      version={historyVersion(target)}
       label="History"
       noun="call"
       example="tool:get* outcome:tool_error slower:1s"

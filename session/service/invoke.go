@@ -1,0 +1,137 @@
+package service
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"mcpg/session"
+	"mcpg/session/schema"
+	"mcpg/target/wire"
+)
+
+// The operations that Invoke takes.
+const (
+	OpCallTool     = "tools.call"
+	OpGetPrompt    = "prompts.get"
+	OpReadResource = "resources.read"
+)
+
+// Request is a tool call, prompt get or resource read.
+type Request struct {
+	Op        string
+	Subject   string // the tool, prompt or URI
+	Arguments wire.JSON
+	// Words are KEY=VALUE or KEY:=JSON. They are typed by the schema, and laid over Arguments.
+	Words []string
+	// Definition saves a caller that makes many calls the search through the server's list. See Session.Lookup.
+	Definition *session.Definition
+
+	// OnWarning is given each of the Outcome's Warnings before the call is sent. Both hooks may be nil.
+	OnWarning  func(schema.Problem)
+	OnProgress func(session.Progress)
+}
+
+// Invoke types a request's arguments, sends it, waits for its final answer, and judges that. Every failure
+// is in the Outcome. It needs only a session, and starts no goroutine and keeps nothing of its own.
+func Invoke(ctx context.Context, s *session.Session, request Request) Outcome {
+	outcome := Outcome{Op: request.Op, Subject: request.Subject, TimeMs: time.Now().UnixMilli()}
+	call, warnings, err := prepare(ctx, s, request)
+	if err != nil {
+		outcome.setError(err)
+		return outcome
+	}
+	outcome.Arguments = call.Arguments
+	outcome.Warnings = warnings
+	if request.OnWarning != nil {
+		for _, warning := range warnings {
+			request.OnWarning(warning)
+		}
+	}
+
+	sentAt := time.Now()
+	result, err := send(ctx, s, request.Op, call)
+	outcome.DurationMs = new(milliseconds(time.Since(sentAt)))
+	if err != nil {
+		outcome.setError(err)
+		return outcome
+	}
+
+	outcome.Result = result
+	outcome.Bytes = len(result)
+	outcome.Doubt = call.Definition.Doubt
+	outcome.Status = StatusOK
+	if result.Get("isError").Bool() {
+		outcome.Status = StatusToolError
+	}
+	outcome.checkResult(call.Definition.Item)
+	return outcome
+}
+
+// prepare finds the definition of a tool or prompt, and types and checks the arguments by it.
+func prepare(ctx context.Context, s *session.Session, request Request) (session.Invocation, []schema.Problem, error) {
+	call := session.Invocation{
+		Name: request.Subject, Arguments: request.Arguments, Definition: request.Definition, OnProgress: request.OnProgress,
+	}
+	surface, ok := surfaceOf(request.Op)
+	if !ok {
+		return call, nil, notACall(request.Op)
+	}
+	if surface == wire.Resources {
+		call.Definition = &session.Definition{} // any URI can be read, and takes no arguments
+		return call, nil, nil
+	}
+	if call.Definition == nil {
+		definition, err := s.Lookup(ctx, surface, request.Subject)
+		if err != nil {
+			return call, nil, err
+		}
+		call.Definition = &definition
+	}
+	if !call.Arguments.Present() {
+		call.Arguments = wire.EmptyObject
+	}
+	inputSchema := schema.InputSchema(surface, call.Definition.Item)
+	if len(request.Words) > 0 {
+		typed, err := schema.Arguments(inputSchema, call.Arguments, request.Words)
+		if err != nil {
+			return call, nil, err
+		}
+		call.Arguments = typed
+	}
+	return call, ArgumentWarnings(inputSchema, call.Arguments), nil
+}
+
+func send(ctx context.Context, s *session.Session, op string, call session.Invocation) (wire.JSON, error) {
+	switch op {
+	case OpCallTool:
+		return s.CallTool(ctx, call)
+	case OpGetPrompt:
+		return s.GetPrompt(ctx, call)
+	default:
+		return s.Read(ctx, call.Name, call.OnProgress)
+	}
+}
+
+// ArgumentWarnings returns the keys that a schema does not know, and then the ways in which the arguments break it.
+func ArgumentWarnings(inputSchema, arguments wire.JSON) []schema.Problem {
+	return append(schema.UnknownKeys(inputSchema, arguments), schema.Validate(inputSchema, arguments)...)
+}
+
+// surfaceOf returns the list in which an operation's subject is found. It is false for any that Invoke does not take.
+func surfaceOf(op string) (wire.Surface, bool) {
+	switch op {
+	case OpCallTool:
+		return wire.Tools, true
+	case OpGetPrompt:
+		return wire.Prompts, true
+	case OpReadResource:
+		return wire.Resources, true
+	default:
+		return wire.Surface{}, false
+	}
+}
+
+func notACall(op string) error {
+	return fmt.Errorf("%q is not a call; choose from %s, %s and %s", op, OpCallTool, OpGetPrompt, OpReadResource)
+}
