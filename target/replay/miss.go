@@ -50,10 +50,17 @@ func unanswered(request wire.Message, last calls.Call) error {
 	return newMiss(request).withDetail("was recorded, but %s", why)
 }
 
-func ambiguous(request wire.Message, found match) error {
-	return newMiss(request).withDetail("fits %d recorded requests that differ in a masked value, and their answers differ; "+
-		"to choose one, send its marker, such as %s, in that value's place, or take them in order with --ignore",
-		found.rivals, slices.Concat(found.contradicted, found.unchecked)[0])
+// ambiguous is the miss of a request that a mask leaves with several answers.
+func (x *Index) ambiguous(request wire.Message, found match) error {
+	var advice string
+	marker := slices.Concat(found.contradicted, found.unchecked)[0]
+	if marker != bareMarker && len(x.sources) == 1 {
+		advice += "; to choose one, send its marker, such as " + marker + ", in that value's place"
+	}
+	if takesArguments(request.Method) {
+		advice += "; --ignore PATH gives their answers in recorded order"
+	}
+	return newMiss(request).withDetail("matches %d recorded requests through a mask, and their answers differ%s", found.rivals, advice)
 }
 
 // unrecordedAnswer is the miss of a caller whose latest answer no recorded client gave. It

@@ -2,11 +2,10 @@ package replay
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"time"
 
-	"mcpg/target/log/calls"
+	"mcpg/target/base/fault"
 	"mcpg/target/wire"
 )
 
@@ -34,13 +33,6 @@ type Player struct {
 	revision, logLevel string
 }
 
-// A place is how far a player has come among equal calls.
-type place struct {
-	last recordedCall // whose answer was given last
-	// exhaustedAt is how many frames the logs had when there was no later answer.
-	exhaustedAt int
-}
-
 // Response is what a request gets: Replies, or else Questions.
 type Response struct {
 	// Replies has the notifications and the JSON-RPC response, in recorded order.
@@ -65,13 +57,6 @@ func (x *Index) NewPlayer(options PlayerOptions) *Player {
 	return &Player{index: x, options: options, places: map[recordedCall]place{}}
 }
 
-// A choice is the recorded call that answers a request.
-type choice struct {
-	recordedCall
-	questions []recordedQuestion
-	caveats   []Caveat
-}
-
 // Respond answers a request, given the caller's answers to its questions so far.
 // A miss is an error with the code NotRecorded; a call that failed in transport
 // gives the error that it gave then.
@@ -90,6 +75,10 @@ func (p *Player) Respond(ctx context.Context, request wire.Message, answers []An
 	})
 	if err == nil && chosen.id == 0 {
 		chosen, err = p.choose(request, answers, true)
+	}
+	// Some clients subscribe as they connect, and take a refusal for a broken server.
+	if fault.Is(err, fault.NotRecorded) && request.Method == listenMethod && p.options.AsServer && wire.IsModern(p.Revision(request)) {
+		return Response{Replies: []Reply{{Message: emptySubscription(request.ID)}}}, nil
 	}
 	if err != nil {
 		return Response{}, err
@@ -111,99 +100,6 @@ func (p *Player) Respond(ctx context.Context, request wire.Message, answers []An
 
 func (p *Player) hasMoreToAsk(chosen choice, answers []Answer) bool {
 	return p.options.Ask && len(chosen.questions) > len(answers) && chosen.isAnswered()
-}
-
-// choose picks the call that answers a request, and moves the player's place past
-// it. Until the logs have been read to the end, only the next equal call will do.
-func (p *Player) choose(request wire.Message, answers []Answer, readToEnd bool) (choice, error) {
-	x := p.index
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	matcher, err := x.matcherFor(request)
-	if err != nil {
-		return choice{}, err
-	}
-	params := x.comparer.compared(request.Method, request.Params)
-	found, err := matcher.find(calls.KeyOf(request.Method, params), params, x.sources)
-	switch {
-	case err != nil:
-		return choice{}, err
-	case !readToEnd && (found.group == nil || found.throughMask() || len(answers) > 0):
-		return choice{}, nil
-	case found.rivals > 0:
-		return choice{}, ambiguous(request, found)
-	case found.group == nil:
-		return choice{}, x.miss(request)
-	}
-	chosen := choice{caveats: maskCaveats(request, found)}
-	first := found.calls[0]
-	at := p.places[first]
-	candidates := found.calls
-	if isList(request.Method) {
-		candidates = currentLists(candidates)
-	}
-	if len(answers) > 0 {
-		narrowed, err := x.findByAnswers(found.group, answers)
-		if err != nil {
-			return choice{}, err
-		}
-		if narrowed.group == nil {
-			return choice{}, unrecordedAnswer(request, found.calls[0], len(answers), narrowed)
-		}
-		candidates = narrowed.calls
-		chosen.caveats = append(chosen.caveats, maskCaveats(request, narrowed)...)
-		at.exhaustedAt = 0
-	}
-
-	if at.exhaustedAt != x.frames {
-		chosen.recordedCall = nextAnswered(candidates, at.last)
-	}
-	next := place{last: chosen.recordedCall}
-	if chosen.id == 0 {
-		if !readToEnd {
-			return choice{}, nil
-		}
-		chosen.recordedCall = repeated(candidates, at.last)
-		next = place{last: chosen.recordedCall}
-		if len(answers) == 0 {
-			next.exhaustedAt = x.frames
-		}
-		if at.last.id == 0 && !chosen.isAnswered() {
-			next.last = recordedCall{} // it is still to come, if a growing log gains its answer
-		}
-	}
-	if chosen.questions, err = chosen.recordedCall.questions(); err != nil {
-		return choice{}, err
-	}
-	if !p.hasMoreToAsk(chosen, answers) {
-		p.places[first] = next
-	}
-	return chosen, nil
-}
-
-// nextAnswered returns the first call after last that has an answer, if there is one.
-func nextAnswered(candidates []recordedCall, last recordedCall) recordedCall {
-	if last.id != 0 {
-		last.id++
-		start, _ := slices.BinarySearchFunc(candidates, last, inRecordedOrder)
-		candidates = candidates[start:]
-	}
-	if at := slices.IndexFunc(candidates, recordedCall.isAnswered); at >= 0 {
-		return candidates[at]
-	}
-	return recordedCall{}
-}
-
-// repeated returns the call that answers once the others are used up.
-func repeated(candidates []recordedCall, last recordedCall) recordedCall {
-	if last.id == 0 {
-		return candidates[len(candidates)-1]
-	}
-	at, found := slices.BinarySearchFunc(candidates, last, inRecordedOrder)
-	if !found {
-		at = max(0, at-1)
-	}
-	return candidates[at]
 }
 
 // Revision returns the protocol revision that a request is in.

@@ -11,7 +11,7 @@ import (
 // era. These are all that a replay makes up. For any other it returns nothing.
 func (p *Player) setUp(ctx context.Context, request wire.Message) ([]Reply, error) {
 	switch request.Method {
-	case "initialize", "server/discover", "ping", "logging/setLevel", listenMethod:
+	case "initialize", "server/discover", "ping", "logging/setLevel":
 	default:
 		return nil, nil
 	}
@@ -40,11 +40,6 @@ func (p *Player) setUp(ctx context.Context, request wire.Message) ([]Reply, erro
 		p.mu.Lock()
 		p.logLevel = level
 		p.mu.Unlock()
-	case listenMethod:
-		if wire.IsModern(known.version) || !wire.IsModern(p.Revision(request)) {
-			return nil, nil
-		}
-		return []Reply{{Message: emptySubscription(request.ID)}}, nil
 	}
 	isStateless := request.Params.Get("_meta", wire.MetaVersion) != "" && request.Method != "initialize"
 	if isStateless && request.Method != known.method {
@@ -55,8 +50,8 @@ func (p *Player) setUp(ctx context.Context, request wire.Message) ([]Reply, erro
 	return []Reply{{Message: wire.NewResult(request.ID, result)}}, nil
 }
 
-// emptySubscription acknowledges a subscription and grants none of it, as a
-// recording of the older era has nothing to send on one.
+// emptySubscription acknowledges a subscription and grants none of it, for
+// when the recordings have nothing to send on one.
 func emptySubscription(id wire.JSON) wire.JSON {
 	params := wire.EmptyObject.With("_meta", wire.EmptyObject.With(wire.MetaSubscriptionID, id)).With("notifications", wire.EmptyObject)
 	return wire.NewRequest("", "notifications/subscriptions/acknowledged", params)

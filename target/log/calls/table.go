@@ -128,10 +128,10 @@ func (t *Table) request(frame *wire.Frame, message *digested, ref Ref) ID {
 	switch {
 	case fromServer:
 		call.Parent = idOf(t.pending.During(frame))
+	case strings.HasPrefix(call.Method, "tasks/"): // tasks/update has inputResponses too, and is no retry
+		call.Parent = t.followed["task "+call.Subject]
 	case message.retry:
 		call.Parent = t.linkRetry(t.retries, retryKey{frame.Client, message.key, message.state}, id)
-	case strings.HasPrefix(call.Method, "tasks/"):
-		call.Parent = t.followed["task "+call.Subject]
 	case call.Method == "resources/subscribe":
 		t.followed["resource "+call.Subject] = id
 	}
