@@ -75,10 +75,17 @@ func (r Reader) Approvals(ctx context.Context, query Query) (Approvals, error) {
 		return Approvals{}, err
 	}
 	slices.SortStableFunc(held, boardOrder)
-	unobserved, err := r.marks(ctx, query, func(m *mark) bool { return m.NotObserved })
-	return Approvals{window(held, query, approvalOf), len(held), window(unobserved, query, func(at marked) Unobserved {
-		return Unobserved{at.origin(), at.mark.Step, at.mark.Tool, momentOf(at.Time().UnixMilli()), at.mark.Outcome}
-	}), len(unobserved)}, err
+	unapproved, err := r.marks(ctx, query, func(m *mark) bool { return m.NotObserved })
+	return Approvals{
+		Approvals:        window(held, query, approvalOf),
+		Total:            len(held),
+		NotObserved:      window(unapproved, query, unobservedOf),
+		NotObservedTotal: len(unapproved),
+	}, err
+}
+
+func unobservedOf(at marked) Unobserved {
+	return Unobserved{at.origin(), at.mark.Step, at.mark.Tool, momentOf(at.Time().UnixMilli()), at.mark.Outcome}
 }
 
 // OpenApprovals returns the calls that are waiting now.
@@ -90,8 +97,11 @@ func (r Reader) OpenApprovals(ctx context.Context) ([]Approval, error) {
 func (r Reader) openApprovals(entries []*entry) []Approval {
 	var open []marked
 	for _, e := range entries {
-		for i := 0; e.OpenApprovals > 0 && i < len(e.file.Marks); i++ {
-			if m := &e.file.Marks[i]; m.held() {
+		if e.OpenApprovals == 0 {
+			continue
+		}
+		for _, m := range e.file.Marks {
+			if m.held() {
 				open = append(open, marked{e, r.shown(m)})
 			}
 		}
@@ -109,7 +119,8 @@ func (r Reader) Decide(ctx context.Context, id string, approve bool, reason stri
 	found, err := r.marks(ctx, Query{}, wanted)
 	// The id may be fresh from the recorder's own message. Otherwise the agent need not wait while files are read.
 	if !slices.ContainsFunc(found, func(at marked) bool { return at.mark.held() }) {
-		if err = r.library.Refresh(ctx); err == nil {
+		err = r.library.Refresh(ctx)
+		if err == nil {
 			found, err = r.marks(ctx, Query{}, wanted)
 		}
 	}

@@ -4,154 +4,204 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"mcpg/redact"
 	"mcpg/session/analysis/timeline"
-	"mcpg/session/proxy/approval"
-	"mcpg/session/proxy/policy"
 	"mcpg/target/log/calls"
 	"mcpg/target/log/recording"
 	"mcpg/target/wire"
 )
 
-// facts is what the views need of one recording. The cache holds it as JSON.
-type facts struct {
-	Problem string `json:",omitempty"` // if set, the file is unreadable and the rest is empty
+// digester reads a log into its facts, and the words to find it by. For a
+// live log it goes on from where it stopped. It is not safe for concurrent use.
+type digester struct {
+	log   *recording.Log
+	fold  *timeline.Fold
+	words *bag
 
-	ID, Agent, Server, Owner string
-	StartedMs                int64
-	DurationMs, SlowestMs    float64
-	Live                     bool `json:",omitempty"`
-	Integrity                recording.Integrity
-	// Unnamed says that the server never gave its name, so that Server is the target's.
-	Unnamed bool `json:",omitempty"`
+	// settled has what the steps that can no longer change have added. The open ones are added to a copy.
+	settled facts
+	open    map[int]stepFacts // by number
+	// named holds what is in settled.Tools and settled.Resources, which can be long.
+	named map[namedThing]bool
+	// marks is of every step. The last facts share it, so it is copied before a mark in it is replaced.
+	marks       []*mark
+	marksShared bool
 
+	framesRead int
+	masked     redact.Tally
+	link       *linkReader
+}
+
+type namedThing struct {
+	resource bool
+	name     string
+}
+
+// stepFacts is what a step adds to its session's facts, and may add differently once it has settled.
+type stepFacts struct {
 	tallies
-	// These are what a filter looks at: each distinct value among the steps.
-	Tools, Resources, Methods, Outcomes, Decisions, Reasons []string `json:",omitempty"`
-
-	Words int    // how many it has, for BM25
-	Marks []mark `json:",omitempty"`
-	Link  link
+	outcome, decision string
+	reasons           []string
+	durationMs        float64
+	mark              *mark
 }
 
-// tallies count steps, apart from the last two.
-type tallies struct {
-	Steps, Flagged, Blocked, Errors int `json:",omitempty"`
-	Whole, Changing, Cited          int `json:",omitempty"`
-	Destructive, NotObserved, Open  int `json:",omitempty"`
-	Leaking                         int `json:",omitempty"` // with a credential in a payload
-	SuspectTools, Masked            int `json:",omitempty"`
-}
-
-// mark is a step that some view lists: it was flagged, blocked, held, or destructive and unapproved.
-type mark struct {
-	Step                            int
-	Method, Tool, Decision, Outcome string
-	TimeMs                          int64
-	DurationMs                      float64
-	Enforced, NotObserved           bool               `json:",omitempty"`
-	Reasons, Why                    []string           `json:",omitempty"`
-	Approval                        *approval.Approval `json:",omitempty"`
-	// arguments are those of a call that is being held. They are never cached.
-	arguments wire.JSON
-}
-
-// digest reads a log into its facts, and the words to find it by.
-func digest(ctx context.Context, log *recording.Log) (facts, string, error) {
+func newDigester(log *recording.Log) *digester {
 	header := log.Header()
-	f := facts{ID: header.ID, Owner: header.Owner, Live: log.Status().Growing}
-	words, sets := newBag(), map[*[]string]map[string]bool{}
-	note := func(list *[]string, value string) {
-		if sets[list] == nil {
-			sets[list] = map[string]bool{}
-		}
-		if !sets[list][value] {
-			value = strings.Clone(value)
-			sets[list][value], *list = true, append(*list, value)
-		}
+	d := &digester{
+		log:     log,
+		fold:    timeline.NewFold(log, timeline.Options{}),
+		words:   newBag(),
+		settled: facts{ID: header.ID, Owner: header.Owner},
+		open:    map[int]stepFacts{},
+		named:   map[namedThing]bool{},
+		link:    newLinkReader(header.Target.Spec),
 	}
-	summary, err := timeline.Walk(ctx, log, timeline.Options{}, func(step *timeline.Step) error {
-		f.add(step)
-		if step.Method == readMethod {
-			note(&f.Resources, wire.Clip(step.Tool, 200))
-		} else {
-			note(&f.Tools, wire.Clip(step.Tool, 200))
-		}
-		note(&f.Methods, step.Method)
-		note(&f.Outcomes, step.Outcome)
-		note(&f.Decisions, step.Decision)
-		for _, reason := range step.Reasons {
-			note(&f.Reasons, reason)
-		}
-		for text := range textsOf(step) {
-			words.add(text)
-		}
-		return nil
-	})
-	if err != nil {
-		return facts{}, "", err
-	}
-	f.Agent, f.Server, f.Integrity, f.DurationMs = summary.Agent, summary.Server, summary.Integrity, summary.DurationMs
-	f.Steps, f.Flagged, f.Blocked, f.Errors, f.SuspectTools = summary.Steps, summary.Flagged, summary.Blocked, summary.Errors, len(summary.Findings)
-	f.Unnamed = log.Handshake() == calls.Handshake{}
-	f.StartedMs = cmp.Or(header.RecordedAtMs, summary.StartedMs)
-	words.add(f.Agent + " " + f.Server)
-	f.Words = words.total
-	err = f.readFrames(log)
-	return f, words.finish(), err
+	d.masked.Add(string(header.Target.Spec))
+	return d
 }
 
-const readMethod = "resources/read"
+// advance reads what the log's index has gained, and returns the facts as they then stand.
+func (d *digester) advance(ctx context.Context) (facts, error) {
+	if err := d.fold.Advance(ctx, d.addStep); err != nil {
+		return facts{}, err
+	}
+	for d.framesRead < d.log.Len() {
+		frame, err := d.log.Frame(d.framesRead + 1)
+		if err != nil {
+			return facts{}, err
+		}
+		d.addFrame(frame)
+	}
+	return d.facts(), nil
+}
 
-func (f *facts) add(step *timeline.Step) {
-	held := step.Approval != nil && step.Approval.Status == approval.Open
-	unobserved := step.Destructive() && step.Approval == nil && !step.Stopped()
-	f.Whole += count(step.Whole)
-	f.Changing += count(step.Changes())
-	f.Cited += count(step.Changes() && len(step.Uses) > 0)
-	f.Destructive += count(step.Destructive())
-	f.NotObserved += count(unobserved)
-	f.Open += count(held)
-	f.Leaking += count(slices.Contains(step.Reasons, timeline.FindingCredential))
-	duration := step.Duration().Seconds() * 1000
-	f.SlowestMs = max(f.SlowestMs, duration)
-	if step.Decision == policy.Allowed && step.Approval == nil && !unobserved {
+func (d *digester) addStep(step *timeline.Step) error {
+	added := stepFacts{
+		tallies:    talliesOf(step),
+		outcome:    step.Outcome,
+		decision:   step.Decision,
+		reasons:    step.Reasons,
+		durationMs: step.Duration().Seconds() * 1000,
+		mark:       markOf(step),
+	}
+	if step.Revised {
+		d.replaceMark(step.Step, added.mark)
+	} else {
+		d.addNames(step)
+		if added.mark != nil {
+			d.marks = append(d.marks, added.mark)
+		}
+	}
+	if step.Open {
+		d.open[step.Step] = added
+		eachText(step, func(text, _ string) { d.words.addUncounted(text) })
+		return nil
+	}
+	delete(d.open, step.Step)
+	d.settled.add(added)
+	eachText(step, func(text, _ string) { d.words.add(text) })
+	return nil
+}
+
+func (d *digester) addNames(step *timeline.Step) {
+	d.settled.Methods = withValue(d.settled.Methods, step.Method)
+	thing := namedThing{resource: step.Method == readMethod, name: shortName(step.Tool)}
+	if d.named[thing] {
 		return
 	}
-	// The clones let go of the frames that these strings are parts of.
-	m := mark{
-		Step: step.Step, Method: strings.Clone(step.Method), Tool: strings.Clone(wire.Clip(step.Tool, 200)), Decision: step.Decision,
-		Outcome: step.Outcome, TimeMs: step.TimeMs, DurationMs: duration, Enforced: step.Enforced, NotObserved: unobserved,
-		Reasons: step.Reasons, Why: step.Why, Approval: step.Approval,
+	d.named[thing] = true
+	if thing.resource {
+		d.settled.Resources = append(d.settled.Resources, thing.name)
+	} else {
+		d.settled.Tools = append(d.settled.Tools, thing.name)
 	}
-	if held {
-		m.arguments = step.Arguments
-	}
-	f.Marks = append(f.Marks, m)
 }
 
-// readFrames gathers what steps do not show: how the server was reached, and all that was masked.
-func (f *facts) readFrames(log *recording.Log) error {
-	var masked redact.Tally
-	spec := log.Header().Target.Spec
-	masked.Add(string(spec))
-	reader := newLinkReader(spec)
-	for position := range log.Len() {
-		frame, err := log.Frame(position + 1)
-		if err != nil {
-			return err
-		}
-		masked.Add(frame.Body)
-		if frame.HTTP != nil {
-			masked.Add(frame.HTTP.URL)
-			for _, value := range frame.HTTP.Headers {
-				masked.Add(value)
-			}
-		}
-		reader.add(frame)
+// replaceMark gives an earlier step another mark, or none.
+func (d *digester) replaceMark(step int, next *mark) {
+	at, found := slices.BinarySearchFunc(d.marks, step, func(m *mark, step int) int { return m.Step - step })
+	if d.marksShared && (found || next != nil) {
+		d.marks = slices.Clone(d.marks)
+		d.marksShared = false
 	}
-	f.Masked, f.Link = masked.Total(), reader.link
-	return nil
+	switch {
+	case found && next != nil:
+		d.marks[at] = next
+	case found:
+		d.marks = slices.Delete(d.marks, at, at+1)
+	case next != nil:
+		d.marks = slices.Insert(d.marks, at, next)
+	}
+}
+
+// addFrame gathers what steps do not show: how the server was reached, and all that was masked.
+func (d *digester) addFrame(frame wire.Frame) {
+	d.framesRead++
+	d.link.add(frame)
+	d.masked.Add(frame.Body)
+	if frame.HTTP == nil {
+		return
+	}
+	d.masked.Add(frame.HTTP.URL)
+	for _, value := range frame.HTTP.Headers {
+		d.masked.Add(value)
+	}
+}
+
+func (f *facts) add(step stepFacts) {
+	f.tallies.add(step.tallies)
+	f.SlowestMs = max(f.SlowestMs, step.durationMs)
+	f.Gravest = graver(f.Gravest, step.mark)
+	f.Outcomes = withValue(f.Outcomes, step.outcome)
+	f.Decisions = withValue(f.Decisions, step.decision)
+	for _, reason := range step.reasons {
+		f.Reasons = withValue(f.Reasons, reason)
+	}
+}
+
+// withValue returns a short list with a value in it. It never writes to the list, which other facts may share.
+func withValue(list []string, value string) []string {
+	if slices.Contains(list, value) {
+		return list
+	}
+	return append(slices.Clip(list), value)
+}
+
+func (d *digester) facts() facts {
+	f := d.settled
+	for _, step := range d.open {
+		f.add(step)
+	}
+	f.Marks = d.marks
+	d.marksShared = true
+
+	summary := d.fold.Totals()
+	f.Agent = summary.Agent
+	f.Server = summary.Server
+	f.Integrity = summary.Integrity
+	f.StartedMs = cmp.Or(d.log.Header().RecordedAtMs, summary.StartedMs)
+	f.DurationMs = summary.DurationMs
+	f.Steps = summary.Steps
+	f.Flagged = summary.Flagged
+	f.Blocked = summary.Blocked
+	f.Errors = summary.Errors
+	f.SuspectTools = len(summary.Findings)
+	f.UnreadBatches = summary.UnreadBatches
+
+	f.Live = d.log.Status().Growing
+	f.Unnamed = d.log.Handshake() == calls.Handshake{}
+	f.Masked = d.masked.Total()
+	f.Link = d.link.link
+
+	// While the file is live, its parties may yet be named.
+	parties := f.Agent + " " + f.Server
+	if f.Live {
+		d.words.addUncounted(parties)
+	} else {
+		d.words.add(parties)
+	}
+	f.Words = d.words.length()
+	return f
 }

@@ -21,7 +21,7 @@ const IndexName = ".mcpg-index.db"
 
 // The full-text table is contentless: it knows which session has a word, and holds no text.
 // Change the first line whenever facts or words come to mean something else.
-const schema = `-- 4
+const schema = `-- 5
 CREATE TABLE IF NOT EXISTS files (
 	id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE,
 	size INTEGER NOT NULL, modified INTEGER NOT NULL, mode INTEGER NOT NULL, facts BLOB NOT NULL);
@@ -37,8 +37,6 @@ type index struct {
 	// path and identity are empty for a temporary one.
 	path     string
 	identity fs.FileInfo
-	// unpublished says that it holds something that the views have not been given.
-	unpublished bool
 	// generation goes up when another process writes to it.
 	generation int64
 }
@@ -84,13 +82,15 @@ func replaceIndex(dir string) (*index, error) {
 func temporaryIndex(string) (*index, error) { return (&index{}).connect("") }
 
 func (x *index) connect(source string) (_ *index, err error) {
-	if x.db, err = sql.Open("sqlite", source); err != nil {
+	x.db, err = sql.Open("sqlite", source)
+	if err != nil {
 		return nil, err
 	}
 	// The settings belong to the connection, as does a temporary database.
 	x.db.SetMaxOpenConns(1)
 	// Findings and weights may differ from release to release, so each has a cache of its own making.
-	want, have := int32(crc32.ChecksumIEEE([]byte(schema+version.Build()))|1), int32(0)
+	want := int32(crc32.ChecksumIEEE([]byte(schema+version.Build())) | 1)
+	var have int32
 	// There is no write-ahead log: it would need a folder that is writable and local, and would keep deleted words.
 	_, err = x.db.Exec(`PRAGMA busy_timeout=60000; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON; PRAGMA cache_size=-16000`)
 	if err == nil {
@@ -104,7 +104,6 @@ func (x *index) connect(source string) (_ *index, err error) {
 	if err != nil {
 		return nil, errors.Join(err, x.close())
 	}
-	x.unpublished = true
 	return x, nil
 }
 
@@ -165,7 +164,8 @@ func (x *index) diverged(files map[string]*file) (names []string, err error) {
 		sizes[row] = size
 	}
 	for name, f := range files {
-		if size, there := sizes[f.row]; !there || size != f.cachedSize() && f.cachedSize() >= 0 {
+		size, there := sizes[f.row]
+		if !there || size != f.cachedSize() && f.cachedSize() >= 0 {
 			names = append(names, name)
 		}
 	}

@@ -48,24 +48,27 @@ type State struct {
 
 // Library is a folder of recordings. It is safe for concurrent use.
 type Library struct {
-	dir     string
-	options Options
-	opened  opened
+	dir      string
+	options  Options
+	opened   opened
+	followed followedFiles
 
-	refreshing sync.Mutex // held by Refresh; guards files and aside
+	refreshing sync.Mutex // held by Refresh; guards files, unpublished and aside
 	files      map[string]*file
-	aside      *aside       // set while the library is watched
-	listing    atomic.Int64 // how long it last took to list the folder
+	// unpublished says that files holds something that the views have not been given.
+	unpublished bool
+	aside       *aside       // set while the library is watched
+	listingTime atomic.Int64 // how long it last took to list the folder
 
-	mu      sync.Mutex
-	index   *index
-	shelf   *shelf
-	state   State
-	changed change.Signal
+	mu       sync.Mutex
+	index    *index
+	snapshot *snapshot
+	state    State
+	changed  change.Signal
 }
 
-// shelf is the library at one moment. It never changes.
-type shelf struct {
+// snapshot is the library at one moment. It never changes.
+type snapshot struct {
 	sessions   []*entry // the newest first
 	byID       map[string]*entry
 	unreadable []Unreadable
@@ -86,13 +89,14 @@ func Open(dir string, options Options) (*Library, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read library %s: %w", dir, fault.Cause(err))
 	}
-	return &Library{dir: dir, options: options, shelf: &shelf{}}, nil
+	return &Library{dir: dir, options: options, snapshot: &snapshot{}}, nil
 }
 
 // Close releases the cache and any open session. Watch must have returned.
 func (l *Library) Close() error {
 	l.refreshing.Lock()
 	defer l.refreshing.Unlock()
+	l.followed.closeUnless(func(string) bool { return false })
 	return errors.Join(l.opened.close(), l.index.close())
 }
 
@@ -119,9 +123,11 @@ func (l *Library) Changed() <-chan struct{} { return l.changed.Next() }
 func (l *Library) Await(ctx context.Context) error {
 	for {
 		changed := l.Changed()
-		if state := l.State(); state.Ready {
+		state := l.State()
+		if state.Ready {
 			return nil
-		} else if state.Problem != "" {
+		}
+		if state.Problem != "" {
 			return errors.New(state.Problem)
 		}
 		select {
@@ -143,12 +149,14 @@ func (l *Library) path(name string) string { return filepath.Join(l.dir, filepat
 
 // publish makes the files as they now stand what every view sees.
 func (l *Library) publish() {
-	next := &shelf{byID: make(map[string]*entry, len(l.files))}
+	l.unpublished = false
+	next := &snapshot{byID: make(map[string]*entry, len(l.files))}
 	for _, f := range l.files {
-		if problem := cmp.Or(f.Problem, f.sharingProblem); problem != "" {
+		problem := cmp.Or(f.Problem, f.sharingProblem)
+		if problem != "" {
 			next.unreadable = append(next.unreadable, Unreadable{f.name, problem})
 		}
-		if f.Problem == "" && !f.unborn {
+		if f.Problem == "" && !f.headerless {
 			next.sessions = append(next.sessions, newEntry(f))
 		}
 	}
@@ -158,7 +166,8 @@ func (l *Library) publish() {
 			cmp.Compare(a.file.stamp.modified, b.file.stamp.modified), strings.Compare(a.File, b.File))
 	})
 	for _, e := range next.sessions {
-		for e.SessionID = e.file.ID; !plainID(e.SessionID) || next.byID[e.SessionID] != nil; {
+		e.SessionID = e.file.ID
+		for !plainID(e.SessionID) || next.byID[e.SessionID] != nil {
 			sum := sha256.Sum256([]byte(e.SessionID + "/" + e.File))
 			e.SessionID = hex.EncodeToString(sum[:8])
 		}
@@ -167,7 +176,8 @@ func (l *Library) publish() {
 	slices.SortFunc(next.sessions, newestFirst)
 	slices.SortFunc(next.unreadable, func(a, b Unreadable) int { return strings.Compare(a.File, b.File) })
 	l.update(func() {
-		l.shelf, l.state = next, State{Ready: true, Revision: l.state.Revision + 1}
+		l.snapshot = next
+		l.state = State{Ready: true, Revision: l.state.Revision + 1}
 	})
 }
 

@@ -22,7 +22,8 @@ const mostTerms = 64
 
 // newQuestion leaves out words such as "the", unless there are no others.
 func newQuestion(text string) question {
-	if q := parseQuestion(text, isFiller); q.terms != nil {
+	q := parseQuestion(text, isFiller)
+	if q.terms != nil {
 		return q
 	}
 	return parseQuestion(text, keepAll)
@@ -37,13 +38,15 @@ func parseQuestion(text string, skip func(word string) bool) (q question) {
 		if q.setOf(w) == 0 && len(q.terms) < mostTerms {
 			q.terms = append(q.terms, string(w.term))
 		}
-		switch term := q.setOf(w); {
+		term := q.setOf(w)
+		switch {
 		case term == 0:
 			return q
 		case end >= 0 && w.start == end+1 && text[end] == '_':
 			q.phrases[len(q.phrases)-1] |= term
 		default:
-			if q.phrases = append(q.phrases, term); len(q.phrases) > mostTerms {
+			q.phrases = append(q.phrases, term)
+			if len(q.phrases) > mostTerms {
 				return q
 			}
 		}
@@ -103,7 +106,8 @@ func (q question) rank(entries []*entry, found []postings) []*entry {
 		for i, rows := range found {
 			has |= termSet(min(rows[e.file.row], 1)) << i
 		}
-		score, length := 0.0, float64(e.file.Words*len(entries))/max(words, 1)
+		var score float64
+		length := float64(e.file.Words*len(entries)) / max(words, 1)
 		for has = q.answered(has); has != 0; has &= has - 1 {
 			i := bits.TrailingZeros64(uint64(has))
 			times := float64(found[i][e.file.row])

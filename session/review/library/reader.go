@@ -79,24 +79,26 @@ func (r Reader) told(problem string) string {
 	return "the library cannot be read; an admin can see why"
 }
 
-func (r Reader) shelf(ctx context.Context) (*shelf, error) {
+func (r Reader) snapshot(ctx context.Context) (*snapshot, error) {
 	err := r.await(ctx)
 	r.library.mu.Lock()
 	defer r.library.mu.Unlock()
-	return r.library.shelf, err
+	return r.library.snapshot, err
 }
 
 // State is where the library stands, with nothing in it that tells of sessions that the user may not see.
 func (r Reader) State() State {
 	r.library.mu.Lock()
-	state, shelf := r.library.state, r.library.shelf
+	state := r.library.state
+	snapshot := r.library.snapshot
 	r.library.mu.Unlock()
 	if r.user.Is(access.Admin) {
 		return state
 	}
-	state.Progress, state.Problem = Progress{}, r.told(state.Problem)
+	state.Progress = Progress{}
+	state.Problem = r.told(state.Problem)
 	seen := crc32.NewIEEE()
-	for _, e := range shelf.sessions {
+	for _, e := range snapshot.sessions {
 		if r.sees(e) {
 			fmt.Fprint(seen, e.SessionID, e.File, e.Live, e.file.stamp, e.file.review)
 		}
@@ -110,11 +112,12 @@ func (r Reader) find(ctx context.Context, id string, role access.Role) (*entry, 
 	if err := r.user.Need(role); err != nil {
 		return nil, err
 	}
-	shelf, err := r.shelf(ctx)
+	snapshot, err := r.snapshot(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if e := shelf.byID[id]; e != nil && r.sees(e) {
+	e := snapshot.byID[id]
+	if e != nil && r.sees(e) {
 		return e, nil
 	}
 	return nil, service.NotFound("there is no session %q", id)
@@ -131,17 +134,21 @@ func (r Reader) sessions(ctx context.Context, query Query) ([]*entry, error) {
 	}
 	subject := &sessionSubject{payloads: r.seesPayloads(), holders: map[string][]postings{}}
 	for _, text := range terms.Words() {
-		if wanted := filterTerms(text); subject.payloads && wanted != nil {
-			if subject.holders[text], err = r.library.lookUp(ctx, wanted); err != nil {
-				return nil, err
-			}
+		wanted := filterTerms(text)
+		if !subject.payloads || wanted == nil {
+			continue
+		}
+		subject.holders[text], err = r.library.lookUp(ctx, wanted)
+		if err != nil {
+			return nil, err
 		}
 	}
-	shelf, err := r.shelf(ctx)
+	snapshot, err := r.snapshot(ctx)
 	var found []*entry
-	for _, subject.entry = range shelf.sessions {
-		if r.sees(subject.entry) && terms.Match(subject) {
-			found = append(found, subject.entry)
+	for _, e := range snapshot.sessions {
+		subject.entry = e
+		if r.sees(e) && terms.Match(subject) {
+			found = append(found, e)
 		}
 	}
 	return found, err
@@ -217,6 +224,7 @@ func (r Reader) shown(m *mark) *mark {
 	return &mark{
 		Step: m.Step, Method: m.Method, Tool: bareTool(m.Method, m.Tool), Decision: m.Decision, Outcome: m.Outcome, TimeMs: m.TimeMs,
 		DurationMs: m.DurationMs, Enforced: m.Enforced, NotObserved: m.NotObserved, Reasons: m.Reasons, Approval: bareApproval(m.Approval),
+		Exit: m.Exit,
 	}
 }
 
@@ -229,12 +237,13 @@ func (r Reader) marks(ctx context.Context, query Query, wanted func(*mark) bool)
 	entries, err := r.sessions(ctx, Query{})
 	var found []marked
 	for _, e := range entries {
-		for i := range slices.Backward(e.file.Marks) {
-			if !wanted(&e.file.Marks[i]) {
+		for _, m := range slices.Backward(e.file.Marks) {
+			if !wanted(m) {
 				continue
 			}
-			if m := (marked{e, r.shown(&e.file.Marks[i])}); terms.Empty() || terms.Match(m) {
-				found = append(found, m)
+			shown := marked{e, r.shown(m)}
+			if terms.Empty() || terms.Match(shown) {
+				found = append(found, shown)
 			}
 		}
 	}

@@ -188,7 +188,7 @@ func TestAGlanceSeesWhatWasJustFinished(t *testing.T) {
 	live := f.record("live.jsonl", "ana", target.Description{})
 	l := f.library()
 	glance := func(listing time.Duration) string {
-		l.listing.Store(int64(listing))
+		l.listingTime.Store(int64(listing))
 		l.Glance(t.Context())
 		return each(must(l.As(admin).Sessions(t.Context(), Query{})).Sessions, func(s *Session) any { return []any{s.File, s.StepCount} })
 	}

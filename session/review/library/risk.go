@@ -1,6 +1,7 @@
 package library
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -105,7 +106,8 @@ func newEntry(f *file) *entry {
 		if w.count > 1 {
 			part.Reason = fmt.Sprintf(w.many, w.count)
 		}
-		e.RiskParts, e.RiskScore = append(e.RiskParts, part), min(e.RiskScore+part.Points, 100)
+		e.RiskParts = append(e.RiskParts, part)
+		e.RiskScore = min(e.RiskScore+part.Points, 100)
 		if w.verdict.urgency() > e.Verdict.urgency() {
 			e.Verdict = w.verdict
 		}
@@ -134,11 +136,12 @@ type weight struct {
 	one, many         string
 }
 
-func (f *facts) weights() [10]weight {
+func (f *facts) weights() [11]weight {
 	return [...]weight{
 		{"blocked", f.Blocked, 30, 60, Review, "1 call was blocked or denied", "%d calls were blocked or denied"},
 		{"awaiting-approval", f.Open, 20, 20, Review, "1 call is waiting for approval", "%d calls are waiting for approval"},
 		{"edited", count(f.Integrity == recording.Edited), 25, 25, Watch, "the file was edited after it was recorded", ""},
+		{"unread-batch", f.UnreadBatches, 25, 25, Watch, "1 batch was too large to read", "%d batches were too large to read"},
 		{"suspect-tool", f.SuspectTools, 20, 40, Watch, "1 tool definition changed or hides text", "%d tool definitions changed or hide text"},
 		{"credential", f.Leaking, 15, 30, Watch, "1 step carried a credential", "%d steps carried a credential"},
 		{"not-observed", f.NotObserved, 10, 30, Watch, "1 destructive call had no approval", "%d destructive calls had no approval"},
@@ -149,7 +152,7 @@ func (f *facts) weights() [10]weight {
 	}
 }
 
-func (m *mark) held() bool { return m.Approval != nil && m.Approval.Status == approval.Open }
+func (m *mark) held() bool { return isHeld(m.Approval) }
 
 func (m *mark) approved() bool {
 	return m.Approval != nil && m.Approval.Status == approval.Approved && len(m.Reasons) == 1
@@ -174,17 +177,24 @@ func (m *mark) gravity() int {
 	return 2
 }
 
+// graver returns the mark to look at first, which among equals is the earlier. Either may be nil.
+func graver(a, b *mark) *mark {
+	if a == nil || b == nil {
+		return cmp.Or(a, b)
+	}
+	if cmp.Or(b.gravity()-a.gravity(), a.Step-b.Step) > 0 {
+		return b
+	}
+	return a
+}
+
 // next says what to do about a session, in words that hold no payload.
 func (f *facts) next() (action string, step int) {
-	var first *mark
-	for i := range f.Marks {
-		if first == nil || f.Marks[i].gravity() > first.gravity() {
-			first = &f.Marks[i]
-		}
-	}
 	switch {
-	case first != nil:
-		return first.advice(), first.Step
+	case f.Gravest != nil:
+		return f.Gravest.advice(), f.Gravest.Step
+	case f.UnreadBatches > 0:
+		return "Read the oversized batches on the wire", 0
 	case f.SuspectTools > 0:
 		return "Read the server's tool definitions", 0
 	case f.Integrity == recording.Edited:
@@ -208,6 +218,8 @@ func (m *mark) advice() string {
 		format = "Find out why the agent tried %s at step %d"
 	case m.leaks():
 		format = "Rotate the credential seen in %s at step %d"
+	case m.Exit != nil:
+		format = "Find out why the server ended during %s at step %d"
 	case m.NotObserved:
 		format = "Confirm that %s at step %d was meant"
 	case m.approved():

@@ -63,7 +63,8 @@ func (r Reader) Recollect(ctx context.Context, prompt string, query Query) (Reco
 	entries = asked.rank(entries, found)
 	query.Limit = cmp.Or(query.Limit, DefaultRanked)
 	best := window(entries, query, func(e *entry) *entry { return e })
-	answer.Total, answer.RankedSessions = len(entries), make([]Ranked, len(best))
+	answer.Total = len(entries)
+	answer.RankedSessions = make([]Ranked, len(best))
 
 	var readers sync.WaitGroup
 	slots := make(chan struct{}, 8)
@@ -74,9 +75,11 @@ func (r Reader) Recollect(ctx context.Context, prompt string, query Query) (Reco
 			answer.RankedSessions[i] = Ranked{rowOf(e), r.library.matches(ctx, e, asked)}
 		})
 	}
-	if readers.Wait(); len(answer.RankedSessions) > 0 {
+	readers.Wait()
+	if len(answer.RankedSessions) > 0 {
 		top := &answer.RankedSessions[0]
-		answer.TopSession, answer.NextAction = top, "Open the session of "+cmp.Or(top.Agent, top.File)
+		answer.TopSession = top
+		answer.NextAction = "Open the session of " + cmp.Or(top.Agent, top.File)
 		if len(top.Matches) > 0 {
 			answer.NextAction += fmt.Sprintf(" at step %d", top.Matches[0].Step)
 		}
@@ -84,25 +87,50 @@ func (r Reader) Recollect(ctx context.Context, prompt string, query Query) (Reco
 	return answer, cmp.Or(err, ctx.Err())
 }
 
-// lookUp asks the index, and rebuilds it if it turns out to be damaged.
-func (l *Library) lookUp(ctx context.Context, terms []string) (found []postings, err error) {
+// lookUp returns the postings of each term. One that ends in * is the start of any.
+func (l *Library) lookUp(ctx context.Context, terms []string) ([]postings, error) {
 	l.mu.Lock()
 	current := l.index
+	snapshot := l.snapshot
 	l.mu.Unlock()
-	if found, err = current.lookUp(terms); err == nil {
-		return found, nil
+	found, err := current.lookUp(terms)
+	if err != nil {
+		return l.lookUpAfterRepair(ctx, terms)
 	}
+	snapshot.addLiveWords(terms, found)
+	return found, nil
+}
+
+// lookUpAfterRepair rebuilds an index that has turned out to be damaged.
+func (l *Library) lookUpAfterRepair(ctx context.Context, terms []string) (found []postings, err error) {
 	l.refreshing.Lock()
 	defer l.refreshing.Unlock()
-	seen := map[string]sighting{}
+	seen := map[string]listing{}
 	if err := l.list("", seen); err != nil {
 		return nil, err
 	}
 	err = l.withIndex(ctx, func() error {
-		if err = l.catchUp(ctx, seen, true); err == nil {
-			found, err = l.index.lookUp(terms)
+		if err := l.catchUp(ctx, seen, true); err != nil {
+			return err
 		}
+		found, err = l.index.lookUp(terms)
 		return err
 	})
-	return found, err
+	if err != nil {
+		return nil, err
+	}
+	l.snapshot.addLiveWords(terms, found)
+	return found, nil
+}
+
+// addLiveWords adds the postings of the sessions whose words are in memory, and not yet in the index.
+func (s *snapshot) addLiveWords(terms []string, found []postings) {
+	for _, e := range s.sessions {
+		if e.file.liveWords == nil {
+			continue
+		}
+		for i, term := range terms {
+			found[i][e.file.row] = e.file.liveWords.times(term)
+		}
+	}
 }

@@ -16,8 +16,11 @@ import (
 // matches reads a recording for the steps with the most of a question's terms.
 // A file that has just gone or changed has none.
 func (l *Library) matches(ctx context.Context, e *entry, asked question) []Match {
-	const most, patience = 3, 500 * time.Millisecond
-	best, start, enough := []Match{}, time.Now(), errors.New("enough")
+	const most = 3
+	const longestSearch = 500 * time.Millisecond // for better matches, once there is one
+	best := []Match{}
+	start := time.Now()
+	enough := errors.New("enough")
 	_ = l.withSession(ctx, e, func(log *recording.Log) error {
 		_, err := timeline.Walk(ctx, log, timeline.Options{}, func(step *timeline.Step) error {
 			match := matchOf(step, asked)
@@ -29,7 +32,7 @@ func (l *Library) matches(ctx context.Context, e *entry, asked question) []Match
 				slices.SortStableFunc(best, func(a, b Match) int { return b.terms - a.terms })
 				best = best[:min(len(best), most)]
 			}
-			if len(best) == most && best[most-1].terms == len(asked.terms) || len(best) > 0 && time.Since(start) > patience {
+			if len(best) == most && best[most-1].terms == len(asked.terms) || len(best) > 0 && time.Since(start) > longestSearch {
 				return enough
 			}
 			return nil
@@ -45,25 +48,31 @@ func (s termSet) size() int { return bits.OnesCount64(uint64(s)) }
 // Among equals, a payload comes before the tool's name, and prose before JSON.
 func matchOf(step *timeline.Step, asked question) Match {
 	var all, best termSet
-	match, bestText := Match{Step: step.Step}, ""
-	for text, place := range textsOf(step) {
+	var bestText string
+	match := Match{Step: step.Step}
+	eachText(step, func(text, place string) {
 		var found termSet
 		for w := range wordsOf(text) {
 			found |= asked.setOf(w)
 		}
-		all, found = all|found, asked.answered(found)
+		all |= found
+		found = asked.answered(found)
 		readsBetter := place != "keys" && (match.In == "tool" || found.size() == best.size() && isJSON(bestText) && !isJSON(text))
 		if found.size() > best.size() || found != 0 && readsBetter {
-			best, bestText, match.In = found, text, place
+			best = found
+			bestText = text
+			match.In = place
 		}
-	}
+	})
 	if best == 0 {
 		return match
 	}
-	match.terms, match.Tool = asked.answered(all).size(), strings.Clone(step.Tool)
+	match.terms = asked.answered(all).size()
+	match.Tool = strings.Clone(step.Tool)
 	match.Snippet = snippet(bestText, asked.placeIn(bestText))
 	for w := range wordsOf(match.Snippet) {
-		if spelt := match.Snippet[w.start:w.end]; asked.setOf(w)&best != 0 && !slices.Contains(match.Words, spelt) {
+		spelt := match.Snippet[w.start:w.end]
+		if asked.setOf(w)&best != 0 && !slices.Contains(match.Words, spelt) {
 			match.Words = append(match.Words, spelt)
 		}
 	}
@@ -76,7 +85,8 @@ func isJSON(text string) bool { return strings.HasPrefix(text, "{") || strings.H
 func (q question) placeIn(text string) int {
 	var found termSet
 	for w := range wordsOf(text) {
-		if found |= q.setOf(w); q.answered(found) != 0 {
+		found |= q.setOf(w)
+		if q.answered(found) != 0 {
 			return w.start
 		}
 	}
@@ -87,7 +97,8 @@ func (q question) placeIn(text string) int {
 func snippet(text string, at int) string {
 	const before, after = 40, 160
 	start, end := max(at-before, 0), min(at+after, len(text))
-	if gap := strings.IndexAny(text[start:at], " \n,"); start > 0 && gap >= 0 {
+	gap := strings.IndexAny(text[start:at], " \n,")
+	if start > 0 && gap >= 0 {
 		start += gap + 1
 	}
 	for start > 0 && !utf8.RuneStart(text[start]) {

@@ -47,18 +47,22 @@ func (r Reader) Steps(ctx context.Context, id, query string, visit func(*timelin
 
 // withSession hands a session's log to work.
 func (l *Library) withSession(ctx context.Context, e *entry, work func(*recording.Log) error) error {
-	return l.withLog(ctx, e.File, func(log *recording.Log) error {
-		if err := e.confirm(log); err != nil {
-			return err
-		}
-		return work(log)
-	})
+	log, err := l.openLog(ctx, e.File)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = log.Close() }() // it was only read
+	if err := e.confirm(log); err != nil {
+		return err
+	}
+	return work(log)
 }
 
 // confirm refuses a recording that has taken a session's file name since the folder
 // was last read. Whoever may see the session has no right to that one.
 func (e *entry) confirm(log *recording.Log) error {
-	if header := log.Header(); header.ID != e.file.ID || header.Owner != e.Owner {
+	header := log.Header()
+	if header.ID != e.file.ID || header.Owner != e.Owner {
 		return service.NotFound("there is no session %q, as its file has just been replaced", e.SessionID)
 	}
 	return nil
@@ -70,6 +74,9 @@ func bareStep(s *timeline.Step) *timeline.Step {
 		Step: s.Step, Method: s.Method, Tool: bareTool(s.Method, s.Tool), Effect: s.Effect, Decision: s.Decision, Enforced: s.Enforced,
 		Reasons: s.Reasons, Why: []string{}, Approval: bareApproval(s.Approval), Outcome: s.Outcome, TimeMs: s.TimeMs,
 		DurationMs: s.DurationMs, GapMs: s.GapMs, Uses: []timeline.Use{}, Frames: s.Frames, Bytes: s.Bytes, Whole: s.Whole,
+	}
+	if s.ServerExit != nil {
+		bare.ServerExit = &timeline.ServerExit{Exit: s.ServerExit.Exit}
 	}
 	for _, use := range s.Uses {
 		bare.Uses = append(bare.Uses, timeline.Use{Step: use.Step})
@@ -147,7 +154,8 @@ func (l *Library) open(ctx context.Context, e *entry) (open *openSession, err er
 	}
 	if open == nil {
 		open = &openSession{file: e.file, hub: service.NewHub(session.Options{Redaction: l.options.Redaction})}
-		if open.target, err = open.hub.Add(ctx, target.Spec{Name: e.SessionID, Path: l.path(e.File)}); err != nil {
+		open.target, err = open.hub.Add(ctx, target.Spec{Name: e.SessionID, Path: l.path(e.File)})
+		if err != nil {
 			return nil, err
 		}
 		if err := e.confirm(open.target.Log()); err != nil {

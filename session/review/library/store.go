@@ -21,6 +21,9 @@ func (x *index) change(work func(*sql.Tx) error) error {
 
 // store adds or replaces files, and gives each its row.
 func (x *index) store(batch []reading) error {
+	if len(batch) == 0 {
+		return nil
+	}
 	return x.change(func(tx *sql.Tx) error {
 		for _, r := range batch {
 			facts, err := json.Marshal(r.facts)

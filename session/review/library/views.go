@@ -7,6 +7,7 @@ import (
 
 	"mcpg/session/proxy/policy"
 	"mcpg/session/review/access"
+	"mcpg/target/log/recording"
 )
 
 // Sessions is the inventory.
@@ -30,11 +31,11 @@ func (r Reader) Sessions(ctx context.Context, query Query) (Sessions, error) {
 }
 
 func (r Reader) unreadable(ctx context.Context) ([]Unreadable, error) {
-	shelf, err := r.shelf(ctx)
-	if !r.user.Is(access.Admin) || shelf.unreadable == nil {
+	snapshot, err := r.snapshot(ctx)
+	if !r.user.Is(access.Admin) || snapshot.unreadable == nil {
 		return []Unreadable{}, err
 	}
-	return shelf.unreadable, err
+	return snapshot.unreadable, err
 }
 
 // Session returns one row of the inventory.
@@ -87,8 +88,11 @@ func (r Reader) priorityOf(e *entry) Priority {
 		p.Reasons = append(p.Reasons, part.Reason)
 	}
 	for gravity := mostGravity; gravity > 0; gravity-- {
-		for i := 0; i < len(e.file.Marks) && len(p.Evidence) < mostEvidence; i++ {
-			if m := &e.file.Marks[i]; m.gravity() == gravity {
+		for _, m := range e.file.Marks {
+			if len(p.Evidence) == mostEvidence {
+				return p
+			}
+			if m.gravity() == gravity {
 				p.Evidence = append(p.Evidence, r.shown(m).evidence())
 			}
 		}
@@ -117,6 +121,8 @@ type Alert struct {
 	Reasons  []string `json:"reasons"`
 	// Why explains each reason, for those who may see payloads.
 	Why []string `json:"why,omitempty"`
+	// ServerExit is how the server ended, if that left the step unanswered. The step has its stderr.
+	ServerExit *recording.Exit `json:"serverExit,omitempty"`
 }
 
 // Alerts is the flagged and blocked steps.
@@ -130,7 +136,7 @@ func (r Reader) Alerts(ctx context.Context, query Query) (Alerts, error) {
 	found, err := r.marks(ctx, query, func(m *mark) bool { return m.Decision != policy.Allowed })
 	return Alerts{window(found, query, func(at marked) Alert {
 		m := at.mark
-		return Alert{at.origin(), m.Step, momentOf(at.Time().UnixMilli()), m.Method, m.Tool, m.Decision, m.Enforced, m.Outcome, m.Reasons, m.Why}
+		return Alert{at.origin(), m.Step, momentOf(at.Time().UnixMilli()), m.Method, m.Tool, m.Decision, m.Enforced, m.Outcome, m.Reasons, m.Why, m.Exit}
 	}), len(found)}, err
 }
 
@@ -149,12 +155,14 @@ func (r Reader) Sample(ctx context.Context, query Query) (sample Sample, err err
 	if err != nil {
 		return sample, err
 	}
-	if sample.Dashboard, err = r.summarise(ctx, entries); err != nil {
+	sample.Dashboard, err = r.summarise(ctx, entries)
+	if err != nil {
 		return sample, err
 	}
 	if len(entries) > 0 {
 		sample.PrioritySession = new(r.priorityOf(slices.MinFunc(entries, byPriority)))
 	}
-	sample.OpenApprovals, sample.ShareMatrix = r.openApprovals(entries), window(entries, query, shareOf)
+	sample.OpenApprovals = r.openApprovals(entries)
+	sample.ShareMatrix = window(entries, query, shareOf)
 	return sample, nil
 }

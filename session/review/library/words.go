@@ -1,12 +1,9 @@
 package library
 
 import (
-	"hash/maphash"
 	"iter"
-	"math/bits"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -51,19 +48,23 @@ func wordsOf(text string) iter.Seq[word] {
 			buffer = fold(buffer[:0], text[start:end])
 			return len(buffer) == 0 || yield(word{stem(buffer), start, end})
 		}
-		start, hump, plain := 0, 0, true // plain: only letters so far
+		var start, hump int // of the word, and of its last part in camelCase
+		plain := true       // it has only letters so far
 		finish := func(end int) bool { return (hump == start || !plain || emit(hump, end)) && emit(start, end) }
 		for i, r := range text {
 			if r >= 'a' && r <= 'z' {
 				continue
 			}
-			switch in := inWord(r); {
+			in := inWord(r)
+			switch {
 			case !in || standsAlone(r):
 				_, size := utf8.DecodeRuneInString(text[i:])
 				if !finish(i) || in && !emit(i, i+size) {
 					return
 				}
-				start, hump, plain = i+size, i+size, true
+				start = i + size
+				hump = start
+				plain = true
 			case r <= '9':
 				plain = false
 			case r <= 'Z' && plain && i-hump > 2 && text[i-1] >= 'a':
@@ -112,11 +113,17 @@ func stem(term []byte) []byte {
 		term = term[:rest]
 		return true
 	}
-	if before := term[len(term)-2]; before != 's' && before != 'u' {
+	before := term[len(term)-2]
+	if before != 's' && before != 'u' {
 		cut("s")
 	}
-	_ = cut("ing") || cut("ed") || cut("e")
-	switch end := len(term) - 1; {
+	for _, ending := range [...]string{"ing", "ed", "e"} {
+		if cut(ending) {
+			break
+		}
+	}
+	end := len(term) - 1
+	switch {
 	case end >= shortest && term[end] == term[end-1]:
 		term = term[:end]
 	case end >= shortest && term[end] == 'y':
@@ -125,74 +132,42 @@ func stem(term []byte) []byte {
 	return term
 }
 
-// bag counts a session's words. The index gets each once, as TERM#LEVEL, where
-// the level says how often: keeping every place would make it several times the size.
-type bag struct {
-	text   []byte
-	counts map[uint64]int // by a term's hash: where in text its count stands
-	total  int
-}
-
-// levels is how many there are. Level n is from 2ⁿ times up; BM25 hardly tells more apart.
-const levels = 5
-
-var bagSeed = sync.OnceValue(maphash.MakeSeed)
-
-func newBag() *bag { return &bag{counts: make(map[uint64]int, 1<<12)} }
-
-func (b *bag) add(text string) {
-	const mostTerms = 1 << 20
-	seed := bagSeed()
-	for w := range wordsOf(text) {
-		b.total++
-		hash := maphash.Bytes(seed, w.term)
-		if at, known := b.counts[hash]; known {
-			b.text[at] = min(b.text[at]+1, 1<<(levels-1))
-		} else if len(b.counts) < mostTerms {
-			b.text = append(append(b.text, w.term...), '#', 1, ' ')
-			b.counts[hash] = len(b.text) - 2
-		}
-	}
-}
-
-// finish returns the text to index.
-func (b *bag) finish() string {
-	for _, at := range b.counts {
-		b.text[at] = '0' + byte(bits.Len8(b.text[at])-1)
-	}
-	return string(b.text)
-}
-
-// textsOf yields what a step can be found by, with where each text is. Keys are left for last, as they make poor snippets.
-func textsOf(step *timeline.Step) iter.Seq2[string, string] {
-	return func(yield func(text, place string) bool) {
-		more := yield(step.Tool, "tool")
-		var keys []string
-		look := func(place string, payload wire.JSON) {
-			timeline.Leaves(payload, func(path timeline.Path, leaf wire.JSON) {
-				// Nearly every result has "type":"text".
-				more = more && (leaf == `"text"` || yield(leaf.Text(), place))
-				if key := path.Last(); key != "" && key[0] > '9' && key != "type" && key != "text" && len(keys) < 100 && !slices.Contains(keys, key) {
-					keys = append(keys, key)
-				}
-			})
-		}
-		look("arguments", step.Arguments)
-		look("result", step.Result)
-		look("error", step.Error)
-		for _, question := range step.Questions {
-			look("question", question.Params)
-			look("question", question.Answer)
-		}
-		for i, reason := range step.Reasons {
-			if step.Decision != policy.Allowed {
-				reason = step.Decision + ", " + reason
+// eachText visits what a step can be found by, with where each text is. Keys are left for last, as they make poor snippets.
+func eachText(step *timeline.Step, visit func(text, place string)) {
+	const mostKeys = 100
+	var keys []string
+	visitPayload := func(place string, payload wire.JSON) {
+		timeline.Leaves(payload, func(path timeline.Path, leaf wire.JSON) {
+			// Nearly every result has "type":"text".
+			if leaf != `"text"` {
+				visit(leaf.Text(), place)
 			}
-			more = more && yield(reason+": "+step.Why[i], "decision")
-		}
-		if step.Failed() {
-			more = more && yield("failed: "+step.Outcome, "outcome")
-		}
-		_ = more && yield(strings.Join(keys, ", "), "keys")
+			key := path.Last()
+			isName := key != "" && key[0] > '9' && key != "type" && key != "text"
+			if isName && len(keys) < mostKeys && !slices.Contains(keys, key) {
+				keys = append(keys, key)
+			}
+		})
 	}
+	visit(step.Tool, "tool")
+	visitPayload("arguments", step.Arguments)
+	visitPayload("result", step.Result)
+	visitPayload("error", step.Error)
+	for _, question := range step.Questions {
+		visitPayload("question", question.Params)
+		visitPayload("question", question.Answer)
+	}
+	if step.ServerExit != nil {
+		visit(step.ServerExit.Stderr, "stderr")
+	}
+	for i, reason := range step.Reasons {
+		if step.Decision != policy.Allowed {
+			reason = step.Decision + ", " + reason
+		}
+		visit(reason+": "+step.Why[i], "decision")
+	}
+	if step.Failed() {
+		visit("failed: "+step.Outcome, "outcome")
+	}
+	visit(strings.Join(keys, ", "), "keys")
 }
