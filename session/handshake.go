@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"mcpg/target"
 	"mcpg/target/base/fault"
 	"mcpg/target/base/version"
+	"mcpg/target/remote"
 	"mcpg/target/stdio"
 	"mcpg/target/wire"
 )
@@ -24,8 +26,18 @@ func ClientInfo() wire.JSON {
 
 func userAgent() string { return clientName + "/" + version.Name() }
 
-// establish returns a connection that has shaken hands.
+// establish returns a connection that has shaken hands. It waits for an HTTP
+// server to come up for as long as the target says.
 func (s *Session) establish(ctx context.Context) (*conn, error) {
+	var c *conn
+	err := remote.UntilAnswered(ctx, 0, func() (err error) {
+		c, err = s.establishOnce(ctx)
+		return err
+	})
+	return c, err
+}
+
+func (s *Session) establishOnce(ctx context.Context) (*conn, error) {
 	pinned := s.spec.ProtocolVersion != "" && s.spec.ProtocolVersion != "auto"
 	c, err := s.dial()
 	if err != nil {
@@ -42,7 +54,12 @@ func (s *Session) establish(ctx context.Context) (*conn, error) {
 			err = c.handshakeIn(ctx, version)
 		}
 	default:
-		err = c.detect(ctx)
+		// A gateway may deny server/discover whatever the token, so a saved login
+		// is renewed only once initialize has been denied too.
+		err = c.detect(remote.WithoutRenewal(ctx))
+		if fault.Is(err, fault.AuthRequired) && s.hasLogin() {
+			err = c.detect(ctx)
+		}
 		// Some servers of the older era exit on a method that they do not know.
 		if _, died := errors.AsType[*stdio.Death](err); died {
 			c.close()
@@ -68,6 +85,9 @@ func (c *conn) handshakeIn(ctx context.Context, version string) error {
 	info, err := c.discover(ctx, version)
 	if notModern(err) {
 		err = fault.New(fault.Protocol, "the server does not speak %s, so try --protocol-version auto: %w", version, err)
+	}
+	if fault.Is(err, fault.AuthRequired) {
+		err = fmt.Errorf("server/discover was denied (if a gateway allows only older methods, try --protocol-version auto): %w", err)
 	}
 	return c.finishHandshake(ctx, handshakeReply{info, err})
 }
@@ -108,6 +128,9 @@ func (c *conn) detect(ctx context.Context) error {
 	version := wire.LatestLegacy
 	select {
 	case reply := <-probe:
+		if fault.Is(reply.err, fault.AuthRequired) {
+			return c.handshakeAfterDenial(ctx, reply.err)
+		}
 		// A server that drops the connection on the probe gets the older handshake too.
 		dropped := c.overHTTP() && fault.Is(reply.err, fault.Unreachable)
 		if !notModern(reply.err) && !dropped || c.life.Err() != nil {
@@ -137,6 +160,20 @@ func (c *conn) detect(ctx context.Context) error {
 	case <-time.After(wait):
 	}
 	return c.finishHandshake(ctx, handshakeReply{info, err})
+}
+
+// handshakeAfterDenial tries the older handshake after server/discover was
+// denied, which a gateway does to every method that it does not know.
+func (c *conn) handshakeAfterDenial(ctx context.Context, denial error) error {
+	err := c.legacyHandshake(ctx, wire.LatestLegacy, false)
+	switch {
+	case err == nil, ctx.Err() != nil, challengeIn(err).Answerable():
+		return err
+	case fault.Is(err, fault.AuthRequired):
+		return denial
+	}
+	// Either may be the cause: a server of the newer era need not know initialize.
+	return fmt.Errorf("initialize failed (%s), and to server/discover %w", err.Error(), denial)
 }
 
 func newestShared(supported []string) string {

@@ -38,6 +38,15 @@ func (s *Session) openAccount() {
 	}
 }
 
+// hasLogin reports whether the session sends a saved login.
+func (s *Session) hasLogin() bool {
+	if s.spec.Auth == nil {
+		return false
+	}
+	saved, _ := s.access.account.Saved() // a file that cannot be read is not used
+	return saved != nil
+}
+
 func (s *Session) needAccount() error {
 	if err := s.spec.Validate(); err != nil || s.access.account != nil {
 		return err
@@ -55,7 +64,8 @@ func (s *Session) Login(ctx context.Context, request oauth.Request) (oauth.Summa
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	defer context.AfterFunc(s.life, cancel)()
+	stopWatching := context.AfterFunc(s.life, cancel)
+	defer stopWatching()
 	challenge := s.access.account.Unmet()
 	if challenge.Status == 0 {
 		var err error

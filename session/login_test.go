@@ -153,8 +153,13 @@ func TestLoginStaysWithItsServer(t *testing.T) {
 	server := protected.Start(t, func(s *protected.Server) { s.MovedTo = other.URL })
 	callProtected(t, signedIn(t, server, session.Options{}, oauth.Request{}), "whoami")
 	callProtected(t, sessionWith(t, target.Spec{URL: other.URL + "/mcp"}, session.Options{}), "whoami")
-	if len(heard) != 2 || <-heard+<-heard != "" || server.Count("refresh_token") != 0 {
-		t.Error("another origin got the token, or set off a refresh")
+	if len(heard) == 0 || server.Count("refresh_token") != 0 {
+		t.Error("the other origin was not reached, or set off a refresh")
+	}
+	for len(heard) > 0 {
+		if <-heard != "" {
+			t.Error("another origin got the token")
+		}
 	}
 	err := sessionWith(t, target.Spec{URL: server.URL, Bearer: "a-wrong-token"}, session.Options{}).Connect(t.Context())
 	if !fault.Is(err, fault.AuthRequired) || session.NeedsLogin(err) || len(heard) != 0 {

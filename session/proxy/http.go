@@ -22,7 +22,7 @@ import (
 type Handler struct {
 	proxy     *Proxy
 	upstream  remote.Endpoint
-	transport *http.Transport
+	transport *remote.Transport
 	shelf     *shelf
 	callers   remote.Callers
 	exchanges atomic.Int64

@@ -75,7 +75,11 @@ func (c Config) newClient() (*http.Client, error) {
 		return nil, err
 	}
 	direct.DisableKeepAlives = true // requests are rare, and nothing closes this client
-	proxied := direct.Clone()
+	proxied, err := c.Endpoint.NewTransport()
+	if err != nil {
+		return nil, err
+	}
+	proxied.DisableKeepAlives = true
 	direct.DialContext = (&net.Dialer{ControlContext: c.controlDial}).DialContext
 	return &http.Client{Transport: guard{c, direct, proxied}, Timeout: c.Timeout, CheckRedirect: checkRedirect}, nil
 }

@@ -1,19 +1,12 @@
 package remote
 
 import (
-	"crypto/tls"
-	"crypto/x509"
-	"errors"
-	"fmt"
-	"io"
-	"net"
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
 	"strings"
-	"syscall"
 
-	"mcpg/target/base/textfile"
+	"mcpg/target/wire"
 )
 
 // Endpoint is an HTTP server and what it takes to be let in.
@@ -21,44 +14,29 @@ type Endpoint struct {
 	URL     *url.URL
 	Headers http.Header // for URL's origin only
 	CACert  string      // a PEM file of further roots to trust
-	Auth    Authorizer  // supplies a Target's tokens; may be nil
-}
-
-// NewTransport returns a transport that trusts the endpoint's certificates.
-func (e Endpoint) NewTransport() (*http.Transport, error) {
-	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.MaxIdleConnsPerHost = 16
-	if e.CACert == "" {
-		return transport, nil
-	}
-	certificates, err := textfile.Read(e.CACert)
-	if err != nil {
-		return nil, err
-	}
-	roots, err := x509.SystemCertPool()
-	if err != nil {
-		return nil, fmt.Errorf("cannot load the system's certificates: %w", err)
-	}
-	if !roots.AppendCertsFromPEM([]byte(certificates)) {
-		return nil, fmt.Errorf("%s holds no PEM certificate", e.CACert)
-	}
-	transport.TLSClientConfig = &tls.Config{RootCAs: roots}
-	return transport, nil
+	// ClientCert and ClientKey are the PEM files for mutual TLS. Without
+	// ClientKey, the key is in ClientCert's file.
+	ClientCert, ClientKey string
+	Auth                  Authorizer // supplies a Target's tokens; may be nil
 }
 
 // SameOrigin reports whether two URLs share scheme, host and port.
 func SameOrigin(a, b *url.URL) bool {
-	port := func(u *url.URL) string {
-		if u.Port() != "" {
-			return u.Port()
-		}
-		return map[string]string{"http": "80", "https": "443"}[u.Scheme]
+	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && portOf(a) == portOf(b)
+}
+
+func portOf(u *url.URL) string {
+	switch {
+	case u.Port() != "":
+		return u.Port()
+	case u.Scheme == "https":
+		return "443"
 	}
-	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && port(a) == port(b)
+	return "80"
 }
 
 // originJar keeps cookies, which load balancers use to pin a session, for one
-// origin. By themselves cookies would cross between ports.
+// origin. An ordinary jar would also send them to other ports of the host.
 type originJar struct {
 	origin *url.URL
 	jar    http.CookieJar
@@ -77,11 +55,38 @@ func (j originJar) Cookies(u *url.URL) []*http.Cookie {
 	return nil
 }
 
-func (e Endpoint) newClient() (*http.Client, error) {
-	transport, err := e.NewTransport()
+// originTransport keeps the client certificate, like every other credential,
+// from a request that is redirected to another origin.
+type originTransport struct {
+	origin      *url.URL
+	own, others *Transport
+}
+
+func (e Endpoint) newOriginTransport() (originTransport, error) {
+	own, err := e.NewTransport()
 	if err != nil {
-		return nil, err
+		return originTransport{}, err
 	}
+	others := own
+	if e.ClientCert != "" {
+		others = newTransport(own.TLSClientConfig.RootCAs, nil)
+	}
+	return originTransport{origin: e.URL, own: own, others: others}, nil
+}
+
+func (t originTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	if SameOrigin(request.URL, t.origin) {
+		return t.own.RoundTrip(request)
+	}
+	return t.others.RoundTrip(request)
+}
+
+func (t originTransport) CloseIdleConnections() {
+	t.own.CloseIdleConnections()
+	t.others.CloseIdleConnections()
+}
+
+func (e Endpoint) newClient(transport http.RoundTripper) (*http.Client, error) {
 	jar, err := cookiejar.New(nil)
 	if err != nil {
 		return nil, err
@@ -89,48 +94,42 @@ func (e Endpoint) newClient() (*http.Client, error) {
 	return &http.Client{Transport: transport, Jar: originJar{e.URL, jar}, CheckRedirect: e.checkRedirect}, nil
 }
 
+// checkRedirect decides whether a redirect is followed, and takes the
+// credentials off one that leaves the endpoint's origin.
 func (e Endpoint) checkRedirect(next *http.Request, via []*http.Request) error {
 	const mostRedirects = 10
 	// A 301 or 302 turns a POST into a GET and loses the message; the caller is told where to go.
 	if len(via) >= mostRedirects || next.Method != via[0].Method {
 		return http.ErrUseLastResponse
 	}
+	sameOrigin := SameOrigin(next.URL, e.URL)
+	// A gateway's challenge leads to its sign-in page. But a server that puts the header on
+	// all its answers also has it on the 307 or 308 from /mcp to /mcp/.
+	status := next.Response.StatusCode
+	movedWithin := sameOrigin && (status == http.StatusTemporaryRedirect || status == http.StatusPermanentRedirect)
+	if isDenial(next.Response) && !movedWithin {
+		return http.ErrUseLastResponse
+	}
 	next.Header.Del("Referer") // the URL may hold a key
-	if !SameOrigin(next.URL, e.URL) {
-		for name := range e.Headers {
-			next.Header.Del(name)
-		}
-		next.Header.Del("Authorization")
-		next.Header.Del("Cookie")
-		// A session belongs to the origin that issued it.
-		if issuer, _ := next.Context().Value(sessionIssuer{}).(*url.URL); issuer == nil || !SameOrigin(next.URL, issuer) {
-			next.Header.Del(SessionHeader)
-		}
+	if sameOrigin {
+		return nil
+	}
+	for name := range e.Headers {
+		next.Header.Del(name)
+	}
+	next.Header.Del("Authorization")
+	next.Header.Del("Cookie")
+	// A session belongs to the origin that issued it.
+	issuer, _ := next.Context().Value(sessionIssuerKey{}).(*url.URL)
+	if issuer == nil || !SameOrigin(next.URL, issuer) {
+		next.Header.Del(SessionHeader)
 	}
 	return nil
 }
 
-// sessionIssuer is the context key of the URL that issued the session in use.
-type sessionIssuer struct{}
+// sessionIssuerKey is the context key of the URL that issued the session in use.
+type sessionIssuerKey struct{}
 
-// Explain words a failure to reach a URL, with what to try.
-func Explain(target *url.URL, err error) string {
-	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		err = wrapped.Err
-	}
-	if errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) {
-		return fmt.Sprintf("%s://%s closed the connection without answering; see the server's own log", target.Scheme, target.Host)
-	}
-	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
-	advice := ""
-	if _, ok := errors.AsType[x509.UnknownAuthorityError](err); ok {
-		advice = "; pass its certificate authority with --ca-cert"
-	} else if _, ok := errors.AsType[*net.DNSError](err); ok {
-		advice = "; check the host's name"
-	} else if errors.Is(err, syscall.ECONNREFUSED) {
-		advice = "; check that the server is running, and on that port"
-	} else if notTLS || errors.Is(err, http.ErrSchemeMismatch) {
-		advice = "; try http://"
-	}
-	return fmt.Sprintf("cannot reach %s://%s: %v%s", target.Scheme, target.Host, err, advice)
+func isDenial(response *http.Response) bool {
+	return wire.IsDenial(response.StatusCode, response.Header.Get("WWW-Authenticate"))
 }

@@ -24,7 +24,7 @@ func mayBeEventServer(err error) bool {
 // openEventServer opens an HTTP+SSE connection: one stream that first names
 // where to post, and then carries everything that the server sends.
 func (t *Target) openEventServer(caller context.Context) error {
-	const patience = 5 * time.Second
+	const endpointTimeout = 5 * time.Second
 	ctx, stop := t.newStreamContext()
 	found := make(chan error, 2)
 	go func() { found <- t.readEventServer(ctx, found) }()
@@ -33,7 +33,7 @@ func (t *Target) openEventServer(caller context.Context) error {
 	case err = <-found:
 	case <-caller.Done():
 		err = caller.Err()
-	case <-time.After(patience):
+	case <-time.After(endpointTimeout):
 	}
 	if err != nil {
 		stop()
@@ -47,20 +47,24 @@ func (t *Target) readEventServer(ctx context.Context, found chan<- error) error 
 	x, err := t.get(ctx, "")
 	if fault.Is(err, fault.AuthRequired) {
 		return err
-	} else if err != nil {
+	}
+	if err != nil {
 		return errNoEndpoint
 	}
-	err = errNoEndpoint
-	x.readEvents(&wire.EventSplitter{}, func(frame wire.Frame) bool {
+	err = errNoEndpoint // until the first event has named one
+	x.readEvents(&wire.EventSplitter{}, func(frame wire.Frame) (stop bool) {
 		if err == nil {
 			return false
 		}
-		if frame.HTTP.Event == "endpoint" {
-			if err = t.adoptEndpoint(x, frame.Body); err == nil {
-				found <- nil
-			}
+		if frame.HTTP.Event != "endpoint" {
+			return true
 		}
-		return err != nil
+		err = t.adoptEndpoint(x, frame.Body)
+		if err != nil {
+			return true
+		}
+		found <- nil
+		return false
 	})
 	if err == nil && ctx.Err() == nil {
 		t.queue.End(fault.New(fault.Unreachable, "the server closed its event stream, which ends an HTTP+SSE session"))

@@ -30,19 +30,22 @@ func (t *Target) startOnce(ctx context.Context, method string, to *url.URL, head
 	request.Header.Set("User-Agent", t.userAgent)
 	maps.Copy(request.Header, header)
 	maps.Copy(request.Header, t.endpoint.Headers)
-	deviate(ctx, request.Header)
-	if host := request.Header.Get("Host"); host != "" {
+	applyProbeHeaders(ctx, request.Header)
+	host := request.Header.Get("Host")
+	if host != "" {
 		request.Host = host
 	}
 
 	x := &exchange{target: t, ctx: ctx, number: exchangeNumbers.Add(1)}
-	if err := t.queue.Put(wire.Frame{Direction: wire.Sent, Channel: wire.HTTPRequest, Body: body, HTTP: &wire.HTTP{
+	sent := wire.Frame{Direction: wire.Sent, Channel: wire.HTTPRequest, Body: body, HTTP: &wire.HTTP{
 		Method: method, URL: to.String(), Headers: wire.FlattenHeaders(request.Header), Exchange: x.number,
-	}}); err != nil {
+	}}
+	if err := t.queue.Put(sent); err != nil {
 		return nil, err
 	}
-	if x.response, err = t.client.Do(request); err != nil {
-		return nil, x.broke(Explain(to, err))
+	x.response, err = t.client.Do(request)
+	if err != nil {
+		return nil, &explainedError{explanation: x.fail(Explain(to, err)), cause: err}
 	}
 	return x, nil
 }
@@ -53,7 +56,9 @@ func (x *exchange) ok() bool { return x.response.StatusCode/100 == 2 }
 func (x *exchange) frame(channel wire.Channel, body string, truncated bool) wire.Frame {
 	info := &wire.HTTP{Exchange: x.number}
 	if !x.headSent && x.response != nil {
-		x.headSent, info.Status, info.Headers = true, x.response.StatusCode, wire.FlattenHeaders(x.response.Header)
+		info.Status = x.response.StatusCode
+		info.Headers = wire.FlattenHeaders(x.response.Header)
+		x.headSent = true
 	}
 	return wire.Frame{Direction: wire.Received, Channel: channel, Body: body, Truncated: truncated, HTTP: info}
 }
@@ -68,8 +73,8 @@ func (x *exchange) putHead() {
 	}
 }
 
-// broke notes on the wire that the exchange ended early, and returns why.
-func (x *exchange) broke(reason string) error {
+// fail notes on the wire that the exchange ended early, and returns why.
+func (x *exchange) fail(reason string) error {
 	x.putHead()
 	if err := x.ctx.Err(); err != nil {
 		x.put(wire.Frame{Direction: wire.Sent, Channel: wire.HTTPRequest, HTTP: &wire.HTTP{Exchange: x.number, Error: "closed by the client"}})
@@ -86,7 +91,7 @@ func (x *exchange) readBody() (wire.Frame, error) {
 	defer x.close()
 	body := wire.BodyCollector{Max: x.target.maxFrameBytes}
 	if _, err := io.Copy(&body, io.LimitReader(x.response.Body, int64(body.Max)+1)); err != nil {
-		return wire.Frame{}, x.broke("the server broke off its answer: " + err.Error())
+		return wire.Frame{}, x.fail("the server broke off its answer: " + err.Error())
 	}
 	text, truncated := body.Body()
 	return x.frame(wire.HTTPResponse, strings.TrimPrefix(text, "\uFEFF"), truncated), nil
@@ -110,7 +115,10 @@ func (x *exchange) readEvents(position *wire.EventSplitter, done func(wire.Frame
 	position.Emit = func(event wire.Event) {
 		frame := x.frame(wire.HTTPEvent, event.Data, event.Truncated)
 		frame.HTTP.Event, frame.HTTP.EventID = event.Type, event.ID
-		finished = finished || done(frame) // first, as it settles what the frame's reader may rely on
+		// done runs before the frame is put, since it records session state that the frame's reader relies on.
+		if !finished {
+			finished = done(frame)
+		}
 		x.put(frame)
 	}
 	chunk := make([]byte, 32<<10)

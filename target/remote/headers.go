@@ -24,7 +24,8 @@ func mirrorHeaders(message wire.Message, extra *wire.HTTP) http.Header {
 	}
 	header.Set(VersionHeader, encodeValue(version))
 	header.Set("Mcp-Method", encodeValue(message.Method))
-	if subject := wire.Subject(message.Method, message.Params); subject != "" {
+	subject := wire.Subject(message.Method, message.Params)
+	if subject != "" {
 		header.Set("Mcp-Name", encodeValue(subject))
 	}
 	if extra != nil {
@@ -35,28 +36,35 @@ func mirrorHeaders(message wire.Message, extra *wire.HTTP) http.Header {
 	return header
 }
 
-// What stands around a header's value when that is in Base64.
-const prefix, suffix = "=?base64?", "?="
+// These stand around a header's value when that is in Base64.
+const (
+	base64Prefix = "=?base64?"
+	base64Suffix = "?="
+)
 
 // DecodeValue returns the text of an Mcp-Name or Mcp-Param header.
 func DecodeValue(value string) string {
-	if data, ok := strings.CutPrefix(value, prefix); ok && strings.HasSuffix(data, suffix) {
-		if text, err := base64.StdEncoding.DecodeString(strings.TrimSuffix(data, suffix)); err == nil {
-			return string(text)
-		}
+	data, hasPrefix := strings.CutPrefix(value, base64Prefix)
+	data, hasSuffix := strings.CutSuffix(data, base64Suffix)
+	if !hasPrefix || !hasSuffix {
+		return value
 	}
-	return value
+	text, err := base64.StdEncoding.DecodeString(data)
+	if err != nil {
+		return value
+	}
+	return string(text)
 }
 
 // encodeValue wraps in Base64 a value that a header could not carry as it is.
 func encodeValue(value string) string {
-	unsafe := strings.ContainsFunc(value, func(r rune) bool { return r < ' ' || r > '~' }) ||
-		strings.TrimSpace(value) != value ||
-		strings.HasPrefix(value, prefix) && strings.HasSuffix(value, suffix)
-	if !unsafe {
+	unprintable := strings.ContainsFunc(value, func(r rune) bool { return r < ' ' || r > '~' })
+	padded := strings.TrimSpace(value) != value
+	looksEncoded := strings.HasPrefix(value, base64Prefix) && strings.HasSuffix(value, base64Suffix)
+	if !unprintable && !padded && !looksEncoded {
 		return value
 	}
-	return prefix + base64.StdEncoding.EncodeToString([]byte(value)) + suffix
+	return base64Prefix + base64.StdEncoding.EncodeToString([]byte(value)) + base64Suffix
 }
 
 // IsEventStream reports whether a response's body is server-sent events.

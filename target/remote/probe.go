@@ -19,13 +19,16 @@ type Probe struct {
 	Headers map[string]string
 }
 
-// deviations is the context key of a probe's headers.
-type deviations struct{}
+// probeHeadersKey is the context key of a probe's Headers.
+type probeHeadersKey struct{}
 
-func deviate(ctx context.Context, header http.Header) {
-	headers, _ := ctx.Value(deviations{}).(map[string]string)
+// applyProbeHeaders changes a request's headers as its probe asks, if it has one.
+func applyProbeHeaders(ctx context.Context, header http.Header) {
+	headers, _ := ctx.Value(probeHeadersKey{}).(map[string]string)
 	for name, value := range headers {
-		if header.Del(name); value != "" {
+		if value == "" {
+			header.Del(name)
+		} else {
 			header.Set(name, value)
 		}
 	}
@@ -35,28 +38,35 @@ func deviate(ctx context.Context, header http.Header) {
 // returns the frame that has the head of its response. The event stream of a
 // POST is read until it ends or ctx does.
 func (t *Target) Probe(ctx context.Context, probe Probe) (wire.Frame, error) {
-	session, header := t.current(), http.Header{}
-	to, method := t.endpoint.URL, cmp.Or(probe.Method, http.MethodPost)
+	session := t.current()
+	method := cmp.Or(probe.Method, http.MethodPost)
+	to := t.endpoint.URL
+	header := http.Header{}
 	if method == http.MethodPost {
-		to, header = cmp.Or(session.postTo, to), mirrorHeaders(wire.Parse(probe.Body)[0], nil)
+		to = cmp.Or(session.postTo, to)
+		header = mirrorHeaders(wire.Parse(probe.Body)[0], nil)
 		header.Set("Content-Type", "application/json")
 	}
 	header.Set("Accept", "application/json, text/event-stream")
 	if probe.Address != "" {
-		var err error
-		if to, err = to.Parse(probe.Address); err != nil || !SameOrigin(to, t.endpoint.URL) {
+		other, err := to.Parse(probe.Address)
+		if err != nil || !SameOrigin(other, t.endpoint.URL) {
 			return wire.Frame{}, errors.New("a probe goes only to the server's own origin")
 		}
+		to = other
 	}
-	x, err := t.start(context.WithValue(session.within(ctx, header), deviations{}, probe.Headers), method, to, header, probe.Body)
+	ctx = session.addTo(ctx, header)
+	ctx = context.WithValue(ctx, probeHeadersKey{}, probe.Headers)
+	x, err := t.start(ctx, method, to, header, probe.Body)
 	if err != nil {
 		return wire.Frame{}, err
 	}
 	head := x.frame(wire.HTTPResponse, "", false)
-	x.headSent = false
+	x.headSent = false // head is only returned, so the wire still needs one
 	switch {
 	case !IsEventStream(x.response.Header):
-		if head, err = x.readBody(); err == nil {
+		head, err = x.readBody()
+		if err == nil {
 			x.put(head)
 		}
 	case method == http.MethodPost:

@@ -21,19 +21,22 @@ type Caller struct {
 // and it is safe for concurrent use.
 type Callers struct {
 	mu sync.Mutex
-	// names remembers who said initialize, since in the older era only that request has a name.
+	// names holds the last name that came with each credential and User-Agent.
+	// In the older era only initialize carries a name.
 	names map[string]string
 }
 
 // Identify returns the caller of a request that holds the given messages.
 func (c *Callers) Identify(header http.Header, messages []wire.Message) Caller {
 	const mostRemembered = 10_000
-	sum := sha256.Sum256([]byte(header.Get("Authorization") + "\n" + header.Get("X-Api-Key") + "\n" + header.Get("Api-Key")))
+	secrets := header.Get("Authorization") + "\n" + header.Get("X-Api-Key") + "\n" + header.Get("Api-Key")
+	sum := sha256.Sum256([]byte(secrets))
 	credential := hex.EncodeToString(sum[:8])
 	program := credential + header.Get("User-Agent")
 	var name string
 	if len(messages) > 0 {
-		name = strings.Clone(wire.Clip(wire.ClientName(messages[0].Params), 200))
+		name = wire.Clip(wire.ClientName(messages[0].Params), 200)
+		name = strings.Clone(name) // so that remembering it does not keep the whole body
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -3,8 +3,10 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -23,6 +25,7 @@ var ErrSessionExpired = errors.New("the server has ended the session")
 // Target exchanges frames with an HTTP server.
 type Target struct {
 	endpoint      Endpoint
+	transport     originTransport
 	client        *http.Client
 	userAgent     string
 	maxFrameBytes int
@@ -47,12 +50,16 @@ var exchangeNumbers atomic.Int64
 
 // NewTarget returns a target. Nothing is dialled until the first Send.
 func NewTarget(endpoint Endpoint, userAgent string, maxFrameBytes int) (*Target, error) {
-	client, err := endpoint.newClient()
+	transport, err := endpoint.newOriginTransport()
+	if err != nil {
+		return nil, err
+	}
+	client, err := endpoint.newClient(transport)
 	if err != nil {
 		return nil, err
 	}
 	return &Target{
-		endpoint: endpoint, client: client, userAgent: userAgent, maxFrameBytes: maxFrameBytes,
+		endpoint: endpoint, transport: transport, client: client, userAgent: userAgent, maxFrameBytes: maxFrameBytes,
 		queue: wire.NewQueue(), stopStream: func() {},
 	}, nil
 }
@@ -72,15 +79,15 @@ func (t *Target) change(edit func(*sessionState)) {
 	edit(&t.session)
 }
 
-// within adds a session's headers to a request's.
-func (s sessionState) within(ctx context.Context, header http.Header) context.Context {
+// addTo adds a session's headers to a request's, and returns the context to send it in.
+func (s sessionState) addTo(ctx context.Context, header http.Header) context.Context {
 	if s.id != "" {
 		header.Set(SessionHeader, s.id)
 	}
 	if s.version != "" && header.Get(VersionHeader) == "" {
 		header.Set(VersionHeader, s.version)
 	}
-	return context.WithValue(ctx, sessionIssuer{}, s.issuer)
+	return context.WithValue(ctx, sessionIssuerKey{}, s.issuer)
 }
 
 // Send posts a frame. For a request it returns once the response is on the
@@ -91,7 +98,8 @@ func (t *Target) Send(ctx context.Context, frame wire.Frame) error {
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	defer context.AfterFunc(t.queue.Context(), cancel)()
+	stopWatching := context.AfterFunc(t.queue.Context(), cancel)
+	defer stopWatching()
 
 	message := wire.Parse(frame.Body)[0]
 	if message.Method == "initialize" {
@@ -100,33 +108,50 @@ func (t *Target) Send(ctx context.Context, frame wire.Frame) error {
 	err := t.post(ctx, frame, message)
 	switch {
 	case message.Method == "initialize" && t.current().postTo == nil && mayBeEventServer(err):
-		if fallbackErr := t.openEventServer(ctx); errors.Is(fallbackErr, errNoEndpoint) {
-			return err
-		} else if fallbackErr != nil {
+		fallbackErr := t.openEventServer(ctx)
+		if fallbackErr == nil {
+			return t.post(ctx, frame, message)
+		}
+		if !errors.Is(fallbackErr, errNoEndpoint) {
 			return fallbackErr
 		}
-		return t.post(ctx, frame, message)
 	case message.Method == "notifications/initialized" && err == nil && t.current().postTo == nil:
 		t.openStandingStream(ctx)
 	}
-	return err
+	return t.adviseCertificate(err)
+}
+
+// adviseCertificate adds to a refusal that a client certificate was asked for. Gateways
+// such as nginx finish the TLS handshake without one, and then answer 400 or 403.
+func (t *Target) adviseCertificate(err error) error {
+	refusal, ok := errors.AsType[*wire.StatusError](err)
+	if !ok || !t.transport.own.askedInVain.Load() {
+		return err
+	}
+	if refusal.Status != http.StatusBadRequest && !fault.Is(err, fault.AuthRequired) {
+		return err
+	}
+	return fmt.Errorf("%w; it also asked for a client certificate, so %s", err, certificateAdvice)
 }
 
 func (t *Target) post(ctx context.Context, frame wire.Frame, message wire.Message) error {
-	session, to := t.current(), t.endpoint.URL
-	if session.postTo != nil {
-		to = session.postTo
-	}
+	session := t.current()
+	to := cmp.Or(session.postTo, t.endpoint.URL)
 	header := mirrorHeaders(message, frame.HTTP)
 	header.Set("Content-Type", "application/json")
 	header.Set("Accept", "application/json, text/event-stream")
-	x, err := t.start(session.within(ctx, header), http.MethodPost, to, header, frame.Body)
+	ctx = session.addTo(ctx, header)
+	x, err := t.start(ctx, http.MethodPost, to, header, frame.Body)
 	if err != nil {
 		return err
 	}
 	if message.Method == "initialize" && x.ok() {
-		t.change(func(s *sessionState) { s.id, s.issuer = x.response.Header.Get(SessionHeader), x.response.Request.URL })
+		t.change(func(s *sessionState) {
+			s.id = x.response.Header.Get(SessionHeader)
+			s.issuer = x.response.Request.URL
+		})
 	}
+	// With HTTP+SSE, answers come on the event stream and not in the response to the POST.
 	awaited := message.Kind == wire.Request && session.postTo == nil
 	if awaited && x.ok() && IsEventStream(x.response.Header) {
 		return t.streamAnswer(ctx, x, message)
@@ -196,23 +221,29 @@ func notAnAnswer(reply wire.Frame, request wire.Message) error {
 
 // Close ends the session, if the server keeps one, and every open exchange.
 func (t *Target) Close() error {
-	const patience = 2 * time.Second
 	t.mu.Lock()
 	session := t.session
 	t.session = sessionState{}
 	t.stopStream()
 	t.mu.Unlock()
 	if session.id != "" {
-		ctx, cancel := context.WithTimeout(t.queue.Context(), patience)
-		defer cancel()
-		header := http.Header{}
-		// Ending a session is a courtesy that a server may refuse; the wire shows what it said.
-		if x, err := t.start(session.within(ctx, header), http.MethodDelete, t.endpoint.URL, header, ""); err == nil {
-			x.putHead()
-			x.close()
-		}
+		t.endSession(session)
 	}
 	t.queue.End(wire.ErrClosed)
 	t.client.CloseIdleConnections()
 	return nil
+}
+
+// endSession asks the server to forget a session. It may refuse; the wire shows what it said.
+func (t *Target) endSession(session sessionState) {
+	const timeout = 2 * time.Second
+	ctx, cancel := context.WithTimeout(t.queue.Context(), timeout)
+	defer cancel()
+	header := http.Header{}
+	ctx = session.addTo(ctx, header)
+	x, err := t.start(ctx, http.MethodDelete, t.endpoint.URL, header, "")
+	if err == nil {
+		x.putHead()
+		x.close()
+	}
 }

@@ -58,6 +58,8 @@ func (f Frame) Err() error {
 	case status.Headers["Location"] != "" && (status.Status == http.StatusTemporaryRedirect || status.Status == http.StatusPermanentRedirect):
 		// These are followed, so one that is left ends a long chain.
 		advice = "; its redirects go round in a loop, through " + status.Headers["Location"]
+	case status.Headers["Location"] != "" && status.Status != http.StatusMovedPermanently:
+		advice = "; if it has moved, try " + status.Headers["Location"] + " (if that is a gateway's sign-in page, pass a credential with --bearer or --header)"
 	case status.Headers["Location"] != "":
 		advice = "; it has moved, so try " + status.Headers["Location"]
 	case status.Status == http.StatusNotFound, status.Status == http.StatusMethodNotAllowed:
@@ -66,9 +68,16 @@ func (f Frame) Err() error {
 	return fault.New(code, "the server answered %w%s", status, advice)
 }
 
-// Denied reports whether the frame is an HTTP 401 or 403.
+// Denied reports whether the frame is an HTTP response that asks for a credential; see IsDenial.
 func (f Frame) Denied() bool {
-	return f.HTTP != nil && (f.HTTP.Status == http.StatusUnauthorized || f.HTTP.Status == http.StatusForbidden)
+	return f.HTTP != nil && f.HTTP.Status >= 300 && IsDenial(f.HTTP.Status, f.HTTP.Headers["Www-Authenticate"])
+}
+
+// IsDenial reports whether a response asks for a credential: a 401, a 403, or a redirect
+// with a WWW-Authenticate challenge, by which an access gateway leads to its sign-in page.
+func IsDenial(status int, challenge string) bool {
+	challenges := status/100 == 3 && challenge != ""
+	return challenges || status == http.StatusUnauthorized || status == http.StatusForbidden
 }
 
 // Provisional reports whether the frame is a refusal that clients recover from
