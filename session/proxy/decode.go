@@ -55,7 +55,8 @@ func newDecoder(encoding string, limit int64, plain io.Writer) *decoder {
 	d.resume, d.stop = iter.Pull(func(yield func(struct{}) bool) {
 		d.yield = yield
 		var source io.Reader
-		if source, d.err = decoded(encoding, decoderInput{d}); d.err == nil {
+		source, d.err = decoded(encoding, decoderInput{d})
+		if d.err == nil {
 			_, d.err = io.Copy(plain, io.LimitReader(source, limit))
 		}
 	})

@@ -29,12 +29,14 @@ type eventRelay struct {
 }
 
 func (x *exchange) relayEvents(response *http.Response) error {
-	upstream, encoding := response.Body, encodingOf(response.Header)
+	upstream := response.Body
+	encoding := encodingOf(response.Header)
 	reader, writer := io.Pipe()
 	relay := &eventRelay{x: x, base: response.Request.URL, out: writer}
-	relay.events = wire.EventSplitter{Max: x.handler.proxy.options.MaxFrameBytes, Emit: relay.take}
+	relay.events = wire.EventSplitter{Max: x.handler.proxy.options.MaxFrameBytes, Emit: relay.onEvent}
 	done := make(chan struct{})
-	response.Body, response.ContentLength = relayedBody{reader, upstream, done}, -1
+	response.Body = relayedBody{reader, upstream, done}
+	response.ContentLength = -1
 	response.Header.Del("Content-Length")
 	response.Header.Del("Content-Encoding")
 	go func() {
@@ -76,33 +78,38 @@ func (r *eventRelay) Write(p []byte) (int, error) {
 		rest = rest[end:]
 		restOfCRLF := r.afterCR && piece[0] == '\n'
 		blank := complete && len(piece) == 1 && !r.midLine && !restOfCRLF
-		r.afterCR, r.midLine = piece[len(piece)-1] == '\r', !complete
+		r.afterCR = piece[len(piece)-1] == '\r'
+		r.midLine = !complete
 		r.raw = append(r.raw, piece...)
 		_, _ = r.events.Write(piece) // it cannot fail
 
 		// Between events, a comment or the rest of a line end has nothing to wait for.
 		idle := complete && (r.raw[0] == ':' || len(r.raw) == 1) && !r.oversized
-		if r.oversized = (r.oversized || len(r.raw) > 2*r.events.Max) && !blank; blank || idle {
-			r.raw, r.inserts = append(r.raw, r.inserts...), nil
+		r.oversized = (r.oversized || len(r.raw) > 2*r.events.Max) && !blank
+		if blank || idle {
+			r.raw = append(r.raw, r.inserts...)
+			r.inserts = nil
 		} else if !r.oversized {
 			continue
 		}
 		_, err := r.out.Write(r.raw)
-		if r.raw = r.raw[:0]; err != nil {
+		r.raw = r.raw[:0]
+		if err != nil {
 			return 0, err
 		}
 	}
 	return len(p), nil
 }
 
-func (r *eventRelay) take(event wire.Event) {
+func (r *eventRelay) onEvent(event wire.Event) {
 	x := r.x
 	if event.Type == "endpoint" {
 		to, err := r.base.Parse(event.Data)
 		if err != nil {
 			to = r.base
 		}
-		if address := localAddress(to); address != event.Data {
+		address := localAddress(to)
+		if address != event.Data {
 			r.raw = []byte("event: endpoint\ndata: " + address + "\n\n")
 		}
 		r.startSession(to)
@@ -111,13 +118,16 @@ func (r *eventRelay) take(event wire.Event) {
 }
 
 func (r *eventRelay) startSession(endpoint *url.URL) {
-	x, shelf := r.x, r.x.handler.shelf
+	x := r.x
 	if !x.inSession {
 		x.joinSession("stream " + x.conn)
-		x.lane, x.homeEnded, x.home.events = x.home.lane, true, r
+		x.policed = x.conversation.policed
+		x.endsSession = true
+		x.conversation.events = r
 	}
-	if local, err := url.Parse(localAddress(endpoint)); err == nil {
-		shelf.alias(x.home, endpointKey(local))
+	local, err := url.Parse(localAddress(endpoint))
+	if err == nil {
+		x.handler.conversations.alias(x.conversation, endpointKey(local))
 	}
 }
 
@@ -125,7 +135,8 @@ func (r *eventRelay) startSession(endpoint *url.URL) {
 func (r *eventRelay) insert(message wire.JSON) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.inserts = append(r.inserts, wire.EventText(message)...); !r.oversized {
+	r.inserts = append(r.inserts, wire.EventText(message)...)
+	if !r.oversized {
 		_, _ = r.out.Write(r.inserts) // a closed stream has nobody to tell
 		r.inserts = nil
 	}

@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -20,13 +21,13 @@ import (
 // Handler is a recording reverse proxy for one HTTP server. It speaks no MCP of
 // its own, so it serves both eras, HTTP+SSE, and whatever comes after.
 type Handler struct {
-	proxy     *Proxy
-	upstream  remote.Endpoint
-	transport *remote.Transport
-	shelf     *shelf
-	callers   remote.Callers
-	exchanges atomic.Int64
-	serving   sync.WaitGroup
+	proxy         *Proxy
+	upstream      remote.Endpoint
+	transport     *remote.Transport
+	conversations *conversations
+	callers       remote.Callers
+	exchanges     atomic.Int64
+	serving       sync.WaitGroup
 }
 
 // NewHandler returns the proxy's handler. Close it once nothing more is served.
@@ -41,14 +42,15 @@ func (p *Proxy) NewHandler() (*Handler, error) {
 	}
 	transport.DisableCompression = true // what to accept is the client's choice
 	h := &Handler{proxy: p, upstream: upstream, transport: transport}
-	h.shelf = &shelf{proxy: p, idle: idleLimit, conversations: map[string]*conversation{}}
+	h.conversations = newConversations(p)
 	if p.options.Library != "" {
 		if err := os.MkdirAll(p.options.Library, 0o700); err != nil {
 			return nil, fmt.Errorf("cannot make the library %s: %w", p.options.Library, fault.Cause(err))
 		}
 		return h, nil
 	}
-	if h.shelf.single, err = p.newTape(""); err != nil {
+	h.conversations.single, err = p.newFile("")
+	if err != nil {
 		h.Close()
 		return nil, err
 	}
@@ -61,7 +63,7 @@ func (h *Handler) Path() string { return h.upstream.URL.EscapedPath() }
 // Close waits for the exchanges in flight, which the server's end cuts short, and finishes every file.
 func (h *Handler) Close() {
 	h.serving.Wait()
-	h.shelf.close()
+	h.conversations.close()
 	h.transport.CloseIdleConnections()
 }
 
@@ -69,55 +71,62 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h.serving.Add(1)
 	defer h.serving.Done()
 	x, err := h.begin(r)
+	if errors.Is(err, errTooManySessions) {
+		w.Header().Set("Retry-After", "1")
+		http.Error(w, "mcpg: "+err.Error(), http.StatusServiceUnavailable)
+		return
+	}
 	if err != nil {
 		http.Error(w, "mcpg: the request's body could not be read: "+err.Error(), http.StatusBadRequest)
 		return
 	}
 	defer func() {
-		if x.rest == nil {
+		if x.afterResponse == nil {
 			x.end()
 			return
 		}
 		h.serving.Go(func() {
 			defer x.end()
-			x.rest()
+			x.afterResponse()
 		})
 	}()
-	if x.lane == nil {
+	if x.policed == nil {
 		x.forward(w)
 	} else {
 		x.enforce(w)
 	}
 }
 
-var silent = sync.OnceValue(func() *log.Logger { return log.New(io.Discard, "", 0) })
+var discardLog = sync.OnceValue(func() *log.Logger { return log.New(io.Discard, "", 0) })
 
 func (x *exchange) forward(w http.ResponseWriter) {
-	(&httputil.ReverseProxy{
+	reverse := &httputil.ReverseProxy{
 		Transport: x.handler.transport, Rewrite: x.handler.rewrite, ModifyResponse: x.respond,
-		FlushInterval: -1, ErrorLog: silent(),
+		FlushInterval: -1, ErrorLog: discardLog(),
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
 			reason := remote.Explain(x.handler.upstream.URL, err)
 			x.brokeOff(reason)
 			http.Error(w, "mcpg: "+reason, http.StatusBadGateway)
 		},
-	}).ServeHTTP(faithful{w}, x.request)
+	}
+	reverse.ServeHTTP(unalteredWriter{w}, x.request)
 }
 
-// faithful stops net/http from guessing a Content-Type that the server did not
+// unalteredWriter stops net/http from guessing a Content-Type that the server did not
 // send, and from holding back a stream's head, which an abort would then lose.
-type faithful struct{ http.ResponseWriter }
+type unalteredWriter struct{ http.ResponseWriter }
 
-func (f faithful) WriteHeader(status int) {
+func (f unalteredWriter) WriteHeader(status int) {
 	if _, typed := f.Header()["Content-Type"]; !typed {
 		f.Header()["Content-Type"] = nil
 	}
-	if f.ResponseWriter.WriteHeader(status); remote.IsEventStream(f.Header()) {
+	f.ResponseWriter.WriteHeader(status)
+	if remote.IsEventStream(f.Header()) {
 		_ = http.NewResponseController(f.ResponseWriter).Flush() // the next write fails too, if the client has gone
 	}
 }
 
-func (f faithful) Unwrap() http.ResponseWriter { return f.ResponseWriter }
+func (f unalteredWriter) Unwrap() http.ResponseWriter { return f.ResponseWriter }
 
 // destination is where a request to the proxy goes: the same path on the upstream's origin.
 func (h *Handler) destination(asked *url.URL) *url.URL {
@@ -131,13 +140,15 @@ func (h *Handler) destination(asked *url.URL) *url.URL {
 }
 
 func (h *Handler) rewrite(r *httputil.ProxyRequest) {
-	r.Out.URL, r.Out.Host = h.destination(r.In.URL), h.upstream.Headers.Get("Host")
+	r.Out.URL = h.destination(r.In.URL)
+	r.Out.Host = h.upstream.Headers.Get("Host")
 	for _, name := range []string{"Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto"} {
 		if values, ok := r.In.Header[name]; ok {
 			r.Out.Header[name] = values // ReverseProxy drops these
 		}
 	}
-	if user := h.upstream.URL.User; user != nil {
+	user := h.upstream.URL.User
+	if user != nil {
 		password, _ := user.Password()
 		r.Out.Header.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
 	}

@@ -215,7 +215,7 @@ func TestConcurrentClientsWithTheSameIdsStayApart(t *testing.T) {
 
 func TestAnIdleClientsFileIsFinished(t *testing.T) {
 	r := newRig(t, target.Spec{URL: testkit.QuirkyHTTP(t, "modern")}, "", inLibrary)
-	url, _ := r.front(func(h *Handler) { h.shelf.idle = time.Millisecond })
+	url, _ := r.front(func(h *Handler) { h.conversations.idleTime = time.Millisecond })
 	for want := 1; want <= 2; want++ {
 		post(t, url, toolCall("1", "count", "{}"))
 		testkit.Eventually(t, "the file is finished", func() bool {

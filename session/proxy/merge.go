@@ -3,6 +3,7 @@ package proxy
 import (
 	"bytes"
 	"io"
+	"slices"
 	"sync"
 )
 
@@ -19,8 +20,10 @@ func (m *lineMerger) Write(p []byte) (int, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	chunk := p
-	if end := bytes.IndexByte(p, '\n') + 1; len(m.waiting) > 0 && end > 0 {
-		chunk, m.waiting = bytes.Join([][]byte{p[:end], m.waiting, p[end:]}, nil), nil
+	end := bytes.IndexByte(p, '\n') + 1
+	if len(m.waiting) > 0 && end > 0 {
+		chunk = slices.Concat(p[:end], m.waiting, p[end:])
+		m.waiting = nil
 	}
 	m.midLine = !bytes.HasSuffix(p, []byte("\n"))
 	_, err := m.out.Write(chunk)

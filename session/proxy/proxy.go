@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -14,6 +13,7 @@ import (
 	"time"
 	"unicode"
 
+	"mcpg/session/proxy/approval"
 	"mcpg/session/proxy/policy"
 	"mcpg/target"
 	"mcpg/target/base/fault"
@@ -34,15 +34,15 @@ type Options struct {
 	OnWire func(path string, frame wire.Frame)
 	// Watch, if set, gives the hooks that follow each new file.
 	Watch func(recording.Header) recording.Hooks
-	// OnNotice gets what the operator must know: a held call, a full disk.
+	// OnNotice gets what the operator must know: a held call, a full disk, a deleted file.
 	OnNotice func(string)
 }
 
 // Proxy records the clients of one server.
 type Proxy struct {
-	spec    target.Spec
-	options Options
-	gate    *gate // nil without a policy
+	spec     target.Spec
+	options  Options
+	enforcer *enforcer // nil without a policy
 	// diskFailed makes sure that a full disk is told of once, however many files it breaks.
 	diskFailed sync.Once
 }
@@ -64,51 +64,62 @@ func New(spec target.Spec, options Options) (*Proxy, error) {
 	options.MaxFrameBytes = cmp.Or(options.MaxFrameBytes, wire.DefaultMaxFrameBytes)
 	p := &Proxy{spec: spec, options: options}
 	if options.Policy != nil {
-		p.gate = newGate(options.Policy, options.OnNotice)
+		p.enforcer = newEnforcer(options.Policy, options.OnNotice)
 	}
 	return p, nil
 }
 
-// tape is one recording being written.
-type tape struct {
-	path string
+// recordingFile is one recording being written.
+type recordingFile struct {
 	*recording.Writer
+	firstPath string         // Locate gives the current one
+	inbox     approval.Inbox // used by the enforcer's poll alone
 }
 
-// newTape starts a recording. A client's name, if known, helps to name a library's file.
-func (p *Proxy) newTape(client string) (*tape, error) {
+// newFile starts a recording. A client's name, if known, helps to name a library's
+// file. If the file cannot be made, the error comes with a recording that keeps nothing.
+func (p *Proxy) newFile(client string) (*recordingFile, error) {
 	redactor, err := p.options.Redaction.NewRedactor()
 	if err != nil {
 		return nil, err
 	}
 	header := target.NewHeader(p.spec.Name, p.spec.Describe(redactor))
-	header.Agent, header.Owner = p.options.Agent, cmp.Or(p.options.Owner, header.Owner)
+	header.Agent = p.options.Agent
+	header.Owner = cmp.Or(p.options.Owner, header.Owner)
 	path := p.options.Output
 	if path == "" {
 		label := fileLabel(redactor.Text(cmp.Or(p.options.Agent, client, p.spec.Name, "session")))
 		path = filepath.Join(p.options.Library, time.Now().UTC().Format("20060102-150405")+"-"+label+"-"+header.ID+".jsonl")
 	}
+	out := recording.Discard
+	created, err := recording.Create(path)
+	if err == nil {
+		out = created
+	} else if errors.Is(err, syscall.ENOSPC) {
+		// A full disk must not keep the client from its server.
+		p.stoppedRecording(path, err)
+		err = nil
+	}
+	return &recordingFile{Writer: recording.NewWriter(out, header, redactor, p.hooks(header, path)), firstPath: path}, err
+}
+
+func (p *Proxy) hooks(header recording.Header, path string) recording.Hooks {
 	var hooks recording.Hooks
 	if p.options.Watch != nil {
 		hooks = p.options.Watch(header)
 	}
 	hooks.Failed = func(err error) { p.stoppedRecording(path, err) }
-	if watch := hooks.Frame; p.options.OnWire != nil {
+	hooks.Lost = p.options.OnNotice
+	if p.options.OnWire != nil {
+		watch := hooks.Frame
 		hooks.Frame = func(frame wire.Frame) {
-			if p.options.OnWire(path, frame); watch != nil {
+			p.options.OnWire(path, frame)
+			if watch != nil {
 				watch(frame)
 			}
 		}
 	}
-	var out io.WriteCloser
-	if out, err = recording.Create(path); err != nil {
-		out = recording.Discard
-		if errors.Is(err, syscall.ENOSPC) {
-			p.stoppedRecording(path, err)
-			err = nil
-		}
-	}
-	return &tape{path, recording.NewWriter(out, header, redactor, hooks)}, err
+	return hooks
 }
 
 func (p *Proxy) stoppedRecording(path string, err error) {
@@ -117,9 +128,9 @@ func (p *Proxy) stoppedRecording(path string, err error) {
 	})
 }
 
-func (p *Proxy) finish(t *tape, exitCode *int) {
-	if err := t.Close(exitCode); err != nil {
-		p.stoppedRecording(t.path, err)
+func (p *Proxy) finish(file *recordingFile, exitCode *int) {
+	if err := file.Close(exitCode); err != nil {
+		p.stoppedRecording(file.firstPath, err)
 	}
 }
 

@@ -5,10 +5,10 @@ import (
 	"io"
 	"os"
 	"sync"
-	"sync/atomic"
 	"syscall"
 	"time"
 
+	"mcpg/target/log/recording"
 	"mcpg/target/stdio"
 	"mcpg/target/wire"
 )
@@ -21,7 +21,6 @@ const (
 	// quietGrace is how long a pipe may stay silent, once the server has ended,
 	// before it is taken to be held open by a process that left the server's group.
 	quietGrace = 250 * time.Millisecond
-	chunkBytes = 256 << 10
 )
 
 // Client is the client's end of a stdio proxy.
@@ -32,23 +31,23 @@ type Client struct {
 	Signals <-chan os.Signal // passed on to the server; SIGINT and SIGTERM also end the session
 }
 
-// pipes is one run of a stdio proxy.
-type pipes struct {
+// stdioRelay is one run of a stdio proxy.
+type stdioRelay struct {
 	*Proxy
-	tape   *tape
+	file   *recordingFile
 	server *stdio.Server
-	out    io.Writer
 
 	// ending is done once either side has gone away.
 	ending context.Context
 	end    context.CancelFunc
 
 	// These serve a policy.
-	lane    *lane
+	policed *connection
 	merger  *lineMerger
-	writing sync.Mutex // held while a line goes to the server
-	holding sync.Mutex // orders the start of a hold against the end of the session
-	holds   sync.WaitGroup
+	writing sync.Mutex     // held while a line goes to the server
+	holding sync.Mutex     // orders the start of a hold against the end of the session
+	unnoted sync.WaitGroup // the holds whose end is not in the file yet
+	holds   sync.WaitGroup // the holds whose call or refusal has not been delivered yet
 }
 
 // Relay starts the server, and stands between it and the client until either
@@ -59,59 +58,83 @@ func (p *Proxy) Relay(client Client) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	t, err := p.newTape("")
+	file, err := p.newFile("")
 	if err != nil {
 		server.Stop(0)
-		p.finish(t, nil)
+		p.finish(file, nil)
 		return 0, err
 	}
 	server.Dedicate()
-	r := &pipes{Proxy: p, tape: t, server: server, out: client.Out}
+	r := &stdioRelay{Proxy: p, file: file, server: server, policed: p.enforcer.newConnection("", "")}
 	r.ending, r.end = context.WithCancel(context.Background())
 	defer r.end()
-	if p.gate != nil {
-		r.lane, r.merger = p.gate.newLane("", ""), &lineMerger{out: client.Out}
-		r.out = r.merger
+	var out io.Writer = client.Out
+	if r.policed != nil {
+		r.merger = &lineMerger{out: client.Out}
+		out = r.merger
 	}
 
 	go r.fromClient(client.In)
-	stdout := r.startCopy(r.out, server.Stdout, wire.Stdio, r.end)
+	stdout := r.startCopy(out, server.Stdout, wire.Stdio, r.end)
 	stderr := r.startCopy(client.Err, server.Stderr, wire.Stderr, func() {})
 	signalled := r.passSignals(client.Signals)
-	select {
-	case <-r.ending.Done():
-	case <-server.Exited():
-	case <-signalled:
-		select {
-		case <-server.Exited():
-		case <-time.After(signalGrace):
-		}
-	}
-	r.holding.Lock()
-	r.end()
-	r.holding.Unlock()
+	r.waitForEnd(signalled)
+	delivered := make(chan struct{})
 	go func() {
+		r.holds.Wait()
+		close(delivered)
 		// The client learns at once that the server's output has ended, however long the server lingers.
 		<-stdout.done
-		r.holds.Wait()
 		_ = client.Out.Close()
 	}()
 
 	exit := server.Stop(exitGrace)
 	stdout.drain(signalled)
 	stderr.drain(signalled)
-	r.holds.Wait()
-	p.finish(t, &exit.Code)
+	r.unnoted.Wait()
+	// A client that has stopped reading never takes its refusals, and must not keep a signal from ending the proxy.
+	waitUnlessSignalled(delivered, signalled, quietGrace)
+	if exit.Code != 0 {
+		file.Note(recording.Exit{Code: exit.Code, Signal: exit.Signal}.Note(""))
+	}
+	p.finish(file, &exit.Code)
 	return exit.Code, nil
 }
 
+// waitForEnd returns once the session is over. No call is held after that.
+func (r *stdioRelay) waitForEnd(signalled <-chan struct{}) {
+	select {
+	case <-r.ending.Done():
+	case <-r.server.Exited():
+	case <-signalled:
+		waitUnlessSignalled(r.server.Exited(), signalled, signalGrace)
+	}
+	r.holding.Lock()
+	defer r.holding.Unlock()
+	r.end()
+}
+
+// waitUnlessSignalled waits for done, but after a signal only for grace.
+func waitUnlessSignalled(done, signalled <-chan struct{}, grace time.Duration) {
+	select {
+	case <-done:
+		return
+	case <-signalled:
+	}
+	select {
+	case <-done:
+	case <-time.After(grace):
+	}
+}
+
 // passSignals returns a channel that is closed at the first signal to end.
-func (r *pipes) passSignals(signals <-chan os.Signal) <-chan struct{} {
+func (r *stdioRelay) passSignals(signals <-chan os.Signal) <-chan struct{} {
 	signalled := make(chan struct{})
 	once := sync.OnceFunc(func() { close(signalled) })
 	go func() {
 		for signal := range signals {
-			if r.server.Signal(signal); signal == os.Interrupt || signal == syscall.SIGTERM {
+			r.server.Signal(signal)
+			if signal == os.Interrupt || signal == syscall.SIGTERM {
 				once()
 			}
 		}
@@ -119,49 +142,21 @@ func (r *pipes) passSignals(signals <-chan os.Signal) <-chan struct{} {
 	return signalled
 }
 
-// recorder returns a splitter that records each line, and then shows it to then.
-func (r *pipes) recorder(direction wire.Direction, channel wire.Channel, then func(wire.Frame)) *wire.LineSplitter {
+// recorder returns a splitter that records each line, and then passes its frame to then, if that is set.
+func (r *stdioRelay) recorder(direction wire.Direction, channel wire.Channel, then func(wire.Frame)) *wire.LineSplitter {
 	return &wire.LineSplitter{Max: r.options.MaxFrameBytes, Emit: func(line string, truncated bool) {
 		frame := wire.Frame{Time: time.Now(), Direction: direction, Channel: channel, Body: line, Truncated: truncated}
-		if frame.Seq = r.tape.Append(frame); then != nil {
+		frame.Seq = r.file.Append(frame)
+		if then != nil {
 			then(frame)
 		}
 	}}
 }
 
-// copier forwards one stream.
-type copier struct {
-	done chan struct{}
-	// turns is even while it waits for input, and odd while it passes some on.
-	turns atomic.Int64
-}
-
-// run forwards each chunk as it comes, after the lines that it completes have
-// been numbered. If dst fails, it calls failed and goes on recording.
-func (c *copier) run(dst io.Writer, src io.Reader, lines *wire.LineSplitter, failed func()) {
-	chunk := make([]byte, chunkBytes)
-	for {
-		n, err := src.Read(chunk)
-		c.turns.Add(1)
-		if n > 0 {
-			_, _ = lines.Write(chunk[:n]) // it cannot fail
-			if _, err := dst.Write(chunk[:n]); err != nil {
-				dst = io.Discard
-				failed()
-			}
-		}
-		if err != nil {
-			lines.Flush()
-			return
-		}
-		c.turns.Add(1)
-	}
-}
-
-func (r *pipes) startCopy(dst io.Writer, src io.Reader, channel wire.Channel, ended func()) *copier {
+func (r *stdioRelay) startCopy(dst io.Writer, src io.Reader, channel wire.Channel, ended func()) *copier {
 	var observe func(wire.Frame)
-	if r.lane != nil {
-		observe = r.lane.observe
+	if r.policed != nil {
+		observe = r.policed.observe
 	}
 	c := &copier{done: make(chan struct{})}
 	go func() {
@@ -172,47 +167,23 @@ func (r *pipes) startCopy(dst io.Writer, src io.Reader, channel wire.Channel, en
 	return c
 }
 
-// drain waits for the last output of a server that has ended. A slow client is
-// waited for, unless the proxy has been told to end.
-func (c *copier) drain(signalled <-chan struct{}) {
-	for {
-		before := c.turns.Load()
-		select {
-		case <-c.done:
-			return
-		case <-time.After(quietGrace):
-		}
-		select {
-		case <-signalled:
-			return
-		default:
-		}
-		if before%2 == 0 && c.turns.Load() == before {
-			return
-		}
-	}
-}
-
-func (r *pipes) fromClient(in io.Reader) {
+func (r *stdioRelay) fromClient(in io.Reader) {
 	defer r.end()
-	if r.lane == nil {
+	if r.policed == nil {
 		new(copier).run(r.server.Stdin, in, r.recorder(wire.Sent, wire.Stdio, nil), r.end)
 		return
 	}
 	// Under a policy nothing is forwarded until its whole line has been judged.
 	new(copier).run(io.Discard, in, r.recorder(wire.Sent, wire.Stdio, func(frame wire.Frame) {
-		r.obey(r.lane.screen(r.tape, frame, nil), frame)
+		r.carryOut(r.policed.screen(r.file, frame, nil), frame)
 	}), nil)
 }
 
-func (r *pipes) obey(v verdict, frame wire.Frame) {
+// carryOut holds, answers or forwards a client's frame, as the verdict on it says.
+func (r *stdioRelay) carryOut(v verdict, frame wire.Frame) {
 	switch {
-	case v.hold != nil:
-		r.holding.Lock()
-		defer r.holding.Unlock()
-		if r.ending.Err() == nil {
-			r.holds.Go(func() { r.obey(v.hold.wait(r.ending, r.answer), frame) })
-		}
+	case v.held != nil:
+		r.startWaiting(v.held, frame)
 	case v.answer != "":
 		r.answer(v.answer)
 	case !v.refused:
@@ -224,9 +195,21 @@ func (r *pipes) obey(v verdict, frame wire.Frame) {
 	}
 }
 
+// startWaiting waits for a held call in the background, so that other traffic goes on.
+func (r *stdioRelay) startWaiting(held *heldCall, frame wire.Frame) {
+	r.holding.Lock()
+	defer r.holding.Unlock()
+	if r.ending.Err() != nil {
+		held.wait(r.ending, nil) // it expires at once
+		return
+	}
+	r.unnoted.Go(func() { <-held.noted })
+	r.holds.Go(func() { r.carryOut(held.wait(r.ending, r.answer), frame) })
+}
+
 // answer sends the client a message of the proxy's own.
-func (r *pipes) answer(message wire.JSON) {
+func (r *stdioRelay) answer(message wire.JSON) {
 	line := string(message.Compact())
-	r.tape.Append(wire.Frame{Time: time.Now(), Direction: wire.Received, Channel: wire.Stdio, Body: line, Origin: wire.OriginProxy})
+	r.file.Append(wire.Frame{Time: time.Now(), Direction: wire.Received, Channel: wire.Stdio, Body: line, Origin: wire.OriginProxy})
 	r.merger.insert(line)
 }

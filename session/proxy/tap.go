@@ -5,13 +5,15 @@ import (
 	"net/http"
 )
 
-// tap shows plain a response's body, decoded and up to limit, just before each
-// part is forwarded as it came. It calls ended once, with what went wrong if anything did.
+// tap copies a response's body to plain, decoded and up to limit, just before each part
+// is forwarded as it came. It calls ended once, with any error in reading or in decoding.
 func tap(response *http.Response, plain io.Writer, limit int64, ended func(broken, undecoded error)) {
 	t := &tappedBody{ReadCloser: response.Body, copy: plain, ended: func(broken error) { ended(broken, nil) }}
-	if encoding := encodingOf(response.Header); encoding != "" {
+	encoding := encodingOf(response.Header)
+	if encoding != "" {
 		d := newDecoder(encoding, limit, plain)
-		t.copy, t.ended = d, func(broken error) { ended(broken, d.Close()) }
+		t.copy = d
+		t.ended = func(broken error) { ended(broken, d.Close()) }
 	}
 	response.Body = t
 }
@@ -39,8 +41,9 @@ func (t *tappedBody) Close() error {
 }
 
 func (t *tappedBody) end(broken error) {
-	if ended := t.ended; ended != nil {
-		t.ended = nil
+	ended := t.ended
+	t.ended = nil
+	if ended != nil {
 		ended(broken)
 	}
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"crypto/sha256"
 	"fmt"
 	"io"
 	"os"
@@ -9,9 +10,9 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
-	"mcpg/target"
 	"mcpg/target/wire"
 )
 
@@ -24,14 +25,16 @@ func init() {
 // peerVariable may hold another recorder's command, to which the server's is appended.
 const peerVariable = "MCPG_BENCH_PEER"
 
-// relay is a client's end of a process that leads to the trivial server.
+// smallestPipe is how many bytes any pipe holds.
+const smallestPipe = 4096
+
+// relay is a client's end of a process that leads to a server.
 type relay struct {
 	cmd     *exec.Cmd
 	in      io.WriteCloser
 	out     *bufio.Reader
 	lastID  int
 	request []byte
-	samples []time.Duration
 }
 
 func startRelay(cmd *exec.Cmd) *relay {
@@ -50,9 +53,18 @@ func (b *bench) recorder(name string, flags ...string) *relay {
 func (r *relay) ask(method string, params wire.JSON) time.Duration {
 	r.lastID++
 	r.request = strconv.AppendInt(append(r.request[:0], `{"jsonrpc":"2.0","id":`...), int64(r.lastID), 10)
-	r.request = append(append(fmt.Appendf(r.request, `,"method":%q,"params":`, method), params...), "}\n"...)
+	r.request = fmt.Appendf(r.request, `,"method":%q,"params":`, method)
+	r.request = append(r.request, params...)
+	r.request = append(r.request, "}\n"...)
 	start := time.Now()
-	must(r.in.Write(r.request))
+	if len(r.request) <= smallestPipe {
+		must(r.in.Write(r.request))
+	} else {
+		// A server that only copies answers before it has read all, and stops unless its answer is being read.
+		var writing sync.WaitGroup
+		defer writing.Wait()
+		writing.Go(func() { must(r.in.Write(r.request)) })
+	}
 	must(r.out.ReadSlice('\n'))
 	return time.Since(start)
 }
@@ -67,49 +79,80 @@ func echoParams(frameBytes int) wire.JSON {
 	return `{"name":"echo","arguments":{"id":"item_00000001","note":` + noteOf(frameBytes) + "}}"
 }
 
-// race times calls through each relay in turn, so that all meet the same machine.
-// A turn is long enough to fill any queue, and a rest keeps one's backlog out of the next one's turn.
+// race times calls through each relay in turn, so that all meet the same machine. A turn is long
+// enough to fill any queue, and a rest keeps one's backlog out of the next one's turn. It returns
+// the mean call of each one's median turn: a median call would hide the waits at a full queue.
 func race(relays []*relay, frameBytes, rounds, calls int) []time.Duration {
-	params, medians := echoParams(frameBytes), make([]time.Duration, len(relays))
+	params := echoParams(frameBytes)
+	turns := make([][]time.Duration, len(relays))
 	for range rounds {
-		for _, r := range relays {
+		for i, r := range relays {
+			var total time.Duration
 			for range calls {
-				r.samples = append(r.samples, r.ask("tools/call", params))
+				total += r.ask("tools/call", params)
 			}
+			turns[i] = append(turns[i], total/time.Duration(calls))
 			time.Sleep(50 * time.Millisecond)
 		}
 	}
-	for i, r := range relays {
-		medians[i] = median(r.samples)
+	var medians []time.Duration
+	for _, times := range turns {
+		medians = append(medians, median(times))
 	}
 	return medians
 }
 
+// proxy uses cat as the server, so that the baseline holds no work but copying.
 func (b *bench) proxy() {
-	server := target.ShellJoin([]string{b.build("./testdata/trivial")})
-	for _, size := range []struct {
-		name, goal           string
-		bytes, rounds, calls int
-	}{{"200 B", "1.25 ×", 200, 100, 500}, {"1 MB each way", "3 ×, 64 MiB", 1e6, 12, 60}} {
-		relays := []*relay{startRelay(exec.Command("sh", "-c", "cat | "+server+" | cat")), b.recorder("proxy")}
-		if peer := os.Getenv(peerVariable); peer != "" {
-			relays = append(relays, startRelay(exec.Command("sh", "-c", "exec "+peer+" "+server)))
-		}
-		medians := race(relays, size.bytes, size.rounds, size.calls)
-		relays[0].stop()
-		for i, r := range relays[1:] {
-			b.report([]string{"`record`", "The peer"}[i]+", round trip of "+size.name, []string{size.goal, ""}[i], "%.2f × the cat relay (%s against %s), %.0f MiB",
-				ratio(medians[i+1], medians[0]), brief(medians[i+1]), brief(medians[0]), r.stop())
-		}
-		check(os.Remove(filepath.Join(b.dir, "proxy.jsonl")))
+	b.roundTrip("200 B", "1.25 ×", 200, 100, 500)
+	b.roundTrip("1 MB each way", "3 × the relay or 1.25 × the hashing, 64 MiB", 1e6, 12, 60)
+}
+
+func (b *bench) roundTrip(name, goal string, frameBytes, rounds, calls int) {
+	path := filepath.Join(b.dir, "proxy.jsonl")
+	relays := []*relay{
+		startRelay(exec.Command("sh", "-c", "cat | cat | cat")),
+		startRelay(b.inspector("record", "-o", path, "--", "cat")),
 	}
+	peer := os.Getenv(peerVariable)
+	if peer != "" {
+		relays = append(relays, startRelay(exec.Command("sh", "-c", "exec "+peer+" cat")))
+	}
+	times := race(relays, frameBytes, rounds, calls)
+	relays[0].stop()
+	hashing := hashTime(2 * frameBytes)
+	report := func(who, goal string, i int) {
+		peak := relays[i].stop()
+		cpu := cpuTime(relays[i].cmd.ProcessState) / time.Duration(rounds*calls)
+		b.report(who+", round trip of "+name, goal, "%.2f × the cat relay (%s against %s), %.2f × the hashing alone (%s); %s of CPU, %.0f MiB",
+			ratio(times[i], times[0]), brief(times[i]), brief(times[0]), ratio(times[i], hashing), brief(hashing), brief(cpu), peak)
+	}
+	report("`record`", goal, 1)
+	if peer != "" {
+		report("The peer", "", 2)
+	}
+	check(os.Remove(path))
+}
+
+// hashTime is how long SHA-256 takes over some bytes. A recording's end note needs that of every line.
+func hashTime(bytes int) time.Duration {
+	data := make([]byte, bytes)
+	var samples []time.Duration
+	for range 21 {
+		start := time.Now()
+		sha256.Sum256(data)
+		samples = append(samples, time.Since(start))
+	}
+	return median(samples)
 }
 
 // longSession races a session's last calls against a new session's first, as the machine's speed drifts over a long one.
 func (b *bench) longSession() {
 	const turn = 500
-	calls, window := b.megabytes*1000, max(b.megabytes*10, turn)
-	old, params := b.recorder("old"), echoParams(200)
+	calls := b.megabytes * 1000
+	window := max(b.megabytes*10, turn)
+	old := b.recorder("old")
+	params := echoParams(200)
 	for range calls - window {
 		old.ask("tools/call", params)
 	}

@@ -1,7 +1,6 @@
 package approval
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -29,7 +28,24 @@ type Answer struct {
 	Approve bool   `json:"approve"`
 	By      string `json:"by"`
 	Reason  string `json:"reason,omitempty"`
-	TimeMs  int64  `json:"ts_ms"`
+	// SealedReason stands in for Reason, encrypted for the recorder.
+	SealedReason string `json:"sealed_reason,omitempty"`
+	TimeMs       int64  `json:"ts_ms"`
+}
+
+// Inbox gives a recorder the answers that are added to its review file. The zero value is ready.
+type Inbox struct{ tail recording.ReviewTail }
+
+// Next returns the new answers for the recording at path, oldest first. It may repeat earlier ones.
+func (in *Inbox) Next(path string) []Answer {
+	var answers []Answer
+	for _, entry := range in.tail.Next(path, NoteKind) {
+		var answer Answer
+		if json.Unmarshal([]byte(entry), &answer) == nil {
+			answers = append(answers, answer)
+		}
+	}
+	return answers
 }
 
 // Find returns the answer to an approval of the recording at path. The first one written stands.
@@ -47,80 +63,138 @@ func Find(path, id string) (answer Answer, found bool, err error) {
 // folder. It waits for the recorder to act, and returns what that recorded.
 func Decide(ctx context.Context, place string, answer Answer) (Approval, error) {
 	info, err := os.Stat(place)
-	if err != nil || !info.IsDir() {
-		return decide(ctx, place, answer)
+	if err == nil && info.IsDir() {
+		return decideInFolder(ctx, place, answer)
 	}
-	// Files that are being written come first, as only they can hold an open approval.
-	var live, finished []string
-	err = filepath.WalkDir(place, func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil || !entry.Type().IsRegular() || strings.HasSuffix(path, recording.ReviewSuffix):
-		case recording.IsBeingWritten(path):
-			live = append(live, path)
-		default:
-			if _, answered, _ := Find(path, answer.ID); answered {
-				finished = append(finished, path)
-			}
+	a, err := decide(ctx, place, answer)
+	if a.ID != "" {
+		return a, err
+	}
+	// Another recorder may have taken the name, and moved this one's file to a numbered one.
+	for _, path := range candidates(recording.Numbered(recording.FollowLink(place)), answer.ID) {
+		moved, err := decide(ctx, path, answer)
+		if moved.ID != "" {
+			return moved, err
+		}
+	}
+	return a, err
+}
+
+func decideInFolder(ctx context.Context, folder string, answer Answer) (Approval, error) {
+	var paths []string
+	err := filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() && !strings.HasSuffix(path, recording.ReviewSuffix) {
+			paths = append(paths, path)
 		}
 		return ctx.Err()
 	})
 	if err != nil {
 		return Approval{}, err
 	}
-	for _, path := range slices.Concat(live, finished) {
-		if a, err := decide(ctx, path, answer); a.ID != "" {
+	for _, path := range candidates(paths, answer.ID) {
+		a, err := decide(ctx, path, answer)
+		if a.ID != "" {
 			return a, err
 		}
 	}
-	return Approval{}, fmt.Errorf("%w is open in %s: %s; check the id, or it may have expired with its recorder", ErrUnknown, place, answer.ID)
+	return Approval{}, fmt.Errorf("%w is open in %s: %s; check the id, or it may have expired with its recorder", ErrUnknown, folder, answer.ID)
 }
 
+// candidates returns the files worth reading for an approval: those being written,
+// as only they can hold an open one, and then those where it has been answered.
+func candidates(paths []string, id string) []string {
+	var live, answered []string
+	for _, path := range paths {
+		if recording.IsBeingWritten(path) {
+			live = append(live, path)
+			continue
+		}
+		_, found, _ := Find(path, id)
+		if found {
+			answered = append(answered, path)
+		}
+	}
+	return slices.Concat(live, answered)
+}
+
+// decide answers an approval in one file. If the file does not have it, the result has no ID.
 func decide(ctx context.Context, path string, answer Answer) (Approval, error) {
 	log, err := recording.Redaction{}.OpenRecording(path)
 	if err != nil {
 		return Approval{}, err
 	}
 	defer func() { _ = log.Close() }() // it was only read
-	current := func() (Approval, error) {
-		if err := log.Index(ctx); err != nil {
-			return Approval{}, err
-		}
-		approvals, err := Read(log)
-		if at := slices.IndexFunc(approvals, func(a Approval) bool { return a.ID == answer.ID }); at >= 0 {
-			return approvals[at], nil
-		}
-		return Approval{}, cmp.Or(err, fmt.Errorf("%w in %s: %s", ErrUnknown, path, answer.ID))
-	}
-	a, err := current()
+	a, err := latest(ctx, log, path, answer.ID)
 	if err != nil {
 		return a, err
 	}
 	if a.Status != Open {
 		return a, closed(a)
 	}
-	redactor, err := recording.Redaction{}.NewRedactor()
-	if err != nil {
-		return a, err
+	if a.sealWith != "" {
+		path = recording.FollowLink(path) // the recorder looks beside the file itself
 	}
-	answer.TimeMs, answer.Reason = time.Now().UnixMilli(), redactor.Text(answer.Reason)
-	if err := recording.AppendReview(path, NoteKind, wire.Marshal(answer)); err != nil {
+	answer.TimeMs = time.Now().UnixMilli()
+	if err := save(path, answer, a.sealWith); err != nil {
 		return a, err
 	}
 
-	const patience = 10 * time.Second
-	for deadline := time.Now().Add(patience); a.Status == Open; {
+	const timeout = 10 * time.Second
+	sealed := a.sealWith != "" && answer.Reason != ""
+	for deadline := time.Now().Add(timeout); a.Status == Open; {
 		if time.Now().After(deadline) {
-			return a, fmt.Errorf("the answer is saved, but the recorder has not acted on it within %v", patience)
+			return a, fmt.Errorf("the answer is saved, but the recorder has not acted on it within %v", timeout)
 		}
 		time.Sleep(PollInterval)
-		if a, err = current(); err != nil {
+		next, err := latest(ctx, log, path, answer.ID)
+		if err != nil {
 			return a, err
 		}
+		a = next
 	}
 	if a.Status == Expired || a.DecidedMs != answer.TimeMs || (a.Status == Approved) != answer.Approve {
 		return a, closed(a)
 	}
+	if sealed {
+		// Those who read the review file get the reason too, as the recorder has masked it.
+		answer.Reason = a.Reason
+		_ = recording.AppendReview(path, NoteKind, wire.Marshal(answer)) // the decision stands without it
+	}
 	return a, nil
+}
+
+// latest returns an approval as its file has it at this moment.
+func latest(ctx context.Context, log *recording.Log, path, id string) (Approval, error) {
+	if err := log.Index(ctx); err != nil {
+		return Approval{}, err
+	}
+	approvals, err := Read(log)
+	if err != nil {
+		return Approval{}, err
+	}
+	for _, a := range approvals {
+		if a.ID == id {
+			return a, nil
+		}
+	}
+	return Approval{}, fmt.Errorf("%w in %s: %s", ErrUnknown, path, id)
+}
+
+// save adds an answer to the review file of the recording at path.
+func save(path string, answer Answer, publicKey string) error {
+	// The approver's environment may hold credentials that the recorder does not know.
+	redactor, err := recording.Redaction{}.NewRedactor()
+	if err != nil {
+		return err
+	}
+	answer.Reason = redactor.Text(answer.Reason)
+	if answer.Reason != "" && publicKey != "" {
+		answer, err = seal(answer, publicKey)
+		if err != nil {
+			return fmt.Errorf("cannot encrypt the reason for the recorder: %w; answer without one", err)
+		}
+	}
+	return recording.AppendReview(path, NoteKind, wire.Marshal(answer))
 }
 
 // PollInterval is how often each side looks at the other's file while a call is held.

@@ -41,6 +41,11 @@ type Approval struct {
 	Reason    string `json:"reason,omitempty"`
 	// Withdrawn says that the client cancelled the call while it was held.
 	Withdrawn bool `json:"withdrawn,omitempty"`
+	// Unknown says that the file is a copy made while the call was held, and so does not tell what became of it.
+	Unknown bool `json:"unknown,omitempty"`
+
+	// sealWith is the public key for the reason. The recorders of the first release have none.
+	sealWith string
 }
 
 // Note returns the line that records the approval as it stands.
@@ -52,47 +57,99 @@ func (a Approval) Note() wire.JSON {
 	}{NoteKind, time.Now().UnixMilli(), a})
 }
 
+// Parse reads an approval note. Readers ignore one that they cannot read.
+func Parse(note wire.JSON) (Approval, bool) {
+	var a Approval
+	if json.Unmarshal([]byte(note), &a) != nil || a.ID == "" {
+		return Approval{}, false
+	}
+	a.sealWith = strings.Clone(note.Get(sealMember).Str())
+	return a, true
+}
+
 // Take ends the approval with a person's answer.
 func (a *Approval) Take(answer Answer) {
-	if a.Status = Denied; answer.Approve {
+	a.Status = Denied
+	if answer.Approve {
 		a.Status = Approved
 	}
-	a.By, a.Reason, a.DecidedMs = answer.By, answer.Reason, answer.TimeMs
+	a.By = answer.By
+	a.Reason = answer.Reason
+	a.DecidedMs = answer.TimeMs
+}
+
+// Expire ends the approval without an answer.
+func (a *Approval) Expire(reason string) {
+	a.Status = Expired
+	a.Reason = reason
+	a.DecidedMs = time.Now().UnixMilli()
+}
+
+// EndWithLog ends an approval that is still open in a file that is no longer written.
+// A recorder notes an approval before it forwards the call, and ends every hold
+// before its end note. So without an end note the recorder died and the call
+// never ran, and with one the file is an export that was made during the hold.
+func (a *Approval) EndWithLog(hasEndNote bool) {
+	if a.Status != Open {
+		return
+	}
+	a.Status = Expired
+	a.Reason = "its recorder ended"
+	if hasEndNote {
+		a.Unknown = true
+		a.Reason = "the call was still held when this copy was made"
+	}
+}
+
+// Refused reports whether the proxy is known to have kept the call from the server against its client's will.
+func (a Approval) Refused() bool {
+	return a.Status == Denied || a.Status == Expired && !a.Withdrawn && !a.Unknown
 }
 
 // Describe words where the approval stands.
 func (a Approval) Describe() string {
 	text := string(a.Status)
-	if a.Status == Open {
+	switch {
+	case a.Status == Open:
 		text = "waiting for approval " + a.ID
-	} else if a.By != "" {
+	case a.Unknown:
+		text = "the decision is unknown"
+	case a.By != "":
 		text += " by " + a.By
 	}
 	return strings.TrimSuffix(text+": "+a.Reason, ": ")
 }
 
 // Read returns the approvals in the indexed part of a log, in the order asked.
-// One that is still open has expired if its recorder is gone.
+// None is open unless the log is still being written.
 func Read(log *recording.Log) ([]Approval, error) {
 	var approvals []Approval
 	index := map[string]int{}
-	recorderGone := !log.Status().Growing
+	growing := log.Status().Growing
 	for note, err := range log.NotesOf(NoteKind) {
 		if err != nil {
 			return nil, err
 		}
-		var a Approval
-		if json.Unmarshal([]byte(note), &a) != nil || a.ID == "" {
-			continue // readers ignore notes that they do not know
-		}
-		if a.Status == Open && recorderGone {
-			a.Status, a.Reason = Expired, "its recorder ended"
+		a, ok := Parse(note)
+		if !ok {
+			continue
 		}
 		if at, known := index[a.ID]; known {
 			approvals[at] = a
-		} else {
-			index[a.ID], approvals = len(approvals), append(approvals, a)
+			continue
 		}
+		index[a.ID] = len(approvals)
+		approvals = append(approvals, a)
+	}
+	if growing {
+		return approvals, nil
+	}
+	hasEndNote := false
+	for range log.NotesOf("end") {
+		hasEndNote = true
+	}
+	for i := range approvals {
+		approvals[i].EndWithLog(hasEndNote)
 	}
 	return approvals, nil
 }

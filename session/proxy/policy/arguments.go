@@ -1,46 +1,85 @@
 package policy
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
 	"mcpg/target/wire"
 )
 
-// reached holds what each path leads to in one call's arguments, as many rules tend to test the same few.
-type reached map[string][]candidate
+// valuesByPath holds what each path leads to in one call's arguments, as many rules tend to test the same few.
+type valuesByPath map[string][]argumentValue
 
-// candidate is a value that a path could mean.
-type candidate struct {
-	subject
-	sameCase bool
+// argumentValue is a value that a path could mean.
+type argumentValue struct {
+	// whole is a string's value, or any other value's compact JSON.
+	whole searchText
+	// inner holds the keys and strings inside it. JSON escapes their line ends and quotes, which would hide them from a pattern.
+	inner    []searchText
+	sameCase bool // the path has the letter case of the keys
 }
 
-func (r reached) at(path string, arguments wire.JSON) []candidate {
-	found, known := r[path]
+func (v valuesByPath) at(path string, arguments wire.JSON) []argumentValue {
+	found, known := v[path]
 	if !known {
 		follow(arguments, path, true, func(value wire.JSON, sameCase bool) {
-			found = append(found, candidate{newSubject(plain(value)), sameCase})
+			found = append(found, newArgumentValue(value, sameCase))
 		})
-		r[path] = found
+		v[path] = found
 	}
 	return found
 }
 
-// holds tries the pattern on what the path leads to. If that is several values,
-// all must fit for an allow rule, and any for the others.
-func (t argumentTest) holds(values []candidate, exactly bool) bool {
-	var fitting int
-	var exact bool
+// maxEmbedding is how many levels of JSON inside a string are opened.
+const maxEmbedding = 3
+
+func newArgumentValue(value wire.JSON, sameCase bool) argumentValue {
+	v := argumentValue{sameCase: sameCase}
+	if value.IsString() {
+		v.whole = newSearchText(value.Str())
+		v.addEmbedded(v.whole.text, maxEmbedding)
+	} else {
+		v.whole = newSearchText(respell(value, func(text string) { v.addString(text, maxEmbedding) }))
+	}
+	return v
+}
+
+func (v *argumentValue) addString(text string, levels int) {
+	v.inner = append(v.inner, newSearchText(text))
+	v.addEmbedded(text, levels)
+}
+
+// addEmbedded adds the strings of an array or object that was sent as a string, as some servers parse it.
+func (v *argumentValue) addEmbedded(text string, levels int) {
+	start := wire.JSON(strings.TrimSpace(text))
+	if levels == 0 || !start.IsArray() && !start.IsObject() {
+		return
+	}
+	embedded, err := wire.ParseJSON(string(start))
+	if err == nil {
+		respell(embedded, func(text string) { v.addString(text, levels-1) })
+	}
+}
+
+// allows reports whether the pattern fits as an allow rule needs: every value
+// as a whole, with at least one under keys of the path's own letter case.
+func (t argumentTest) allows(values []argumentValue) bool {
+	sameCase := false
 	for _, value := range values {
-		if exact = exact || value.sameCase; t.pattern.foundIn(value.subject) {
-			fitting++
+		if !t.pattern.foundIn(value.whole) {
+			return false
 		}
+		sameCase = sameCase || value.sameCase
 	}
-	if exactly {
-		return exact && fitting == len(values)
-	}
-	return fitting > 0
+	return sameCase
+}
+
+// catches reports whether the pattern fits as any other rule needs: some value, or some string inside one.
+func (t argumentTest) catches(values []argumentValue) bool {
+	return slices.ContainsFunc(values, func(value argumentValue) bool {
+		return t.pattern.foundIn(value.whole) || slices.ContainsFunc(value.inner, t.pattern.foundIn)
+	})
 }
 
 // follow visits each value that a dotted path could mean: a key may hold dots
@@ -51,12 +90,15 @@ func follow(value wire.JSON, path string, sameCase bool, visit func(value wire.J
 			if end < len(path) && path[end] != '.' {
 				continue
 			}
-			switch head := path[:end]; {
-			case head != "*" && !strings.EqualFold(head, key):
-			case end == len(path):
-				visit(child, sameCase && (head == key || head == "*"))
-			default:
-				follow(child, path[end+1:], sameCase && (head == key || head == "*"), visit)
+			head := path[:end]
+			if head != "*" && !strings.EqualFold(head, key) {
+				continue
+			}
+			stillSameCase := sameCase && (head == key || head == "*")
+			if end == len(path) {
+				visit(child, stillSameCase)
+			} else {
+				follow(child, path[end+1:], stillSameCase, visit)
 			}
 		}
 	}
@@ -70,32 +112,44 @@ func follow(value wire.JSON, path string, sameCase bool, visit func(value wire.J
 	}
 }
 
-// plain returns a string's value, or any other value's JSON text with no
-// needless space or escapes, so that spelling cannot hide it from a pattern.
-func plain(value wire.JSON) string {
-	if value.IsString() {
-		return value.Str()
+// respell returns valid JSON with no needless space, escape or exponent, so that
+// spelling cannot hide it from a pattern. It passes each key and string to
+// visit, and reads the text once however deep it nests.
+func respell(value wire.JSON, visit func(text string)) string {
+	var out strings.Builder
+	out.Grow(len(value))
+	for rest := string(value); rest != ""; {
+		token := wire.JSON(rest[:tokenLength(rest)])
+		rest = rest[len(token):]
+		switch {
+		case token.IsString():
+			text := token.Str()
+			visit(text)
+			out.WriteString(string(wire.Quote(text)))
+		case token.IsNumber() && strings.ContainsAny(string(token), "eE"):
+			out.WriteString(strconv.FormatFloat(token.Float(), 'f', -1, 64))
+		default:
+			out.WriteString(strings.TrimSpace(string(token)))
+		}
 	}
-	return string(respell(value))
+	return out.String()
 }
 
-func respell(value wire.JSON) wire.JSON {
-	var parts []string
-	switch {
-	case value.IsString():
-		return wire.Quote(value.Str())
-	case value.IsArray():
-		for element := range value.Elements() {
-			parts = append(parts, string(respell(element)))
+// tokenLength measures the string, number, word, or single other character at the start of valid JSON.
+func tokenLength(text string) int {
+	if text[0] == '"' {
+		end := 1
+		for end < len(text) && text[end] != '"' {
+			if text[end] == '\\' {
+				end++
+			}
+			end++
 		}
-		return wire.JSON("[" + strings.Join(parts, ",") + "]")
-	case value.IsObject():
-		for key, member := range value.Members() {
-			parts = append(parts, string(wire.Quote(key)+":"+respell(member)))
-		}
-		return wire.JSON("{" + strings.Join(parts, ",") + "}")
-	case value.IsNumber() && strings.ContainsAny(string(value), "eE"):
-		return wire.JSON(strconv.FormatFloat(value.Float(), 'f', -1, 64))
+		return min(end+1, len(text))
 	}
-	return value
+	end := strings.IndexAny(text, "{}[],: \t\r\n")
+	if end < 0 {
+		return len(text)
+	}
+	return max(end, 1)
 }

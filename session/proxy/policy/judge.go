@@ -38,7 +38,7 @@ type Judge struct {
 	policy  *Policy
 	effects map[string]wire.Effect // from the last tool list
 	recent  map[rateKey][]time.Time
-	reached reached // in the call being decided
+	values  valuesByPath // in the call being decided
 }
 
 type rateKey struct {
@@ -48,7 +48,7 @@ type rateKey struct {
 
 // NewJudge returns a judge that has seen no tool list.
 func (p *Policy) NewJudge() *Judge {
-	return &Judge{policy: p, effects: map[string]wire.Effect{}, recent: map[rateKey][]time.Time{}, reached: reached{}}
+	return &Judge{policy: p, effects: map[string]wire.Effect{}, recent: map[rateKey][]time.Time{}, values: valuesByPath{}}
 }
 
 // SawTools takes note of a page of tools/list. A first page replaces what was known.
@@ -63,7 +63,7 @@ func (j *Judge) SawTools(result wire.JSON, firstPage bool) {
 
 // Decide returns the decision of the first rule that matches.
 func (j *Judge) Decide(call Call) Decision {
-	defer clear(j.reached)
+	defer clear(j.values)
 	var decision Decision
 	looseTool := strings.ToLower(strings.TrimSpace(call.Tool))
 	for i := range j.policy.rules {
@@ -72,8 +72,11 @@ func (j *Judge) Decide(call Call) Decision {
 		if decision.Rule != "" && r.rate == nil {
 			continue
 		}
-		if why, ok := j.matches(i, call, looseTool, decision.Rule != ""); ok && decision.Rule == "" {
-			decision = Decision{r.action, r.name, strings.Join(slices.DeleteFunc(append([]string{r.reason}, why...), isEmpty), "; ")}
+		decided := decision.Rule != ""
+		why, ok := j.matches(i, call, looseTool, decided)
+		if ok && !decided {
+			reasons := slices.DeleteFunc(append([]string{r.reason}, why...), isEmpty)
+			decision = Decision{r.action, r.name, strings.Join(reasons, "; ")}
 		}
 	}
 	switch {
@@ -87,7 +90,7 @@ func (j *Judge) Decide(call Call) Decision {
 
 func isEmpty(text string) bool { return text == "" }
 
-// matches reads a doubtful call against it: an allow rule must fit exactly,
+// matches reports whether a rule fits a call, and why. An allow rule must fit exactly,
 // while any other fits whatever a lenient server might take the call for.
 func (j *Judge) matches(index int, call Call, looseTool string, decided bool) (why []string, ok bool) {
 	r := &j.policy.rules[index]
@@ -98,7 +101,8 @@ func (j *Judge) matches(index int, call Call, looseTool string, decided bool) (w
 		return nil, false
 	}
 	for _, test := range r.arguments {
-		if !test.holds(j.reached.at(test.path, call.Arguments), exactly) {
+		values := j.values.at(test.path, call.Arguments)
+		if exactly && !test.allows(values) || !exactly && !test.catches(values) {
 			return nil, false
 		}
 	}

@@ -44,7 +44,8 @@ func PlaceOf(note wire.JSON) Place {
 // Note returns the line that records the decision on a request. The request
 // waits for it, and encoding/json would be much of that wait.
 func (d Decision) Note(at Place, timeMs int64) wire.JSON {
-	line := strconv.AppendInt(append(make([]byte, 0, 192), `{"note":"`+NoteKind+`","ts_ms":`...), timeMs, 10)
+	line := make([]byte, 0, 192)
+	line = strconv.AppendInt(append(line, `{"note":"`+NoteKind+`","ts_ms":`...), timeMs, 10)
 	line = strconv.AppendInt(append(line, `,"frame":`...), at.Frame, 10)
 	if at.Item != 0 {
 		line = strconv.AppendInt(append(line, `,"item":`...), int64(at.Item), 10)

@@ -42,21 +42,21 @@ func neededWord(tree *syntax.Regexp) (word string) {
 
 func isASCII(text string) bool { return len(text) == utf8.RuneCountInString(text) }
 
-// subject is a text made ready for many patterns.
-type subject struct {
+// searchText is a text made ready for many patterns.
+type searchText struct {
 	text  string
 	ascii bool
 	lower string // set if ascii
 }
 
-func newSubject(text string) subject {
+func newSearchText(text string) searchText {
 	if !isASCII(text) {
-		return subject{text: text}
+		return searchText{text: text}
 	}
-	return subject{text, true, strings.ToLower(text)}
+	return searchText{text, true, strings.ToLower(text)}
 }
 
-func (p pattern) foundIn(s subject) bool {
+func (p pattern) foundIn(s searchText) bool {
 	// Beyond ASCII, a letter can match another that is not its lower case, as ſ matches s.
 	return (!s.ascii || strings.Contains(s.lower, p.needs)) && p.MatchString(s.text)
 }

@@ -13,8 +13,8 @@ func FuzzAPatternFindsWhatItsRegexpDoes(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, source, text string) {
-		if p, err := compilePattern(source); err == nil && p.foundIn(newSubject(text)) != p.MatchString(text) {
-			t.Errorf("%q in %q: %v, as it needs %q", source, text, p.foundIn(newSubject(text)), p.needs)
+		if p, err := compilePattern(source); err == nil && p.foundIn(newSearchText(text)) != p.MatchString(text) {
+			t.Errorf("%q in %q: %v, as it needs %q", source, text, p.foundIn(newSearchText(text)), p.needs)
 		}
 	})
 }

@@ -31,7 +31,12 @@ func Readable(frame wire.Frame) error {
 	if !value.IsArray() {
 		return readableMessage(value)
 	}
+	count := 0
 	for message := range value.Elements() {
+		count++
+		if count > wire.MaxBatch {
+			return fmt.Errorf("it is a batch of more than %d messages, which is the limit", wire.MaxBatch)
+		}
 		if err := readableMessage(message); err != nil {
 			return err
 		}

@@ -14,6 +14,8 @@ export interface Approval extends policy.Place {
   reason?: string;
   /** Withdrawn says that the client cancelled the call while it was held. */
   withdrawn?: boolean;
+  /** Unknown says that the file is a copy made while the call was held, and so does not tell what became of it. */
+  unknown?: boolean;
 }
 
 /** Status is where an approval stands. */

@@ -20,6 +20,8 @@ export interface Alert extends Origin {
   reasons: string[];
   /** Why explains each reason, for those who may see payloads. */
   why?: string[];
+  /** ServerExit is how the server ended, if that left the step unanswered. The step has its stderr. */
+  serverExit?: recording.Exit;
 }
 
 /** Alerts is the flagged and blocked steps. */

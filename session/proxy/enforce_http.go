@@ -18,8 +18,8 @@ import (
 // unreadable reports why a request might mean one thing here and another to the server.
 func (x *exchange) unreadable() error {
 	header := x.request.Header
-	if x.doubt != nil {
-		return x.doubt
+	if x.undecodable != nil {
+		return x.undecodable
 	}
 	if header.Get("Upgrade") != "" && !strings.EqualFold(header.Get("Upgrade"), "h2c") {
 		return errors.New("it asks to switch to a protocol that the proxy cannot read")
@@ -27,7 +27,8 @@ func (x *exchange) unreadable() error {
 	// A client may offer HTTP/2 in passing; the server must not take it up behind the proxy's back.
 	header.Del("Upgrade")
 	for _, contentType := range header.Values("Content-Type") {
-		if _, params, err := mime.ParseMediaType(contentType); err != nil || !strings.EqualFold(cmp.Or(params["charset"], "utf-8"), "utf-8") {
+		_, params, err := mime.ParseMediaType(contentType)
+		if err != nil || !strings.EqualFold(cmp.Or(params["charset"], "utf-8"), "utf-8") {
 			return fmt.Errorf("its Content-Type, %s, is not plainly UTF-8", contentType)
 		}
 	}
@@ -46,21 +47,22 @@ func (x *exchange) unreadable() error {
 // enforce forwards a request only if the policy lets it through.
 func (x *exchange) enforce(w http.ResponseWriter) {
 	// A handshake that still waits for its file has been found readable, and holds no call.
-	if x.tape == nil {
+	if x.file == nil {
 		x.forward(w)
 		return
 	}
-	v := x.lane.screen(x.tape, x.sent, x.unreadable())
-	if events := x.home.events; events != nil && (v.refused || v.hold != nil) {
+	v := x.policed.screen(x.file, x.sent, x.unreadable())
+	events := x.conversation.events
+	if events != nil && (v.refused || v.held != nil) {
 		x.enforceOnStream(w, v, events)
 		return
 	}
-	if v.hold != nil {
-		if v.hold.wantsProgress() && strings.Contains(x.request.Header.Get("Accept"), "text/event-stream") {
-			x.holdWithProgress(w, v.hold)
+	if v.held != nil {
+		if v.held.wantsProgress() && strings.Contains(x.request.Header.Get("Accept"), "text/event-stream") {
+			x.holdWithProgress(w, v.held)
 			return
 		}
-		v = v.hold.wait(x.request.Context(), func(wire.JSON) {})
+		v = v.held.wait(x.request.Context(), nil)
 	}
 	switch {
 	case !v.refused:
@@ -99,7 +101,7 @@ func (x *exchange) enforceOnStream(w http.ResponseWriter, v verdict, events *eve
 	}
 	w.Header().Set("Content-Length", "0")
 	x.reply(w, http.StatusAccepted, "")
-	if v.hold == nil {
+	if v.held == nil {
 		if v.answer != "" {
 			tell(v.answer)
 		}
@@ -109,10 +111,11 @@ func (x *exchange) enforceOnStream(w http.ResponseWriter, v verdict, events *eve
 	ctx, cancel := context.WithCancel(context.Background())
 	stop := context.AfterFunc(events.x.request.Context(), cancel)
 	x.request = x.request.Clone(ctx)
-	x.rest = func() {
+	x.afterResponse = func() {
 		defer cancel()
 		defer stop()
-		if v = v.hold.wait(x.request.Context(), tell); !v.refused {
+		v = v.held.wait(x.request.Context(), tell)
+		if !v.refused {
 			x.forward(&eventConverter{header: http.Header{}, out: io.Discard})
 		} else if v.answer != "" {
 			tell(v.answer)
@@ -122,7 +125,7 @@ func (x *exchange) enforceOnStream(w http.ResponseWriter, v verdict, events *eve
 
 // holdWithProgress starts the response as a stream, to carry progress while the
 // call is held. The server's answer then goes on in that stream.
-func (x *exchange) holdWithProgress(w http.ResponseWriter, held *hold) {
+func (x *exchange) holdWithProgress(w http.ResponseWriter, held *heldCall) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("Cache-Control", "no-cache")
 	x.head = &wire.HTTP{Status: http.StatusOK, Headers: wire.FlattenHeaders(w.Header()), Exchange: x.number}
@@ -131,7 +134,8 @@ func (x *exchange) holdWithProgress(w http.ResponseWriter, held *hold) {
 		x.recordOwnEvent(message)
 		_, _ = io.WriteString(stream, wire.EventText(message)) // if the client has gone, its context ends the hold
 	}
-	if v := held.wait(x.request.Context(), tell); v.refused {
+	v := held.wait(x.request.Context(), tell)
+	if v.refused {
 		if v.answer != "" {
 			tell(v.answer)
 		}
@@ -166,7 +170,8 @@ func (c *eventConverter) Write(p []byte) (int, error) {
 
 // answer returns a response that was no stream as one message.
 func (c *eventConverter) answer(id wire.JSON) wire.JSON {
-	if message := wire.Parse(c.body.String())[0]; message.Kind == wire.Response && message.ID.Present() {
+	message := wire.Parse(c.body.String())[0]
+	if message.Kind == wire.Response && message.ID.Present() {
 		return message.Raw
 	}
 	failure := &wire.StatusError{Status: c.status, Body: c.body.String()}
