@@ -202,6 +202,11 @@ func (s *Session) warn(format string, args ...any) {
 
 // Timeout is how long a request may go without a sign of life.
 func (s *Session) Timeout() time.Duration {
+	entry := s.spec.Entry
+	hasStartupTimeout := entry.StartupTimeout != 0 || entry.TimeoutSparesStartup
+	if hasStartupTimeout && s.Status().State == Connecting {
+		return cmp.Or(entry.StartupTimeout, DefaultTimeoutMs*time.Millisecond)
+	}
 	return time.Duration(min(cmp.Or(s.spec.TimeoutMs, DefaultTimeoutMs), longestTimeoutMs)) * time.Millisecond
 }
 
@@ -239,6 +244,9 @@ func (s *Session) connect(ctx context.Context) error {
 	s.abandon = cancel
 	s.mu.Unlock()
 	s.setStatus(Status{State: Connecting}, nil)
+	for _, warning := range s.spec.Entry.Warnings {
+		s.warn("server %q: %s", s.spec.Name, warning)
+	}
 
 	c, err := signingIn(ctx, s, func() (*conn, error) { return s.establish(ctx) })
 	if err != nil {

@@ -22,6 +22,7 @@ type recordFlags struct {
 	*targetFlags
 	options proxy.Options
 	policy  string
+	wrapped wrappedFlags
 	listen  listenFlags
 
 	otlp         bool
@@ -61,6 +62,7 @@ With --policy, tool calls are allowed, flagged, blocked or held for approval.`,
 	set.BoolVar(&f.otlp, "otlp", false, "send a span for each step to the collector that OTEL_EXPORTER_OTLP_ENDPOINT names")
 	set.StringVar(&f.otlpEndpoint, "otlp-endpoint", "", "send a span for each step to the OTLP/HTTP collector at `URL`")
 	addPayloadsFlag(cmd, &f.otlpPayloads)
+	f.wrapped.add(cmd)
 	f.listen.add(cmd)
 	f.targetFlags = addTargetFlags(cmd)
 	// These shape a client, and here the client is someone else's. They are accepted, so that one set of flags fits every verb.
@@ -87,7 +89,7 @@ func proxiedTarget(args []string, dash int) (target.Spec, error) {
 }
 
 func (a *app) record(ctx context.Context, spec target.Spec, f *recordFlags) error {
-	spec, err := f.apply(spec)
+	spec, err := f.apply(f.wrapped.apply(spec))
 	if err != nil {
 		return err
 	}

@@ -57,7 +57,7 @@ const targetHelp = `A TARGET is one of:
   stdio:COMMAND ARG…   a server to start; quote the whole of it
   http(s)://…          Streamable HTTP, or HTTP+SSE
   recording:PATH       a replay, with the server gone
-  config:FILE#NAME     a server from the config of Claude, Cursor, VS Code, Windsurf or Codex
+  config:FILE#NAME     a server from an MCP client's config; mcpg inspector clients lists them
   {"url":…}            JSON with url, command or path
   demo                 a small built-in server`
 
@@ -84,6 +84,7 @@ func (a *app) rootCommand() *cobra.Command {
 	)
 	addGroup(inspector, groupBrowse, "Work in a browser or a terminal:", a.serveCommand(), a.tuiCommand())
 	addGroup(inspector, "record", "Record and investigate a real client:",
+		a.clientsCommand(), a.wrapCommand(), a.unwrapCommand(),
 		a.recordCommand(), a.mockCommand(), a.timelineCommand(), a.approveCommand(), a.exportCommand(),
 	)
 	addGroup(inspector, "review", "Review a library of recordings:", a.reviewCommand(), a.searchCommand(), a.shareCommand(), a.userCommand())

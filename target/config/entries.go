@@ -33,6 +33,9 @@ type Entry struct {
 	offSwitch string
 }
 
+// Client returns the client whose entry this is.
+func (e Entry) Client() *Client { return e.client }
+
 // IsRemote reports whether the entry is reached by URL. Its type matters only
 // when it has a command as well.
 func (e Entry) IsRemote() bool {

@@ -32,7 +32,9 @@ type File struct {
 	Format  Format
 	Client  *Client
 	Entries []Entry // sorted by name
-	empty   bool
+	// InProject says that the file is kept with a project, and so may be shared.
+	InProject bool
+	empty     bool
 }
 
 // Open reads the config file at path. It may have no entries.
@@ -73,6 +75,7 @@ func Parse(path, text string) (*File, error) {
 	top := fieldsOf(root)
 	origin := originOf(absolute, file.Format, top)
 	file.Client = origin.client
+	file.InProject = origin.inProject
 	file.Entries = entriesOf(top, origin)
 	return file, nil
 }

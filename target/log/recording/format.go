@@ -32,6 +32,8 @@ type Header struct {
 	ID                string `json:"id,omitempty"`
 	Agent             string `json:"agent,omitempty"`
 	Owner             string `json:"owner,omitempty"`
+	// Server is the name that the client's config gives the server, if the recorder was told it.
+	Server string `json:"server,omitempty"`
 	// Writer names this program. A file without it came from another tool, so
 	// it is redacted again as it is read.
 	Writer string `json:"writer,omitempty"`
