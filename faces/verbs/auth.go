@@ -27,7 +27,8 @@ or the credential given. It registers nothing and opens no browser. If a step fa
 			return err
 		}
 		s.Flush()
-		if err := a.print(wire.Marshal(report), func(out screen) string { return describeAuth(out, report) }); err != nil || report.OK {
+		err = a.print(wire.Marshal(report), func(out screen) string { return describeAuth(out, report) })
+		if err != nil || report.OK {
 			return err
 		}
 		return errFailedResult

@@ -26,13 +26,15 @@ const (
 func (a *app) loginCommand() *cobra.Command {
 	var request oauth.Request
 	var scopes []string
+	var resource string
 	var noBrowser bool
 	cmd := &cobra.Command{
 		Use:   "login TARGET",
 		Short: "Sign in to a server with OAuth",
 		Long: `Sign in with a browser, or as a machine with --client-credentials, and save the tokens.
 From then on every verb uses and refreshes them, unless given a bearer or an Authorization header.
-Without --client-id or --client-metadata-url, the last login's client is used, or one is registered.`,
+Without --client-id or --client-metadata-url, the last login's client is used, or one is registered.
+--assume-pkce, --resource and --expect-issuer are for issuers that depart from the specification, and are kept with the login.`,
 		Example: `  mcpg inspector login https://example.com/mcp
   mcpg inspector login https://example.com/mcp --client-id my-app --redirect-uri http://localhost:8976/callback
   ` + clientSecretVariable + `=… mcpg inspector login https://example.com/mcp --client-credentials --client-id ci`,
@@ -40,7 +42,7 @@ Without --client-id or --client-metadata-url, the last login's client is used, o
 	}
 	set := cmd.Flags()
 	set.BoolVar(&noBrowser, "no-browser", false, "only print the URL to open; the address that it leads back to can be pasted")
-	set.StringArrayVar(&scopes, "scope", nil, "ask for these `SCOPES`, in place of those that the server names")
+	set.StringArrayVar(&scopes, "scope", nil, "ask for exactly these `SCOPES`, in place of those that the server names")
 	set.BoolVar(&request.ClientCredentials, "client-credentials", false, "sign in as the client itself, with no person")
 	set.StringVar(&request.ClientID, "client-id", "", "the `ID` of a client registered beforehand (default $"+clientIDVariable+")")
 	set.StringVar(&request.ClientSecret, "client-secret", "", "its `SECRET`; ps shows flags, so prefer $"+clientSecretVariable)
@@ -48,6 +50,9 @@ Without --client-id or --client-metadata-url, the last login's client is used, o
 	set.StringVar(&request.KeyID, "client-key-id", "", "the `KID` that the issuer knows that key by")
 	set.StringVar(&request.MetadataURL, "client-metadata-url", "", "the `URL` of a client metadata document")
 	set.StringVar(&request.RedirectURI, "redirect-uri", "", "the loopback `URL` that the client is registered with (default: a free port)")
+	set.BoolVar(&request.AssumePKCE, "assume-pkce", false, "sign in with S256 though the issuer's metadata lists no PKCE method")
+	set.StringVar(&resource, "resource", "", "ask for tokens for this `URI`, in place of the server's own; '' names none")
+	set.StringVar(&request.ExpectIssuer, "expect-issuer", "", "accept metadata that names this `URL` as its issuer, in place of the one looked up")
 	return a.connected(cmd, oneShot{
 		quiet: true, unconnected: true,
 		prepare: func(_ []string, options *session.Options) error {
@@ -55,14 +60,20 @@ Without --client-id or --client-metadata-url, the last login's client is used, o
 			request.Scopes = strings.Fields(strings.Join(scopes, " "))
 			request.ClientID = cmp.Or(request.ClientID, os.Getenv(clientIDVariable))
 			if request.ClientID != "" && request.ClientSecret == "" && request.KeyFile == "" {
-				request.ClientSecret, request.Key = strings.TrimSpace(os.Getenv(clientSecretVariable)), os.Getenv(clientKeyVariable)
+				request.ClientSecret = strings.TrimSpace(os.Getenv(clientSecretVariable))
+				request.Key = os.Getenv(clientKeyVariable)
+			}
+			if set.Changed("resource") {
+				request.Resource = &resource
 			}
 			return request.Validate()
 		},
 		work: func(ctx context.Context, s *session.Session, _ []string) error {
-			if request.Visit = a.openSignIn; noBrowser {
+			request.Visit = a.openSignIn
+			if noBrowser {
 				pasted := make(chan string)
-				request.Pasted, request.Visit = pasted, func(address string) { a.pasteSignIn(ctx, address, pasted) }
+				request.Pasted = pasted
+				request.Visit = func(address string) { a.pasteSignIn(ctx, address, pasted) }
 			}
 			return a.login(ctx, s, request)
 		},
@@ -96,7 +107,8 @@ func (a *app) openSignIn(address string) {
 func (a *app) pasteSignIn(ctx context.Context, address string, pasted chan<- string) {
 	a.showSignIn(address)
 	a.console.note("If the browser is on another machine, it ends at a page that cannot load: paste that page's address here.")
-	for lines := bufio.NewScanner(a.In); lines.Scan(); {
+	lines := bufio.NewScanner(a.In)
+	for lines.Scan() {
 		select {
 		case pasted <- lines.Text():
 		case <-ctx.Done():
@@ -113,8 +125,12 @@ func describeLogin(out screen, login oauth.Summary) string {
 	if login.Refreshable {
 		expiry += "; renewed automatically"
 	}
-	return out.paint(bold, "Issuer   ") + display.Line(login.Issuer) + "\n" +
+	text := out.paint(bold, "Issuer   ") + display.Line(login.Issuer) + "\n" +
 		out.paint(bold, "Client   ") + display.Line(login.ClientID) + "\n" +
 		out.paint(bold, "Scopes   ") + display.Line(cmp.Or(strings.Join(login.Scopes, " "), "the issuer's default")) + "\n" +
 		out.paint(bold, "Expires  ") + expiry
+	if login.Choices != (oauth.Choices{}) {
+		text += "\n" + out.paint(bold, "Choices  ") + display.Line(login.Choices.Flags())
+	}
+	return text
 }

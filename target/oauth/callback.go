@@ -8,22 +8,23 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 
 	"mcpg/target/base/fault"
 )
 
-// personPatience is how long a person has to sign in.
-const personPatience = 5 * time.Minute
+// signInTimeout is how long a person has to sign in.
+const signInTimeout = 5 * time.Minute
 
 // callback is the loopback server that the browser comes back to.
 type callback struct {
-	uri     string
-	server  *http.Server
-	answers chan url.Values
-	done    chan struct{} // closed once the login is over
-	worked  bool
+	uri      string
+	server   *http.Server
+	answers  chan url.Values
+	done     chan struct{} // closed once the login is over
+	signedIn bool          // set before done is closed
 }
 
 func parseRedirect(uri string) (*url.URL, error) {
@@ -45,58 +46,64 @@ func listen(uri string) (*callback, error) {
 		return nil, fmt.Errorf("cannot wait for the browser at %s: %w", u, err)
 	}
 	if u.Port() == "0" {
-		u.Host = net.JoinHostPort(u.Hostname(), fmt.Sprint(listener.Addr().(*net.TCPAddr).Port))
+		port := listener.Addr().(*net.TCPAddr).Port
+		u.Host = net.JoinHostPort(u.Hostname(), strconv.Itoa(port))
 	}
 	c := &callback{uri: u.String(), answers: make(chan url.Values, 1), done: make(chan struct{})}
-	c.server = &http.Server{ReadHeaderTimeout: 10 * time.Second, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	handler := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path != cmp.Or(u.Path, "/") || !isAnswer(r.URL.Query()) {
 			http.NotFound(w, r)
 			return
 		}
 		c.receive(w, r.URL.Query())
-	})}
+	})
+	c.server = &http.Server{ReadHeaderTimeout: 10 * time.Second, Handler: handler}
 	go func() { _ = c.server.Serve(listener) }() // it ends with close
 	return c, nil
 }
 
 func isAnswer(query url.Values) bool { return query.Get("code") != "" || query.Has("error") }
 
-// receive holds the browser until it can be told how the login ended.
+// receive passes an answer on, and keeps the browser waiting until it can be told how the login ended.
 func (c *callback) receive(w http.ResponseWriter, answer url.Values) {
 	select {
 	case c.answers <- answer:
-	default:
+	default: // only the first answer counts
 	}
 	<-c.done
 	w.Header().Set("Cache-Control", "no-store")
-	if !c.worked {
+	if !c.signedIn {
 		http.Error(w, "The sign-in failed. mcpg inspector shows why.", http.StatusBadRequest)
 		return
 	}
 	fmt.Fprintln(w, "Signed in. You can close this tab and go back to mcpg inspector.")
 }
 
-// await hands the first answer, from the browser or pasted, to use.
-func (c *callback) await(ctx context.Context, pasted <-chan string, warn func(string, ...any), use func(url.Values) error) (err error) {
-	defer func() { c.worked = err == nil }()
-	expiry := time.After(personPatience)
+// await returns the query of the first answer, which comes from the browser or is pasted.
+func (c *callback) await(ctx context.Context, pasted <-chan string, warn func(string, ...any)) (url.Values, error) {
+	expiry := time.After(signInTimeout)
 	for {
 		select {
 		case answer := <-c.answers:
-			return use(answer)
+			return answer, nil
 		case line, open := <-pasted:
-			line = strings.TrimSpace(line)
-			if u, err := url.Parse(line); err == nil && isAnswer(u.Query()) {
-				return use(u.Query())
-			} else if !open {
+			if !open {
 				pasted = nil
-			} else if line != "" {
-				warn("that holds no code; paste the whole address, which starts with %s", c.uri)
 			}
+			line = strings.TrimSpace(line)
+			if line == "" {
+				continue
+			}
+			u, err := url.Parse(line)
+			if err == nil && isAnswer(u.Query()) {
+				return u.Query(), nil
+			}
+			warn("that holds no code; paste the whole address, which starts with %s", c.uri)
 		case <-expiry:
-			return fault.New(fault.Timeout, "nobody signed in within %.0f minutes", personPatience.Minutes())
+			// Some issuers show their refusal in the browser, and never send it back.
+			return nil, fault.New(fault.Timeout, "nobody signed in within %.0f minutes; if the issuer's page refused the resource or a scope, see login --resource and --scope", signInTimeout.Minutes())
 		case <-ctx.Done():
-			return ctx.Err()
+			return nil, ctx.Err()
 		}
 	}
 }
@@ -106,7 +113,7 @@ func (c *callback) close() {
 	// A browser may hold a spare connection open, which Shutdown would wait for.
 	ctx, stop := context.WithTimeout(context.Background(), 500*time.Millisecond)
 	defer stop()
-	if c.server.Shutdown(ctx) != nil {
+	if err := c.server.Shutdown(ctx); err != nil {
 		_ = c.server.Close()
 	}
 }

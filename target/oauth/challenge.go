@@ -1,6 +1,7 @@
 package oauth
 
 import (
+	"cmp"
 	"net/http"
 	"regexp"
 	"slices"
@@ -11,44 +12,63 @@ import (
 
 // Challenge is what a server said when it refused a request.
 type Challenge struct {
-	Status int    // 401 or 403; 0 if the server refused nothing
+	Status int    // 401, 403 or a gateway's redirect; 0 if the server refused nothing
 	Header string // WWW-Authenticate as it came
 	Scopes []string
 
-	bearer      bool
-	code        string
+	bearer      bool   // the Bearer scheme is offered
+	code        string // the error parameter
 	metadataURL string
 	unreadable  error
 }
 
 // ParseChallenge reads a refusal's status and WWW-Authenticate header.
 func ParseChallenge(status int, header string) Challenge {
-	challenge := Challenge{Status: status, Header: header}
 	// A parameter such as realm="" is valid, but fails the whole header in oauthex.
 	emptyParameter := regexp.MustCompile(`[\w-]+=""\s*(,\s*|$)`)
-	offers, err := oauthex.ParseWWWAuthenticate([]string{strings.TrimRight(emptyParameter.ReplaceAllString(header, ""), ", ")})
-	challenge.unreadable = err
-	if at := slices.IndexFunc(offers, func(offer oauthex.Challenge) bool { return offer.Scheme == "bearer" }); at >= 0 {
+	cleaned := strings.TrimRight(emptyParameter.ReplaceAllString(header, ""), ", ")
+	offers, err := oauthex.ParseWWWAuthenticate([]string{cleaned})
+	challenge := Challenge{Status: status, Header: header, unreadable: err}
+
+	// An access gateway may name the metadata under a scheme of its own, and still take bearer tokens.
+	at := slices.IndexFunc(offers, func(offer oauthex.Challenge) bool { return offer.Params["resource_metadata"] != "" })
+	if at >= 0 {
+		challenge.metadataURL = offers[at].Params["resource_metadata"]
+	}
+	bearerAt := slices.IndexFunc(offers, func(offer oauthex.Challenge) bool { return offer.Scheme == "bearer" })
+	if bearerAt >= 0 {
+		challenge.bearer = true
+		at = bearerAt
+	}
+	if at >= 0 {
 		params := offers[at].Params
-		challenge.bearer, challenge.code, challenge.metadataURL = true, params["error"], params["resource_metadata"]
+		challenge.code = params["error"]
 		challenge.Scopes = strings.Fields(params["scope"])
+		challenge.metadataURL = cmp.Or(params["resource_metadata"], challenge.metadataURL)
 	}
 	return challenge
 }
 
 func (c Challenge) lacksScope() bool { return c.code == "insufficient_scope" }
 
-// Answerable reports whether signing in is an answer. To a plain 403 it is not.
-func (c Challenge) Answerable() bool { return c.Status == http.StatusUnauthorized || c.lacksScope() }
+func (c Challenge) isRedirect() bool { return c.Status/100 == 3 }
 
-func union(scopes, more []string) []string {
-	all := slices.Clone(scopes)
-	for _, scope := range more {
-		if !slices.Contains(all, scope) {
-			all = append(all, scope)
+// lacksToken reports whether the request had no token, or one that is not good.
+func (c Challenge) lacksToken() bool { return c.Status == http.StatusUnauthorized || c.isRedirect() }
+
+// Answerable reports whether signing in may help. With a plain 403 it does not.
+func (c Challenge) Answerable() bool { return c.lacksToken() || c.lacksScope() }
+
+// union returns the items of both lists, in order and without repeats of those in more.
+func union(items, more []string) []string {
+	all := slices.Clone(items)
+	for _, item := range more {
+		if !slices.Contains(all, item) {
+			all = append(all, item)
 		}
 	}
 	return all
 }
 
+// covers reports whether scopes has all that are wanted.
 func covers(scopes, wanted []string) bool { return len(union(scopes, wanted)) == len(scopes) }

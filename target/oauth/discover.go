@@ -18,42 +18,71 @@ import (
 	"mcpg/target/base/textfile"
 )
 
-// errOpen means that there is nothing to sign in to.
-var errOpen = errors.New("the server asks for no sign-in, and publishes no OAuth metadata")
+// errNoSignIn means that there is nothing to sign in to.
+var errNoSignIn = errors.New("the server asks for no sign-in, and publishes no OAuth metadata")
+
+// mostDocumentBytes limits a metadata document or a registration's reply.
+const mostDocumentBytes = 1 << 20
 
 // discovery is the search for a server's authorization server. It fetches the
 // documents itself: oauthex hides what each URL answered, and refuses much that
 // hosted servers publish, such as a resource with a trailing slash.
 type discovery struct {
-	client    *http.Client
-	server    *url.URL
-	challenge Challenge
-	steps     []Step
+	client         *http.Client
+	server         *url.URL
+	hasCertificate bool // for mutual TLS
+	challenge      Challenge
+	given          Choices // those made for this login
+	earlier        *login  // the saved login, or nil
+	steps          []Step
 
 	resource    oauthex.ProtectedResourceMetadata
 	resourceURL string // where resource was found; empty for a server that has none
-	issuer      oauthex.AuthServerMeta
-	guessed     bool // issuer holds the default endpoints of 2025-03-26
+	issuer      issuerMetadata
+	issuerURL   string  // what the resource metadata calls the issuer
+	choices     Choices // those that hold for the issuer
+	guessed     bool    // issuer holds the default endpoints of 2025-03-26
 }
 
 // discover returns the steps that it took, also where it fails.
-func (a *Account) discover(ctx context.Context, challenge Challenge) (*discovery, error) {
-	d := &discovery{server: a.config.Endpoint.URL, challenge: challenge}
-	var err error
-	if d.client, err = a.httpClient(); err != nil {
+func (a *Account) discover(ctx context.Context, challenge Challenge, given Choices, earlier *login) (*discovery, error) {
+	client, err := a.httpClient()
+	d := &discovery{
+		client: client, server: a.config.Endpoint.URL, hasCertificate: a.hasCertificate(),
+		challenge: challenge, given: given, earlier: earlier,
+	}
+	if err != nil {
 		return d, err
 	}
-	if err = d.findResource(ctx); err == nil {
+	err = d.findResource(ctx)
+	if err == nil {
 		err = d.findIssuer(ctx)
 	}
 	return d, cmp.Or(ctx.Err(), err)
+}
+
+// choicesFor returns the choices that hold for an issuer. Those of the saved
+// login were made for its issuer, and loosen no check for any other.
+func (d *discovery) choicesFor(issuerURL string) Choices {
+	if d.earlier != nil && sameIssuer(d.earlier.issuerURL(), issuerURL) {
+		return d.given.over(d.earlier.Choices)
+	}
+	return d.given
+}
+
+// earlierAtIssuer returns the saved login if it came from the issuer that was found, or else nil.
+func (d *discovery) earlierAtIssuer() *login {
+	if d.earlier == nil || d.earlier.Issuer != d.issuer.Issuer || !sameIssuer(d.earlier.issuerURL(), d.issuerURL) {
+		return nil
+	}
+	return d.earlier
 }
 
 func (d *discovery) note(id string, outcome Outcome, address, format string, args ...any) {
 	d.steps = append(d.steps, Step{ID: id, Outcome: outcome, URL: address, Detail: fmt.Sprintf(format, args...)})
 }
 
-// fail notes the step at which discovery breaks.
+// fail notes the step at which discovery breaks. An error without a code is the server's fault.
 func (d *discovery) fail(id, address string, err error) error {
 	d.note(id, Fail, address, "%v", err)
 	if fault.Is(err, fault.Usage) {
@@ -62,45 +91,54 @@ func (d *discovery) fail(id, address string, err error) error {
 	return err
 }
 
-// fetch reads a JSON document into a pointer.
-func fetch[T any](ctx context.Context, client *http.Client, address string, into *T) error {
-	const mostBytes = 1 << 20
+// fetch reads a JSON document. The error's code is Protocol for a URL that is
+// unsafe, Unreachable for no answer, and HTTP for an answer that is no such document.
+func fetch[T any](ctx context.Context, client *http.Client, address string) (T, error) {
+	var document T
 	if _, err := checkURL(address); err != nil {
-		return err
+		return document, err
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
-		return err
+		return document, err
 	}
 	response, err := client.Do(request)
 	if err != nil {
-		return unreached(err)
+		return document, explainUnreachable(err)
 	}
 	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode != http.StatusOK {
-		return fault.New(fault.HTTP, "HTTP %d %s", response.StatusCode, http.StatusText(response.StatusCode))
+		return document, fault.New(fault.HTTP, "%s", describeStatus(response))
 	}
-	var document T
-	if err := json.NewDecoder(textfile.NewReader(io.LimitReader(response.Body, mostBytes))).Decode(&document); err != nil {
-		return fault.New(fault.HTTP, "the answer (%s) is not a metadata document: %w", response.Header.Get("Content-Type"), err)
+	body := textfile.NewReader(io.LimitReader(response.Body, mostDocumentBytes))
+	err = json.NewDecoder(body).Decode(&document)
+	if wrongType, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		field := wrongType.Field[strings.LastIndex(wrongType.Field, ".")+1:]
+		err = fmt.Errorf("%s cannot be a JSON %s", cmp.Or(field, "it"), wrongType.Value)
 	}
-	*into = document
-	return nil
+	if err != nil {
+		return document, fault.New(fault.HTTP, "the answer (%s) is not a metadata document: %w", response.Header.Get("Content-Type"), err)
+	}
+	return document, nil
 }
 
+// findResource reads the server's resource metadata, from the URL in its challenge or a well-known one.
 func (d *discovery) findResource(ctx context.Context) error {
 	root := origin(d.server) + "/.well-known/oauth-protected-resource"
 	named := d.challenge.metadataURL
+	addresses := union(nil, []string{named, root + strings.TrimRight(d.server.EscapedPath(), "/"), root})
 	var namedErr error
-	for _, address := range union(nil, []string{named, root + strings.TrimRight(d.server.EscapedPath(), "/"), root}) {
+	for _, address := range addresses {
 		if address == "" {
 			continue
 		}
-		switch err := fetch(ctx, d.client, address, &d.resource); {
+		resource, err := fetch[oauthex.ProtectedResourceMetadata](ctx, d.client, address)
+		switch {
 		case err == nil:
+			d.resource = resource
 			return d.acceptResource(address)
 		case fault.Is(err, fault.Protocol) && d.challenge.Status == 0:
-			return errOpen
+			return errNoSignIn
 		case fault.Is(err, fault.Protocol):
 			return d.fail(StepResource, address, err)
 		case address == named:
@@ -121,96 +159,44 @@ func (d *discovery) findResource(ctx context.Context) error {
 }
 
 func (d *discovery) acceptResource(address string) error {
-	// A token for the resource goes to this server, so the resource must be it or contain it.
-	claimed, err := url.Parse(d.resource.Resource)
-	if err != nil || claimed.Host == "" || !strings.HasPrefix(canonical(d.server)+"/", canonical(claimed)+"/") {
-		return d.fail(StepResource, address, fmt.Errorf("the metadata is for the resource %q, not for %s", d.resource.Resource, canonical(d.server)))
+	resource := d.resource.Resource
+	issuers := d.resource.AuthorizationServers
+	if d.isOwnResource(resource) {
+		if len(issuers) == 0 {
+			return d.fail(StepResource, address, errors.New("the resource metadata lists no authorization_servers"))
+		}
+		d.resourceURL = address
+		d.note(StepResource, Pass, address, "resource %s, with the issuer %s", resource, strings.Join(issuers, ", "))
+		return nil
 	}
-	if len(d.resource.AuthorizationServers) == 0 {
-		return d.fail(StepResource, address, errors.New("the resource metadata lists no authorization_servers"))
+	// A token for some other resource would be handed to this server, so only the user may name that resource.
+	mismatch := fmt.Sprintf("the metadata is for the resource %q, not for %s", resource, canonical(d.server))
+	issuers = slices.DeleteFunc(slices.Clone(issuers), func(issuer string) bool { return d.choicesFor(issuer).Resource == nil })
+	if len(issuers) == 0 {
+		return d.fail(StepResource, address, fmt.Errorf("%s; if this server should get tokens for that, pass login --resource %s", mismatch, shellQuote(resource)))
 	}
+	d.resource.AuthorizationServers = issuers
 	d.resourceURL = address
-	d.note(StepResource, Pass, address, "resource %s, with the issuer %s", d.resource.Resource, strings.Join(d.resource.AuthorizationServers, ", "))
+	d.note(StepResource, Warn, address, "%s; only --resource gets past this", mismatch)
 	return nil
 }
 
-// findIssuer takes the first authorization server that works.
-func (d *discovery) findIssuer(ctx context.Context) (err error) {
-	start := len(d.steps)
-	for _, issuer := range d.resource.AuthorizationServers {
-		if err = d.tryIssuer(ctx, issuer); err != nil {
-			continue
-		}
-		for i := start; i < len(d.steps); i++ {
-			if d.steps[i].Outcome == Fail {
-				d.steps[i].Outcome = Warn
-			}
-		}
-		break
-	}
-	return err
+// isOwnResource reports whether a resource is the server's URL or a parent of it.
+func (d *discovery) isOwnResource(resource string) bool {
+	claimed, err := url.Parse(resource)
+	return err == nil && claimed.Host != "" && strings.HasPrefix(canonical(d.server)+"/", canonical(claimed)+"/")
 }
 
-func (d *discovery) tryIssuer(ctx context.Context, issuer string) error {
-	u, err := checkURL(issuer)
-	if err != nil {
-		return d.fail(StepIssuer, "", err)
+// resourceParameter is the resource that tokens are asked for, or "" to name none.
+func (d *discovery) resourceParameter() string {
+	if d.choices.Resource != nil {
+		return *d.choices.Resource
 	}
-	const oauth, openID = "/.well-known/oauth-authorization-server", "/.well-known/openid-configuration"
-	base, path := origin(u), strings.TrimRight(u.EscapedPath(), "/")
-	for _, address := range union(nil, []string{base + oauth + path, base + openID + path, base + path + openID}) {
-		switch err := fetch(ctx, d.client, address, &d.issuer); {
-		case err == nil:
-			return d.acceptIssuer(address, issuer)
-		case !fault.Is(err, fault.HTTP):
-			return d.fail(StepIssuer, address, err)
-		default:
-			d.note(StepIssuer, Skip, address, "%v", err)
-		}
-	}
-	switch {
-	case d.resourceURL != "":
-		return d.fail(StepIssuer, "", fmt.Errorf("%s publishes no authorization server metadata", issuer))
-	case d.challenge.Status == 0:
-		return errOpen
-	}
-	d.guessed, d.issuer = true, oauthex.AuthServerMeta{
-		Issuer: issuer, AuthorizationEndpoint: base + "/authorize", TokenEndpoint: base + "/token", RegistrationEndpoint: base + "/register",
-	}
-	d.note(StepIssuer, Warn, "", "there is none, so login tries /authorize, /token and /register; the server may want an API key instead")
-	return nil
+	return d.resource.Resource
 }
 
-func (d *discovery) acceptIssuer(address, issuer string) error {
-	meta := d.issuer
-	if strings.TrimSuffix(meta.Issuer, "/") != strings.TrimSuffix(issuer, "/") {
-		return d.fail(StepIssuer, address, fmt.Errorf("the metadata names the issuer %q, but was looked up for %q", meta.Issuer, issuer))
-	}
-	if meta.TokenEndpoint == "" {
-		return d.fail(StepIssuer, address, errors.New("the authorization server's metadata has no token_endpoint"))
-	}
-	for _, endpoint := range []string{meta.AuthorizationEndpoint, meta.TokenEndpoint, meta.RegistrationEndpoint, meta.RevocationEndpoint} {
-		if _, err := checkURL(endpoint); endpoint != "" && err != nil {
-			return d.fail(StepIssuer, address, fmt.Errorf("the endpoint %w", err))
-		}
-	}
-	d.note(StepIssuer, Pass, address, "issuer %s, with tokens from %s", meta.Issuer, meta.TokenEndpoint)
-	return nil
-}
-
-// codeFlowProblem says why a person cannot sign in.
-func (d *discovery) codeFlowProblem() error {
-	switch {
-	case d.issuer.AuthorizationEndpoint == "":
-		return fault.New(fault.Protocol, "%s has no authorization_endpoint", d.issuer.Issuer)
-	case !d.guessed && !slices.Contains(d.issuer.CodeChallengeMethodsSupported, "S256"):
-		return fault.New(fault.Protocol, "%s does not list S256 in code_challenge_methods_supported, and clients must not sign in without PKCE", d.issuer.Issuer)
-	}
-	return nil
-}
-
-// scopes are those to ask for when the user names none.
-func (d *discovery) scopes() []string {
+// defaultScopes are those to ask for when the user names none.
+func (d *discovery) defaultScopes() []string {
 	if len(d.challenge.Scopes) > 0 {
 		return d.challenge.Scopes
 	}

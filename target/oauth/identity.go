@@ -2,23 +2,18 @@ package oauth
 
 import (
 	"cmp"
-	"context"
+	"crypto"
 	"crypto/ecdsa"
 	"crypto/rand"
-	"errors"
 	"fmt"
-	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
-	"github.com/modelcontextprotocol/go-sdk/oauthex"
 
-	"mcpg/target/base/fault"
 	"mcpg/target/base/textfile"
-	"mcpg/target/wire"
 )
 
 // Where a client's id comes from.
@@ -50,112 +45,102 @@ type identity struct {
 }
 
 // chooseClient picks a client in the specification's order of preference. One
-// without an ID has yet to be registered. earlier is the last login, or nil.
-func chooseClient(request Request, d *discovery, earlier *login) (identity, error) {
-	client := identity{RedirectURI: request.RedirectURI}
-	known := earlier != nil && earlier.Issuer == d.issuer.Issuer
+// without an ID has yet to be registered.
+func chooseClient(request Request, d *discovery) (identity, error) {
+	earlier := d.earlierAtIssuer()
+	// An issuer may have forgotten a client that it registered on the spot, and would say so only
+	// in the browser. So one is reused only when more scope is needed, which shows that its token is good.
+	reusable := earlier != nil && (earlier.Client.Source != sourceDynamic || d.challenge.lacksScope())
 	switch {
 	case request.ClientID != "":
-		client.Source, client.ID, client.Secret = sourceUser, request.ClientID, request.ClientSecret
-		client.Method, client.KeyID = secretMethod(d.issuer), request.KeyID
-		if request.KeyFile == "" {
-			client.Key = request.Key
-			return client, nil
-		}
-		var err error
-		client.KeyFile, err = filepath.Abs(request.KeyFile)
-		return client, err
+		return givenClient(request, d.issuer)
 	case request.MetadataURL != "" && d.issuer.ClientIDMetadataDocumentSupported:
-		client.Source, client.ID = sourceDocument, request.MetadataURL
-		return client, nil
-	// An issuer may have forgotten a dynamic client, and would tell only the
-	// browser. One is reused just after its token was seen to be good.
-	case known && (earlier.Client.Source != sourceDynamic || d.challenge.lacksScope()):
-		client = earlier.Client
+		return identity{Source: sourceDocument, ID: request.MetadataURL, RedirectURI: request.RedirectURI}, nil
+	case reusable:
+		client := earlier.Client
 		client.RedirectURI = cmp.Or(request.RedirectURI, client.RedirectURI)
 		return client, nil
 	case d.issuer.RegistrationEndpoint != "" && !request.ClientCredentials:
-		client.Source = sourceDynamic
-		return client, nil
+		return identity{Source: sourceDynamic, RedirectURI: request.RedirectURI}, nil
 	case d.issuer.ClientIDMetadataDocumentSupported && !request.ClientCredentials:
-		return client, fmt.Errorf("%s does not register clients; pass --client-id or --client-metadata-url", d.issuer.Issuer)
+		return identity{}, fmt.Errorf("%s does not register clients; pass --client-id or --client-metadata-url", d.issuer.Issuer)
 	}
-	return client, fmt.Errorf("this needs a client that is registered with %s; pass its --client-id", d.issuer.Issuer)
+	return identity{}, fmt.Errorf("this needs a client that is registered with %s; pass its --client-id", d.issuer.Issuer)
+}
+
+// givenClient is the client that a request names.
+func givenClient(request Request, issuer issuerMetadata) (identity, error) {
+	client := identity{
+		Source: sourceUser, ID: request.ClientID, Secret: request.ClientSecret, Method: secretMethod(issuer),
+		KeyID: request.KeyID, RedirectURI: request.RedirectURI,
+	}
+	if request.KeyFile == "" {
+		client.Key = request.Key
+		return client, nil
+	}
+	var err error
+	client.KeyFile, err = filepath.Abs(request.KeyFile) // it is read again for each token, from any folder
+	return client, err
 }
 
 // secretMethod is the way to send a secret, if the issuer allows only one.
-func secretMethod(issuer oauthex.AuthServerMeta) string {
-	basic, post := slices.Contains(issuer.TokenEndpointAuthMethodsSupported, methodBasic), slices.Contains(issuer.TokenEndpointAuthMethodsSupported, methodPost)
+func secretMethod(issuer issuerMetadata) string {
+	basic := slices.Contains(issuer.TokenEndpointAuthMethodsSupported, methodBasic)
+	post := slices.Contains(issuer.TokenEndpointAuthMethodsSupported, methodPost)
 	switch {
-	case basic == post:
-		return ""
-	case basic:
+	case basic && !post:
 		return methodBasic
+	case post && !basic:
+		return methodPost
 	}
-	return methodPost
-}
-
-func (a *Account) register(ctx context.Context, d *discovery, redirectURI string, scopes []string) (identity, error) {
-	metadata := &oauthex.ClientRegistrationMetadata{
-		ClientName: "mcpg inspector", ApplicationType: "native", RedirectURIs: []string{redirectURI}, Scope: strings.Join(scopes, " "),
-		GrantTypes: []string{grantCode}, ResponseTypes: []string{"code"}, TokenEndpointAuthMethod: methodNone,
-	}
-	if grants := d.issuer.GrantTypesSupported; len(grants) == 0 || slices.Contains(grants, "refresh_token") {
-		metadata.GrantTypes = append(metadata.GrantTypes, "refresh_token")
-	}
-	if methods := d.issuer.TokenEndpointAuthMethodsSupported; len(methods) > 0 && !slices.Contains(methods, methodNone) {
-		metadata.TokenEndpointAuthMethod = cmp.Or(secretMethod(d.issuer), methodBasic)
-	}
-	granted, err := oauthex.RegisterClient(ctx, d.issuer.RegistrationEndpoint, metadata, d.client)
-	if _, ok := errors.AsType[*url.Error](err); ok {
-		return identity{}, unreached(err)
-	} else if err != nil && d.guessed {
-		return identity{}, fault.New(fault.AuthRequired, "the server publishes no OAuth metadata, and takes no registration at /register; it may want an API key, with --bearer or --header")
-	} else if err != nil {
-		return identity{}, fault.New(fault.AuthRequired, "%s did not register a client, so pass one with --client-id: %s", d.issuer.Issuer, wire.Clip(err.Error(), 300))
-	}
-	a.learnSecret("client_secret", granted.ClientSecret)
-	return identity{
-		Source: sourceDynamic, ID: granted.ClientID, Secret: granted.ClientSecret, RedirectURI: redirectURI,
-		Method: cmp.Or(granted.TokenEndpointAuthMethod, secretMethod(d.issuer)),
-	}, nil
+	return ""
 }
 
 func (c identity) hasKey() bool { return c.Key != "" || c.KeyFile != "" }
 
-// assertion signs the JWT of private_key_jwt (RFC 7523), which only issuer will accept.
-func (c identity) assertion(issuer string) (string, error) {
-	text := c.Key
-	if c.KeyFile != "" {
-		var err error
-		if text, err = textfile.Read(c.KeyFile); err != nil {
-			return "", err
-		}
+// assertion signs the JWT of private_key_jwt (RFC 7523), which only the audience will accept.
+func (c identity) assertion(audience string) (string, error) {
+	key, method, err := c.signingKey()
+	if err != nil {
+		return "", err
 	}
 	now := time.Now()
-	token := jwt.NewWithClaims(jwt.SigningMethodRS256, jwt.MapClaims{
-		"iss": c.ID, "sub": c.ID, "aud": issuer, "jti": rand.Text(), "iat": now.Unix(), "exp": now.Add(5 * time.Minute).Unix(),
+	token := jwt.NewWithClaims(method, jwt.MapClaims{
+		"iss": c.ID, "sub": c.ID, "aud": audience, "jti": rand.Text(), "iat": now.Unix(), "exp": now.Add(5 * time.Minute).Unix(),
 	})
 	if c.KeyID != "" {
 		token.Header["kid"] = c.KeyID
 	}
-	use := func(method jwt.SigningMethod) { token.Method, token.Header["alg"] = method, method.Alg() }
-	if key, err := jwt.ParseRSAPrivateKeyFromPEM([]byte(text)); err == nil {
-		return token.SignedString(key)
-	}
-	if key, err := jwt.ParseEdPrivateKeyFromPEM([]byte(text)); err == nil {
-		use(jwt.SigningMethodEdDSA)
-		return token.SignedString(key)
+	return token.SignedString(key)
+}
+
+// signingKey reads the client's private key, and returns it with the method that suits it.
+func (c identity) signingKey() (crypto.PrivateKey, jwt.SigningMethod, error) {
+	text := c.Key
+	if c.KeyFile != "" {
+		var err error
+		text, err = textfile.Read(c.KeyFile)
+		if err != nil {
+			return nil, nil, err
+		}
 	}
 	// openssl ecparam -genkey puts the curve's parameters ahead of the key.
 	if _, rest, ok := strings.Cut(text, "-----END EC PARAMETERS-----"); ok {
 		text = rest
 	}
-	if key, err := jwt.ParseECPrivateKeyFromPEM([]byte(text)); err == nil {
-		use(curveMethod(key))
-		return token.SignedString(key)
+	rsaKey, err := jwt.ParseRSAPrivateKeyFromPEM([]byte(text))
+	if err == nil {
+		return rsaKey, jwt.SigningMethodRS256, nil
 	}
-	return "", fmt.Errorf("%s is not an unencrypted RSA, EC or Ed25519 private key in PEM", cmp.Or(c.KeyFile, "the client's key"))
+	edKey, err := jwt.ParseEdPrivateKeyFromPEM([]byte(text))
+	if err == nil {
+		return edKey, jwt.SigningMethodEdDSA, nil
+	}
+	ecKey, err := jwt.ParseECPrivateKeyFromPEM([]byte(text))
+	if err == nil {
+		return ecKey, curveMethod(ecKey), nil
+	}
+	return nil, nil, fmt.Errorf("%s is not an unencrypted RSA, EC or Ed25519 private key in PEM", cmp.Or(c.KeyFile, "the client's key"))
 }
 
 func curveMethod(key *ecdsa.PrivateKey) jwt.SigningMethod {

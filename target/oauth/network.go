@@ -24,7 +24,10 @@ func canonical(server *url.URL) string {
 }
 
 func origin(u *url.URL) string {
-	defaultPort := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
+	defaultPort := ":80"
+	if u.Scheme == "https" {
+		defaultPort = ":443"
+	}
 	return u.Scheme + "://" + strings.TrimSuffix(strings.ToLower(u.Host), defaultPort)
 }
 
@@ -36,10 +39,17 @@ func isLoopback(host string) bool {
 // checkURL parses a URL that a server named, and refuses one that is unsafe to use.
 func checkURL(address string) (*url.URL, error) {
 	u, err := url.Parse(address)
-	if err != nil || u.Hostname() == "" || u.Scheme != "https" && (u.Scheme != "http" || !isLoopback(u.Hostname())) {
+	if err != nil || !isSecure(u) {
 		return nil, fault.New(fault.Protocol, "%q is refused: OAuth needs https, or http on loopback", address)
 	}
 	return u, nil
+}
+
+func isSecure(u *url.URL) bool {
+	if u.Scheme == "http" {
+		return isLoopback(u.Hostname())
+	}
+	return u.Scheme == "https" && u.Hostname() != ""
 }
 
 func isInternal(address netip.Addr) bool {
@@ -50,12 +60,14 @@ func isInternal(address netip.Addr) bool {
 
 // checkAddress keeps a server on the internet from steering requests into the user's network.
 func checkAddress(dialled netip.Addr, server []netip.Addr) error {
-	if isInternal(dialled) && !slices.ContainsFunc(server, func(a netip.Addr) bool { return a.IsLoopback() || isInternal(a) }) {
+	serverIsInternal := slices.ContainsFunc(server, func(a netip.Addr) bool { return a.IsLoopback() || isInternal(a) })
+	if isInternal(dialled) && !serverIsInternal {
 		return fmt.Errorf("a public server may not send its clients to the private address %s", dialled)
 	}
 	return nil
 }
 
+// controlDial runs checkAddress just before a connection is made, when its address is known.
 func (c Config) controlDial(ctx context.Context, _, address string, _ syscall.RawConn) error {
 	dialled, err := netip.ParseAddrPort(address)
 	if err != nil || !isInternal(dialled.Addr()) {
@@ -81,7 +93,7 @@ func (c Config) newClient() (*http.Client, error) {
 	}
 	proxied.DisableKeepAlives = true
 	direct.DialContext = (&net.Dialer{ControlContext: c.controlDial}).DialContext
-	return &http.Client{Transport: guard{c, direct, proxied}, Timeout: c.Timeout, CheckRedirect: checkRedirect}, nil
+	return &http.Client{Transport: checkedTransport{config: c, direct: direct, proxied: proxied}, Timeout: c.Timeout, CheckRedirect: checkRedirect}, nil
 }
 
 func checkRedirect(next *http.Request, via []*http.Request) error {
@@ -89,46 +101,53 @@ func checkRedirect(next *http.Request, via []*http.Request) error {
 	first := via[0]
 	// A POST holds secrets, which stay with the origin that they were meant for.
 	leaks := first.Method != http.MethodGet && !remote.SameOrigin(next.URL, first.URL)
-	if leaks || next.Method != first.Method || len(via) >= mostRedirects || first.URL.Scheme == "https" && next.URL.Scheme != "https" {
+	dropsTLS := first.URL.Scheme == "https" && next.URL.Scheme != "https"
+	if leaks || dropsTLS || next.Method != first.Method || len(via) >= mostRedirects {
 		return http.ErrUseLastResponse
 	}
 	return nil
 }
 
-// guard checks every request, redirected ones too.
-type guard struct {
+// checkedTransport checks the URL of every request, redirected ones too, and adds its headers.
+type checkedTransport struct {
 	config          Config
 	direct, proxied http.RoundTripper
 }
 
-func (g guard) RoundTrip(request *http.Request) (*http.Response, error) {
+func (t checkedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if _, err := checkURL(request.URL.String()); err != nil {
 		return nil, err
 	}
-	header := http.Header{"User-Agent": {g.config.UserAgent}, "Accept": {"application/json"}}
-	if remote.SameOrigin(request.URL, g.config.Endpoint.URL) {
-		maps.Copy(header, g.config.Endpoint.Headers) // a gateway in front of the server wants its headers here too
+	header := http.Header{"User-Agent": {t.config.UserAgent}, "Accept": {"application/json"}}
+	if remote.SameOrigin(request.URL, t.config.Endpoint.URL) {
+		maps.Copy(header, t.config.Endpoint.Headers) // a gateway in front of the server wants its headers here too
 		header.Del("Authorization")
 	}
 	maps.Copy(header, request.Header)
 	request = request.Clone(request.Context())
 	request.Header = header
 	// A proxy is often at a private address, and picks the address of the host itself.
-	if proxy, _ := http.ProxyFromEnvironment(request); proxy != nil {
-		return g.proxied.RoundTrip(request)
+	proxy, _ := http.ProxyFromEnvironment(request) // the transport reports a bad setting
+	if proxy != nil {
+		return t.proxied.RoundTrip(request)
 	}
-	return g.direct.RoundTrip(request)
+	return t.direct.RoundTrip(request)
 }
 
-// unreached words a failure to get any answer, and returns other errors as they are.
-func unreached(err error) error {
+// explainUnreachable words a failure to get any answer, and returns other errors as they are.
+func explainUnreachable(err error) error {
 	failure, ok := errors.AsType[*url.Error](err)
 	if !ok {
 		return err
 	}
 	to, parseErr := url.Parse(failure.URL)
-	if parseErr != nil || !fault.Is(err, fault.Usage) {
+	hasCode := !fault.Is(err, fault.Usage)
+	if parseErr != nil || hasCode {
 		return failure.Err
 	}
 	return fault.New(fault.Unreachable, "%s", remote.Explain(to, err))
+}
+
+func describeStatus(response *http.Response) string {
+	return fmt.Sprintf("HTTP %d %s", response.StatusCode, http.StatusText(response.StatusCode))
 }

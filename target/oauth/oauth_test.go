@@ -21,7 +21,7 @@ func TestFrozenLoginsReadAndWriteBack(t *testing.T) {
 		t.Fatal(err)
 	}
 	if err := editFile(t.Context(), func(file *loginFile) bool {
-		if l := file.find("https://shop.example/mcp"); l.RefreshToken != "sample-refresh" || l.Client.Method != methodPost || !l.due() {
+		if l := file.find("https://shop.example/mcp"); l.RefreshToken != "sample-refresh" || l.Client.Method != methodPost || !l.expiring() {
 			t.Errorf("read %+v", l)
 		}
 		return true

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -56,29 +57,36 @@ type Report struct {
 
 // Add appends a step. The first that fails becomes the summary.
 func (r *Report) Add(step Step) {
-	if r.Steps = append(r.Steps, step); step.Outcome == Fail && r.OK {
-		r.OK, r.Summary = false, "Sign-in breaks at "+step.ID+": "+step.Detail
+	r.Steps = append(r.Steps, step)
+	if step.Outcome == Fail && r.OK {
+		r.OK = false
+		r.Summary = "Sign-in breaks at " + step.ID + ": " + step.Detail
 	}
 }
 
 // Diagnose takes the steps of discovery, and neither registers nor signs in.
 // trouble is what went wrong with a request that drew no challenge, if anything.
 func (a *Account) Diagnose(ctx context.Context, challenge Challenge, trouble error) (Report, error) {
-	d, err := a.discover(ctx, challenge)
+	saved, _ := a.load() // the credential step tells of a file that cannot be read
+	d, err := a.discover(ctx, challenge, Choices{}, saved)
 	if d.client == nil || ctx.Err() != nil {
 		return Report{}, err
 	}
-	report := Report{OK: true, Protected: !errors.Is(err, errOpen), Summary: "The server asks for no sign-in."}
-	if err == nil {
-		report.Summary, report.Resource, report.Issuer = "The server takes OAuth tokens from "+d.issuer.Issuer+".", d.resource.Resource, d.issuer.Issuer
-		if d.guessed {
-			report.Summary, report.Issuer = "The server wants a credential, but publishes no OAuth metadata.", ""
-		} else {
-			d.judgeFlows()
-			d.askSDK(ctx)
-		}
+	report := Report{OK: true, Protected: !errors.Is(err, errNoSignIn), Summary: "The server asks for no sign-in."}
+	if err == nil && d.guessed {
+		report.Summary = "The server wants a credential, but publishes no OAuth metadata."
+		report.Resource = d.resource.Resource
+	} else if err == nil {
+		report.Summary = "The server takes OAuth tokens from " + d.issuer.Issuer + "."
+		report.Resource = d.resource.Resource
+		report.Issuer = d.issuer.Issuer
+		d.judgePKCE()
+		d.judgeRegistration()
+		d.note(StepScopes, Pass, "", "%s", cmp.Or(strings.Join(d.defaultScopes(), " "), "none are named, so none are asked for"))
+		d.askSDK(ctx)
 	}
-	for _, step := range append([]Step{judgeChallenge(challenge, trouble)}, d.steps...) {
+	report.Add(judgeChallenge(challenge, trouble))
+	for _, step := range d.steps {
 		report.Add(step)
 	}
 	return report, nil
@@ -93,6 +101,8 @@ func judgeChallenge(c Challenge, trouble error) Step {
 		return step(Fail, "a request without a token got neither an answer nor a 401: "+trouble.Error())
 	case c.Status == 0:
 		return step(Pass, "the handshake and the lists need no token")
+	case c.isRedirect():
+		return step(Warn, fmt.Sprintf("a request without a token got HTTP %d, and most clients only sign in on a 401: %s", c.Status, c.Header))
 	case c.Status != http.StatusUnauthorized:
 		return step(Warn, "a request without a token got HTTP 403, and clients only sign in on a 401")
 	case c.Header == "":
@@ -105,17 +115,23 @@ func judgeChallenge(c Challenge, trouble error) Step {
 	return step(Pass, "HTTP 401, "+c.Header)
 }
 
-func (d *discovery) judgeFlows() {
-	machines := slices.Contains(d.issuer.GrantTypesSupported, grantCredentials)
-	switch err := d.codeFlowProblem(); {
-	case err == nil:
+func (d *discovery) judgePKCE() {
+	grants := d.issuer.GrantTypesSupported
+	onlyMachines := slices.Contains(grants, grantCredentials) && !slices.Contains(grants, grantCode)
+	err := d.codeFlowProblem()
+	switch {
+	case err == nil && d.listsS256():
 		d.note(StepPKCE, Pass, "", "S256, at %s", d.issuer.AuthorizationEndpoint)
-	case machines && !slices.Contains(d.issuer.GrantTypesSupported, grantCode):
+	case err == nil:
+		d.note(StepPKCE, Warn, "", "the issuer does not list S256 in code_challenge_methods_supported; only --assume-pkce gets past this")
+	case onlyMachines:
 		d.note(StepPKCE, Skip, "", "the issuer serves only machines; use login --client-credentials")
 	default:
 		d.note(StepPKCE, Fail, "", "%v", err)
 	}
+}
 
+func (d *discovery) judgeRegistration() {
 	var ways []string
 	if d.issuer.ClientIDMetadataDocumentSupported {
 		ways = append(ways, "client metadata documents")
@@ -128,27 +144,34 @@ func (d *discovery) judgeFlows() {
 	} else {
 		d.note(StepRegistration, Warn, "", "only clients registered beforehand can sign in; login needs --client-id")
 	}
-	d.note(StepScopes, Pass, "", "%s", cmp.Or(strings.Join(d.scopes(), " "), "none are named, so none are asked for"))
 }
 
 // askSDK runs the Go SDK's own discovery, which forgives less than ours, so
 // that a server's author learns of a fault that would stop other clients.
 func (d *discovery) askSDK(ctx context.Context) {
-	var err error
+	if err := d.discoverAsSDK(ctx); err != nil {
+		d.note(StepStrict, Warn, "", "the Go SDK's client refuses this metadata: %v", err)
+	}
+}
+
+func (d *discovery) discoverAsSDK(ctx context.Context) error {
 	if d.resourceURL != "" {
+		// The SDK expects the server's URL as the resource, but its origin in the well-known document at the root.
 		resource := origin(d.server) + d.server.EscapedPath()
 		if d.challenge.metadataURL != d.resourceURL && strings.HasSuffix(d.resourceURL, "/oauth-protected-resource") {
 			resource = origin(d.server)
 		}
-		_, err = oauthex.GetProtectedResourceMetadata(ctx, d.resourceURL, resource, d.client)
-	}
-	if err == nil && d.codeFlowProblem() == nil {
-		var meta *oauthex.AuthServerMeta
-		if meta, err = auth.GetAuthServerMetadata(ctx, d.resource.AuthorizationServers[0], d.client); err == nil && meta == nil {
-			err = errors.New("it finds no metadata for " + d.resource.AuthorizationServers[0])
+		if _, err := oauthex.GetProtectedResourceMetadata(ctx, d.resourceURL, resource, d.client); err != nil {
+			return err
 		}
 	}
-	if err != nil {
-		d.note(StepStrict, Warn, "", "the Go SDK's client refuses this metadata: %v", err)
+	if d.codeFlowProblem() != nil {
+		return nil // the pkce step has told of that
 	}
+	issuer := d.resource.AuthorizationServers[0]
+	metadata, err := auth.GetAuthServerMetadata(ctx, issuer, d.client)
+	if err == nil && metadata == nil {
+		return errors.New("it finds no metadata for " + issuer)
+	}
+	return err
 }

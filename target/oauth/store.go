@@ -1,6 +1,7 @@
 package oauth
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -33,31 +34,51 @@ const (
 	grantCredentials = "client_credentials"
 )
 
+const grantRefresh = "refresh_token"
+
 // login is what is saved for one server. Its tokens go only to URL, and its
 // refresh token and client only to the endpoints that Issuer had at the time.
 type login struct {
 	URL                string    `json:"url"`
-	Resource           string    `json:"resource"`
+	Resource           string    `json:"resource"` // what tokens are asked for; empty to name none
 	Issuer             string    `json:"issuer"`
+	IssuerURL          string    `json:"issuerUrl,omitempty"` // where Issuer was looked up, if that is not its name
 	TokenEndpoint      string    `json:"tokenEndpoint"`
 	RevocationEndpoint string    `json:"revocationEndpoint,omitempty"`
 	Grant              string    `json:"grant"`
 	Client             identity  `json:"client"`
-	Scopes             []string  `json:"scopes,omitempty"`
+	Scopes             []string  `json:"scopes,omitempty"` // those granted
+	AskedScopes        []string  `json:"askedScopes,omitempty"`
 	AccessToken        string    `json:"accessToken,omitempty"`
 	RefreshToken       string    `json:"refreshToken,omitempty"`
 	IssuedAt           time.Time `json:"issuedAt,omitzero"`
 	ExpiresAt          time.Time `json:"expiresAt,omitzero"`
 	// Ended is why the issuer would not renew the tokens. The client is kept for the next login.
 	Ended string `json:"ended,omitempty"`
+	// NoOfflineAccess is set if the user named scopes without offline_access, which later logins then do not add.
+	NoOfflineAccess bool    `json:"noOfflineAccess,omitempty"`
+	Choices         Choices `json:"choices,omitzero"`
+}
+
+// issuerURL is what the server called the issuer.
+func (l *login) issuerURL() string { return cmp.Or(l.IssuerURL, l.Issuer) }
+
+// scopesWith returns the scopes to ask for, so as to keep what the login has and gain more.
+func (l *login) scopesWith(more []string) []string {
+	scopes := union(l.Scopes, more)
+	// Some issuers act on offline_access without listing it among the scopes granted.
+	if slices.Contains(l.AskedScopes, scopeOffline) {
+		scopes = union(scopes, []string{scopeOffline})
+	}
+	return scopes
 }
 
 func (l *login) renewable() bool {
 	return l.RefreshToken != "" || l.Grant == grantCredentials
 }
 
-// due reports whether the access token has expired, or could on its way.
-func (l *login) due() bool {
+// expiring reports whether the access token has expired, or could on its way.
+func (l *login) expiring() bool {
 	margin := min(30*time.Second, l.ExpiresAt.Sub(l.IssuedAt)/10)
 	return !l.ExpiresAt.IsZero() && time.Until(l.ExpiresAt) <= margin
 }
@@ -70,10 +91,11 @@ type loginFile struct {
 
 // find returns the login for a server's canonical URL, or nil.
 func (f *loginFile) find(server string) *login {
-	if at := slices.IndexFunc(f.Logins, func(l login) bool { return l.URL == server }); at >= 0 {
-		return &f.Logins[at]
+	at := slices.IndexFunc(f.Logins, func(l login) bool { return l.URL == server })
+	if at < 0 {
+		return nil
 	}
-	return nil
+	return &f.Logins[at]
 }
 
 func (f *loginFile) remove(server string) {
@@ -82,7 +104,8 @@ func (f *loginFile) remove(server string) {
 
 // File returns the path of the file of saved logins.
 func File() (string, error) {
-	if path := os.Getenv(FileVariable); path != "" {
+	path := os.Getenv(FileVariable)
+	if path != "" {
 		return path, nil
 	}
 	folder, err := os.UserConfigDir()
@@ -95,13 +118,15 @@ func File() (string, error) {
 // readFile needs no lock, since the file is only ever replaced whole.
 func readFile(path string) (*loginFile, error) {
 	text, err := textfile.Read(path)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && strings.TrimSpace(text) == "" {
-		return &loginFile{Kind: fileKind, Version: fileVersion}, nil
-	} else if err != nil {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
+	if strings.TrimSpace(text) == "" {
+		return &loginFile{Kind: fileKind, Version: fileVersion}, nil
+	}
 	var file loginFile
-	switch err := json.Unmarshal([]byte(text), &file); {
+	err = json.Unmarshal([]byte(text), &file)
+	switch {
 	case file.Kind == fileKind && file.Version > fileVersion:
 		return nil, fmt.Errorf("%s is version %d, and this mcpg reads up to version %d; upgrade mcpg", path, file.Version, fileVersion)
 	case err != nil:
@@ -119,11 +144,14 @@ func editFile(ctx context.Context, edit func(*loginFile) (changed bool)) error {
 	if err != nil {
 		return err
 	}
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		path = real
+	// Every name for the file must lead to the same lock.
+	resolved, err := filepath.EvalSymlinks(path)
+	if err == nil {
+		path = resolved
 	}
 	lock := flock.New(path+".lock", flock.SetPermissions(0o600))
-	if err = os.MkdirAll(filepath.Dir(path), 0o700); err == nil {
+	err = os.MkdirAll(filepath.Dir(path), 0o700)
+	if err == nil {
 		_, err = lock.TryLockContext(ctx, 10*time.Millisecond)
 	}
 	if err != nil {
@@ -131,8 +159,12 @@ func editFile(ctx context.Context, edit func(*loginFile) (changed bool)) error {
 	}
 	defer func() { _ = lock.Unlock() }() // at the latest, the lock ends with the process
 	file, err := readFile(path)
-	if err != nil || !edit(file) {
+	if err != nil {
 		return err
+	}
+	changed := edit(file)
+	if !changed {
+		return nil
 	}
 	return textfile.Write(path, func(out io.Writer) error {
 		encoder := json.NewEncoder(out)

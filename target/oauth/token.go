@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -21,10 +20,12 @@ import (
 // renew gets a login new tokens without a person. Only a machine's can gain scopes that way.
 func (a *Account) renew(ctx context.Context, l *login, moreScopes []string) error {
 	if l.Grant == grantCode {
-		return a.redeem(ctx, l, url.Values{"grant_type": {"refresh_token"}, "refresh_token": {l.RefreshToken}})
+		return a.redeem(ctx, l, url.Values{"grant_type": {grantRefresh}, "refresh_token": {l.RefreshToken}})
 	}
-	wider, form := *l, url.Values{"grant_type": {grantCredentials}}
-	if wider.Scopes = union(l.Scopes, moreScopes); len(wider.Scopes) > 0 {
+	wider := *l // l stays as it is if the issuer refuses
+	wider.Scopes = union(l.Scopes, moreScopes)
+	form := url.Values{"grant_type": {grantCredentials}}
+	if len(wider.Scopes) > 0 {
 		form.Set("scope", strings.Join(wider.Scopes, " "))
 	}
 	err := a.redeem(ctx, &wider, form)
@@ -35,17 +36,21 @@ func (a *Account) renew(ctx context.Context, l *login, moreScopes []string) erro
 }
 
 // authenticate adds a client's assertion to a form if it has a key, and otherwise returns its secret.
-func (a *Account) authenticate(l *login, form url.Values) (secret string, err error) {
+func authenticate(l *login, form url.Values) (secret string, err error) {
 	if l.Client.Method == methodNone {
 		return "", nil
 	}
 	if !l.Client.hasKey() {
 		return l.Client.Secret, nil
 	}
-	assertion, err := l.Client.assertion(l.Issuer)
+	// The audience is not a name that the issuer only claims, or it could use the assertion at the issuer of that name.
+	assertion, err := l.Client.assertion(l.issuerURL())
+	if err != nil {
+		return "", err
+	}
 	form.Set("client_assertion_type", "urn:ietf:params:oauth:client-assertion-type:jwt-bearer")
 	form.Set("client_assertion", assertion)
-	return "", err
+	return "", nil
 }
 
 // redeem trades a grant for tokens, and puts them in l.
@@ -54,13 +59,16 @@ func (a *Account) redeem(ctx context.Context, l *login, form url.Values) error {
 	if err != nil {
 		return err
 	}
-	form.Set("resource", l.Resource)
-	// This Config takes any grant, and unlike oauth2.Config can name the resource when refreshing.
-	config := clientcredentials.Config{ClientID: l.Client.ID, TokenURL: l.TokenEndpoint, EndpointParams: form}
-	if config.ClientSecret, err = a.authenticate(l, form); err != nil {
+	if l.Resource != "" {
+		form.Set("resource", l.Resource)
+	}
+	secret, err := authenticate(l, form)
+	if err != nil {
 		return err
 	}
-	if config.ClientSecret == "" || l.Client.Method == methodPost {
+	// This Config takes any grant, and unlike oauth2.Config can name the resource when refreshing.
+	config := clientcredentials.Config{ClientID: l.Client.ID, ClientSecret: secret, TokenURL: l.TokenEndpoint, EndpointParams: form}
+	if secret == "" || l.Client.Method == methodPost {
 		config.AuthStyle = oauth2.AuthStyleInParams
 	} else if l.Client.Method == methodBasic {
 		config.AuthStyle = oauth2.AuthStyleInHeader
@@ -77,9 +85,12 @@ func (a *Account) redeem(ctx context.Context, l *login, form url.Values) error {
 	if !httpguts.ValidHeaderFieldValue(token.AccessToken) {
 		return fault.New(fault.Protocol, "%s issued a token that no header can carry", l.Issuer)
 	}
-	l.AccessToken, l.RefreshToken = token.AccessToken, cmp.Or(token.RefreshToken, l.RefreshToken)
-	l.IssuedAt, l.ExpiresAt = time.Now().UTC(), token.Expiry.UTC()
-	if granted, _ := token.Extra("scope").(string); granted != "" {
+	l.AccessToken = token.AccessToken
+	l.RefreshToken = cmp.Or(token.RefreshToken, l.RefreshToken)
+	l.IssuedAt = time.Now().UTC()
+	l.ExpiresAt = token.Expiry.UTC()
+	granted, _ := token.Extra("scope").(string)
+	if granted != "" {
 		l.Scopes = strings.Fields(granted)
 	}
 	return nil
@@ -90,7 +101,7 @@ type tokenRefusal struct{ *oauth2.RetrieveError }
 
 func (r tokenRefusal) Error() string {
 	if r.ErrorCode == "" {
-		return fmt.Sprintf("HTTP %d %s", r.Response.StatusCode, http.StatusText(r.Response.StatusCode))
+		return describeStatus(r.Response)
 	}
 	return describeError(r.ErrorCode, r.ErrorDescription)
 }
@@ -110,9 +121,11 @@ func tokenFailure(l *login, err error) error {
 		if refusal.ErrorCode == "" && refusal.Response.StatusCode != http.StatusUnauthorized {
 			code = fault.HTTP
 		}
-		return fault.New(code, "%s refused to issue a token: %w", l.TokenEndpoint, tokenRefusal{refusal})
+		advice := adviseOnRefusal(l, refusal.ErrorCode, refusal.ErrorDescription)
+		return fault.New(code, "%s refused to issue a token: %w%s", l.TokenEndpoint, tokenRefusal{refusal}, advice)
 	}
-	if err = unreached(err); fault.Is(err, fault.Usage) {
+	err = explainUnreachable(err)
+	if fault.Is(err, fault.Usage) { // it has no code, so it came of reading the answer
 		return fault.New(fault.Protocol, "the answer of %s holds no token: %w", l.TokenEndpoint, err)
 	}
 	return err
@@ -128,7 +141,7 @@ func (a *Account) revoke(ctx context.Context, l *login) error {
 	if err != nil {
 		return err
 	}
-	secret, err := a.authenticate(l, form)
+	secret, err := authenticate(l, form)
 	if err != nil {
 		return err
 	}
@@ -145,10 +158,11 @@ func (a *Account) revoke(ctx context.Context, l *login) error {
 	}
 	response, err := client.Do(request)
 	if err != nil {
-		return unreached(err)
+		return explainUnreachable(err)
 	}
-	if _ = response.Body.Close(); response.StatusCode/100 != 2 {
-		return fmt.Errorf("HTTP %d %s", response.StatusCode, http.StatusText(response.StatusCode))
+	_ = response.Body.Close()
+	if response.StatusCode/100 != 2 {
+		return errors.New(describeStatus(response))
 	}
 	return nil
 }

@@ -93,8 +93,10 @@ func FlattenHeaders(header http.Header) map[string]string {
 	return flat
 }
 
-// Failed reports whether the frame tells of an HTTP error status or a broken exchange.
-func (f Frame) Failed() bool { return f.HTTP != nil && (f.HTTP.Status >= 400 || f.HTTP.Error != "") }
+// Failed reports whether the frame tells of an HTTP error status, a denial or a broken exchange.
+func (f Frame) Failed() bool {
+	return f.HTTP != nil && (f.HTTP.Status >= 400 || f.HTTP.Error != "" || f.Denied())
+}
 
 // Parsed returns the frame with its messages read, so that Messages costs
 // nothing. Callers then share one slice, and must not change it.

@@ -1,5 +1,18 @@
 // Code generated from mcpg/target/oauth by make web. DO NOT EDIT.
 
+/**
+ * Choices get past an issuer that departs from the specification. They are kept
+ * with the login, and hold for later logins while the server names the same issuer.
+ */
+export interface Choices {
+  /** AssumePKCE signs in with S256 though the issuer does not say which methods it has. */
+  assumePkce?: boolean;
+  /** Resource is sent as the resource parameter in place of the server's own. If it is "", none is sent. */
+  resource?: string;
+  /** ExpectIssuer is the name that the issuer goes by, where that is not the URL that the server gives for it. */
+  expectIssuer?: string;
+}
+
 /** Outcome is how a step went. */
 export type Outcome = "pass" | "warn" | "fail" | "skip";
 
@@ -33,4 +46,5 @@ export interface Summary {
   scopes: string[];
   expiresAt?: string;
   refreshable: boolean;
+  choices?: Choices;
 }
