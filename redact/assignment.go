@@ -2,190 +2,191 @@ package redact
 
 import "strings"
 
-const maxNameLength = 64
-
-// An assignment is a name and a ':' or '=' in plain text.
+// An assignment is a name with a sign, such as ':' or '=', before its value.
 type assignment struct {
-	meaning
-	name       string
+	name
 	valueStart int
 	isTight    bool // NAME=value, as prose never has it
 	isSpaced   bool // name = value, as code has it
-	isQuery    bool
+	isQuery    bool // ?name=value
 	isJSON     bool // "name":
 }
 
-// assignments finds the values of credential names.
-func (s *scanner) assignments(text string) {
-	for _, sign := range [...]byte{':', '='} {
-		for i := indexFrom(text, 0, sign); i >= 0; {
-			next := i + 1
-			if a, ok := s.parseAssignment(text, i); ok {
-				next = max(next, s.assignedValue(text, a))
-			}
-			i = indexFrom(text, next, sign)
-		}
-	}
+// isVariable reports whether a is a line of a printed environment or a .env file.
+func (a assignment) isVariable() bool {
+	return a.isTight && !a.isQuery && isUpperSnake(a.text)
 }
 
-// parseAssignment reads around the ':' or '=' at sign.
-func (s *scanner) parseAssignment(text string, sign int) (assignment, bool) {
-	nameEnd := skipBack(text, sign, blank, maxNameLength)
-	isSpaced := nameEnd < sign
-	if at(text, nameEnd-1) == ']' {
-		nameEnd--
+// assignedValue finds the value in name=value and name: value, in any language.
+func (s *scanner) assignedValue(text string, n name) int {
+	a, ok := parseAssignment(text, n)
+	if !ok {
+		return n.end
 	}
-	closer := at(text, nameEnd-1)
-	if quote.has(closer) {
-		nameEnd--
+	end := s.scanValue(text, a)
+	if end == a.valueStart && consistsOf(text[end:lineEnd(text, end, maxReach)], blank) {
+		return s.valueOnNextLine(text, a.name, end)
 	}
-	nameStart := skipBack(text, nameEnd, nameChar, maxNameLength)
-	name := text[nameStart:nameEnd]
-	m := s.classify(name)
-	if name == "sig" && at(text, nameStart-1) == '&' {
-		m = meaning{strong, kindSecret} // of a signed URL
-	}
-	if m.strength < vague || strings.HasSuffix(text[:nameStart], markerPrefix+":") {
-		return assignment{}, false
-	}
-	after := sign + 1
-	switch text[sign:min(sign+2, len(text))] {
-	case "==", "::":
-		return assignment{}, false
-	case ":/":
-		if at(text, sign+2) == '/' {
-			return assignment{}, false
-		}
-	case "=>", ":=":
-		after++
-	}
-	if m.strength == vague && (at(name, 0) == '-' || strings.HasPrefix(name, "X-")) {
-		m.strength = setting
-	}
-	a := assignment{meaning: m, name: name, valueStart: skip(text, after, blank)}
-	a.isTight = text[sign] == '=' && !isSpaced && a.valueStart == sign+1
-	a.isSpaced = text[sign] == '=' && isSpaced
-	a.isQuery = a.isTight && (at(text, nameStart-1) == '?' || at(text, nameStart-1) == '&')
-	a.isJSON = text[sign] == ':' && closer == '"'
-	// In "PASSWORD= next" the value is empty.
-	return a, text[sign] == ':' || isSpaced || a.valueStart == after
+	return end
 }
 
-// assignedValue scans the value of a and returns where to look for the next.
-func (s *scanner) assignedValue(text string, a assignment) int {
+func parseAssignment(text string, n name) (assignment, bool) {
+	closed := afterName(text, n)
+	sign := skip(window(text, closed, maxReach), closed, blank)
+	if equalsSign, ok := skipType(text, closed, sign); ok {
+		return assignment{name: n, valueStart: skip(text, equalsSign+1, blank), isSpaced: true}, true
+	}
+	length := signLength(text[sign:])
+	if length == 0 {
+		return assignment{}, false
+	}
+	after := sign + length
+	if strings.HasPrefix(text[after:], "** ") {
+		after += len("**") // **Password:** value
+	}
+	if n.strength == vague && (at(n.text, 0) == '-' || strings.HasPrefix(n.text, "X-")) {
+		n.strength = setting
+	}
+	a := assignment{name: n, valueStart: skip(text, after, blank)}
+	isColon := text[sign] == ':' && length == 1
+	a.isSpaced = !isColon && sign > closed
+	a.isTight = text[sign] == '=' && !a.isSpaced && a.valueStart == sign+1
+	a.isQuery = a.isTight && (at(text, n.start-1) == '?' || at(text, n.start-1) == '&')
+	a.isJSON = isColon && at(text, n.end) == '"'
+	isEmpty := text[sign] == '=' && length == 1 && !a.isSpaced && !a.isTight // PASSWORD= next
+	isChoice := isColon && sign > closed && followsQuestionMark(text, n)     // ok ? password : other
+	return a, !isEmpty && !isChoice
+}
+
+// signLength returns the length of the assignment sign that starts text, or 0.
+func signLength(text string) int {
+	switch {
+	case hasAnyPrefix(text, "==", "::", "://"):
+		return 0
+	case hasAnyPrefix(text, "||=", "??="):
+		return 3
+	case hasAnyPrefix(text, "=>", ":=", "?=", "<- "):
+		return 2
+	case hasAnyPrefix(text, "=", ":"):
+		return 1
+	}
+	return 0
+}
+
+func followsQuestionMark(text string, n name) bool {
+	return at(text, skipBack(text, n.start, blank|quote, maxNameLength)-1) == '?'
+}
+
+// skipType returns the offset of the '=' in `name: Type = "value"` and
+// `name Type = "value"`. The name ends at closed, and next is what follows it.
+func skipType(text string, closed, next int) (int, bool) {
+	hasColon := at(text, next) == ':'
+	if hasColon {
+		next++
+	} else if next == closed {
+		return 0, false
+	}
+	line := text[:lineEnd(text, next, maxNameLength)]
+	end := next
+	for end < len(line) && ((nameChar | blank).has(line[end]) || strings.IndexByte("[]<>|?&*'", line[end]) >= 0) {
+		end++
+	}
+	if at(line, end) != '=' || !blank.has(line[end-1]) && !quote.has(at(line, end+1)) {
+		return 0, false
+	}
+	annotation := strings.TrimSpace(line[next:end])
+	_, isString := openingQuote(text, skip(text, end+1, blank))
+	return end, isString && namesTextType(annotation)
+}
+
+// namesTextType recognises string, Optional[str], &'static str, []byte and their like.
+func namesTextType(annotation string) bool {
+	return containsAnyFold(annotation, "str", "byte", "char", "text", "final", "any") && strings.Count(annotation, " ") <= 4
+}
+
+// scanValue scans the value of a, and returns how far it has read.
+func (s *scanner) scanValue(text string, a assignment) int {
 	start := a.valueStart
-	switch c := at(text, start); {
-	case quote.has(c):
-		return s.quotedValue(text, start, a)
-	case c == 'b' && quote.has(at(text, start+1)):
-		return s.quotedValue(text, start+1, a)
-	case c == '[' && quote.has(at(text, start+1)):
-		for start++; quote.has(at(text, start)); {
-			end := closingQuote(text, start)
-			s.quotedValue(text, start, a)
-			start = skip(text, min(end+1, len(text)), blank|delimiter)
-		}
-		return start
-	case a.strength == setting && strings.HasPrefix(text[skip(text, start, alnum):], "://"):
-		return start
-	case a.strength == vague:
-		end := skip(text, skip(text, start, tokenChar), equals)
-		end = skipBack(text, end, dot, end-start)
-		if at(text, end) != '(' && at(text, end) != ':' && !isCode(text[start:end]) && a.covers(text[start:end]) {
-			s.addNamed(text, start, bareValueEnd(text, start, a), a.meaning)
-			return s.hits[len(s.hits)-1].end
-		}
-		return start
+	if open, ok := openingQuote(text, start); ok {
+		return s.quotedValue(text, open, a)
+	}
+	if at(text, start) == '[' && quote.has(at(text, start+1)) {
+		return s.quotedList(text, start+1, a)
+	}
+	if end, ok := s.blockScalar(text, a); ok {
+		return end
+	}
+	if open, ok := wrappedString(text, start); ok {
+		a.name = a.doubted()
+		return s.quotedValue(text, open, a)
 	}
 	return s.bareValue(text, a)
 }
 
+// openingQuote returns the quote of a string at i, which may have a prefix as in b"…".
+func openingQuote(text string, i int) (int, bool) {
+	if strings.IndexByte("bruL@N", at(text, i)) >= 0 {
+		i++
+	}
+	if hasAnyPrefix(text[min(i, len(text)):], `"""`, `'''`) {
+		i += 2
+	}
+	return i, quote.has(at(text, i))
+}
+
+// wrappedString returns the quote in a conversion such as SecretStr("…") or []byte("…").
+func wrappedString(text string, start int) (int, bool) {
+	line := window(text, start, maxNameLength)
+	end := start
+	for (nameChar | blank).has(at(line, end)) || strings.IndexByte("[]:", at(line, end)) >= 0 {
+		end++
+	}
+	isConversion := at(text, end) == '(' && containsAnyFold(text[start:end], "str", "byte", "secret", "some", "buffer")
+	return end + 1, isConversion && quote.has(at(text, end+1))
+}
+
+func (s *scanner) quotedList(text string, open int, a assignment) int {
+	for quote.has(at(text, open)) {
+		s.quotedValue(text, open, a)
+		end := min(closingQuote(text, open)+1, len(text))
+		open = skip(text, end, blank|delimiter)
+	}
+	return open
+}
+
+// quotedValue scans the string whose opening quote is at open.
 func (s *scanner) quotedValue(text string, open int, a assignment) int {
-	start, end := open+1, closingQuote(text, open)
+	start := open + 1
+	end := closingQuote(text, open)
 	if end == len(text) {
 		end = skipUntil(text, start, newline)
 	}
 	value := text[start:end]
 	// In input("Password: ") the quote closes a string, and code follows.
-	closesPrompt := !a.isJSON && !a.isTight && (space|delimiter).has(at(value, 0)) || at(value, 0) == ')' && !a.isJSON
-	if closesPrompt || !a.covers(value) || isPlaceholder(value) {
+	first := at(value, 0)
+	closesString := !a.isJSON && (first == ')' || (space|delimiter).has(first) && !a.isTight || isConcatenation(value))
+	if closesString || !a.coversInText(a.text, value) {
 		return start
 	}
-	first := len(s.hits)
-	s.addNamed(text, start, end, a.meaning)
-	if len(s.hits) > first && text[open] == '"' {
-		s.hits[first].value = jsonEscapes.decode(s.hits[first].value)
+	if added := s.addNamed(text, start, end, a.meaning); added != nil {
+		if text[open] == '"' {
+			added.value = jsonEscapes.decode(added.value)
+		}
+		added.learnable = added.learnable || a.isVariable() && isSecretVariable(a.meaning, added.value)
 	}
 	return end
 }
 
-// bareValue scans a value without quotes under a name that is not vague.
-func (s *scanner) bareValue(text string, a assignment) int {
-	start := a.valueStart
-	schemeLength, _ := authScheme(text[start:])
-	if a.kind == kindPassword {
-		schemeLength = 0
-	}
-	end := bareValueEnd(text, start+schemeLength, a)
-	word := text[start+schemeLength : end]
-	switch {
-	case isPlaceholder(word) || isLiteral(word) || isCode(word) || opensPhrase(word) || !a.covers(word):
-		return end
-	case a.kind == kindCookie && !a.isTight && strings.Contains(word, "="):
-		end = headerEnd(text, end)
-	case schemeLength > 0:
-		if at(text, end) == '"' && strings.HasSuffix(word, "=") && letter.has(at(text, end+1)) && isPlainWord(word[:len(word)-1]) {
-			end = skipUntil(text, end, newline) // Digest username="...", response="..."
-		} else if !looksLikeToken(word) && isProse(text, end, word) {
-			return end
-		}
-	case a.isTight:
-		if !a.isQuery && repeatsName(word, a.name) && consistsOf(word, letter|underscore|dot) {
-			return end
-		}
-	case a.isSpaced && consistsOf(strings.Replace(word, "(", "", 1), letter|underscore|dot) && !hasRandomRun(word, 12),
-		isProse(text, end, word), repeatsName(word, a.name):
-		return end
-	}
-	s.addNamed(text, start, end, a.meaning)
-	added := &s.hits[len(s.hits)-1]
-	if a.isQuery {
-		added.value = percentEscapes.decode(added.value)
-	}
-	if a.isJSON && isJSONScalar(word) {
-		added.quote = `"`
-	}
-	return end
+// isConcatenation recognises the code between the strings of "password=" + x + "&".
+func isConcatenation(value string) bool {
+	trimmed := strings.TrimSpace(value)
+	return at(trimmed, 0) == '+' && (trimmed != value || !LooksGenerated(value)) || hasAnyPrefix(value, ", ", ",\n", " . ", " % ", "\n", ";\n")
 }
 
-// bareValueEnd returns the end of the value without quotes that begins at start.
-func bareValueEnd(text string, start int, a assignment) int {
-	// A printed environment has nothing but the value on the rest of the line.
-	isVariable := a.isTight && !a.isQuery && consistsOf(a.name, upper|digit|underscore)
-	end := start
-	for ; end < len(text); end++ {
-		c, next := text[end], at(text, end+1)
-		endsHere := delimiter.has(c) && (!isVariable || !alnum.has(next) || at(text, skip(text, end+1, nameChar)) == '=')
-		if endsHere || (space | quote).has(c) || c == '\\' && (next == '"' || next == 'n' || next == '\\') || c == '#' && a.isQuery {
-			break
-		}
+// isSecretVariable reports whether the value of NAME=value is worth looking for elsewhere.
+func isSecretVariable(m meaning, value string) bool {
+	if m.strength == strong {
+		return !isPlainWord(value) && !mentionsCredential(value)
 	}
-	// Closing punctuation belongs to what surrounds the value.
-	if value := text[start:end]; !isVariable && !strings.ContainsAny(value, "([{<") && !strings.HasSuffix(value, "...") {
-		end = start + len(strings.TrimRight(value, ")]}>.:"))
-	}
-	return end
-}
-
-// headerEnd returns the end of a header's line, or of the quotes around it.
-func headerEnd(text string, i int) int {
-	for i < len(text) && !newline.has(text[i]) && text[i] != '\\' {
-		if text[i] == '"' && text[i-1] == '=' {
-			i = min(skipUntil(text, i+1, quote|newline), len(text)-1)
-		} else if quote.has(text[i]) {
-			break
-		}
-		i++
-	}
-	return i
+	return m.kind != kindKey && LooksGenerated(value)
 }

@@ -15,14 +15,17 @@ const (
 	plusOrSlash
 	tilde
 	equals
-	blank
+	colon
+	percent
+	spaceChar
+	tab
 	newline
 	quote
 	delimiter // ends a value that has no quotes
-	trigger   // other bytes that a finder in plain text starts from
 
 	letter    = lower | upper
 	alnum     = letter | digit
+	blank     = spaceChar | tab
 	space     = blank | newline
 	separator = hyphen | underscore | dot | blank
 	base64Std = alnum | plusOrSlash
@@ -42,8 +45,8 @@ var classes = [256]class{
 	'0': digit, '1': digit, '2': digit, '3': digit, '4': digit, '5': digit, '6': digit, '7': digit, '8': digit,
 	'9': digit,
 	'-': hyphen, '_': underscore, '.': dot, '+': plusOrSlash, '/': plusOrSlash, '~': tilde, '=': equals,
-	' ': blank, '\t': blank, '\n': newline, '\r': newline, '"': quote, '\'': quote, '`': quote,
-	'&': delimiter, ';': delimiter, ',': delimiter, ':': trigger, '%': trigger, '\\': trigger,
+	' ': spaceChar, '\t': tab, '\n': newline, '\r': newline, '"': quote, '\'': quote, '`': quote,
+	'&': delimiter, ';': delimiter, ',': delimiter, ':': colon, '%': percent,
 }
 
 func (c class) has(b byte) bool { return classes[b]&c != 0 }
@@ -84,7 +87,8 @@ func skipUntil(text string, i int, c class) int {
 // skipBack returns the start of the run of c that ends at i, going back by
 // limit bytes at most.
 func skipBack(text string, i int, c class, limit int) int {
-	for stop := max(0, i-limit); i > stop && c.has(text[i-1]); {
+	stop := max(0, i-limit)
+	for i > stop && c.has(text[i-1]) {
 		i--
 	}
 	return i
@@ -92,11 +96,33 @@ func skipBack(text string, i int, c class, limit int) int {
 
 // indexFrom returns the offset of the first b from i on, or -1.
 func indexFrom(text string, i int, b byte) int {
-	if n := strings.IndexByte(text[i:], b); n >= 0 {
-		return i + n
+	n := strings.IndexByte(text[i:], b)
+	if n < 0 {
+		return -1
 	}
-	return -1
+	return i + n
 }
+
+// indexOrEnd returns the offset of the first b from i on, or len(text).
+func indexOrEnd(text string, i int, b byte) int {
+	found := indexFrom(text, i, b)
+	if found < 0 {
+		return len(text)
+	}
+	return found
+}
+
+// window returns text without what lies more than reach bytes after i. Offsets stay as they are.
+func window(text string, i, reach int) string { return text[:min(i+reach, len(text))] }
+
+// lineStart returns the start of the line that holds offset i, going back by reach bytes at most.
+func lineStart(text string, i, reach int) int {
+	from := max(0, i-reach)
+	return from + strings.LastIndexByte(text[from:i], '\n') + 1
+}
+
+// lineEnd returns the end of the line that holds offset i, going on by reach bytes at most.
+func lineEnd(text string, i, reach int) int { return skipUntil(window(text, i, reach), i, newline) }
 
 func consistsOf(text string, c class) bool { return skip(text, 0, c) == len(text) }
 
@@ -111,6 +137,50 @@ func toLower(b byte) byte {
 func isOneOf(word string, words ...string) bool {
 	for _, w := range words {
 		if len(w) == len(word) && strings.EqualFold(w, word) {
+			return true
+		}
+	}
+	return false
+}
+
+// isUpperSnake reports whether name is written as a variable or a constant is.
+func isUpperSnake(name string) bool { return consistsOf(name, upper|digit|underscore) }
+
+func hasAnyPrefix(text string, prefixes ...string) bool {
+	for _, prefix := range prefixes {
+		if strings.HasPrefix(text, prefix) {
+			return true
+		}
+	}
+	return false
+}
+
+// hasPrefixFold is strings.HasPrefix, blind to the case of ASCII letters.
+func hasPrefixFold(text, prefix string) bool {
+	if len(text) < len(prefix) {
+		return false
+	}
+	for i := range len(prefix) {
+		if toLower(text[i]) != toLower(prefix[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+// indexFold is strings.Index for a word in lower case, which text may have in either.
+func indexFold(text, word string) int {
+	for i := 0; i+len(word) <= len(text); i++ {
+		if toLower(text[i]) == word[0] && hasPrefixFold(text[i:], word) {
+			return i
+		}
+	}
+	return -1
+}
+
+func containsAnyFold(text string, words ...string) bool {
+	for _, word := range words {
+		if indexFold(text, word) >= 0 {
 			return true
 		}
 	}

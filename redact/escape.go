@@ -64,7 +64,8 @@ func (e escaping) appendDecoded(out []byte, raw string) []byte {
 // A malformed one stands for itself.
 func (e escaping) appendEscape(out []byte, raw string) (_ []byte, width int) {
 	if e == colorEscapes {
-		if end := skip(raw, min(2, len(raw)), digit|delimiter); at(raw, 1) == '[' && at(raw, end) == 'm' {
+		end := skip(raw, min(2, len(raw)), digit|delimiter)
+		if at(raw, 1) == '[' && at(raw, end) == 'm' {
 			return out, end + 1
 		}
 		return append(out, raw[0]), 1
@@ -75,7 +76,8 @@ func (e escaping) appendEscape(out []byte, raw string) (_ []byte, width int) {
 		}
 		return append(out, raw[0]), 1
 	}
-	switch c := at(raw, 1); c {
+	c := at(raw, 1)
+	switch c {
 	case '"', '\\', '/':
 		return append(out, c), 2
 	case 'b', 'f', 'n', 'r', 't':
@@ -86,7 +88,8 @@ func (e escaping) appendEscape(out []byte, raw string) (_ []byte, width int) {
 			break
 		}
 		if low, ok := parseHex(raw, 8, 4); ok && raw[6:8] == `\u` {
-			if pair := utf16.DecodeRune(r, low); pair != utf8.RuneError {
+			pair := utf16.DecodeRune(r, low)
+			if pair != utf8.RuneError {
 				return utf8.AppendRune(out, pair), 12
 			}
 		}
@@ -97,7 +100,8 @@ func (e escaping) appendEscape(out []byte, raw string) (_ []byte, width int) {
 
 func parseHex(text string, start, digits int) (n rune, ok bool) {
 	for i := start; i < start+digits; i++ {
-		switch c := toLower(at(text, i)); {
+		c := toLower(at(text, i))
+		switch {
 		case digit.has(c):
 			n = n<<4 | rune(c-'0')
 		case 'a' <= c && c <= 'f':
@@ -131,7 +135,7 @@ func (e escaping) mapBack(raw string, hits []hit) {
 	rawAt, decodedAt, lastWidth := 0, 0, 0
 	for _, edge := range edges {
 		for rawAt < len(raw) {
-			size, width := 1, 1
+			size, width := 1, 1 // of this byte or escape, decoded and in raw
 			if raw[rawAt] == byte(e) {
 				var bytes []byte
 				bytes, width = e.appendEscape(scratch[:0], raw[rawAt:])
@@ -141,7 +145,9 @@ func (e escaping) mapBack(raw string, hits []hit) {
 			if decodedAt >= *edge.offset && (size > 0 || edge.isEnd) {
 				break
 			}
-			rawAt, decodedAt, lastWidth = rawAt+width, decodedAt+size, width
+			rawAt += width
+			decodedAt += size
+			lastWidth = width
 		}
 		if decodedAt > *edge.offset && !edge.isEnd {
 			*edge.offset = rawAt - lastWidth

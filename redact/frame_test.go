@@ -71,6 +71,8 @@ func TestHostileInput(t *testing.T) {
 		"Bearer ", keyBegin, "[redacted:", "%25", "cookie: a=", `{"{":":`, "A_KEY=a;", " ", "token:a1", "/sk_live_.", "/whsec_",
 		"token=" + random + "(", ".glpat-a", " --token ", "token=a1b2c3d4e5f6a7b8 ", "api_key=:", "cookie: a=\"",
 		"token is ", "password is a", "</password>", "<", "curl -u a", "://hooks.slack.com/", "SG.", ".ya29", "\x1b[", "\x1b[1m",
+		"password,", "a,password\n", "| password |\n", "password: |\n ", "password:\n", "name: password\n", `<a key="password" `, "(password) values ",
+		"(password) values ('", "login ", "curl ", "htpasswd ", "identified ", `textbox "`, ".fill('", "password", "Basic ", "?a=b", `"password",`,
 	} {
 		input := strings.Repeat(unit, size/len(unit)) + "! password=hunter2"
 		if strings.Contains(newRedactor(t).Frame(input+"\npassword=hunter2"), "\npassword=hunter2") {

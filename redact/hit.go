@@ -14,6 +14,7 @@ type hit struct {
 	value     string // without escapes, so that every spelling gets one marker
 	quote     string // goes around the marker where it replaces a JSON number
 	learnable bool   // sure enough to be looked for in other places
+	isJoined  bool   // made of overlapping hits, so that value is only a part of it
 }
 
 // disjoint sorts hits, joins those that overlap, and keeps them off the markers
@@ -32,9 +33,19 @@ func disjoint(text string, hits []hit) []hit {
 		if h.span == last.span {
 			last.learnable = last.learnable || h.learnable
 		}
-		last.end = max(last.end, h.end)
+		if h.end > last.end {
+			last.end = h.end
+			last.isJoined = true
+		}
 	}
-	if markers := Markers(text); len(markers) > 0 {
+	for i, h := range joined {
+		if h.isJoined {
+			joined[i].value = jsonEscapes.decode(text[h.start:h.end])
+			joined[i].learnable = false
+		}
+	}
+	markers := Markers(text)
+	if len(markers) > 0 {
 		return aroundMarkers(text, joined, markers)
 	}
 	return joined

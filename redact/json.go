@@ -9,16 +9,16 @@ const maxLevels = 512
 type level struct {
 	place   place
 	isArray bool
-	key     string // of the current member; an array has the key that it is under
+	key     string  // of the current member; an array has the key that it is under
+	meaning meaning // of key
+	owner   meaning // of the name that an object is under
 
-	owner    meaning // of the name that an object is under
-	inSchema bool    // where a name declares a property, and holds no value
-	items    int     // how many strings an array has had
-	lastItem string
+	inSchema bool // where a name declares a property, and holds no value
+	inFields bool // an item of a form's "fields"
+	isRow    bool // an array in an array
 
-	// The halves of {"name":"Authorization","value":"..."}.
-	pairName  string
-	pairValue span
+	record // of an object
+	list   // of an array
 }
 
 // opensJSON reports whether a text that begins at start is worth lexing.
@@ -64,24 +64,32 @@ func (s *scanner) json(text string, start int, root place) (done, read int) {
 	defer s.closeLevels(base)
 
 	done = start
-	for i, depth := start, 0; i < len(text); {
-		switch c := text[i]; c {
-		case ' ', '\t', '\r', '\n', ',', ':':
+	depth := 0
+	for i := start; i < len(text); {
+		switch text[i] {
+		case ' ', '\t', '\r', '\n', ':':
+			i++
+			continue
+		case ',':
+			s.top().index++
 			i++
 			continue
 		case '{', '[':
-			i, depth = i+1, depth+1
-			s.openLevel(c == '[', depth)
+			depth++
+			s.openLevel(text[i] == '[', depth)
+			i++
 			continue
 		case '}', ']':
 			if depth <= maxLevels {
 				s.closeLevels(base + depth)
 			}
-			i, depth = i+1, depth-1
+			depth--
+			i++
 		case '"':
 			end := closingQuote(text, i)
-			if next := skip(text, end+1, space); at(text, next) == ':' {
-				s.top().key = jsonEscapes.decode(text[i+1 : end])
+			next := skip(text, end+1, space)
+			if at(text, next) == ':' {
+				s.setKey(jsonEscapes.decode(text[i+1 : end]))
 				i = next + 1
 				continue
 			}
@@ -89,16 +97,16 @@ func (s *scanner) json(text string, start int, root place) (done, read int) {
 			i = min(end+1, len(text))
 		default:
 			end := skip(text, i, tokenChar)
-			word := text[i:end]
-			if !isJSONScalar(word) || !endsJSONValue(text, end) {
+			if !isJSONScalar(text[i:end]) || !endsJSONValue(text, end) {
 				return done, i
 			}
-			if !letter.has(c) {
+			if !letter.has(text[i]) {
 				s.numberValue(text, span{i, end})
 			}
 			i = end
 		}
-		if done = i; depth == 0 {
+		done = i
+		if depth == 0 {
 			return done, done
 		}
 	}
@@ -121,14 +129,27 @@ func endsJSONValue(text string, end int) bool {
 
 func (s *scanner) top() *level { return &s.levels[len(s.levels)-1] }
 
+func (s *scanner) setKey(key string) {
+	current := s.top()
+	current.key = key
+	current.meaning = s.keyMeaning(current.owner, key)
+}
+
 func (s *scanner) openLevel(isArray bool, depth int) {
 	parent := s.top()
-	opened := level{isArray: isArray, inSchema: parent.inSchema || strings.HasSuffix(parent.key, "putSchema") || parent.key == "requestedSchema"}
-	if isArray {
-		opened.key = parent.key
+	opensSchema := strings.HasSuffix(parent.key, "putSchema") || parent.key == "requestedSchema"
+	opened := level{
+		isArray:  isArray,
+		inSchema: parent.inSchema || opensSchema,
+		inFields: parent.isArray && parent.key == "fields",
+		isRow:    isArray && parent.isArray && depth > 1,
 	}
 	if !opened.inSchema {
-		opened.owner = s.memberMeaning()
+		opened.owner = parent.meaning
+	}
+	if isArray {
+		opened.key = parent.key
+		opened.meaning = parent.meaning
 	}
 	if parent.isArray {
 		opened.place = parent.place.item()
@@ -147,120 +168,4 @@ func (s *scanner) openLevel(isArray bool, depth int) {
 func (s *scanner) closeLevels(n int) {
 	clear(s.levels[n:])
 	s.levels = s.levels[:n]
-}
-
-func (s *scanner) stringValue(text string, value span) {
-	current := s.top()
-	m := s.memberMeaning()
-	if current.isArray {
-		item := text[value.start:value.end]
-		if m.strength == ordinary {
-			m = s.itemMeaning(item)
-		}
-		current.items, current.lastItem = current.items+1, item
-	} else {
-		s.notePair(text, value)
-		if s.top().place.protects(s.top().key) {
-			return
-		}
-	}
-	s.stringUnder(m, text, value)
-}
-
-// memberMeaning returns what the names above the current value say of it. A
-// user's own name covers all that is under it, but a built-in one may head a
-// record, as the authorization of a payment does.
-func (s *scanner) memberMeaning() meaning {
-	current := s.top()
-	if owner := current.owner; owner.kind == kindCustom || owner.strength >= vague && isOneOf(current.key, "value", "old", "new", "current") {
-		return owner
-	}
-	return s.classify(current.key)
-}
-
-// itemMeaning returns what the string before an item of an array says of it, as
-// in ["--token","..."] and ["x-api-key","..."].
-func (s *scanner) itemMeaning(item string) meaning {
-	current := s.top()
-	switch name := current.lastItem; {
-	case takesValue(name) && at(item, 0) != '-':
-		if m := s.classifySetting(name); m.coversSetting(item) {
-			return m
-		}
-	case current.items == 1:
-		if m := s.classify(name); m.strength >= vague && isGenerated(item) {
-			return m
-		}
-	}
-	return meaning{}
-}
-
-// notePair notes a member that may be half of a name and value pair, and scans
-// the value under that name once both are there.
-func (s *scanner) notePair(text string, member span) {
-	current := s.top()
-	switch current.key {
-	case "name", "Name", "key", "Key", "header":
-		current.pairName = text[member.start:member.end]
-	case "value", "Value":
-		current.pairValue = member
-	default:
-		return
-	}
-	if value := current.pairValue; current.pairName != "" && value != (span{}) {
-		current.pairValue = span{}
-		if m := s.classify(current.pairName); m.strength >= vague {
-			s.stringUnder(m, text, value)
-		}
-	}
-}
-
-// stringUnder scans the inside of a JSON string whose name has the meaning m.
-func (s *scanner) stringUnder(m meaning, text string, value span) {
-	isNested := s.decoding > 0
-	find := func(content string) {
-		switch {
-		case m.strength == opaque:
-			s.knownValues(content)
-			s.customPatterns(content)
-		case m.covers(content) && (!isNested || !isPlaceholder(content)):
-			s.addWhole(content, m)
-		default:
-			s.content(content)
-		}
-	}
-	first, raw := len(s.hits), text[value.start:value.end]
-	switch {
-	case strings.IndexByte(raw, '\\') < 0:
-		find(raw)
-	case s.decoded(raw, jsonEscapes, find):
-	case s.decoding < maxDecoding:
-		find(raw) // its escapes are all malformed
-	default:
-		// Too deep to look into, and so not known to be harmless.
-		s.add(raw, 0, len(raw), kindSecret)
-	}
-	s.shift(first, value.start)
-}
-
-// addWhole reports a named value, as the kind of its shape if it has one.
-func (s *scanner) addWhole(value string, m meaning) {
-	s.shapes(value)
-	s.addNamed(value, 0, len(value), m)
-}
-
-func (s *scanner) numberValue(text string, value span) {
-	current := s.top()
-	if current.place.protects(current.key) {
-		return
-	}
-	first, number := len(s.hits), text[value.start:value.end]
-	if m := s.memberMeaning(); m.strength == strong {
-		s.addNamed(text, value.start, value.end, m)
-	} else if len(number) >= minKnownLength && s.known.kinds[number] != "" {
-		s.add(text, value.start, value.end, s.known.kinds[number])
-	}
-	if len(s.hits) > first {
-		s.hits[first].quote = `"`
-	}
 }

@@ -6,17 +6,19 @@ const (
 	// A value this long is found anywhere; a shorter one only as a whole word.
 	minKnownLength = 8
 
-	// Sampling a gram at every stride bytes meets one of the first stride grams
-	// of every value that is long enough.
+	// A gram is this many bytes in a row.
 	gramLength = 4
-	stride     = minKnownLength - gramLength + 1
+	// maxStride is how many grams of a value are indexed at most.
+	maxStride = 16
 )
 
 // A knownSet holds learnt credentials, indexed so that the cost of a search
-// hardly depends on their number.
+// hardly depends on their number. A search looks at one gram every stride bytes, and
+// so meets one of any stride grams in a row of a value that is in the text.
 type knownSet struct {
 	kinds  map[string]string // by value
 	short  []string
+	stride int             // the number of grams in the shortest indexed value, up to maxStride
 	filter [1 << 10]uint64 // a bit for the hash of each gram in byGram
 	byGram map[uint32][]spelling
 }
@@ -34,30 +36,36 @@ func gramAt(text string, i int) uint32 {
 
 func gramHash(gram uint32) uint32 { return gram * 0x9e3779b1 >> 16 }
 
-// add reports whether value is new to the set.
-func (k *knownSet) add(kind, value string) bool {
+func (k *knownSet) add(kind, value string) {
 	if value == "" || k.kinds[value] != "" || IsMasked(value) {
-		return false
+		return
 	}
 	if k.kinds == nil {
-		k.kinds, k.byGram = map[string]string{}, map[uint32][]spelling{}
+		k.kinds = map[string]string{}
+		k.byGram = map[uint32][]spelling{}
+		k.stride = maxStride
 	}
 	value = strings.Clone(value)
 	k.kinds[value] = kind
 	if len(value) < minKnownLength {
 		k.short = append(k.short, value)
-		return true
+		return
 	}
 	k.index(value, value)
 	// Percent-decoding leaves the plus that a query string has for a space.
-	if inQuery := strings.ReplaceAll(value, " ", "+"); inQuery != value {
-		k.index(inQuery, value)
+	if strings.Contains(value, " ") {
+		k.index(strings.ReplaceAll(value, " ", "+"), value)
 	}
-	return true
 }
 
 func (k *knownSet) index(text, value string) {
-	for offset := range stride {
+	lastOffset := len(text) - gramLength
+	k.stride = min(k.stride, lastOffset+1)
+	// Keys of one vendor start alike, and addresses of one domain end alike.
+	if len(k.byGram[gramAt(text, lastOffset)]) > len(k.byGram[gramAt(text, 0)]) {
+		lastOffset = k.stride - 1
+	}
+	for offset := lastOffset; offset > lastOffset-k.stride; offset-- {
 		gram := gramAt(text, offset)
 		hash := gramHash(gram)
 		k.filter[hash/64] |= 1 << (hash % 64)
@@ -65,10 +73,17 @@ func (k *knownSet) index(text, value string) {
 	}
 }
 
+// crowding returns how many indexed values share the less common end of value.
+func (k *knownSet) crowding(value string) int {
+	return min(len(k.byGram[gramAt(value, 0)]), len(k.byGram[gramAt(value, len(value)-gramLength)]))
+}
+
 // nextCandidate returns the first sample from i on that passes the filter, or -1.
 func (k *knownSet) nextCandidate(text string, i int) int {
+	stride := k.stride
 	for ; i+gramLength <= len(text); i += stride {
-		if hash := gramHash(gramAt(text, i)); k.filter[hash/64]&(1<<(hash%64)) != 0 {
+		hash := gramHash(gramAt(text, i))
+		if k.filter[hash/64]&(1<<(hash%64)) != 0 {
 			return i
 		}
 	}
@@ -84,9 +99,10 @@ func (s *scanner) knownValues(text string) {
 		return
 	}
 	first := len(s.hits)
-	for i := s.known.nextCandidate(text, 0); i >= 0; i = s.known.nextCandidate(text, i+stride) {
+	for i := s.known.nextCandidate(text, 0); i >= 0; i = s.known.nextCandidate(text, i+s.known.stride) {
 		for _, candidate := range s.known.byGram[gramAt(text, i)] {
-			if start := i - candidate.gramOffset; start >= 0 && strings.HasPrefix(text[start:], candidate.text) {
+			start := i - candidate.gramOffset
+			if start >= 0 && strings.HasPrefix(text[start:], candidate.text) {
 				s.addKnown(span{start, start + len(candidate.text)}, candidate.value)
 				s.joinLastHits(first)
 			}
@@ -101,7 +117,8 @@ func (s *scanner) joinLastHits(first int) {
 	if last <= first {
 		return
 	}
-	kept, added := &s.hits[last-1], s.hits[last]
+	kept := &s.hits[last-1]
+	added := s.hits[last]
 	if added.start >= kept.end || kept.start >= added.end {
 		return
 	}
@@ -109,7 +126,9 @@ func (s *scanner) joinLastHits(first int) {
 	if joined == added.span {
 		*kept = added
 	}
-	kept.span, s.hits = joined, s.hits[:last]
+	kept.isJoined = kept.isJoined || joined != kept.span
+	kept.span = joined
+	s.hits = s.hits[:last]
 }
 
 func (s *scanner) wholeWords(text, value string) {
@@ -118,7 +137,8 @@ func (s *scanner) wholeWords(text, value string) {
 		if i < 0 {
 			return
 		}
-		start, end := from+i, from+i+len(value)
+		start := from + i
+		end := start + len(value)
 		if !base64URL.has(at(text, start-1)) && !base64URL.has(at(text, end)) {
 			s.addKnown(span{start, end}, value)
 		}

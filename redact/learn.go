@@ -5,10 +5,11 @@ import "strings"
 // Limits on what is learnt from traffic, which keep the cost of a frame from
 // growing with the session.
 const (
-	maxKnownValues  = 1024
-	maxLearntLength = 2048
-	maxSharedPrefix = 64
-	minCookieLength = 16
+	maxKnownValues = 1024
+	// What reaches a server is still learnt when traffic has used up its share.
+	maxSuppliedValues = 2 * maxKnownValues
+	maxLearntLength   = 2048
+	maxCrowding       = 64
 )
 
 // Learn notes a credential, to be masked wherever it turns up. One of fewer
@@ -43,17 +44,22 @@ func (r *Redactor) learnSetting(name, value string) {
 	s := &r.scan
 	defer s.reset()
 	m := s.classifySetting(name)
-	switch {
-	case !m.coversSetting(value):
-	case at(value, 0) == '{':
-		s.content(value) // a key file's members turn up one by one
-		fallthrough
-	default:
-		s.addNamed(value, 0, len(value), meaning{strong, m.kind})
+	if m.coversSetting(value) {
+		if at(value, 0) == '{' {
+			s.content(value) // a key file's members turn up one by one
+		}
+		if added := s.addNamed(value, 0, len(value), m); added != nil {
+			added.learnable = true
+		}
 	}
 	if strings.Contains(value, "://") {
-		s.urlPasswords(value)
-		s.assignments(value)
+		first := len(s.hits)
+		s.followCues(value, findNamed)
+		for i := first; i < len(s.hits); i++ {
+			// In postgres:postgres@ the password is a word with many other uses.
+			h := &s.hits[i]
+			h.learnable = h.learnable || h.kind == kindPassword && strings.Count(value, h.value) <= 1
+		}
 	}
 	for _, h := range s.hits {
 		switch {
@@ -66,43 +72,48 @@ func (r *Redactor) learnSetting(name, value string) {
 	}
 }
 
-// learnCookies learns the long values of a Cookie or Set-Cookie header.
-func (r *Redactor) learnCookies(header string) (learnt bool) {
+// learnCookies learns the tokens in a Cookie or Set-Cookie header.
+func (r *Redactor) learnCookies(header string) {
 	for cookie := range strings.SplitSeq(header, ";") {
 		name, value, named := strings.Cut(strings.TrimSpace(cookie), "=")
 		if !named {
 			value = name
 		}
 		value = strings.Trim(value, `"`)
-		if !isOneOf(name, "expires", "domain", "path", "max-age") && (len(value) >= minCookieLength || looksLikeToken(value)) {
-			learnt = r.learnWithinLimits(kindCookie, value) || learnt
+		if !isCookieAttribute(name) && looksLikeToken(value) {
+			r.learnWithinLimit(kindCookie, value, maxKnownValues)
 		}
 	}
-	return learnt
 }
 
 // learnFromHits learns the values that are too distinctive to be anything else
 // when they turn up again, and reports whether any was new.
-func (r *Redactor) learnFromHits(hits []hit) (learnt bool) {
+func (r *Redactor) learnFromHits(hits []hit) bool {
+	before := len(r.scan.known.kinds)
 	for _, h := range hits {
 		switch {
 		case !h.learnable:
 		case h.kind == kindCookie:
-			learnt = r.learnCookies(h.value) || learnt
-		case len(h.value) >= minKnownLength && !isPlainWord(h.value) && !isPlaceholder(h.value):
-			learnt = r.learnWithinLimits(h.kind, h.value) || learnt
+			r.learnCookies(h.value)
+		case !isPlaceholder(h.value):
+			r.learnWithinLimit(h.kind, h.value, maxKnownValues)
 		}
 	}
-	return learnt
+	return len(r.scan.known.kinds) > before
 }
 
-func (r *Redactor) learnWithinLimits(kind, value string) bool {
+// learnWithinLimit learns a value unless limit values are known, or it would slow the search.
+func (r *Redactor) learnWithinLimit(kind, value string, limit int) {
 	known := &r.scan.known
-	return len(value) <= maxLearntLength && len(known.kinds) < maxKnownValues &&
-		len(known.byGram[gramAt(value, 0)]) < maxSharedPrefix && known.add(kind, value)
+	if len(value) < minKnownLength || len(value) > maxLearntLength || len(known.kinds) >= limit {
+		return
+	}
+	if known.crowding(value) < maxCrowding {
+		known.add(kind, value)
+	}
 }
 
 // NamesCredential reports whether a header, flag or variable of this name would hold a credential.
 func NamesCredential(name string) bool {
-	return new(scanner).classifySetting(name).coversSetting("Zx81kQ72mWp04Lr5")
+	return new(scanner).classifySetting(name).strength >= setting
 }

@@ -6,10 +6,11 @@ import "strings"
 type strength uint8
 
 const (
-	ordinary strength = iota
-	opaque            // a cursor: it looks like a credential and is none
-	vague             // only if the value looks like one
-	setting           // a vague name of a header, flag or environment variable
+	ordinary  strength = iota
+	opaque             // a cursor: it looks like a credential and is none
+	qualified          // a credential's name with more words after it: only if the value looks generated
+	vague              // only if the value looks like one
+	setting            // a vague name of a header, flag or environment variable
 	strong
 )
 
@@ -19,7 +20,7 @@ type meaning struct {
 	kind     string
 }
 
-const kindKey = "key"
+func (m meaning) namesCredential() bool { return m.strength >= qualified }
 
 type nameRule struct {
 	suffix string
@@ -41,7 +42,10 @@ var nameRules = [...][]nameRule{
 		{"amzsignature", meaning{strong, kindSecret}},
 		{"googsignature", meaning{strong, kindSecret}},
 	},
-	'h': {{"auth", meaning{vague, kindToken}}},
+	'h': {
+		{"masterauth", meaning{strong, kindPassword}},
+		{"auth", meaning{vague, kindToken}},
+	},
 	'l': {{"credential", meaning{vague, kindSecret}}},
 	'n': {
 		{"authorization", meaning{strong, kindAuthorization}},
@@ -54,12 +58,6 @@ var nameRules = [...][]nameRule{
 		{"securitytoken", meaning{strong, kindToken}},
 		{"privatetoken", meaning{strong, kindToken}},
 		{"secrettoken", meaning{strong, kindToken}},
-		{"pagetoken", meaning{strength: opaque}},
-		{"nexttoken", meaning{strength: opaque}},
-		{"paginationtoken", meaning{strength: opaque}},
-		{"continuationtoken", meaning{strength: opaque}},
-		{"synctoken", meaning{strength: opaque}},
-		{"progresstoken", meaning{strength: opaque}},
 		{"idempotencytoken", meaning{}},
 		{"token", meaning{vague, kindToken}},
 	},
@@ -72,6 +70,9 @@ var nameRules = [...][]nameRule{
 		{"passwords", meaning{strong, kindPassword}},
 		{"apikeys", meaning{strong, kindAPIKey}},
 		{"credentials", meaning{vague, kindSecret}},
+		{"requirepass", meaning{strong, kindPassword}},
+		{"storepass", meaning{strong, kindPassword}},
+		{"sshpass", meaning{vague, kindPassword}},
 		{"pass", meaning{vague, kindPassword}},
 	},
 	't': {
@@ -96,21 +97,43 @@ var nameRules = [...][]nameRule{
 }
 
 // harmlessKeys are the words before "key" that make it no credential.
-var harmlessKeys = [...]string{
+var harmlessKeys = []string{
 	"public", "pub", "publishable", "idempotency", "primary", "foreign", "partition", "sort", "row",
 	"cache", "object", "s3", "project", "issue", "routing", "websocket", "host", "gpg",
 }
 
+// positionTokens are the words before "token" that make it a place in a list or a stream.
+var positionTokens = []string{
+	"page", "paging", "pagination", "next", "prev", "previous", "continuation", "continue", "skip", "resume", "resumption",
+	"delta", "sync", "scroll", "cursor", "marker", "forward", "backward", "starting", "progress",
+}
+
 // classify returns the meaning of a name in JSON or in text.
 func (s *scanner) classify(name string) meaning {
+	name = name[max(0, len(name)-2*maxNameLength):]
+	if s.isCustomName(name) {
+		return meaning{strong, kindCustom}
+	}
+	if m, ok := classifyEnding(name); ok {
+		return m
+	}
+	return classifySuffixed(name)
+}
+
+func (s *scanner) isCustomName(name string) bool {
 	for _, custom := range s.customNames {
 		if rest, ok := cutFoldedSuffix(name, custom); ok && startsWord(name, len(rest)) {
-			return meaning{strong, kindCustom}
+			return true
 		}
 	}
+	return false
+}
+
+// classifyEnding returns the meaning of a name's last words, if a rule has them.
+func classifyEnding(name string) (meaning, bool) {
 	last := toLower(at(name, len(name)-1))
 	if int(last) >= len(nameRules) {
-		return meaning{}
+		return meaning{}, false
 	}
 	secondLast := toLower(at(name, len(name)-2))
 	for i := range nameRules[last] {
@@ -118,67 +141,112 @@ func (s *scanner) classify(name string) meaning {
 		if rule.suffix[len(rule.suffix)-2] != secondLast {
 			continue // most names are turned away here, cheaply
 		}
-		rest, ok := cutFoldedSuffix(name, rule.suffix)
-		switch {
-		case !ok:
-		case rule.strength != vague:
-			return rule.meaning
-		case !startsWord(name, len(rest)) || name == "PWD" || rule.kind == kindKey && isHarmlessKey(rest):
-			return meaning{}
-		case rest != "" && consistsOf(name, upper|digit|underscore):
-			return meaning{setting, rule.kind}
-		default:
-			return rule.meaning
+		if rest, ok := cutFoldedSuffix(name, rule.suffix); ok {
+			return rule.meaningOf(name, rest), true
+		}
+	}
+	return meaning{}, false
+}
+
+// meaningOf returns the meaning of a name that is rest followed by the rule's suffix.
+func (rule *nameRule) meaningOf(name, rest string) meaning {
+	switch {
+	case rule.strength != vague:
+		return rule.meaning
+	case rule.suffix == "token" && endsWithWord(rest, positionTokens):
+		return meaning{strength: opaque}
+	case !startsWord(name, len(rest)) || name == "PWD" || rule.kind == kindKey && endsWithWord(rest, harmlessKeys):
+		return meaning{}
+	case rest != "" && isUpperSnake(name):
+		return meaning{setting, rule.kind}
+	}
+	return rule.meaning
+}
+
+// classifySuffixed returns the meaning of a name that goes on after the words for a
+// credential, as API_KEY_PROD and dbPassword2 do.
+func classifySuffixed(name string) meaning {
+	const maxSuffixWords = 3
+	stem := name
+	for range maxSuffixWords {
+		word := lastWord(stem)
+		stem = stem[:len(stem)-len(word)]
+		stem = stem[:skipBack(stem, len(stem), separator, len(stem))]
+		if word == "" || stem == "" {
+			break
+		}
+		if m, ok := classifyEnding(stem); ok && m.namesCredential() {
+			return m.withSuffix(stem, name[len(stem):])
 		}
 	}
 	return meaning{}
+}
+
+// withSuffix returns what is left of the meaning of stem when suffix follows it.
+func (m meaning) withSuffix(stem, suffix string) meaning {
+	isVariant := true
+	for suffix != "" {
+		word := lastWord(suffix)
+		if word == "" || namesProperty(word) {
+			return meaning{}
+		}
+		isVariant = isVariant && namesVariant(word)
+		suffix = strings.TrimRight(suffix[:len(suffix)-len(word)], "_-. \t")
+	}
+	isSpecific := m.strength == strong && m.kind != kindCookie && m.kind != kindAuthorization
+	isCompound := m.kind != kindKey && m.strength < strong && lastWord(stem) != stem
+	switch {
+	case isVariant:
+		return m
+	case isSpecific || isCompound:
+		return meaning{qualified, m.kind}
+	}
+	return meaning{}
+}
+
+// namesVariant recognises a word that tells one credential from another of its kind.
+func namesVariant(word string) bool {
+	return consistsOf(word, digit) || isOneOf(word, "prod", "production", "staging", "stage", "dev", "development", "test", "live",
+		"local", "qa", "uat", "sandbox", "value", "old", "new", "confirm", "confirmation", "plain", "plaintext", "raw", "v")
+}
+
+// namesProperty recognises a word that makes a name one of something about a credential.
+func namesProperty(word string) bool {
+	return isOneOf(word, "id", "ids", "uuid", "guid", "sid", "name", "names", "file", "path", "dir", "url", "uri", "endpoint", "arn", "ref",
+		"type", "hash", "digest", "sha", "md", "fingerprint", "checksum", "prefix", "suffix", "hint", "length", "len", "size", "at",
+		"address", "version", "header", "field", "label", "pattern", "regex", "format", "chars", "alphabet", "public", "error", "oid")
+}
+
+// lastWord returns the last word or number of a name, in any naming style.
+func lastWord(name string) string {
+	end := len(name)
+	if digit.has(at(name, end-1)) {
+		return name[skipBack(name, end, digit, end):]
+	}
+	start := skipBack(name, end, lower, end)
+	if start == end {
+		return name[skipBack(name, end, upper, end):]
+	}
+	return name[skipBack(name, start, upper, 1):]
 }
 
 // classifySetting returns the meaning of the name of a header, flag or
 // environment variable, where vague names count.
 func (s *scanner) classifySetting(name string) meaning {
 	m := s.classify(name)
-	if m.strength == ordinary {
-		// API_KEY_2 and DB_PASSWORD_PROD are what they are without the last word.
-		stem := name[:skipBack(name, len(name), alnum, len(name))]
-		if last := name[len(stem):]; consistsOf(last, digit) || isOneOf(last, "prod", "production", "staging", "dev", "test", "value") {
-			m = s.classify(strings.TrimRight(stem, "_-"))
-		}
-	}
 	if m.strength == vague {
 		m.strength = setting
 	}
 	return m
 }
 
-func isHarmlessKey(qualifier string) bool {
-	for _, word := range harmlessKeys {
-		if rest, ok := cutFoldedSuffix(qualifier, word); ok && startsWord(qualifier, len(rest)) {
+func endsWithWord(name string, words []string) bool {
+	for _, word := range words {
+		if rest, ok := cutFoldedSuffix(name, word); ok && startsWord(name, len(rest)) {
 			return true
 		}
 	}
 	return false
-}
-
-// covers reports whether value, under a name with this meaning, is a credential.
-func (m meaning) covers(value string) bool {
-	switch m.strength {
-	case strong:
-		return true
-	case setting:
-		return len(value) >= minKnownLength && m.coversSetting(value)
-	case vague:
-		return looksLikeCredential(value, m.kind)
-	}
-	return false
-}
-
-// coversSetting is covers for a header, flag or variable, however short.
-func (m meaning) coversSetting(value string) bool {
-	if m.strength < setting || isLiteral(value) || isVariable(value) {
-		return false
-	}
-	return m.strength == strong || !isPath(value) && !strings.Contains(value, "://")
 }
 
 // foldName lowers a name and drops its separators.
@@ -200,7 +268,8 @@ func cutFoldedSuffix(name, suffix string) (rest string, ok bool) {
 		for i > 0 && separator.has(name[i-1]) {
 			i--
 		}
-		if i--; i < 0 || toLower(name[i]) != suffix[j] {
+		i--
+		if i < 0 || toLower(name[i]) != suffix[j] {
 			return name, false
 		}
 	}

@@ -9,38 +9,51 @@ const (
 	minPEMLine = 16
 )
 
-// privateKey matches a PEM private key, whole or cut short, at its first dash.
-func privateKey(text string, start int) (span, string) {
+// privateKey finds a PEM private key, whole or cut short, at its first dash.
+func (s *scanner) privateKey(text string, start int) int {
 	i := privateKeyArmor(text, start, pemBegin)
 	if i < 0 {
-		return span{}, ""
+		return start
 	}
-	end := -1
+	end := start // of the key's last line so far
 	for {
 		gapStart := i
 		i = skipLineBreaks(text, i)
-		if armorEnd := privateKeyArmor(text, i, pemEnd); armorEnd >= 0 && end >= 0 {
-			return span{start, armorEnd}, kindPrivateKey
-		}
-		if isPEMHeader(text[i:]) {
-			i = skip(text, skip(text, i, nameChar)+1, blank)
-			i = skip(text, i, nameChar|delimiter)
-			continue
-		}
-		lineEnd := skip(text, i, base64Std|equals)
-		next := skipLineBreaks(text, lineEnd)
-		onOwnLine := !consistsOf(text[gapStart:i], blank)
-		isLast := next == len(text) && onOwnLine || strings.HasPrefix(text[next:], pemEnd) && (onOwnLine || end >= 0) ||
-			end >= 0 && at(text, i) == '=' || end >= 0 && lineEnd > i && text[lineEnd-1] == '='
-		if lineEnd == i || lineEnd-i < minPEMLine && !isLast {
+		hasBody := end > start
+		armorEnd := privateKeyArmor(text, i, pemEnd)
+		if armorEnd >= 0 && hasBody {
+			end = armorEnd
 			break
 		}
-		i, end = lineEnd, lineEnd
+		if isPEMHeader(text[i:]) {
+			value := skip(text, skip(text, i, nameChar)+1, blank)
+			i = skip(text, value, nameChar|delimiter)
+			continue
+		}
+		line := span{i, skip(text, i, base64Std|equals)}
+		onOwnLine := !consistsOf(text[gapStart:i], blank)
+		length := line.end - line.start
+		if length == 0 || length < minPEMLine && !isLastPEMLine(text, line, onOwnLine, hasBody) {
+			break
+		}
+		i = line.end
+		end = line.end
 	}
-	if end < 0 {
-		return span{}, ""
+	s.add(text, start, end, kindPrivateKey)
+	return end
+}
+
+// isLastPEMLine reports whether a short line ends a key, rather than being a word after it.
+func isLastPEMLine(text string, line span, onOwnLine, hasBody bool) bool {
+	next := skipLineBreaks(text, line.end)
+	isPadded := text[line.start] == '=' || text[line.end-1] == '='
+	switch {
+	case hasBody && isPadded:
+		return true
+	case next == len(text):
+		return onOwnLine
 	}
-	return span{start, end}, kindPrivateKey
+	return strings.HasPrefix(text[next:], pemEnd) && (onOwnLine || hasBody)
 }
 
 // privateKeyArmor returns the end of a private key's BEGIN or END line at
@@ -74,19 +87,21 @@ func skipLineBreaks(text string, i int) int {
 // followPrivateKey tracks a key that arrives a line at a time, and returns the
 // part of line that belongs to it. A few other lines may come in between.
 func (s *scanner) followPrivateKey(line string) span {
-	const grace = 4
-	if begin := strings.LastIndex(line, pemBegin); begin >= 0 && privateKeyArmor(line, begin, pemBegin) >= 0 {
+	const maxOtherLines = 4
+	begin := strings.LastIndex(line, pemBegin)
+	if begin >= 0 && privateKeyArmor(line, begin, pemBegin) >= 0 {
 		if !strings.Contains(line[begin:], pemEnd) {
-			s.keyGrace = grace
+			s.keyLinesLeft = maxOtherLines
 		}
 		return span{}
 	}
-	if s.keyGrace == 0 {
+	if s.keyLinesLeft == 0 {
 		return span{}
 	}
-	s.keyGrace--
+	s.keyLinesLeft--
 	if before, _, isEnd := strings.Cut(line, pemEnd); isEnd {
-		line, s.keyGrace = before, 0
+		line = before
+		s.keyLinesLeft = 0
 	}
 	// A logger may put a prefix before each line.
 	end := skipBack(line, len(line), space, len(line))
@@ -95,8 +110,8 @@ func (s *scanner) followPrivateKey(line string) span {
 	if word == "" || !consistsOf(line[:start], blank) && !hasRandomRun(word, minKnownLength) && !strings.HasSuffix(word, "=") {
 		return span{}
 	}
-	if s.keyGrace > 0 || len(word) >= minPEMLine && end == len(line) {
-		s.keyGrace = grace
+	if s.keyLinesLeft > 0 || len(word) >= minPEMLine && end == len(line) {
+		s.keyLinesLeft = maxOtherLines
 	}
 	return span{start, end}
 }

@@ -1,8 +1,11 @@
 // Package redact replaces credentials with markers such as [redacted:bearer:1]
 // and leaves every other byte as it is.
 //
-// A credential is recognised in three ways: it is a value learnt earlier, it
-// sits under a name that says so, or it has a well-known shape.
+// A credential is recognised in four ways: it was supplied to reach a server
+// (wayin.go), it is a value learnt earlier (known.go), it belongs to a name that
+// says so (members.go for JSON, named.go for other text), or it has a well-known
+// shape (shapes.go, vendor.go). cues.go holds the one pass that starts the finders
+// for text, and values.go and ordinary.go judge what they find.
 package redact
 
 import (
@@ -17,14 +20,20 @@ import (
 const (
 	kindAPIKey        = "api-key"
 	kindAuthorization = "authorization"
+	kindBasic         = "basic"
 	kindBearer        = "bearer"
 	kindCookie        = "cookie"
 	kindCustom        = "custom"
+	kindKey           = "key"
 	kindPassword      = "password"
 	kindPrivateKey    = "private-key"
 	kindSecret        = "secret"
 	kindToken         = "token"
 )
+
+// KindSetting marks a value that was masked only because it stood in a server's
+// URL or in a request's header. Nothing says that it is a credential.
+const KindSetting = "setting"
 
 // A Redactor masks credentials and gives each value one marker, so every file
 // needs its own. It is safe for concurrent use.
@@ -42,7 +51,8 @@ type Redactor struct {
 func New(keys, patterns []string) (*Redactor, error) {
 	r := &Redactor{markers: map[string]string{}}
 	for _, key := range keys {
-		if folded := foldName(key); folded != "" {
+		folded := foldName(key)
+		if folded != "" {
 			r.scan.customNames = append(r.scan.customNames, folded)
 		}
 	}
@@ -76,7 +86,7 @@ func (r *Redactor) Text(text string) string {
 	})
 }
 
-// Header redacts the value of an HTTP header, keeping a scheme such as Bearer.
+// Header redacts the value of a response's header, keeping a scheme such as Bearer.
 func (r *Redactor) Header(name, value string) string {
 	if strings.EqualFold(name, "Mcp-Session-Id") {
 		return value
@@ -105,8 +115,9 @@ func isChallengeHeader(name string) bool {
 func (r *Redactor) redactSetting(name, value string) string {
 	r.learnSetting(name, value)
 	return r.redact(value, func() {
-		if meaning := r.scan.classifySetting(name); meaning.coversSetting(value) {
-			r.scan.addNamed(value, 0, len(value), meaning)
+		m := r.scan.classifySetting(name)
+		if m.coversSetting(value) {
+			r.scan.addNamed(value, 0, len(value), m)
 		}
 		r.scan.document(value, elsewhere)
 	})

@@ -147,11 +147,13 @@ func TestHeader(t *testing.T) {
 	}
 }
 
+// redactWords redacts a command line whose arguments are parted by two spaces.
+func redactWords(r *Redactor, line string) string {
+	return strings.Join(r.Command(strings.Split(line, "  ")), "  ")
+}
+
 func TestCommand(t *testing.T) {
-	command := func(r *Redactor, line string) string {
-		return strings.Join(r.Command(strings.Split(line, "  ")), "  ")
-	}
-	checkTemplates(t, command, []string{
+	checkTemplates(t, redactWords, []string{
 		"server  --api-key  «api-key|k»  --port  80",
 		"server  «token|abcdefgh»  --token=«token|abcdefgh»",
 		"server  --password  «password|a=b»",

@@ -31,11 +31,7 @@ func (r *Redactor) Remasker(markerByValue map[string]string) *Remasker {
 	template := scanner{customNames: r.scan.customNames, patterns: r.scan.patterns}
 	m := &Remasker{owner: r, sieve: newSieve(template.customNames, template.patterns)}
 	for _, value := range slices.Sorted(maps.Keys(kinds)) {
-		if markerByValue[value] == "" {
-			template.known.add(kinds[value], value)
-		} else {
-			template.known.addOneOfMany(kinds[value], value)
-		}
+		template.known.add(kinds[value], value)
 		m.sieve.addValue(value)
 	}
 	m.scanners.New = func() any {
@@ -43,28 +39,6 @@ func (r *Redactor) Remasker(markerByValue map[string]string) *Remasker {
 		return &copied
 	}
 	return m
-}
-
-// addOneOfMany adds a long value by its end, if thousands of others may share its start.
-func (k *knownSet) addOneOfMany(kind, value string) {
-	if len(value) < minKnownLength || len(k.byGram[gramAt(value, 0)]) == 0 {
-		k.add(kind, value)
-		return
-	}
-	if k.kinds[value] != "" {
-		return
-	}
-	k.kinds[value] = kind
-	base := len(value) - minKnownLength
-	if len(k.byGram[gramAt(value, base+stride-1)]) > len(k.byGram[gramAt(value, 0)]) {
-		base = 0
-	}
-	for offset := base; offset < base+stride; offset++ {
-		gram := gramAt(value, offset)
-		hash := gramHash(gram)
-		k.filter[hash/64] |= 1 << (hash % 64)
-		k.byGram[gram] = append(k.byGram[gram], spelling{text: value, value: value, gramOffset: offset})
-	}
 }
 
 // Idle reports whether there is nothing to look for.

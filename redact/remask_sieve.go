@@ -33,7 +33,7 @@ func (s *sieve) addValue(value string) {
 	fragment := longestRun(value, nameChar)
 	switch {
 	case len(fragment) >= minKnownLength:
-		s.long.addOneOfMany(kindSecret, fragment)
+		s.long.add(kindSecret, fragment)
 	case slices.Contains(s.fragments, fragment):
 	case fragment == "" || len(s.fragments) == mostFragments:
 		s.anyValue = true
@@ -62,7 +62,7 @@ func (s *sieve) catchesLong(text string) bool {
 	if len(s.long.byGram) == 0 {
 		return false
 	}
-	for i := s.long.nextCandidate(text, 0); i >= 0; i = s.long.nextCandidate(text, i+stride) {
+	for i := s.long.nextCandidate(text, 0); i >= 0; i = s.long.nextCandidate(text, i+s.long.stride) {
 		for _, candidate := range s.long.byGram[gramAt(text, i)] {
 			start := i - candidate.gramOffset
 			if start >= 0 && strings.HasPrefix(text[start:], candidate.text) {

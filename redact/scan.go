@@ -5,6 +5,9 @@ import (
 	"strings"
 )
 
+// minFindableLength is the length of the shortest text that can give a credential away: ?k=v.
+const minFindableLength = 4
+
 // A scanner collects the hits in a text. Each of its finders reports offsets
 // into the string that it was given; a caller that passed on a part of its own
 // text, or a decoded copy, then moves the new hits to its own offsets.
@@ -12,17 +15,21 @@ type scanner struct {
 	customNames []string // folded
 	patterns    []*regexp.Regexp
 	known       knownSet
+	queryPairs  map[string]bool // the name=value pairs of servers' URLs
+	form        formMemory
 
-	hits     []hit
-	levels   []level // the open JSON containers
-	decoding int     // how many layers of escapes are peeled off
-	buffers  [maxDecoding][]byte
-	keyGrace int // see followPrivateKey
+	hits         []hit
+	levels       []level   // the open JSON containers
+	columns      []meaning // of the last table headings in JSON
+	decoding     int       // how many layers of escapes are peeled off
+	buffers      [maxDecoding][]byte
+	keyLinesLeft int // for how many more lines the rest of a private key is expected
 }
 
 // reset readies the scanner for another text.
 func (s *scanner) reset() {
 	const maxKeptHits, maxKeptBuffer = 1 << 10, 4 << 20
+	s.columns = s.columns[:0]
 	clear(s.hits)
 	s.hits = s.hits[:0]
 	if cap(s.hits) > maxKeptHits {
@@ -43,20 +50,26 @@ func (s *scanner) add(text string, start, end int, kind string) {
 	}
 }
 
-// addNamed reports the credential in text[start:end], a value that its name
-// gave away. Surrounding space and an authorization scheme stay.
-func (s *scanner) addNamed(text string, start, end int, m meaning) {
+// addNamed reports the credential in text[start:end], a value that its name gave
+// away. Surrounding space and an authorization scheme stay. It returns the new
+// hit, or nil if nothing is left.
+func (s *scanner) addNamed(text string, start, end int, m meaning) *hit {
 	start = skip(text[:end], start, space)
 	end = skipBack(text, end, space, end-start)
 	kind := m.kind
-	if length, schemeKind := authScheme(text[start:end]); length > 0 && kind != kindPassword {
-		start, kind = start+length, schemeKind
+	if length, schemeKind := m.scheme(text[start:end]); length > 0 {
+		start += length
+		kind = schemeKind
 	}
 	if start == end {
-		return
+		return nil
 	}
 	s.add(text, start, end, kind)
-	s.hits[len(s.hits)-1].learnable = m.strength == strong
+	added := &s.hits[len(s.hits)-1]
+	// The user's own names are trusted with any value but a single word.
+	isCustom := kind == kindCustom && !isPlainWord(added.value)
+	added.learnable = m.strength == strong && (kind == kindCookie || isCustom || isDistinctive(added.value))
+	return added
 }
 
 // shift moves the hits from index first on by offset.
@@ -71,14 +84,15 @@ func (s *scanner) shift(first, offset int) {
 // is taken to be at root.
 func (s *scanner) document(text string, root place) {
 	done, read := 0, 0
-	if start := skip(text, 0, space); opensJSON(text, start) {
-		done, read = s.json(text, start, root)
+	first := skip(text, 0, space)
+	if opensJSON(text, first) {
+		done, read = s.json(text, first, root)
 	}
 	for done < len(text) {
 		start := nextObject(text, read)
-		first := len(s.hits)
+		firstHit := len(s.hits)
 		s.plain(text[done:start])
-		s.shift(first, done)
+		s.shift(firstHit, done)
 		if start == len(text) {
 			return
 		}
@@ -90,14 +104,16 @@ func (s *scanner) document(text string, root place) {
 func (s *scanner) plain(text string) {
 	s.knownValues(text)
 	s.customPatterns(text)
-	if isInert(text) {
+	if len(s.customNames) > 0 {
+		s.customNamed(text)
+	}
+	if len(text) < minFindableLength || isBlob(text) {
 		return
 	}
-	s.assignments(text)
-	s.flagValues(text)
-	s.unanchored(text)
-	s.elements(text)
-	s.shapes(text)
+	s.followCues(text, finderCount)
+	if len(s.queryPairs) > 0 {
+		s.quotedQueries(text)
+	}
 	if strings.IndexByte(text, byte(colorEscapes)) >= 0 {
 		s.decoded(text, colorEscapes, s.content)
 	}
@@ -115,13 +131,6 @@ func (s *scanner) content(text string) { s.document(text, elsewhere) }
 func (s *scanner) percentDecoded(text string) {
 	s.knownValues(text)
 	s.shapes(text)
-}
-
-// isInert spares most short strings the finders: a name needs ':' or '=' after
-// it, and no other shape is shorter than minShape.
-func isInert(text string) bool {
-	const minShape = 15
-	return len(text) < minShape && classesIn(text)&(trigger|equals) == 0
 }
 
 func (s *scanner) customPatterns(text string) {

@@ -1,113 +1,77 @@
 package redact
 
-import "strings"
+import (
+	"encoding/base64"
+	"strings"
+)
 
-// shapes finds the credentials that need no name. Each finder jumps between the
-// occurrences of one byte, which is many times faster than reading them all.
-func (s *scanner) shapes(text string) {
-	s.findAt(text, '_', vendorToken)
-	s.findAt(text, '-', dashedShape)
-	if strings.IndexByte(text, '.') >= 0 { // spares base64 data a stop at every J
-		s.findAt(text, 'J', webToken)
-		s.findAt(text, '.', vendorToken)
+// shapes finds the credentials that need no name.
+func (s *scanner) shapes(text string) { s.followCues(text, findURL) }
+
+// bearerToken finds the token after the word "Bearer" at text[wordStart:wordEnd].
+func (s *scanner) bearerToken(text string, wordStart, wordEnd int) int {
+	if alnum.has(at(text, wordStart-1)) || !blank.has(at(text, wordEnd)) {
+		return wordEnd
 	}
-	s.findAt(text, 'I', cloudKey)
-	s.bearerTokens(text)
-	s.urlPasswords(text)
+	start := skip(text, wordEnd, blank)
+	end := skip(text, start, tokenChar)
+	isParameter := at(text, end) == '=' && at(text, end+1) != '=' && consistsOf(text[start:end], lower|underscore)
+	if isParameter || strings.HasSuffix(text[start:end], "...") {
+		return end // Bearer realm="...", or a shortened example
+	}
+	end = skip(text, end, equals)
+	end = skipBack(text, end, dot, end-start)
+	if looksLikeToken(text[start:end]) {
+		s.addNamed(text, start, end, meaning{strong, kindBearer})
+	}
+	return end
 }
 
-// findAt tries match at each anchor byte. An empty kind means no match, and
-// the span is then what need not be tried again.
-func (s *scanner) findAt(text string, anchor byte, match func(text string, i int) (found span, kind string)) {
-	for i := indexFrom(text, 0, anchor); i >= 0; {
-		found, kind := match(text, i)
-		if kind != "" {
-			s.add(text, found.start, found.end, kind)
-		}
-		i = indexFrom(text, max(i+1, found.end), anchor)
+// basicLogin finds user:password in Base64 after the word "Basic".
+func (s *scanner) basicLogin(text string, wordStart, start int) int {
+	end := skip(text, skip(text, start, base64Std), equals)
+	encoded := text[start:end]
+	if alnum.has(at(text, wordStart-1)) || len(encoded) < minKnownLength || isPlainWord(encoded) {
+		return end
 	}
+	login, err := base64.StdEncoding.DecodeString(encoded)
+	if err != nil {
+		return end
+	}
+	isBinary := strings.ContainsFunc(string(login), func(r rune) bool { return r < ' ' || r > '~' })
+	if !isBinary && strings.Contains(string(login), ":") {
+		s.addNamed(text, start, end, meaning{strong, kindBasic})
+	}
+	return end
 }
 
-func dashedShape(text string, i int) (span, string) {
-	if at(text, i+1) == '-' {
-		return privateKey(text, i)
+// webToken finds a JWT or JWE at the eyJ that its header starts with.
+func (s *scanner) webToken(text string, start int) int {
+	const minHeader, signedParts, encryptedParts = 10, 3, 5
+	if !strings.HasPrefix(text[start:], "eyJ") || base64URL.has(at(text, start-1)) {
+		return start
 	}
-	return vendorToken(text, i)
-}
-
-func (s *scanner) bearerTokens(text string) {
-	const tail = "earer" // of either letter case
-	for from := 0; ; {
-		i := strings.Index(text[from:], tail)
-		if i < 0 {
-			return
-		}
-		word := from + i - 1
-		from += i + len(tail)
-		if toLower(at(text, word)) != 'b' || alnum.has(at(text, word-1)) || !blank.has(at(text, from)) {
-			continue
-		}
-		start := skip(text, from, blank)
-		end := skip(text, start, tokenChar)
-		if at(text, end) == '=' && !alnum.has(at(text, end+1)) && at(text, end+1) != '"' || at(text, end+1) == '=' {
-			end = skip(text, end, equals)
-		}
-		isParameter := at(text, end) == '=' && consistsOf(text[start:end], lower|underscore)
-		if at(text, end) == '=' && !isParameter {
-			end++
-		}
-		if isParameter || strings.HasSuffix(text[start:end], "...") {
-			continue
-		}
-		end = skipBack(text, end, dot, end-start)
-		if looksLikeToken(text[start:end]) {
-			s.addNamed(text, start, end, meaning{strong, kindBearer})
-		}
-	}
-}
-
-// webToken matches a JWT or JWE at the J of the eyJ that its header starts with.
-func webToken(text string, i int) (span, string) {
-	start := i - 2
-	if start < 0 || text[start:i] != "ey" || base64URL.has(at(text, start-1)) {
-		return span{}, ""
-	}
-	const minHeader, maxParts = 10, 5
 	end := skip(text, start, base64URL)
 	if end-start < minHeader {
-		return span{}, ""
+		return end
 	}
 	hasClaims := strings.HasPrefix(text[end:], ".eyJ")
+	maxParts := encryptedParts
+	if hasClaims {
+		maxParts = signedParts
+	}
 	parts := 1
-	for parts < maxParts && at(text, end) == '.' && (base64URL.has(at(text, end+1)) || parts == 1 && at(text, end+1) == '.') {
-		end = skip(text, end+1, base64URL)
-		if parts++; hasClaims && parts == 3 {
+	for parts < maxParts && at(text, end) == '.' {
+		// Only the second part, a JWE's key, may be empty.
+		isEmptyKey := parts == 1 && at(text, end+1) == '.'
+		if !base64URL.has(at(text, end+1)) && !isEmptyKey {
 			break
 		}
+		end = skip(text, end+1, base64URL)
+		parts++
 	}
-	if parts < 3 && !hasClaims {
-		return span{}, ""
+	if hasClaims || parts >= signedParts {
+		s.add(text, start, end, "jwt")
 	}
-	return span{start, end}, "jwt"
-}
-
-// cloudKey matches an AWS key id or a Google API key at the I of its prefix.
-func cloudKey(text string, i int) (span, string) {
-	var start, length int
-	var body class
-	var kind string
-	switch {
-	case i >= 1 && strings.HasPrefix(text[i-1:], "AIza"):
-		start, length, body, kind = i-1, 39, base64URL, "google-api-key"
-	case i >= 2 && (strings.HasPrefix(text[i-2:], "AKIA") || strings.HasPrefix(text[i-2:], "ASIA")):
-		start, length, body, kind = i-2, 20, upper|digit, "aws-access-key"
-	default:
-		return span{}, ""
-	}
-	end := start + length
-	if end > len(text) || (base64Std | base64URL).has(at(text, start-1)) || !consistsOf(text[start:end], body) ||
-		base64URL.has(at(text, end)) || at(text, end) == '+' {
-		return span{}, ""
-	}
-	return span{start, end}, kind
+	return end
 }

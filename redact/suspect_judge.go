@@ -174,7 +174,7 @@ func hintOfArray(text string, start int) hint {
 	if open < 0 || text[from+open] != '[' {
 		return noHint
 	}
-	end := skipBack(text, from+open, quote|blank|trigger, 8)
+	end := skipBack(text, from+open, quote|blank|colon, 8)
 	return hintInName(text[skipBack(text, end, base64URL, 60):end])
 }
 

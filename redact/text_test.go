@@ -15,7 +15,7 @@ var textCases = []string{
 	"password = «password|hunter2»",
 	"Server=db;Password=«password|abc»;User=x",
 	"Authorization: Basic «basic|dXNlcjpwYXNz»",
-	`curl -H "Authorization: Bearer «bearer|abc»" -H 'Cookie: «cookie|a=b; c=d»' https://a.example`,
+	`curl -H "Authorization: Bearer «bearer|abc»" -H 'Cookie: «cookie|a=b; sid=d»' https://a.example`,
 	"{'user': 'bob', 'password': '«password|x»', 'api_keys': ['«api-key|a»', '«api-key|b»']}",
 	"GET /a?api_key=«api-key|abc»&page=2&token=«token|" + random + "»#top",
 	"dial postgres://app:«password|p@ss»@db:5432/app failed",

@@ -2,14 +2,11 @@ package redact
 
 import "strings"
 
-// urlPasswords finds the credentials in the user information of URLs, and in those of webhooks.
-func (s *scanner) urlPasswords(text string) {
-	for i := indexFrom(text, 0, ':'); i >= 0; i = indexFrom(text, i+1, ':') {
-		if strings.HasPrefix(text[i:], "://") {
-			s.urlPassword(text, i+len("://"))
-			s.webhook(text, i+len("://"))
-		}
-	}
+// urlCredentials finds the credentials in the URL whose authority begins at start.
+func (s *scanner) urlCredentials(text string, start int) int {
+	s.urlPassword(text, start)
+	s.webhook(text, start)
+	return start
 }
 
 // urlPassword finds the password in the authority that begins at start.
@@ -26,7 +23,8 @@ func (s *scanner) webhook(text string, start int) {
 	for _, prefix := range [...]string{"hooks.slack.com/", "discord.com/api/webhooks/"} {
 		if strings.HasPrefix(text[start:], prefix) {
 			end := skip(text, start+len(prefix), base64URL|plusOrSlash)
-			if last := skipBack(text, end, base64URL, end); end-last >= 20 && !isPlaceholder(text[last:end]) {
+			last := skipBack(text, end, base64URL, end)
+			if end-last >= 20 && !isPlaceholder(text[last:end]) {
 				s.add(text, last, end, "webhook-secret")
 			}
 		}
@@ -47,10 +45,11 @@ func (s *scanner) userInfo(text string, start, end int) {
 		added := &s.hits[len(s.hits)-1]
 		added.value = percentEscapes.decode(added.value)
 		// In postgres:postgres@ the password is a word with many other uses.
-		added.learnable = password != user
+		added.learnable = password != user && isDistinctive(added.value)
 	}
 }
 
 func isExampleLogin(user, password string) bool {
-	return isOneOf(user, "user", "username") && isOneOf(password, "password")
+	isExampleUser := isOneOf(strings.TrimPrefix(user, "["), "user", "username", "foo", "myuser", "name", "login")
+	return isExampleUser && isOneOf(password, "password", "pass", "passwd", "pwd", "pw", "bar", "mypassword") || isTemplate(password)
 }

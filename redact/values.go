@@ -2,41 +2,175 @@ package redact
 
 import "strings"
 
-// looksLikeCredential judges a value under a vague name of the given kind.
+// This file judges a value by what its name says and by what it looks like.
+
+// covers reports whether value is a credential in a message's own JSON, where a
+// name is surely a name and its value surely data. It leaves only what cannot be one.
+func (m meaning) covers(value string) bool {
+	switch {
+	case m.kind == kindCustom:
+		return true
+	case m.strength == qualified:
+		return isGeneratedToken(value) || m.kind == kindPassword && isChosenPassword(value) && !consistsOf(value, lower|digit|hyphen|underscore)
+	case m.strength == vague:
+		return looksLikeCredential(value, m.kind)
+	case m.strength == setting:
+		return len(value) >= minKnownLength && m.coversSetting(value) && !isSentence(value, m.kind) && !isPlaceholder(value) &&
+			(m.kind != kindKey || !isWordy(value) && !isVersion(value))
+	case m.strength != strong:
+		return false
+	case m.kind == kindPassword:
+		return !isBlankedOut(value) && value != "Password" && !isCaption(value)
+	}
+	length, _ := m.scheme(value)
+	isRange := isVersion(value) && !consistsOf(value, alnum)
+	return !isPlaceholder(value) && !isRange && !isDescriptive(value) && !isSentence(value[length:], m.kind)
+}
+
+// isCaption recognises a sentence about a password, such as "Forgot your password?".
+func isCaption(value string) bool {
+	return isSentence(value, kindPassword) && mentionsCredential(value) && !lower.has(value[0]) && classesIn(value)&digit == 0
+}
+
+// coversInText is covers for a value in a file or in prose, where the names of
+// credentials also stand before constants, captions and examples.
+func (m meaning) coversInText(name, value string) bool {
+	if !m.covers(value) || isPlaceholder(value) {
+		return false
+	}
+	if m.kind == kindCustom {
+		return true
+	}
+	length, _ := m.scheme(value)
+	value = value[length:]
+	switch {
+	case isLiteral(value) || isTemplate(value) || isVersion(value) || isSentence(value, m.kind) || isDescriptive(value):
+		return false
+	case isPattern(value) || classesIn(value)&alnum == 0 && value[0] < 0x80 && len(value) < minKnownLength:
+		return false
+	case m.kind == kindCookie:
+		return isCookie(value)
+	case m.kind == kindPrivateKey:
+		return !isPath(value) && !isFileName(value) && !isWordy(value) && len(value) >= minKnownLength
+	case isPath(value) && (!m.isChosenByPeople() || strings.Count(value, "/") > 1), hasAnyPrefix(value, "http://", "https://") && !LooksGenerated(value):
+		return false
+	case !isWordy(value):
+		return true
+	case m.kind == kindAuthorization && length == 0:
+		return false
+	}
+	return !isNameOrExample(value, name, m)
+}
+
+// isNameOrExample recognises words that name a credential or stand in for one, as in
+// TOKEN_FIELD = "access_token" and api_key = "dummy-value".
+func isNameOrExample(value, name string, m meaning) bool {
+	folded := foldName(value)
+	switch {
+	case len(folded) >= 3 && strings.Contains(foldName(name), folded):
+		return true
+	case hasAnyPrefix(folded, "example", "dummy", "fake", "sample", "mock", "placeholder", "insert", "replace"):
+		return true
+	case isUpperSnake(value) && strings.Contains(value, "_"):
+		return true // the name of a variable
+	case m.isChosenByPeople():
+		return strings.HasSuffix(folded, foldName(name)) && len(name) > len("password")
+	}
+	return mentionsCredential(value)
+}
+
+// isChosenByPeople reports whether such a credential may be made of words.
+func (m meaning) isChosenByPeople() bool { return m.kind == kindPassword || m.kind == kindSecret }
+
+// isCookie reports whether a Cookie header holds more than preferences such as theme=dark.
+func isCookie(header string) bool {
+	for cookie := range strings.SplitSeq(header, ";") {
+		name, value, isPair := strings.Cut(strings.TrimSpace(cookie), "=")
+		switch {
+		case !isPair || strings.Trim(value, "=") == "":
+			if looksLikeToken(name) && !isNumber(name) {
+				return true
+			}
+		case isPlaceholder(value) || isCookieAttribute(name):
+		case looksLikeToken(value) || mentionsCredential(name) || containsAnyFold(name, "sess", "sid", "jwt", "login"):
+			return true
+		}
+	}
+	return false
+}
+
+func isCookieAttribute(name string) bool {
+	return isOneOf(name, "expires", "domain", "path", "max-age", "samesite")
+}
+
+// coversSetting reports whether the value of a header, flag or variable is a credential, however short.
+func (m meaning) coversSetting(value string) bool {
+	switch {
+	case m.strength == qualified:
+		return m.covers(value)
+	case m.strength < setting || isLiteral(value) || isVariable(value):
+		return false
+	}
+	return m.strength == strong || !isPath(value) && !strings.Contains(value, "://")
+}
+
+// looksLikeCredential judges a value whose name, of the given kind, is not enough to go by.
 func looksLikeCredential(value, kind string) bool {
-	if length, _ := authScheme(value); length > 0 {
+	if length, _ := (meaning{kind: kind}).scheme(value); length > 0 {
 		return looksLikeToken(value[length:])
 	}
 	found := classesIn(value)
-	if len(value) < minKnownLength || found&space != 0 || isPath(value) || isFileName(value) || isPlaceholder(value) {
+	if len(value) < minKnownLength || found&space != 0 || isPath(value) || isFileName(value) || isPlaceholder(value) || isDate(value) || isVersion(value) {
 		return false
 	}
-	mixed := found&letter != 0 && found&digit != 0
-	if kind == kindPassword || kind == kindSecret {
-		isResourceName := found&plusOrSlash != 0 || strings.HasPrefix(value, "arn:")
-		return mixed && !isResourceName || hasRandomRun(value, 16)
+	if strings.Contains(value, "://") || isNumber(value) || isWordy(value) && !hasRandomRun(value, 16) {
+		return false
 	}
-	if kind == kindKey {
+	isMixed := found&letter != 0 && found&digit != 0
+	switch kind {
+	case kindPassword, kindSecret:
+		isResourceName := found&plusOrSlash != 0 || strings.HasPrefix(value, "arn:")
+		return isMixed && !isResourceName && !isConstantName(value) || hasRandomRun(value, 16) && LooksGenerated(value)
+	case kindKey:
 		return len(value) >= 20 && consistsOf(value, base64URL|plusOrSlash|equals) &&
-			!isUUID(value) && !isObjectKey(value) && hasRandomRun(value, 16)
+			!isUUID(value) && !isObjectKey(value) && hasRandomRun(value, 16) && LooksGenerated(value)
 	}
 	isChainAddress := len(value) == 42 && strings.HasPrefix(value, "0x")
-	return !isChainAddress && !strings.Contains(value, "://") &&
-		(mixed && len(value) >= 16 || hasRandomRun(value, 12))
+	return !isChainAddress && !strings.ContainsAny(value, `()[]{}\`) && (isMixed && len(value) >= 16 && !isConstantName(value) || LooksGenerated(value))
 }
+
+func isConstantName(value string) bool {
+	return isUpperSnake(value) && strings.Contains(value, "_") && !hasRandomRun(value, 12)
+}
+
+// isChosenPassword recognises what a person picks under the usual rules: letters and digits, 8 or more.
+func isChosenPassword(word string) bool { return looksLikeCredential(word, kindPassword) }
 
 // looksLikeToken tells a token from the prose that may follow "Bearer".
 func looksLikeToken(word string) bool {
 	if len(word) < minKnownLength || isPlaceholder(word) || isPath(word) || classesIn(word)&space != 0 {
 		return false
 	}
-	return classesIn(word)&digit != 0 || strings.HasSuffix(word, "=") || len(word) >= 24 || hasRandomRun(word, minKnownLength)
+	isLong := len(word) >= 24 && !mentionsCredential(word)
+	return !isWordy(word) || strings.HasSuffix(word, "=") || isLong || hasRandomRun(word, minKnownLength) && !mentionsCredential(word)
 }
 
-// isGenerated reports whether word, or the token after its scheme, is nothing that a person would write.
-func isGenerated(word string) bool {
+// isGeneratedToken reports whether word, or what follows its scheme, is a token that no person would write.
+func isGeneratedToken(word string) bool {
 	length, _ := authScheme(word)
-	return looksLikeCredential(word, kindToken) && hasRandomRun(word[length:], 12)
+	token := word[length:]
+	return looksLikeCredential(word, kindToken) && LooksGenerated(token) && consistsOf(token, tokenChar|equals|colon|percent)
+}
+
+// isDistinctive reports whether a credential is so unlike ordinary text that it
+// can be masked wherever it turns up.
+func isDistinctive(value string) bool {
+	if LooksGenerated(value) {
+		return true
+	}
+	found := classesIn(value)
+	hasSymbol := strings.ContainsAny(strings.TrimRight(value, "!?"), "!@#$%^&*")
+	return found&letter != 0 && (!isWordy(value) || hasSymbol) && !isCode(value) && !isTemplate(value) && !isConstantName(value) && !isDate(value)
 }
 
 // hasRandomRun reports whether value has a run of letters and digits, at least
@@ -46,8 +180,10 @@ func hasRandomRun(value string, length int) bool {
 		end := skip(value, start, base64Std)
 		changes := 0
 		for i := start + 1; i < end; i++ {
-			previous, current := classes[value[i-1]], classes[value[i]]
-			if previous != current && (previous != upper || current != lower) {
+			previous := classes[value[i-1]]
+			current := classes[value[i]]
+			isCapitalised := previous == upper && current == lower
+			if previous != current && !isCapitalised {
 				changes++
 			}
 		}
@@ -59,74 +195,51 @@ func hasRandomRun(value string, length int) bool {
 	return false
 }
 
-// authScheme returns the length of the scheme and the space that open an
-// Authorization value, or 0, and the kind of the credential that follows.
+// scheme is authScheme for a value with the meaning m. A password has no scheme,
+// and in an Authorization header any first word is one.
+func (m meaning) scheme(value string) (length int, kind string) {
+	if m.kind == kindPassword {
+		return 0, ""
+	}
+	length, kind = authScheme(value)
+	if length > 0 || m.kind != kindAuthorization {
+		return length, kind
+	}
+	const longestScheme = 32
+	end := skip(value, 0, base64URL)
+	start := skip(value, end, blank)
+	if end == 0 || end > longestScheme || start == end || !letter.has(value[0]) || hasRandomRun(value[:end], 16) {
+		return 0, ""
+	}
+	token := value[start:skipUntil(value, start, space|quote)]
+	if looksLikeToken(token) || strings.HasPrefix(token, markerPrefix) || startsParameters(value, start) {
+		return start, kindAuthorization
+	}
+	return 0, ""
+}
+
+// authScheme returns the length of a well-known scheme and the space after it at
+// the start of value, or 0, and the kind of the credential that follows.
 func authScheme(value string) (length int, kind string) {
 	end := skip(value, 0, base64URL)
 	length = skip(value, end, blank)
-	switch scheme := value[:end]; {
+	scheme := value[:end]
+	switch {
 	case length == end:
 		return 0, ""
 	case isOneOf(scheme, "bearer"):
 		return length, kindBearer
 	case isOneOf(scheme, "basic"):
-		return length, "basic"
+		return length, kindBasic
 	case isOneOf(scheme, "token", "apikey", "api-key", "bot", "dpop", "negotiate", "ntlm", "digest", "oauth", "aws4-hmac-sha256"):
 		return length, kindAuthorization
 	}
 	return 0, ""
 }
 
-// isPlaceholder recognises what documentation puts where a credential would be.
-func isPlaceholder(value string) bool {
-	length, _ := authScheme(value)
-	value = value[length:]
-	switch first, last := at(value, 0), at(value, len(value)-1); {
-	case first == '<' && last == '>', first == '{' && last == '}', first == '[' && last == ']':
-		return true
-	case len(value) > 4 && isOneOf(value[:5], "your_", "your-", "your "):
-		return true
-	}
-	return isVariable(value) || strings.HasSuffix(value, "...") || strings.Trim(value, "*.…") == "" ||
-		len(value) >= 3 && strings.Trim(value, "xX") == "" || isOneOf(value, "%s", "%v", "%q", "?")
-}
-
-// isVariable recognises $NAME, ${NAME}, $(command) and %NAME%.
-func isVariable(value string) bool {
-	const envName = upper | digit | underscore
-	switch at(value, 0) {
-	case '$':
-		name := value[1:]
-		return at(name, 0) == '{' || at(name, 0) == '(' || consistsOf(name, envName) || consistsOf(name, lower|underscore)
-	case '%':
-		return len(value) > 2 && value[skip(value, 1, envName):] == "%"
-	}
-	return false
-}
-
-func isLiteral(value string) bool {
-	return isOneOf(value, "", "true", "false", "null", "nil", "none", "undefined", "yes", "no", "on", "off", "enabled", "disabled")
-}
-
-// isPath recognises absolute and explicitly relative paths. Base64 may start
-// with a slash too, but has a random run without one.
-func isPath(value string) bool {
-	if at(value, 0) == '/' {
-		return !consistsOf(value, base64Std|equals) || len(value) < 24 || isObjectKey(value[1:]) || !hasRandomRun(value, 24)
-	}
-	return strings.HasPrefix(value, "./") || strings.HasPrefix(value, "../") || strings.HasPrefix(value, "~/") ||
-		letter.has(at(value, 0)) && at(value, 1) == ':' && (at(value, 2) == '\\' || at(value, 2) == '/')
-}
-
-func isFileName(value string) bool {
-	start := skipBack(value, len(value), lower|digit, 7)
-	return at(value, start-1) == '.' && lower.has(at(value, start))
-}
-
-// isObjectKey recognises a relative path whose first folder is a word.
-func isObjectKey(value string) bool {
-	folder, _, found := strings.Cut(value, "/")
-	return found && (len(folder) > 2 && isPlainWord(folder) || consistsOf(folder, lower|digit|hyphen|underscore))
+func isCommonScheme(schemeAndSpace string) bool {
+	length, _ := authScheme(schemeAndSpace)
+	return length > 0
 }
 
 func isUUID(value string) bool {
@@ -134,9 +247,4 @@ func isUUID(value string) bool {
 		return false
 	}
 	return isHex(strings.ReplaceAll(value, "-", ""))
-}
-
-// isPlainWord reports whether value is letters in one case, or capitalised.
-func isPlainWord(value string) bool {
-	return letter.has(at(value, 0)) && consistsOf(value[1:], lower) || consistsOf(value, upper)
 }

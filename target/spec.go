@@ -157,11 +157,10 @@ func (s Spec) Describe(redactor *redact.Redactor) Description {
 	}
 	redactor.LearnEnviron(s.environ())
 	for name, value := range s.Headers {
-		redactor.LearnNamed(name, value)
+		redactor.LearnRequestHeader(name, value)
 	}
-	redactor.LearnNamed("url", s.URL)
 	description := Description{
-		URL: redactor.Text(s.URL), BearerConfigured: s.Bearer != "" && s.URL != "", Cwd: s.Cwd, Path: s.Path, Demo: s.Demo,
+		URL: redactor.URL(s.URL), BearerConfigured: s.Bearer != "" && s.URL != "", Cwd: s.Cwd, Path: s.Path, Demo: s.Demo,
 		HeaderNames: slices.Sorted(maps.Keys(s.Headers)), EnvNames: slices.Sorted(maps.Keys(s.Env)),
 	}
 	if s.Command != "" {

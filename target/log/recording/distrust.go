@@ -14,13 +14,24 @@ import (
 // distrust has the log redact all that it reads.
 func (l *Log) distrust(redactor *redact.Redactor) {
 	l.redactor = redactor
-	header, spec := &l.header, l.header.Target.Spec
-	for _, settings := range []wire.JSON{spec.Get("env"), spec.Get("headers")} {
-		for name, value := range settings.Members() {
-			redactor.LearnNamed(name, value.Str())
-		}
+	header := &l.header
+	spec := header.Target.Spec
+	for name, value := range spec.Get("env").Members() {
+		redactor.LearnNamed(name, value.Str())
 	}
-	if command := spec.Get("command"); command.IsString() {
+	headers := map[string]string{}
+	for name, value := range spec.Get("headers").Members() {
+		headers[name] = value.Text()
+	}
+	if len(headers) > 0 {
+		spec = spec.With("headers", wire.Marshal(maskHeaders(redactor, headers, true)))
+	}
+	address := spec.Get("url")
+	if address.IsString() {
+		spec = spec.With("url", wire.Quote(redactor.URL(address.Str())))
+	}
+	command := spec.Get("command")
+	if command.IsString() {
 		argv := []string{command.Str()}
 		for word := range spec.Get("args").Elements() {
 			argv = append(argv, word.Text())
@@ -38,7 +49,8 @@ func (l *Log) distrust(redactor *redact.Redactor) {
 func (l *Log) MasksAsItReads() bool { return l.redactor != nil }
 
 func withCommand(spec wire.JSON, argv []string) wire.JSON {
-	if spec = spec.With("command", wire.Quote(argv[0])); len(argv) > 1 {
+	spec = spec.With("command", wire.Quote(argv[0]))
+	if len(argv) > 1 {
 		return spec.With("args", wire.Marshal(argv[1:]))
 	}
 	return spec
@@ -53,7 +65,8 @@ func (l *Log) MaskMore(ctx context.Context, redactor *redact.Redactor) error {
 			if err != nil {
 				return err
 			}
-			if visit(block); ctx.Err() != nil {
+			visit(block)
+			if ctx.Err() != nil {
 				break
 			}
 		}
@@ -83,7 +96,8 @@ func highestMarker(text string) (highest int) {
 
 // parseLine reads a line as the file's writer meant it.
 func (l *Log) parseLine(line string) (frame wire.Frame, note string, err error) {
-	if frame, note, err = parseLine(line); l.header.Writer == "" && !l.converted {
+	frame, note, err = parseLine(line)
+	if l.header.Writer == "" && !l.converted {
 		frame = foreign.Tidy(frame)
 	}
 	return frame, note, err

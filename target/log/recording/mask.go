@@ -12,11 +12,19 @@ import (
 
 // Mask returns a frame as a file may hold it: redacted, and in UTF-8.
 func Mask(redactor *redact.Redactor, frame wire.Frame) wire.Frame {
+	isRequest := frame.Direction == wire.Sent
 	if frame.HTTP != nil {
-		// A credential in a header is masked wherever else it turns up, this body included.
-		for name, value := range frame.HTTP.Headers {
-			redactor.LearnNamed(name, value)
+		// The URL and the headers come first, since the body may repeat a credential of theirs.
+		info := *frame.HTTP
+		for name, value := range info.Headers {
+			if isRequest {
+				redactor.LearnRequestHeader(name, value)
+			} else {
+				redactor.LearnNamed(name, value)
+			}
 		}
+		info.URL = redactor.URL(info.URL)
+		frame.HTTP = &info
 	}
 	if frame.Channel == wire.Stderr {
 		frame.Body = redactor.Text(frame.Body)
@@ -24,17 +32,28 @@ func Mask(redactor *redact.Redactor, frame wire.Frame) wire.Frame {
 		frame.Body = redactor.Frame(frame.Body)
 	}
 	if !utf8.ValidString(frame.Body) {
-		frame.Body, frame.Lossy = strings.ToValidUTF8(frame.Body, "\uFFFD"), true
+		frame.Body = strings.ToValidUTF8(frame.Body, "\uFFFD")
+		frame.Lossy = true
 	}
 	frame.Client = strings.ToValidUTF8(redactor.Text(frame.Client), "\uFFFD")
 	if frame.HTTP != nil {
-		info := *frame.HTTP
-		info.URL, info.Error, info.Headers = redactor.Text(info.URL), redactor.Text(info.Error), maps.Clone(info.Headers)
-		info.EventID = strings.ToValidUTF8(redactor.Text(info.EventID), "\uFFFD")
-		for _, name := range slices.Sorted(maps.Keys(info.Headers)) {
-			info.Headers[name] = redactor.Header(name, info.Headers[name])
-		}
-		frame.HTTP = &info
+		frame.HTTP.Error = redactor.Text(frame.HTTP.Error)
+		frame.HTTP.EventID = strings.ToValidUTF8(redactor.Text(frame.HTTP.EventID), "\uFFFD")
+		frame.HTTP.Headers = maskHeaders(redactor, frame.HTTP.Headers, isRequest)
 	}
 	return frame
+}
+
+// maskHeaders returns a redacted copy of headers. It goes by name, so that markers
+// get the same numbers in every run.
+func maskHeaders(redactor *redact.Redactor, headers map[string]string, isRequest bool) map[string]string {
+	masked := maps.Clone(headers)
+	for _, name := range slices.Sorted(maps.Keys(headers)) {
+		if isRequest {
+			masked[name] = redactor.RequestHeader(name, headers[name])
+		} else {
+			masked[name] = redactor.Header(name, headers[name])
+		}
+	}
+	return masked
 }

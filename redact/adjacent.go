@@ -1,0 +1,141 @@
+package redact
+
+import "strings"
+
+// adjacentValue finds a value that follows its name without an assignment sign:
+// in a call, a row of a table, a command, a directive or a sentence.
+func (s *scanner) adjacentValue(text string, n name) int {
+	if at(text, n.end) == '(' {
+		return s.stringAt(text, n.end+1, n.doubted()) // setPassword("…")
+	}
+	closed := afterName(text, n)
+	near := window(text, closed, maxReach)
+	next := skip(near, closed, blank)
+	rest := near[next:]
+	switch {
+	case at(rest, 0) == ',' && n.isQuoted(text):
+		return s.nextArgument(text, skip(near, next+1, space), n)
+	case hasAnyPrefix(rest, "|| ", "?? ", "or ", ") or ", ") || ", ") ?? "):
+		return s.fallbackValue(text, next, n)
+	case at(rest, 0) == '|' && next > closed, hasAnyPrefix(rest, ",", "|") && startsLine(text, n):
+		return s.wordAt(text, skip(near, next+1, blank), n.doubted()) // | password | … |
+	case next == closed:
+		return n.end
+	case takesValue(n.text):
+		return s.flagValue(text, next, n)
+	case n.text == "password" && isNetrcEntry(text, n.start):
+		return s.netrcPassword(text, next)
+	case quote.has(at(rest, 0)) && isSQLPassword(text, n):
+		return s.quotedValue(text, next, assignment{name: n, isTight: true})
+	}
+	return s.statedValue(text, next, n)
+}
+
+// nextArgument scans the string at i, which follows the string n as in set("X-Api-Key", "…").
+func (s *scanner) nextArgument(text string, i int, n name) int {
+	opener := at(text, skipBack(text, n.start, nameChar|quote|space, maxReach)-1)
+	n = n.doubted()
+	if strings.IndexByte("([{", opener) < 0 && n.kind != kindCustom {
+		n.strength = qualified // more likely a list of names
+	}
+	return s.stringAt(text, i, n)
+}
+
+// stringAt scans the string at i, if there is one.
+func (s *scanner) stringAt(text string, i int, n name) int {
+	open, ok := openingQuote(text, i)
+	if !ok {
+		return n.end
+	}
+	return s.quotedValue(text, open, assignment{name: n})
+}
+
+// wordAt scans the string or the bare word at i.
+func (s *scanner) wordAt(text string, i int, n name) int {
+	if quote.has(at(text, i)) {
+		return s.stringAt(text, i, n)
+	}
+	return s.bareValue(text, assignment{name: n, valueStart: i})
+}
+
+// fallbackValue scans the default in process.env.API_KEY || "…".
+func (s *scanner) fallbackValue(text string, operator int, n name) int {
+	operator = skip(text, operator+1, blank)
+	return s.stringAt(text, skip(text, skipUntil(text, operator, blank), blank), n.doubted())
+}
+
+func startsLine(text string, n name) bool {
+	return n.start == 0 || newline.has(text[n.start-1])
+}
+
+// flagValue scans the word after --password.
+func (s *scanner) flagValue(text string, start int, n name) int {
+	if at(text, start) == '-' {
+		return n.end
+	}
+	return s.scanValue(text, assignment{name: n, valueStart: start, isSpaced: true})
+}
+
+// isNetrcEntry reports whether "machine H login U" or "default login U" comes before offset i.
+func isNetrcEntry(text string, i int) bool {
+	before := text[max(0, i-maxReach):i]
+	if !strings.Contains(before, "login") {
+		return false
+	}
+	words := strings.Fields(before)
+	wordBack := func(n int) string {
+		if n > len(words) {
+			return ""
+		}
+		return words[len(words)-n]
+	}
+	return wordBack(2) == "login" && (wordBack(4) == "machine" || wordBack(3) == "default")
+}
+
+func (s *scanner) netrcPassword(text string, start int) int {
+	end := skipUntil(text, start, space)
+	if value := text[start:end]; !isPlaceholder(value) && !opensPhrase(value) && !isDescriptive(value) {
+		s.addNamed(text, start, end, meaning{strong, kindPassword})
+	}
+	return end
+}
+
+// statedValue scans what follows a name after a space, as in "ENV API_KEY …",
+// "your API key is …" and "Password for admin: …".
+func (s *scanner) statedValue(text string, next int, n name) int {
+	line := text[:lineEnd(text, next, maxNameLength)]
+	rest := line[next:]
+	isStated := true
+	switch {
+	case hasAnyPrefix(rest, "is ", "is: ", "was ", "to "):
+		next = skip(line, skipUntil(line, next, blank), blank)
+	case hasAnyPrefix(rest, "for ", "of ", "(") && strings.Contains(rest, ": "):
+		next = skip(line, next+strings.Index(rest, ": ")+1, blank)
+	case hasAnyPrefix(rest, "for ", "of ") && strings.Contains(rest, " is "):
+		next = skip(line, next+strings.Index(rest, " is ")+len(" is"), blank)
+	default:
+		isStated = false
+	}
+	isSpecific := n.kind != kindKey && n.kind != kindCookie && (isStated || n.strength >= setting || n.kind == kindAPIKey || n.kind == kindPassword)
+	if !isSpecific {
+		return n.end
+	}
+	start := skip(line, next, quote)
+	schemeLength, _ := n.scheme(line[start:])
+	end := bareValueEnd(text, start+schemeLength, assignment{})
+	word := text[start+schemeLength : end]
+	// A hyphen makes it a description, such as base64-encoded.
+	isChosen := n.kind == kindPassword && (isStated || start > next || isDirective(text, n)) && isChosenPassword(word) && !strings.Contains(word, "-")
+	if !isCode(word) && !opensPhrase(word) && (isChosen || isGeneratedToken(word)) {
+		s.addNamed(text, start, end, n.meaning)
+	} else if end-start <= maxReach {
+		return n.end
+	}
+	return end
+}
+
+// isDirective reports whether n opens a line of a configuration file, as in
+// "requirepass …", or is a variable, as in "ENV DB_PASSWORD …".
+func isDirective(text string, n name) bool {
+	return isUpperSnake(n.text) || consistsOf(text[lineStart(text, n.start, maxReach):n.start], blank)
+}
