@@ -12,19 +12,22 @@ import (
 // Fits reports whether asked equals recorded, where a redaction marker in
 // recorded stands for any value in its place.
 func Fits(recorded, asked wire.JSON) bool {
-	return align(recorded, asked, func(redact.Marker, string) {})
+	if !redact.IsMasked(string(recorded)) {
+		return recorded.Equal(asked)
+	}
+	return align(recorded.Tree(), asked.Tree(), func(redact.Marker, string) {})
 }
 
 // align is Fits that also tells which text of asked stands in the place of each marker.
-func align(recorded, asked wire.JSON, found func(marker redact.Marker, text string)) bool {
-	alignPart := func(recorded, asked wire.JSON) bool { return align(recorded, asked, found) }
+func align(recorded, asked wire.Node, found func(marker redact.Marker, text string)) bool {
+	alignPart := func(recorded, asked wire.Node) bool { return align(recorded, asked, found) }
 	switch {
-	case !redact.IsMasked(string(recorded)):
-		return recorded.Equal(asked)
 	case recorded.IsObject():
-		return asked.IsObject() && maps.EqualFunc(maps.Collect(recorded.Members()), maps.Collect(asked.Members()), alignPart)
+		return asked.IsObject() && maps.EqualFunc(recorded.ByKey(), asked.ByKey(), alignPart)
 	case recorded.IsArray():
-		return asked.IsArray() && slices.EqualFunc(slices.Collect(recorded.Elements()), slices.Collect(asked.Elements()), alignPart)
+		return asked.IsArray() && slices.EqualFunc(recorded.Children, asked.Children, alignPart)
+	case !redact.IsMasked(string(recorded.JSON)):
+		return recorded.Equal(asked.JSON)
 	}
 	text := recorded.Str()
 	markers := redact.Markers(text)
@@ -36,7 +39,7 @@ func align(recorded, asked wire.JSON, found func(marker redact.Marker, text stri
 		return false
 	}
 	// In JSON held inside a string, a masked number gained quotes, so the texts differ.
-	if inner := recorded.Embedded(); inner != "" && alignPart(inner, asked.Embedded()) {
+	if inner := recorded.Embedded(); inner != "" && alignPart(inner.Tree(), asked.Embedded().Tree()) {
 		return true
 	}
 	return alignText(text, markers, asked.Str(), found)

@@ -117,7 +117,7 @@ func TestARequestIsComparedWithFewOfManyMaskedOnes(t *testing.T) {
 			t.Errorf("%s: got %s", params, got)
 		}
 		templates := &player.index.families[familyKey{"tools/call", "stock"}].matcher.masked
-		if tried := len(templates.candidates(params)); tried == 0 || tried > 10 {
+		if tried := len(templates.candidates(params.Tree())); tried == 0 || tried > 10 {
 			t.Errorf("%s is compared with %d templates", params, tried)
 		}
 	}

@@ -3,7 +3,6 @@ package replay
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -91,7 +90,7 @@ const (
 type sample struct {
 	recordedCall
 	key    uint64
-	params wire.JSON // once they have been read, unless they are large
+	params wire.Node // once they have been read, unless they are large
 }
 
 func (x *Index) keepSubject(call calls.Call) {
@@ -108,19 +107,20 @@ func (f *family) keepSample(recorded recordedCall, call calls.Call) {
 	}
 }
 
-func (s *sample) read() (wire.JSON, error) {
-	if s.params != "" {
+func (s *sample) read() (wire.Node, error) {
+	if s.params.JSON != "" {
 		return s.params, nil
 	}
 	request, err := s.source.message(s.call().Request)
 	if err != nil {
-		return "", err
+		return wire.Node{}, err
 	}
 	params := calls.Essence(request.Params)
-	if len(params) <= maxCachedBytes {
-		s.params = wire.JSON(strings.Clone(string(params)))
+	if len(params) > maxCachedBytes {
+		return params.Tree(), nil
 	}
-	return params, nil
+	s.params = wire.JSON(strings.Clone(string(params))).Tree()
+	return s.params, nil
 }
 
 // miss says what the recording has that is closest to a request. The caller holds x.mu.
@@ -138,7 +138,7 @@ func (x *Index) miss(request wire.Message) error {
 		return miss.withDetail("is not in the recording, which has %s for: %s", miss.Method, strings.Join(subjects, ", "))
 	}
 
-	asked := calls.Essence(request.Params)
+	asked := calls.Essence(request.Params).Tree()
 	bestScore := 0
 	for _, sample := range samples {
 		params, err := sample.read()
@@ -147,7 +147,7 @@ func (x *Index) miss(request wire.Message) error {
 		}
 		score := likeness(params, asked)
 		if miss.Nearest == "" || score > bestScore {
-			miss.Nearest = params
+			miss.Nearest = params.JSON
 			bestScore = score
 		}
 	}
@@ -162,10 +162,10 @@ func preview(value wire.JSON) string { return wire.Clip(string(value.Compact()),
 
 // likeness scores how much two values share: equal members count most, then
 // common starts of strings, and members that only one has count against.
-func likeness(a, b wire.JSON) int {
+func likeness(a, b wire.Node) int {
 	const equal = 100
 	if !a.IsObject() || !b.IsObject() {
-		if Fits(a, b) {
+		if a.JSON == b.JSON || Fits(a.JSON, b.JSON) {
 			return equal
 		}
 		x, y := a.Text(), b.Text()
@@ -176,10 +176,10 @@ func likeness(a, b wire.JSON) int {
 		return equal * shared / (max(len(x), len(y)) + 1)
 	}
 	score := 0
-	others := maps.Collect(b.Members())
-	for key, value := range a.Members() {
-		if other, ok := others[key]; ok {
-			score += 1 + likeness(value, other)
+	others := b.ByKey()
+	for _, member := range a.Children {
+		if other, ok := others[member.Key]; ok {
+			score += 1 + likeness(member, other)
 		} else {
 			score--
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"mcpg/target/log/calls"
 	"mcpg/target/wire"
@@ -34,7 +35,7 @@ func (o Options) Validate() error {
 // A comparer picks out the part of a request that is matched.
 type comparer struct {
 	byName  bool
-	ignored []wire.PathPattern
+	ignored wire.PathPatterns
 }
 
 func newComparer(options Options) (comparer, error) {
@@ -70,43 +71,42 @@ func (c comparer) compared(method string, params wire.JSON) wire.JSON {
 	case c.byName:
 		params = wire.EmptyObject.With("name", params.Get("name"))
 	default:
-		params = params.With("arguments", c.withoutIgnored(nil, params.Get("arguments")))
+		params = params.With("arguments", withoutIgnored(params.Get("arguments"), c.ignored))
 	}
 	return calls.Essence(params)
 }
 
-// withoutIgnored returns the value at a path without its ignored parts, or
-// nothing if all of it is ignored.
-func (c comparer) withoutIgnored(path []string, value wire.JSON) wire.JSON {
-	if len(path) > 0 {
-		steps := wire.PathSteps(path)
-		if slices.ContainsFunc(c.ignored, func(p wire.PathPattern) bool { return p.Covers(steps) }) {
-			return ""
-		}
-		if !slices.ContainsFunc(c.ignored, func(p wire.PathPattern) bool { return p.MayCoverBelow(steps) }) {
-			return value
-		}
+// withoutIgnored returns a value without the members and elements that the patterns name.
+func withoutIgnored(value wire.JSON, ignored wire.PathPatterns) wire.JSON {
+	return wire.JSON(appendWithoutIgnored(nil, value.Tree(), ignored))
+}
+
+func appendWithoutIgnored(out []byte, value wire.Node, ignored wire.PathPatterns) []byte {
+	if inner := value.Embedded(); inner != "" && len(ignored) > 0 {
+		return wire.AppendQuoted(out, string(withoutIgnored(inner, ignored)))
 	}
-	if inner := value.Embedded(); inner != "" {
-		return wire.Quote(string(c.withoutIgnored(path, inner)))
+	if !value.IsObject() && !value.IsArray() {
+		return append(out, value.JSON...)
 	}
-	switch {
-	case value.IsObject():
-		kept := map[string]wire.JSON{}
-		for key, member := range value.Members() {
-			if rest := c.withoutIgnored(append(path, key), member); rest != "" {
-				kept[key] = rest
-			}
+	// Embedded JSON is compared as text, so its members must come in one order.
+	slices.SortStableFunc(value.Children, func(a, b wire.Node) int { return strings.Compare(a.Key, b.Key) })
+	out = append(out, value.JSON[0])
+	separator := ""
+	for i, child := range value.Children {
+		key := child.Key
+		if value.IsArray() {
+			key = strconv.Itoa(i)
 		}
-		return wire.Marshal(kept)
-	case value.IsArray():
-		var kept []wire.JSON
-		for i, element := range slices.Collect(value.Elements()) {
-			if rest := c.withoutIgnored(append(path, strconv.Itoa(i)), element); rest != "" {
-				kept = append(kept, rest)
-			}
+		below := ignored.Below(key)
+		if below.CoverAll() {
+			continue
 		}
-		return wire.Array(kept)
+		out = append(out, separator...)
+		separator = ","
+		if value.IsObject() {
+			out = append(wire.AppendQuoted(out, key), ':')
+		}
+		out = appendWithoutIgnored(out, child, below)
 	}
-	return value
+	return append(out, value.JSON[len(value.JSON)-1])
 }

@@ -14,7 +14,7 @@ import (
 // A template is the recorded requests that are equal but for their masked values.
 type template struct {
 	// params has a numbered slot, written as a marker, in the place of each masked value.
-	params   wire.JSON
+	params   wire.Node
 	slots    int
 	variants []*variant
 	byKey    map[variantKey]*variant
@@ -44,14 +44,14 @@ type filledSlot struct {
 const bareMarker = "[redacted]"
 
 // fill returns the texts that params have in the template's slots, if they fit it.
-func (t *template) fill(params wire.JSON) (texts []string, fits bool) {
+func (t *template) fill(params wire.Node) (texts []string, fits bool) {
 	texts = make([]string, t.slots)
 	fits = align(t.params, params, func(slot redact.Marker, text string) { texts[slot.N] = text })
 	return texts, fits
 }
 
 func (t *template) add(call recordedCall, params wire.JSON) {
-	markers, _ := t.fill(params)
+	markers, _ := t.fill(params.Tree())
 	key := variantKey{call.source, strings.Join(markers, "")}
 	known := t.byKey[key]
 	// Two bare markers may stand for different values.
@@ -98,7 +98,7 @@ func (s *templateSet) add(call recordedCall, params wire.JSON) {
 	key := replaceMarkers(params, func(int) string { return bareMarker }).Fingerprint()
 	if s.byKey[key] == nil {
 		t := &template{
-			params:   replaceMarkers(params, func(n int) string { return "[redacted:slot:" + strconv.Itoa(n) + "]" }),
+			params:   replaceMarkers(params, func(n int) string { return "[redacted:slot:" + strconv.Itoa(n) + "]" }).Tree(),
 			slots:    len(redact.Markers(string(params))),
 			byKey:    map[variantKey]*variant{},
 			byMarker: map[filledSlot][]*variant{},
@@ -110,7 +110,7 @@ func (s *templateSet) add(call recordedCall, params wire.JSON) {
 	s.byKey[key].add(call, params)
 }
 
-func (s *templateSet) rarestClue(params wire.JSON) uint64 {
+func (s *templateSet) rarestClue(params wire.Node) uint64 {
 	rarest := uint64(noClue)
 	consider := func(clue uint64) {
 		if rarest == noClue || len(s.byClue[clue]) < len(s.byClue[rarest]) {
@@ -129,14 +129,14 @@ func (s *templateSet) rarestClue(params wire.JSON) uint64 {
 		known = true
 	}
 	if known {
-		consider(otherArgumentsClue(params, names))
+		consider(otherArgumentsClue(params.JSON, names))
 	}
 	valueClues(params, false, consider)
 	return rarest
 }
 
 // candidates returns the templates that are filed under any of a request's clues.
-func (s *templateSet) candidates(params wire.JSON) []*template {
+func (s *templateSet) candidates(params wire.Node) []*template {
 	var found []*template
 	tried := map[uint64]bool{}
 	try := func(clue uint64) {
@@ -147,7 +147,7 @@ func (s *templateSet) candidates(params wire.JSON) []*template {
 	}
 	try(noClue)
 	for _, names := range s.maskedNames {
-		try(otherArgumentsClue(params, names))
+		try(otherArgumentsClue(params.JSON, names))
 	}
 	valueClues(params, true, try)
 	return found
@@ -166,28 +166,24 @@ func otherArgumentsClue(params wire.JSON, leftOut map[string]bool) uint64 {
 
 // valueClues hashes the keys and scalars of a value, and the words of a string
 // that has a slot. Any string of a request may stand in the place of such a one.
-func valueClues(value wire.JSON, ofRequest bool, visit func(uint64)) {
-	for key, member := range value.Members() {
-		if !redact.IsMasked(key) {
-			visit(wire.FingerprintMember(key, 0))
-		}
-		valueClues(member, ofRequest, visit)
-	}
-	for element := range value.Elements() {
-		valueClues(element, ofRequest, visit)
-	}
+func valueClues(value wire.Node, ofRequest bool, visit func(uint64)) {
 	if value.IsObject() || value.IsArray() {
+		for _, child := range value.Children {
+			visit(wire.FingerprintMember(child.Key, 0))
+			valueClues(child, ofRequest, visit)
+		}
 		return
 	}
-	if ofRequest || !redact.IsMasked(string(value)) {
+	hasSlot := !ofRequest && redact.IsMasked(string(value.JSON))
+	if !hasSlot {
 		visit(value.Fingerprint())
-		if !ofRequest {
-			return
-		}
+	}
+	if !hasSlot && !ofRequest {
+		return
 	}
 	inner := value.Embedded()
 	if inner != "" {
-		valueClues(inner, ofRequest, visit)
+		valueClues(inner.Tree(), ofRequest, visit)
 	}
 	if inner == "" || ofRequest {
 		wordClues(value.Str(), ofRequest, visit)

@@ -33,8 +33,9 @@ func (s *templateSet) find(params wire.JSON, sources []*source) (match, error) {
 		}
 	}
 	var fits []fit
-	for _, template := range s.candidates(params) {
-		if texts, ok := template.fill(params); ok {
+	asked := params.Tree()
+	for _, template := range s.candidates(asked) {
+		if texts, ok := template.fill(asked); ok {
 			fits = append(fits, newFit(template, texts, sources))
 		}
 	}

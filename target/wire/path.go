@@ -26,27 +26,55 @@ func ParsePathPattern(text string) (PathPattern, error) {
 	return steps, nil
 }
 
-// PathSteps returns the steps that a pattern sees in a path. A key with a dot in
-// it is written as it is, so it is matched as it reads.
-func PathSteps(keys []string) []string { return strings.Split(strings.Join(keys, "."), ".") }
+// PathPatterns is some patterns as they apply from one place in a value downwards.
+type PathPatterns []PathPattern
 
-// Covers reports whether a path is at or below a place that the pattern names.
-func (p PathPattern) Covers(steps []string) bool {
-	switch {
-	case len(p) == 0:
-		return true
-	case p[0] == "**":
-		return p[1:].Covers(steps) || len(steps) > 0 && p.Covers(steps[1:])
-	}
-	return len(steps) > 0 && glob.Match(p[0], steps[0]) && p[1:].Covers(steps[1:])
+// CoverAll reports whether a pattern names this place, and so covers all that is below it.
+func (patterns PathPatterns) CoverAll() bool {
+	return slices.ContainsFunc(patterns, func(pattern PathPattern) bool {
+		return !slices.ContainsFunc(pattern, func(step string) bool { return step != "**" })
+	})
 }
 
-// MayCoverBelow reports whether the pattern can cover a path that starts with these steps.
-func (p PathPattern) MayCoverBelow(steps []string) bool {
-	if len(p) == 0 || len(steps) == 0 || p[0] == "**" {
-		return true
+// Below returns what is left of the patterns under a key or an index. A key with
+// a dot in it is written as it is, so it is matched as it reads.
+func (patterns PathPatterns) Below(key string) PathPatterns {
+	for step := range strings.SplitSeq(key, ".") {
+		var left PathPatterns
+		for _, pattern := range patterns {
+			left = left.withRestOf(pattern, step)
+		}
+		patterns = left
 	}
-	return glob.Match(p[0], steps[0]) && p[1:].MayCoverBelow(steps[1:])
+	return patterns
+}
+
+// withRestOf adds each way in which a pattern can go on after one step.
+func (patterns PathPatterns) withRestOf(pattern PathPattern, step string) PathPatterns {
+	switch {
+	case len(pattern) == 0:
+		return patterns.with(pattern)
+	case pattern[0] == "**":
+		return patterns.with(pattern).withRestOf(pattern[1:], step)
+	case glob.Match(pattern[0], step):
+		return patterns.with(pattern[1:])
+	}
+	return patterns
+}
+
+func (patterns PathPatterns) with(added PathPattern) PathPatterns {
+	if slices.ContainsFunc(patterns, func(pattern PathPattern) bool { return slices.Equal(pattern, added) }) {
+		return patterns
+	}
+	return append(patterns, added)
+}
+
+// Cover reports whether a path is at or below a place that a pattern names.
+func (patterns PathPatterns) Cover(path []string) bool {
+	for _, key := range path {
+		patterns = patterns.Below(key)
+	}
+	return patterns.CoverAll()
 }
 
 // Embedded returns the object or array that a string holds as JSON, if it does.

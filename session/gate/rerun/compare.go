@@ -28,7 +28,7 @@ func parsePattern(text string) (wire.PathPattern, error) {
 
 // comparison finds the differences between two answers.
 type comparison struct {
-	ignore []wire.PathPattern
+	ignore wire.PathPatterns
 	// renew turns recorded values into those that took their place in this run.
 	renew *strings.Replacer
 	found []Difference
@@ -40,8 +40,7 @@ func (c *comparison) compare(path []string, recorded, actual wire.JSON) {
 	if recorded == actual || len(c.found) == mostDifferences {
 		return
 	}
-	steps := wire.PathSteps(path)
-	if slices.ContainsFunc(c.ignore, func(p wire.PathPattern) bool { return p.Covers(steps) }) {
+	if c.ignore.Cover(path) {
 		return
 	}
 	if was, is := recorded.Embedded(), actual.Embedded(); was != "" && is != "" {

@@ -66,7 +66,7 @@ type Call struct {
 type Test struct {
 	log     *recording.Log
 	options Options
-	ignore  []wire.PathPattern
+	ignore  wire.PathPatterns
 	roots   []session.Root
 
 	// sources holds, for each step whose result later ones use, those uses.

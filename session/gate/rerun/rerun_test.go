@@ -171,7 +171,7 @@ func TestCounterpartInText(t *testing.T) {
 }
 
 func TestIgnoreAndMasks(t *testing.T) {
-	c := comparison{ignore: []wire.PathPattern{must(parsePattern("**.*_at")), must(parsePattern("$.list[*].n"))}, renew: strings.NewReplacer()}
+	c := comparison{ignore: wire.PathPatterns{must(parsePattern("**.*_at")), must(parsePattern("$.list[*].n"))}, renew: strings.NewReplacer()}
 	c.compare(nil, `{"a":{"made_at":1},"list":[{"n":1,"m":1.0}],"key":"is [redacted:key:1]","gone":null,"big":9007199254740993}`,
 		`{"a":{"made_at":2},"list":[{"n":2,"m":1}],"key":"is x","big":9007199254740992}`)
 	if want := []Difference{{"big", "9007199254740993", "9007199254740992"}, {"gone", "null", ""}}; !slices.Equal(c.found, want) {
