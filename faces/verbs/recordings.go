@@ -28,6 +28,12 @@ func recordingPath(text string) (string, error) {
 
 // withRecording indexes what a REC argument holds now, and hands it to work.
 func (a *app) withRecording(ctx context.Context, text string, redaction recording.Redaction, work func(*recording.Log) error) error {
+	index := func(log *recording.Log) error { return log.Index(ctx) }
+	return a.withRecordingReadBy(ctx, text, redaction, index, work)
+}
+
+// withRecordingReadBy is withRecording for a verb that indexes the log in its own way.
+func (a *app) withRecordingReadBy(ctx context.Context, text string, redaction recording.Redaction, index, work func(*recording.Log) error) error {
 	path, err := recordingPath(text)
 	if err != nil {
 		return err
@@ -37,7 +43,7 @@ func (a *app) withRecording(ctx context.Context, text string, redaction recordin
 		return err
 	}
 	defer func() { _ = log.Close() }() // it was only read
-	if err := log.Index(ctx); err != nil {
+	if err := index(log); err != nil {
 		return err
 	}
 	if warning := log.Status().Warning; warning != "" {

@@ -34,17 +34,22 @@ The summary is of the whole session, whatever the filter.` + recordingHelp,
 		Args: takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			terms, err := filter.Parse(query, filter.SessionFields)
-			var options timeline.Options
-			if err == nil && cmd.Flags().Changed("policy") {
-				options.Policy, err = policy.Load(policyPath)
-			}
 			if err != nil {
 				return err
 			}
-			wanted := func(step *timeline.Step) bool { return !summaryOnly && terms.Match(step) }
+			var options timeline.Options
+			if cmd.Flags().Changed("policy") {
+				options.Policy, err = policy.Load(policyPath)
+				if err != nil {
+					return err
+				}
+			}
+			if summaryOnly {
+				return a.printTimelineSummary(cmd.Context(), args[0], redaction, options)
+			}
 			return a.withRecording(cmd.Context(), args[0], redaction, func(log *recording.Log) error {
 				return a.writeOutput("", func(out io.Writer) error {
-					return walkTimeline(cmd.Context(), log, options, wanted, a.timelinePrinter(out, summaryOnly))
+					return walkTimeline(cmd.Context(), log, options, terms, a.timelinePrinter(out))
 				})
 			})
 		},
@@ -56,15 +61,37 @@ The summary is of the whole session, whatever the filter.` + recordingHelp,
 	return cmd
 }
 
+func (a *app) printTimelineSummary(ctx context.Context, path string, redaction recording.Redaction, options timeline.Options) error {
+	var summary timeline.Summary
+	summarise := func(log *recording.Log) (err error) {
+		summary, err = timeline.Summarise(ctx, log, options)
+		return err
+	}
+	return a.withRecordingReadBy(ctx, path, redaction, summarise, func(*recording.Log) error {
+		return a.writeOutput("", func(out io.Writer) error {
+			text := describeSummary(screenOf(a.Out), summary)
+			if a.json {
+				text = string(summaryJSON(summary))
+			}
+			_, err := io.WriteString(out, text+"\n")
+			return err
+		})
+	})
+}
+
+func summaryJSON(summary timeline.Summary) wire.JSON {
+	return wire.JSON(display.JSONLine(wire.EmptyObject.With("summary", wire.Marshal(summary))))
+}
+
 // timelinePrinter prints the steps as they are read, and so the summary last.
 type timelinePrinter struct {
 	step    func(*timeline.Step) error
 	summary func(timeline.Summary) error
 }
 
-func walkTimeline(ctx context.Context, log *recording.Log, options timeline.Options, wanted func(*timeline.Step) bool, printer timelinePrinter) error {
+func walkTimeline(ctx context.Context, log *recording.Log, options timeline.Options, terms filter.Filter, printer timelinePrinter) error {
 	summary, err := timeline.Walk(ctx, log, options, func(step *timeline.Step) error {
-		if !wanted(step) {
+		if !terms.Match(step) {
 			return nil
 		}
 		return printer.step(step)
@@ -75,25 +102,20 @@ func walkTimeline(ctx context.Context, log *recording.Log, options timeline.Opti
 	return printer.summary(summary)
 }
 
-func (a *app) timelinePrinter(out io.Writer, summaryOnly bool) timelinePrinter {
+func (a *app) timelinePrinter(out io.Writer) timelinePrinter {
 	line := func(text string) error {
 		_, err := io.WriteString(out, text+"\n")
 		return err
 	}
-	asJSON := func(summary timeline.Summary) wire.JSON {
-		return wire.JSON(display.JSONLine(wire.EmptyObject.With("summary", wire.Marshal(summary))))
-	}
-	switch {
-	case a.json && summaryOnly:
-		return timelinePrinter{summary: func(summary timeline.Summary) error { return line(string(asJSON(summary))) }}
-	case a.json:
+	if a.json {
 		steps := export.OpenList(out, "", "steps", "")
 		return timelinePrinter{
 			func(step *timeline.Step) error { return steps.Add(wire.JSON(display.JSONLine(step.JSON()))) },
-			func(summary timeline.Summary) error { return steps.Close(asJSON(summary)) },
+			func(summary timeline.Summary) error { return steps.Close(summaryJSON(summary)) },
 		}
 	}
-	screen, gap := screenOf(a.Out), ""
+	screen := screenOf(a.Out)
+	gap := ""
 	return timelinePrinter{
 		func(step *timeline.Step) error {
 			gap = "\n"
@@ -148,6 +170,11 @@ func describeStep(out screen, step *timeline.Step) string {
 			label = "would be blocked"
 		}
 		lines = append(lines, indent+out.paint(with, label)+" "+display.Line(reason+": "+step.Why[i]))
+	}
+	if step.ServerExit != nil && step.ServerExit.Stderr != "" {
+		for line := range strings.SplitSeq(step.ServerExit.Stderr, "\n") {
+			lines = append(lines, indent+out.paint(dim, "stderr")+" "+display.Line(line))
+		}
 	}
 	return strings.Join(lines, "\n")
 }

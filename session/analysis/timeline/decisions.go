@@ -31,8 +31,8 @@ func (r rulings) at(place policy.Place) ruling { return r.byPlace[place] }
 
 func (r rulings) forget(place policy.Place) { delete(r.byPlace, place) }
 
-// add takes in a note. It ignores those of other kinds, and those that it cannot read.
-func (r rulings) add(note wire.JSON) {
+// add takes in a note, and returns the request that it is about. It ignores those of other kinds, and those that it cannot read.
+func (r rulings) add(note wire.JSON) (_ policy.Place, ok bool) {
 	switch note.Get("note").Str() {
 	case policy.NoteKind:
 		decision := policy.ParseNote(note)
@@ -41,12 +41,15 @@ func (r rulings) add(note wire.JSON) {
 		}
 		place := policy.PlaceOf(note)
 		r.byPlace[place] = ruling{r.distinct[decision], r.byPlace[place].approval}
+		return place, true
 	case approval.NoteKind:
 		var held approval.Approval
 		if json.Unmarshal([]byte(note), &held) == nil && held.ID != "" {
 			r.byPlace[held.Place] = ruling{r.byPlace[held.Place].decision, &held}
+			return held.Place, true
 		}
 	}
+	return policy.Place{}, false
 }
 
 // standing returns the approval as it stands. One that is open has expired if its recorder is gone.

@@ -1,7 +1,6 @@
 package timeline
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -15,6 +14,8 @@ import (
 type Options struct {
 	// Policy, if set, decides in place of whatever was enforced, to show what it would have done.
 	Policy *policy.Policy
+	// WithoutLinks leaves every step's Uses empty, which spares a pass over the requests.
+	WithoutLinks bool
 }
 
 // Walk hands each step in the indexed part of a log to visit, in order, and
@@ -22,6 +23,27 @@ type Options struct {
 func Walk(ctx context.Context, log *recording.Log, options Options, visit func(*Step) error) (Summary, error) {
 	fold := newFold(log, options)
 	if err := fold.Advance(ctx, visit); err != nil {
+		return Summary{}, err
+	}
+	return fold.Summary(), nil
+}
+
+// Summarise indexes a log and returns its summary, reading each line once.
+func Summarise(ctx context.Context, log *recording.Log, options Options) (Summary, error) {
+	if log.MasksAsItReads() {
+		// Walk reads the requests first, so a credential that one gives away is masked in the steps before it.
+		if err := log.Index(ctx); err != nil {
+			return Summary{}, err
+		}
+		return Walk(ctx, log, options, func(*Step) error { return nil })
+	}
+	options.WithoutLinks = true
+	fold := NewFold(log, options)
+	advance := func() error { return fold.Advance(ctx, func(*Step) error { return nil }) }
+	if err := log.IndexInPieces(ctx, advance); err != nil {
+		return Summary{}, err
+	}
+	if err := advance(); err != nil {
 		return Summary{}, err
 	}
 	return fold.Summary(), nil
@@ -39,19 +61,19 @@ type Fold struct {
 	rulings   rulings
 	exits     map[string]*exitNote // by connection
 	catalog   catalog
-	links     *links
-	past      *pastResults // nil if the fold will not be resumed
+	links     *links       // nil without links
+	past      *pastResults // nil without links, or if the fold will not be resumed
 	repeats   repeats
 	clock     clock
 	questions map[calls.ID][]calls.ID // the server's requests, by the call of an open step
-	open      []*openStep             // in order
+	open      openSteps
 	summary   summariser
 }
 
-// NewFold returns a fold that has read nothing yet. If the log is live, it can be advanced many times.
+// NewFold returns a fold that has read nothing yet. It can be advanced many times if the log is live, or it finds no links.
 func NewFold(log *recording.Log, options Options) *Fold {
 	fold := newFold(log, options)
-	if log.Live() {
+	if log.Live() && !options.WithoutLinks {
 		fold.past = &pastResults{}
 	}
 	return fold
@@ -64,10 +86,13 @@ func newFold(log *recording.Log, options Options) *Fold {
 		rulings:   newRulings(),
 		exits:     map[string]*exitNote{},
 		catalog:   newCatalog(),
-		links:     newLinks(),
+		open:      newOpenSteps(),
 		repeats:   repeats{counts: map[repeatKey]int{}},
 		questions: map[calls.ID][]calls.ID{},
 		summary:   newSummariser(),
+	}
+	if !options.WithoutLinks {
+		fold.links = newLinks()
 	}
 	if options.Policy != nil {
 		fold.judge = options.Policy.NewJudge()
@@ -75,8 +100,8 @@ func newFold(log *recording.Log, options Options) *Fold {
 	return fold
 }
 
-// Resumable reports whether Advance may be called: it has not been yet, or the
-// log was live and nothing has failed. Otherwise a new fold is needed.
+// Resumable reports whether Advance may be called: it has not been yet, or the fold
+// is one that can go on and nothing has failed. Otherwise a new fold is needed.
 func (f *Fold) Resumable() bool { return f.resumable }
 
 // Advance reads what the log's index has gained. It hands visit each open step
@@ -112,7 +137,9 @@ func (f *Fold) Advance(ctx context.Context, visit func(*Step) error) error {
 	if err := f.readListsBefore(int32(f.extent.Frames) + 1); err != nil {
 		return err
 	}
-	f.forgetSettledQuestions()
+	for _, id := range f.open.takeSettled() {
+		delete(f.questions, id) // only now, as steps are read on other goroutines
+	}
 
 	var err error
 	f.summary.Integrity, err = integrity()
@@ -122,25 +149,28 @@ func (f *Fold) Advance(ctx context.Context, visit func(*Step) error) error {
 	if err := f.summary.describeSession(f.log); err != nil {
 		return err
 	}
-	f.resumable = f.past != nil
+	f.resumable = f.past != nil || f.links == nil
 	return nil
 }
 
 // Summary sums up the steps so far.
-func (f *Fold) Summary() Summary { return f.summary.whole(f.open) }
+func (f *Fold) Summary() Summary { return f.summary.whole(f.open.byCall) }
 
 // Totals is Summary without Scope and Tools, which take longer the more there are.
-func (f *Fold) Totals() Summary { return f.summary.totals(f.open) }
+func (f *Fold) Totals() Summary { return f.summary.totals(f.open.byCall) }
 
 func (f *Fold) readNotes(before recording.Extent) error {
 	for note, err := range f.log.NotesBetween(before, f.extent) {
 		if err != nil {
 			return err
 		}
-		f.rulings.add(note.Text)
+		if place, ok := f.rulings.add(note.Text); ok {
+			f.open.touch(f.open.byPlace[place])
+		}
 		exit, conn, ok := recording.ParseExit(note.Text)
 		if ok && f.exits[conn] == nil {
 			f.exits[conn] = &exitNote{exit: exit, conn: conn, after: note.After}
+			f.open.touchAll()
 		}
 	}
 	return nil
@@ -150,11 +180,14 @@ func (f *Fold) readNotes(before recording.Extent) error {
 func (f *Fold) sortCalls(before recording.Extent) (steps []calls.ID) {
 	for id := before.Calls + 1; id <= f.extent.Calls; id++ {
 		call := f.log.Call(id)
+		if call.Parent != 0 {
+			f.open.touch(stepOf(f.log.Call, id))
+		}
 		switch {
 		case call.IsStep():
 			steps = append(steps, id)
 		case call.FromServer && call.Parent != 0 && call.Method != "ping":
-			step := cmp.Or(f.log.Call(call.Parent).Parent, call.Parent)
+			step := stepOf(f.log.Call, id)
 			f.questions[step] = append(f.questions[step], id)
 		case call.Method == "tools/list":
 			f.catalog.unanswered = append(f.catalog.unanswered, id)
@@ -167,6 +200,9 @@ func (f *Fold) sortCalls(before recording.Extent) (steps []calls.ID) {
 // expectArguments tells links which values the new steps were given, and looks
 // for them in the results that were read before those values were known.
 func (f *Fold) expectArguments(ctx context.Context, steps []calls.ID) error {
+	if f.links == nil {
+		return nil
+	}
 	argumentValues := func(id calls.ID) ([]argumentValue, error) {
 		request, err := f.log.Message(f.log.Call(id).Request)
 		return linkable(argumentsOf(request)), err
@@ -195,29 +231,12 @@ func (f *Fold) visitNewSteps(ctx context.Context, steps []calls.ID, visit func(*
 		if err != nil {
 			return err
 		}
-		open, err := f.complete(read, known)
-		if err != nil {
+		if err := f.complete(read, known); err != nil {
 			return err
-		}
-		if open != nil {
-			f.open = append(f.open, open)
 		}
 		if err := visit(read.step); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (f *Fold) forgetSettledQuestions() {
-	if len(f.questions) == 0 {
-		return
-	}
-	kept := map[calls.ID][]calls.ID{}
-	for _, open := range f.open {
-		if asked, ok := f.questions[open.id]; ok {
-			kept[open.id] = asked
-		}
-	}
-	f.questions = kept
 }

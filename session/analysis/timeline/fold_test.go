@@ -3,6 +3,7 @@ package timeline
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -234,4 +235,24 @@ func TestLeavesSkipMetadataAndBinaryContent(t *testing.T) {
 	expect(t, got, "[c.0.mimeType=image/png c.1.data=kept]")
 	deep := Path(strings.Split(strings.Repeat("level.", 900)+"id", ".")).String()
 	expect(t, []any{len(deep) < 2*longestPath, strings.HasSuffix(deep, "level.….id")}, "[true true]")
+}
+
+func TestASummaryReadInPiecesEqualsTheWalks(t *testing.T) {
+	s := newScript(t)
+	padding := wire.NewRequest("", "notifications/message", wire.EmptyObject.With("data", wire.Quote(strings.Repeat("so ", 5000))))
+	busySession(s, rand.New(rand.NewPCG(7, 7)), func() { s.frame(wire.Received, padding) })
+	_, want := s.walk(Options{}, reasons)
+	summarise := func() Summary {
+		log := must(recording.Redaction{}.OpenRecording(s.path))
+		defer func() { _ = log.Close() }()
+		return must(Summarise(t.Context(), log, Options{}))
+	}
+	expect(t, wire.Marshal(summarise()), string(wire.Marshal(want)))
+	expect(t, want.Integrity, "whole")
+
+	edited := strings.Replace(string(must(os.ReadFile(s.path))), "so so", "no so", 1)
+	if err := os.WriteFile(s.path, []byte(edited), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, summarise().Integrity, "edited")
 }

@@ -4,16 +4,28 @@ import (
 	"fmt"
 	"strings"
 	"unicode/utf8"
+
+	"mcpg/target/wire"
 )
 
 const hangulFiller = "\u3164"
+
+// hasSuspectByte is a quick test that most text fails. Every hidden character but the filler starts with one of three bytes.
+func hasSuspectByte(text string) bool {
+	return strings.IndexByte(text, 0xe2) >= 0 || strings.IndexByte(text, 0xef) >= 0 || strings.IndexByte(text, 0xf3) >= 0 ||
+		strings.Contains(text, hangulFiller)
+}
+
+// mayHideText is that test for JSON, which may spell such a character with an escape.
+func mayHideText(payload wire.JSON) bool {
+	return hasSuspectByte(string(payload)) || strings.Contains(string(payload), `\u`)
+}
 
 // hiddenText describes the first characters in text that a model reads and a
 // person does not see, or returns "". Joiners, selectors and tags are honest
 // inside emoji and many scripts, so only their other uses count.
 func hiddenText(text string) string {
-	// Every other such character starts with one of these bytes, and most text has none.
-	if !strings.Contains(text, hangulFiller) && strings.IndexByte(text, 0xe2) < 0 && strings.IndexByte(text, 0xef) < 0 && strings.IndexByte(text, 0xf3) < 0 {
+	if !hasSuspectByte(text) {
 		return ""
 	}
 	const blackFlag, longestFlag = '\U0001F3F4', 7

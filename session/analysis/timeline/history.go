@@ -53,8 +53,8 @@ func (f *Fold) historyOf(read *reading) (history, error) {
 }
 
 // complete adds to a step all that its own frames do not say, and counts it.
-// If the step is still open, it returns what is needed to complete it again.
-func (f *Fold) complete(read *reading, known history) (*openStep, error) {
+// If the step is still open, it keeps what is needed to complete it again.
+func (f *Fold) complete(read *reading, known history) error {
 	step := read.step
 	step.Step = known.number
 	step.GapMs = known.gapMs
@@ -69,36 +69,37 @@ func (f *Fold) complete(read *reading, known history) (*openStep, error) {
 		step.applyTrial(ruled, known.trial, f.extent.Growing)
 	}
 	exit := f.exits[read.conn]
-	if step.Outcome == calls.Unanswered.String() && read.overStdio && exit.follows(read.progress.final) {
+	if step.Outcome == calls.Unanswered.String() && read.overStdio && exit.follows(read.final) {
 		var err error
 		step.ServerExit, err = exit.withStderr(f.log)
 		if err != nil {
-			return nil, err
+			return err
 		}
 	}
 	step.raiseFindings(known, read.hidden, f.extent.Finished)
 
-	answer := read.progress.final.Response.Frame
+	answer := read.final.Response.Frame
 	f.links.record(read.sightings, answer, step.Step)
-	if f.past != nil && read.progress.final.Outcome != calls.Blocked {
+	if f.past != nil && read.final.Outcome != calls.Blocked {
 		f.past.add(step, answer)
 	}
 
-	step.Open = !f.settled(read)
+	step.Open = !f.settled(read, ruled)
 	if !step.Open {
 		f.rulings.forget(place)
 		f.summary.addSettled(step)
-		return nil, nil
+		if step.asked != nil {
+			f.open.settled = append(f.open.settled, step.Call)
+		}
+		return nil
 	}
 	// The copies let go of the request's frame.
 	known.uses = slices.Clone(known.uses)
 	for i := range known.uses {
 		known.uses[i].Value = strings.Clone(known.uses[i].Value)
 	}
-	return &openStep{
-		id: step.Call, conn: strings.Clone(read.conn), history: known, figures: figuresOf(step, true),
-		progress: read.progress, ruling: ruled, exit: exit,
-	}, nil
+	f.open.put(step.Call, &openStep{place: place, history: known, figures: figuresOf(step, f.summary.scope.wantsTargets(step))})
+	return nil
 }
 
 func effectOf(step *Step, tool *definition) wire.Effect {

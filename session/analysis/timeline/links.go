@@ -18,7 +18,7 @@ const (
 // first, and then looks for just those in results: its memory grows with the
 // arguments, however much the server said.
 //
-// It knows nothing of logs. A frame is any number that puts events in order.
+// A nil one finds none. It knows nothing of logs. A frame is any number that puts events in order.
 type links struct {
 	seed maphash.Seed
 	// Only expect changes these three, so that find can run on many goroutines.
@@ -125,6 +125,9 @@ func (l *links) usesOf(values []argumentValue, frame int32) []Use {
 
 // offer notes the values that a schema itself offers. Any caller might choose those, so they make no link.
 func (l *links) offer(schema wire.JSON, frame int32) {
+	if l == nil {
+		return
+	}
 	Leaves(schema, func(path Path, leaf wire.JSON) {
 		inEnum := len(path) > 1 && path[len(path)-2] == "enum"
 		if !inEnum && path.Last() != "default" && path.Last() != "const" {
@@ -166,7 +169,7 @@ func (l *links) pathID(path string) int32 {
 
 // find appends a sighting for each expected value that stands in a text as whole words.
 func (l *links) find(sightings []sighting, path Path, text string) []sighting {
-	if len(l.ids) == 0 {
+	if l == nil || len(l.ids) == 0 {
 		return sightings
 	}
 	known := len(sightings)

@@ -2,93 +2,115 @@ package timeline
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"mcpg/session/proxy/approval"
+	"mcpg/session/proxy/policy"
 	"mcpg/target/log/calls"
 	"mcpg/target/log/recording"
 )
 
 // openStep is what a fold keeps of a step that later lines may change. It holds no payload.
 type openStep struct {
-	id      calls.ID
-	conn    string
+	place   policy.Place // of the request that notes would be about
 	history history
 	figures figures
-
-	// These are as the step was last visited with.
-	progress progress
-	ruling   ruling
-	exit     *exitNote
 }
 
-// progress is how far a step's frames have come. It changes whenever one is added.
-type progress struct {
-	final              calls.Call
-	questions, answers int
+// openSteps holds the open steps, and which of them the new lines are about.
+type openSteps struct {
+	byCall  map[calls.ID]*openStep
+	byPlace map[policy.Place]calls.ID
+	touched map[calls.ID]bool
+	settled []calls.ID // in this advance, and with questions
 }
 
-func (f *Fold) progressOf(id calls.ID) progress {
-	now := progress{final: f.log.Final(id), questions: len(f.questions[id])}
-	for _, question := range f.questions[id] {
-		if f.log.Call(question).Outcome != calls.Unanswered {
-			now.answers++
-		}
+func newOpenSteps() openSteps {
+	return openSteps{byCall: map[calls.ID]*openStep{}, byPlace: map[policy.Place]calls.ID{}, touched: map[calls.ID]bool{}}
+}
+
+func (o *openSteps) put(id calls.ID, step *openStep) {
+	o.byCall[id] = step
+	o.byPlace[step.place] = id
+}
+
+// take removes a step, and returns it.
+func (o *openSteps) take(id calls.ID) *openStep {
+	step := o.byCall[id]
+	delete(o.byCall, id)
+	delete(o.byPlace, step.place)
+	return step
+}
+
+// touch has a call's step read again, if it is open.
+func (o *openSteps) touch(id calls.ID) {
+	if o.byCall[id] != nil {
+		o.touched[id] = true
 	}
-	return now
+}
+
+func (o *openSteps) touchAll() {
+	for id := range o.byCall {
+		o.touched[id] = true
+	}
+}
+
+func (o *openSteps) takeTouched() []calls.ID {
+	ids := slices.Sorted(maps.Keys(o.touched))
+	o.touched = map[calls.ID]bool{}
+	return ids
+}
+
+func (o *openSteps) takeSettled() []calls.ID {
+	ids := o.settled
+	o.settled = nil
+	return ids
+}
+
+// stepOf returns the call that another serves, through any retries, tasks and questions.
+func stepOf(call func(calls.ID) calls.Call, id calls.ID) calls.ID {
+	for parent := id; parent != 0; parent = call(parent).Parent {
+		id = parent
+	}
+	return id
 }
 
 // settled reports whether no later line can change a step.
-func (f *Fold) settled(read *reading) bool {
-	step := read.step
-	answer := int(read.progress.final.Response.Frame)
+func (f *Fold) settled(read *reading, ruled ruling) bool {
+	answer := int(read.final.Response.Frame)
 	switch {
-	case f.extent.Finished, step.ServerExit != nil:
+	case f.extent.Finished, read.step.ServerExit != nil:
 		return true
-	case answer == 0, read.progress.final.Outcome.Interim(), read.mayGoOn:
+	case answer == 0, read.final.Outcome.Interim(), read.mayGoOn, read.awaitsClient:
 		return false
 	case answer > f.extent.Frames:
 		return false // the notes before that answer have not been read
-	case read.progress.answers < read.progress.questions:
-		return false
 	}
-	return step.Approval == nil || step.Approval.Status != approval.Open
-}
-
-// changed reports whether an open step would read differently from when it was last visited.
-func (f *Fold) changed(open *openStep, before recording.Extent) bool {
-	return f.extent.Finished != before.Finished ||
-		f.extent.Growing != before.Growing ||
-		int(open.progress.final.Response.Frame) > before.Frames ||
-		f.progressOf(open.id) != open.progress ||
-		f.rulings.at(f.placeOf(open.id)) != open.ruling ||
-		f.exits[open.conn] != open.exit
+	return ruled.approval == nil || ruled.approval.Status != approval.Open
 }
 
 func (f *Fold) revisitOpenSteps(ctx context.Context, before recording.Extent, visit func(*Step) error) error {
-	var places []int // in f.open
-	var ids []calls.ID
-	for place, open := range f.open {
-		if f.changed(open, before) {
-			places = append(places, place)
-			ids = append(ids, open.id)
-		}
+	if len(f.open.byCall) == 0 {
+		return nil
 	}
-	for read, err := range readAhead(ctx, f.log, ids, f.read) {
+	if f.extent.Finished != before.Finished || f.extent.Growing != before.Growing {
+		f.open.touchAll()
+	}
+	for _, id := range f.log.EndedBetween(before, f.extent) {
+		f.open.touch(stepOf(f.log.Call, id))
+	}
+	for read, err := range readAhead(ctx, f.log, f.open.takeTouched(), f.read) {
 		if err != nil {
 			return err
 		}
-		place := places[0]
-		places = places[1:]
 		read.step.Revised = true
-		f.open[place], err = f.complete(read, f.open[place].history)
-		if err != nil {
+		if err := f.complete(read, f.open.take(read.step.Call).history); err != nil {
 			return err
 		}
 		if err := visit(read.step); err != nil {
 			return err
 		}
 	}
-	f.open = slices.DeleteFunc(f.open, func(open *openStep) bool { return open == nil })
 	return nil
 }

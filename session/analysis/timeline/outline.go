@@ -216,7 +216,7 @@ func (o *Outline) Matches(number int, terms filter.Filter) (matches, open bool, 
 
 // DecisionOn returns the decision on the step that a call is part of, or "" if it is in none, and whether that may change.
 func (o *Outline) DecisionOn(id calls.ID) (decision string, open bool) {
-	id = cmp.Or(o.log.Call(id).Parent, id)
+	id = stepOf(o.log.Call, id)
 	o.mu.RLock()
 	defer o.mu.RUnlock()
 	at := sort.Search(len(o.rows), func(i int) bool { return o.rows[i].Call >= id })

@@ -2,6 +2,7 @@ package timeline
 
 import (
 	"iter"
+	"slices"
 	"strings"
 
 	"mcpg/target/log/calls"
@@ -11,10 +12,11 @@ import (
 
 // reading is what a step's own frames say.
 type reading struct {
-	step     *Step
-	call     calls.Call
-	progress progress
+	step        *Step
+	call, final calls.Call
 	route
+	// awaitsClient says that one of the server's questions has no answer.
+	awaitsClient bool
 
 	arguments []argumentValue // those that could have come from a result
 	sightings []sighting      // of any step's argument values, in this one's result
@@ -31,11 +33,12 @@ type route struct {
 
 // read reads a step's frames. It changes nothing, so many steps can be read at once.
 func (f *Fold) read(id calls.ID) (*reading, error) {
-	read := &reading{call: f.log.Call(id), progress: f.progressOf(id)}
-	final := read.progress.final
+	read := &reading{call: f.log.Call(id), final: f.log.Final(id)}
+	final := read.final
 	step := newStep(id, read.call)
 	read.step = step
 	step.asked = f.questions[id]
+	read.awaitsClient = slices.ContainsFunc(step.asked, func(id calls.ID) bool { return f.log.Call(id).Outcome == calls.Unanswered })
 	step.setOutcome(final.Outcome)
 	step.setTimes(read.call, final, f.log.Timed())
 	step.Frames = append(make([]int64, 0, 2), f.log.Seq(int(read.call.Request.Frame)))
@@ -48,12 +51,18 @@ func (f *Fold) read(id calls.ID) (*reading, error) {
 	if err != nil {
 		return nil, err
 	}
-	read.arguments = linkable(step.Arguments)
+	if f.links != nil {
+		read.arguments = linkable(step.Arguments)
+	}
 	if final.Outcome == calls.Blocked {
 		return read, nil // the answer is the proxy's own
 	}
+	mayHide := mayHideText(step.Result) || mayHideText(step.Error)
+	if !mayHide && f.links == nil {
+		return read, nil
+	}
 	step.answerTexts(func(path Path, text string) {
-		if read.hidden == "" {
+		if mayHide && read.hidden == "" {
 			read.hidden = describeHidden("result", path, hiddenText(text))
 		}
 		read.sightings = f.links.find(read.sightings, path, text)

@@ -91,7 +91,7 @@ func (s *Stream) Frame(frame wire.Frame) {
 		}
 	}
 	for _, id := range s.table.Ended() {
-		s.endIfAnswered(cmp.Or(s.table.Call(id).Parent, id), frame)
+		s.endIfAnswered(stepOf(s.table.Call, id), frame)
 	}
 }
 

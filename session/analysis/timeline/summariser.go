@@ -101,7 +101,7 @@ func (s *summariser) describeSession(log *recording.Log) (err error) {
 	return err
 }
 
-func (s *summariser) totals(open []*openStep) Summary {
+func (s *summariser) totals(open map[calls.ID]*openStep) Summary {
 	summary := s.Summary
 	summary.Findings = slices.Clip(summary.Findings)
 	for _, step := range open {
@@ -110,7 +110,7 @@ func (s *summariser) totals(open []*openStep) Summary {
 	return summary
 }
 
-func (s *summariser) whole(open []*openStep) Summary {
+func (s *summariser) whole(open map[calls.ID]*openStep) Summary {
 	scope := s.scope.clone()
 	tools := make(map[string]*toolTally, len(s.tools))
 	for name, tally := range s.tools {

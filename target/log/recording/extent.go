@@ -11,9 +11,10 @@ import (
 // Extent is how much of a log was in the index at one moment. A reader that
 // keeps the last one can go on from there.
 type Extent struct {
-	Frames int
-	Calls  calls.ID
-	Notes  int
+	Frames  int
+	Calls   calls.ID
+	Notes   int
+	endings int
 	// Finished says that nothing more will be added.
 	Finished bool
 	// Growing says that another process is still writing the file.
@@ -28,9 +29,17 @@ func (l *Log) Extent() Extent {
 		Frames:   len(l.frames),
 		Calls:    calls.ID(l.table.Len()),
 		Notes:    len(l.notes),
+		endings:  len(l.ended),
 		Finished: l.status.Indexed && !l.status.Growing && !l.own,
 		Growing:  l.status.Growing,
 	}
+}
+
+// EndedBetween returns the calls that were answered, cancelled or broken off between two extents.
+func (l *Log) EndedBetween(from, to Extent) []calls.ID {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	return slices.Clip(l.ended[from.endings:to.endings])
 }
 
 // Note is a line that is not a frame.

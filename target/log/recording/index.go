@@ -18,7 +18,12 @@ import (
 const followInterval = 50 * time.Millisecond
 
 // Index reads what the file holds now and has not been indexed yet.
-func (l *Log) Index(ctx context.Context) error {
+func (l *Log) Index(ctx context.Context) error { return l.IndexInPieces(ctx, nil) }
+
+// IndexInPieces is Index for a caller that will go through every frame. It calls
+// afterPiece, if that is set, each time that some lines have been added. Their frames
+// are then still in memory, and they have been hashed, so the file is read only once.
+func (l *Log) IndexInPieces(ctx context.Context, afterPiece func() error) error {
 	l.indexing.Lock()
 	defer l.indexing.Unlock()
 	before := l.Status()
@@ -33,8 +38,11 @@ func (l *Log) Index(ctx context.Context) error {
 	}
 	if err == nil {
 		// A file counts as growing until its tail is in the index, as those who follow it stop there.
-		l.update(func() { l.status.Size, l.status.Growing = info.Size(), growing || before.Growing })
-		err = l.indexUpTo(ctx, info.Size(), growing)
+		l.update(func() {
+			l.status.Size = info.Size()
+			l.status.Growing = growing || before.Growing
+		})
+		err = l.indexUpTo(ctx, info.Size(), growing, afterPiece)
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()
@@ -44,7 +52,11 @@ func (l *Log) Index(ctx context.Context) error {
 	} else {
 		l.covered = info.Size()
 	}
-	l.update(func() { l.status.Indexed, l.status.Growing, l.status.Err = true, growing, err })
+	l.update(func() {
+		l.status.Indexed = true
+		l.status.Growing = growing
+		l.status.Err = err
+	})
 	return err
 }
 
@@ -64,8 +76,8 @@ func (l *Log) Follow(ctx context.Context) error {
 
 // parsedLine is a line on its way into the index.
 type parsedLine struct {
-	size   int // with the line end
-	length int // without it; 0 for a blank line
+	text   string // without the line end; empty for a blank line
+	size   int    // with it
 	digest calls.Digest
 	// frame is set for a line that is one. Its messages have been read.
 	frame wire.Frame
@@ -74,7 +86,7 @@ type parsedLine struct {
 }
 
 // indexUpTo parses blocks of lines on every core, and pairs them in order.
-func (l *Log) indexUpTo(ctx context.Context, size int64, growing bool) error {
+func (l *Log) indexUpTo(ctx context.Context, size int64, growing bool, afterPiece func() error) error {
 	var readErr error
 	wholeLines := func(yield func(string) bool) {
 		for block, err := range l.blocks(io.NewSectionReader(l.file, l.offset, max(0, size-l.offset))) {
@@ -86,12 +98,24 @@ func (l *Log) indexUpTo(ctx context.Context, size int64, growing bool) error {
 		}
 	}
 	// What is masked as it is read depends on the reads before, so it cannot be kept.
-	keep := size-l.offset <= freshBytes && l.redactor == nil
+	keep := (afterPiece != nil || size-l.offset <= freshBytes) && l.redactor == nil
 	l.cache.startFresh(len(l.frames) + 1)
+	var hash *runningHash
+	if afterPiece != nil && !growing && len(l.frames) == 0 {
+		hash = l.startHash()
+	}
 	var broken error // a line that is not JSON, which is forgiven only if it is the last
 	for lines := range Ahead(wholeLines, l.parseBlock) {
 		var err error
-		l.update(func() { broken, err = l.addLines(lines, broken, keep) })
+		hash.add(lines)
+		l.update(func() {
+			l.hashBeforeEnd = hash.beforeEnd()
+			broken, err = l.addLines(lines, broken, keep)
+		})
+		if err == nil && afterPiece != nil {
+			err = afterPiece()
+			l.cache.startFresh(len(l.frames) + 1)
+		}
 		if err != nil {
 			return err
 		}
@@ -115,10 +139,10 @@ func cutShort(name string) string {
 func (l *Log) addLines(lines []parsedLine, broken error, keep bool) (stillBroken, err error) {
 	for i := range lines {
 		line := &lines[i]
-		at := span{l.offset, int32(line.length)}
+		at := span{l.offset, int32(len(line.text))}
 		l.lines++
 		switch {
-		case line.length == 0:
+		case line.text == "":
 		case broken != nil:
 			return nil, broken
 		case line.err != nil:
@@ -128,6 +152,9 @@ func (l *Log) addLines(lines []parsedLine, broken error, keep bool) (stillBroken
 			}
 		case line.note != "":
 			l.notes = append(l.notes, noteEntry{at, line.note, len(l.frames)})
+			if line.note == "end" && l.firstEnd == 0 {
+				l.firstEnd = len(l.notes)
+			}
 		default:
 			l.addFrame(line, at)
 			if keep {
@@ -143,6 +170,7 @@ func (l *Log) addFrame(line *parsedLine, at span) {
 	position := int32(len(l.frames) + 1)
 	call := l.table.Add(position, line.digest)
 	l.frames = append(l.frames, frameEntry{at.offset, line.frame.Seq, at.length, call})
+	l.ended = append(l.ended, l.table.Ended()...)
 	if line.frame.Channel == wire.Stderr {
 		l.stderr = append(l.stderr, position)
 	}
@@ -158,7 +186,7 @@ func (l *Log) parseBlock(block string) []parsedLine {
 	for text := range strings.Lines(block) {
 		line := parsedLine{size: len(text)}
 		text = trimLineEnd(text)
-		line.length = len(text)
+		line.text = text
 		if text != "" {
 			line.frame, line.note, line.err = l.parseLine(text)
 			line.note = strings.Clone(line.note)

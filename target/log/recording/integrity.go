@@ -1,11 +1,13 @@
 package recording
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"hash"
 	"io"
-	"slices"
 	"strings"
+	"unsafe"
 
 	"mcpg/target/wire"
 )
@@ -22,8 +24,8 @@ const (
 	Unknown    Integrity = "unknown" // another tool wrote it
 )
 
-// Integrity checks the indexed part of the file against its end note. It reads
-// the file once more, so that opening a recording need not hash it.
+// Integrity checks the indexed part of the file against its end note. That reads the
+// file once more, unless IndexInPieces has hashed it: most who open a recording never ask.
 func (l *Log) Integrity() (Integrity, error) { return l.integrityOf(l.view()) }
 
 // view returns how many frames, and which notes, are indexed at one moment.
@@ -34,49 +36,87 @@ func (l *Log) view() (frames int, notes []noteEntry) {
 }
 
 func (l *Log) integrityOf(frames int, notes []noteEntry) (Integrity, error) {
-	at := slices.IndexFunc(notes, func(note noteEntry) bool { return note.kind == "end" })
+	l.mu.RLock()
+	firstEnd := l.firstEnd
+	sum := l.hashBeforeEnd
+	l.mu.RUnlock()
+	hasEnd := firstEnd != 0 && firstEnd <= len(notes)
 	switch {
 	case l.Status().Stopped != nil:
 		return Incomplete, nil
 	case l.own:
 		return Whole, nil
-	case at < 0 && l.header.Writer == "":
+	case !hasEnd && l.header.Writer == "":
 		return Unknown, nil
-	case at < 0:
+	case !hasEnd:
 		return Incomplete, nil
-	case at != len(notes)-1 || notes[at].after != frames:
+	case firstEnd != len(notes) || notes[firstEnd-1].after != frames:
 		return Edited, nil
 	}
-	line, err := l.read(notes[at].span)
+	endNote := notes[firstEnd-1]
+	line, err := l.read(endNote.span)
 	if err != nil {
 		return "", err
 	}
-	sum, err := l.hashLines(io.NewSectionReader(l.file, 0, notes[at].offset))
-	if err != nil {
-		return "", err
+	if sum == "" {
+		hash := sha256.New()
+		if err := l.hashLines(hash, endNote.offset); err != nil {
+			return "", err
+		}
+		sum = hex.EncodeToString(hash.Sum(nil))
 	}
 	end := wire.JSON(strings.TrimSpace(line))
 	if end.Get("sha256").Str() != sum || end.Get("frames").Int() != int64(frames) {
 		return Edited, nil
 	}
-	if source := Integrity(end.Get("source").Str()); source != "" {
-		return source, nil
-	}
-	return Whole, nil
+	return cmp.Or(Integrity(end.Get("source").Str()), Whole), nil
 }
 
-func (l *Log) hashLines(r io.Reader) (string, error) {
-	hash := sha256.New()
-	var scratch []byte
-	for block, err := range l.blocks(r) {
+// hashLines adds the file's lines before an offset to a hash.
+func (l *Log) hashLines(hash hash.Hash, before int64) error {
+	for block, err := range l.blocks(io.NewSectionReader(l.file, 0, before)) {
 		if err != nil {
-			return "", err
+			return err
 		}
-		scratch = scratch[:0]
 		for line := range strings.Lines(block) {
-			scratch = append(scratch, trimLineEnd(line)...)
+			hashText(hash, trimLineEnd(line))
 		}
-		hash.Write(scratch)
 	}
-	return hex.EncodeToString(hash.Sum(nil)), nil
+	return nil
+}
+
+// hashText spares the copy that a conversion would make. A hash does not change or keep what it is given.
+func hashText(hash hash.Hash, text string) {
+	hash.Write(unsafe.Slice(unsafe.StringData(text), len(text)))
+}
+
+// runningHash hashes lines as they are indexed, up to the first end note. A nil one does nothing.
+type runningHash struct {
+	state hash.Hash
+	sum   string // set at the end note
+}
+
+// startHash takes in the lines that have been indexed. It returns nil if they cannot be read, which Integrity will tell.
+func (l *Log) startHash() *runningHash {
+	running := &runningHash{state: sha256.New()}
+	if l.firstEnd != 0 || l.hashLines(running.state, l.offset) != nil {
+		return nil
+	}
+	return running
+}
+
+func (h *runningHash) add(lines []parsedLine) {
+	for i := 0; h != nil && h.sum == "" && i < len(lines); i++ {
+		if lines[i].note == "end" {
+			h.sum = hex.EncodeToString(h.state.Sum(nil))
+		}
+		hashText(h.state, lines[i].text)
+	}
+}
+
+func (h *runningHash) beforeEnd() string {
+	if h == nil {
+		return ""
+	}
+	return h.sum
 }

@@ -36,14 +36,19 @@ type Log struct {
 	lines    int
 	covered  int64 // the file's size at the last pass that was completed
 
-	mu      sync.RWMutex
-	offset  int64 // how far the index reaches
-	frames  []frameEntry
-	notes   []noteEntry
-	stderr  []int32 // the positions of the frames on that channel
-	table   calls.Table
-	status  Status
-	changed change.Signal
+	mu     sync.RWMutex
+	offset int64 // how far the index reaches
+	frames []frameEntry
+	notes  []noteEntry
+	stderr []int32 // the positions of the frames on that channel
+	table  calls.Table
+	ended  []calls.ID // each call that a frame has ended, in the order of those frames
+	// firstEnd counts the notes up to the first end note, and is 0 if there is none.
+	firstEnd int
+	// hashBeforeEnd is the hash of the lines before that note, if it was taken while they were indexed.
+	hashBeforeEnd string
+	status        Status
+	changed       change.Signal
 
 	cache frameCache
 }
@@ -232,8 +237,12 @@ func EndingOf(final calls.Call, frame wire.Frame) Ending {
 	if final.Outcome == calls.TransportError {
 		return Ending{Failure: frame.Err().Error()}
 	}
+	messages := frame.Messages()
+	if int(final.Response.Item) >= len(messages) {
+		return Ending{} // the call was cancelled after its stream broke
+	}
+	response := messages[final.Response.Item]
 	var ending Ending
-	response := frame.Messages()[final.Response.Item]
 	ending.Result, ending.Error = calls.Settlement(final, response)
 	if ending.Error != "" {
 		ending.Failure = wire.ParseError(ending.Error).Error()
