@@ -174,9 +174,12 @@ func (b *bench) policy() {
 	path := filepath.Join(b.dir, "policy.yaml")
 	check(os.WriteFile(path, []byte("rules:\n"+rules.String()), 0o600))
 	relays := []*relay{b.recorder("plain"), b.recorder("guarded", "--policy", path)}
-	medians := race(relays, 200, 100, 500)
-	b.report("`record --policy`, 20 rules, added to a 200 B call", "20 µs", "%s (%s against %s)", brief(medians[1]-medians[0]), brief(medians[1]), brief(medians[0]))
+	const rounds, calls = 100, 500
+	medians := race(relays, 200, rounds, calls)
 	for _, r := range relays {
 		r.stop()
 	}
+	addedCPU := (cpuTime(relays[1].cmd.ProcessState) - cpuTime(relays[0].cmd.ProcessState)) / (rounds * calls)
+	b.report("`record --policy`, 20 rules, added to a 200 B call", "20 µs", "%s (%s against %s); %s of CPU",
+		brief(medians[1]-medians[0]), brief(medians[1]), brief(medians[0]), brief(addedCPU))
 }

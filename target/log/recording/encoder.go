@@ -19,13 +19,10 @@ type endNote struct {
 	SHA256 string    `json:"sha256"`
 }
 
-// encoder writes a recording's lines and keeps their hash. After a failed
-// write it writes nothing more, so a file never has a hole in the middle.
+// encoder turns frames and notes into a recording's lines.
 type encoder struct {
-	out     io.Writer
+	lineSink
 	pending []byte
-	hash    lineHash
-	err     error
 	// fingerprints gives the notes that go ahead of a frame with a newly masked value.
 	fingerprints fingerprinter
 	Contents
@@ -38,7 +35,7 @@ type Contents struct {
 }
 
 func newEncoder(out io.Writer, header wire.JSON) *encoder {
-	e := &encoder{out: out, hash: newLineHash()}
+	e := &encoder{lineSink: newLineSink(out)}
 	e.line(header)
 	return e
 }
@@ -68,25 +65,17 @@ func (e *encoder) endLine(extended []byte) {
 	const batchBytes = 256 << 10
 	e.pending = append(extended, '\n')
 	if len(e.pending) >= batchBytes {
-		e.flush()
+		e.pending = e.putInBackground(e.pending)
 	}
 }
 
-func (e *encoder) flush() {
-	lines := e.pending
-	if len(lines) == 0 {
-		return
-	}
-	e.pending = e.hash.add(lines)
-	if e.err == nil {
-		_, e.err = e.out.Write(lines)
-	}
-}
+// flush returns once every line has been written.
+func (e *encoder) flush() { e.pending = e.put(e.pending) }
 
 func (e *encoder) end(exitCode *int, source Integrity) {
 	e.flush()
 	e.line(wire.Marshal(endNote{
-		Note: "end", TimeMs: time.Now().UnixMilli(), Frames: e.Frames, ExitCode: exitCode, Source: source, SHA256: e.hash.sum(),
+		Note: "end", TimeMs: time.Now().UnixMilli(), Frames: e.Frames, ExitCode: exitCode, Source: source, SHA256: e.sum(),
 	}))
 	e.flush()
 }
@@ -94,6 +83,6 @@ func (e *encoder) end(exitCode *int, source Integrity) {
 // releaseMemory drops the buffers of an encoder that may be idle for long.
 func (e *encoder) releaseMemory() {
 	e.flush()
-	e.hash.wait()
+	e.spare = nil
 	e.pending = nil
 }

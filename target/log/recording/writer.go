@@ -255,7 +255,7 @@ func (w *Writer) replaceLostFiles() {
 		if err := o.continueInNewFile(cause, w.lastSeq, &w.context); err != nil {
 			o.err = err
 		} else {
-			w.tellLoss(notice + "; it goes on in " + o.file.path + ", without the earlier calls")
+			w.tellLoss(notice + "; its earlier calls are lost, and later ones go to a new file, " + o.file.path)
 		}
 		o.flushAndReport()
 	}

@@ -85,7 +85,7 @@ func TestALostFileIsContinuedWithItsHandshake(t *testing.T) {
 				}
 				next := filepath.Join(filepath.Dir(path), c.new)
 				expectFile(t, next, Incomplete, 1, 2, 3, 4, 7)
-				if len(notices) != 1 || !strings.Contains(notices[0], "was "+c.said) || !strings.Contains(notices[0], "goes on in "+next) {
+				if len(notices) != 1 || !strings.Contains(notices[0], "was "+c.said) || !strings.Contains(notices[0], "new file, "+next) {
 					t.Errorf("it said %q", notices)
 				}
 			})
