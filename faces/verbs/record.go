@@ -94,13 +94,16 @@ func (a *app) record(ctx context.Context, spec target.Spec, f *recordFlags) erro
 		return err
 	}
 	options := f.options
-	options.Output, options.Redaction, options.MaxFrameBytes = cmp.Or(options.Output, f.record), f.redaction, f.maxFrameBytes
+	options.Output = cmp.Or(options.Output, f.record)
+	options.Redaction = f.redaction
+	options.MaxFrameBytes = f.maxFrameBytes
 	options.OnNotice = func(text string) { a.console.line("mcpg: " + display.Line(text)) }
 	if f.wire {
 		options.OnWire = func(_ string, frame wire.Frame) { a.console.frame(frame) }
 	}
 	if f.set.Changed("policy") {
-		if options.Policy, err = policy.Load(f.policy); err != nil {
+		options.Policy, err = policy.Load(f.policy)
+		if err != nil {
 			return err
 		}
 	}

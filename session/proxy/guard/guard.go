@@ -22,7 +22,8 @@ import (
 
 // Listen listens on HOST:PORT. A port by itself, or after a bare colon, means loopback.
 func Listen(address string) (net.Listener, error) {
-	if port := strings.TrimPrefix(address, ":"); !strings.Contains(port, ":") {
+	port := strings.TrimPrefix(address, ":")
+	if !strings.Contains(port, ":") {
 		address = "127.0.0.1:" + port
 	}
 	listener, err := net.Listen("tcp", address)
@@ -59,21 +60,23 @@ type Guard struct {
 // the extra names. Beyond loopback it also knows the machine's own name.
 func New(listener net.Listener, extraHosts []string) *Guard {
 	g := &Guard{loopback: IsLoopback(listener), names: append([]string{"localhost"}, extraHosts...)}
-	if name, err := os.Hostname(); err == nil && !g.loopback {
+	name, err := os.Hostname()
+	if err == nil && !g.loopback {
 		g.names = append(g.names, name)
 	}
 	return g
 }
 
-// Check refuses a request from a foreign web page. One that comes by DNS
-// rebinding gives itself away in Host, and any other in Origin. The port in
-// Host is free, as a tunnel changes it.
+// Check refuses a request from a foreign web page. A page that uses DNS rebinding
+// sends its own name as Host, and any other page sends it as Origin. The port in
+// Host is not checked, as a tunnel changes it.
 func (g *Guard) Check(r *http.Request) error {
 	if !g.knows((&url.URL{Host: r.Host}).Hostname()) {
 		return fmt.Errorf("the Host %q is not this server's; use its address, or allow the name with --allow-host", r.Host)
 	}
 	for _, origin := range r.Header.Values("Origin") {
-		if page, err := url.Parse(origin); err != nil || !strings.EqualFold(page.Host, r.Host) {
+		page, err := url.Parse(origin)
+		if err != nil || !strings.EqualFold(page.Host, r.Host) {
 			return fmt.Errorf("requests from the Origin %q are not allowed", origin)
 		}
 	}
@@ -119,9 +122,9 @@ func Serve(ctx context.Context, listener net.Listener, extraHosts []string, hand
 	case <-ctx.Done():
 		cut(ErrStopping)
 	}
-	patience, cancel := context.WithTimeout(context.Background(), time.Second)
+	grace, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
-	if server.Shutdown(patience) != nil {
+	if server.Shutdown(grace) != nil {
 		return server.Close()
 	}
 	return nil

@@ -185,7 +185,8 @@ func resolved(node *yaml.Node) *yaml.Node {
 }
 
 func entries(node *yaml.Node, visit func(key, value *yaml.Node) error) error {
-	if node = resolved(node); node.Kind != yaml.MappingNode {
+	node = resolved(node)
+	if node.Kind != yaml.MappingNode {
 		return mistake(node, "expected names with values, as in {name: value}")
 	}
 	seen := map[string]bool{}
@@ -215,7 +216,8 @@ func fields(node *yaml.Node, known map[string]func(*yaml.Node) error) error {
 }
 
 func scalar(node *yaml.Node, into *string) error {
-	if node = resolved(node); node.Kind != yaml.ScalarNode || node.Value == "" {
+	node = resolved(node)
+	if node.Kind != yaml.ScalarNode || node.Value == "" {
 		return mistake(node, "expected some text here; quote it if it has punctuation")
 	}
 	*into = node.Value
@@ -231,7 +233,8 @@ func choice[T ~string](node *yaml.Node, into *T, allowed ...T) error {
 }
 
 func duration(node *yaml.Node, into *time.Duration) (err error) {
-	if *into, err = time.ParseDuration(node.Value); err != nil || *into <= 0 {
+	*into, err = time.ParseDuration(node.Value)
+	if err != nil || *into <= 0 {
 		return mistake(node, "%q is not a length of time, such as 30s or 2m", node.Value)
 	}
 	return nil
