@@ -30,7 +30,7 @@ func userAgent() string { return clientName + "/" + version.Name() }
 // server to come up for as long as the target says.
 func (s *Session) establish(ctx context.Context) (*conn, error) {
 	var c *conn
-	err := remote.UntilAnswered(ctx, 0, func() (err error) {
+	err := remote.UntilAnswered(ctx, s.spec.Wait(), func() (err error) {
 		c, err = s.establishOnce(ctx)
 		return err
 	})

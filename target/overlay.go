@@ -21,6 +21,12 @@ func (s Spec) With(over Spec) Spec {
 	switch s.Kind() {
 	case HTTP:
 		s.CACert = cmp.Or(over.CACert, s.CACert)
+		s.WaitMs = cmp.Or(over.WaitMs, s.WaitMs)
+		if over.TLSClientCert != "" {
+			s.TLSClientCert = over.TLSClientCert
+			s.TLSClientKey = "" // it was the other certificate's
+		}
+		s.TLSClientKey = cmp.Or(over.TLSClientKey, s.TLSClientKey)
 		s.Headers = overlay(s.Headers, over.Headers, strings.ToLower)
 		if over.Bearer != "" {
 			maps.DeleteFunc(s.Headers, func(name, _ string) bool { return strings.EqualFold(name, "Authorization") })
@@ -35,7 +41,7 @@ func (s Spec) With(over Spec) Spec {
 
 // General returns the settings that may go to any server: no credential, variable or folder.
 func (s Spec) General() Spec {
-	return Spec{CACert: s.CACert, ProtocolVersion: s.ProtocolVersion, TimeoutMs: s.TimeoutMs}
+	return Spec{CACert: s.CACert, ProtocolVersion: s.ProtocolVersion, TimeoutMs: s.TimeoutMs, WaitMs: s.WaitMs}
 }
 
 // overlay merges two maps. Two names are the same if normalize makes them equal.

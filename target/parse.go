@@ -106,7 +106,7 @@ func parseJSON(text string) (Spec, error) {
 		return Spec{}, fmt.Errorf("in the target, %q cannot be a JSON %s", wrongType.Field, wrongType.Value)
 	}
 	if err != nil {
-		return Spec{}, fmt.Errorf("the target has an %s; its fields are name, url, bearer, headers, ca_cert, command, args, env, cwd, path, protocol_version and timeout_ms",
+		return Spec{}, fmt.Errorf("the target has an %s; its fields are name, url, bearer, headers, ca_cert, tls_client_cert, tls_client_key, wait_ms, command, args, env, cwd, path, protocol_version and timeout_ms",
 			strings.TrimPrefix(err.Error(), "json: "))
 	}
 	return spec, nil

@@ -1,6 +1,7 @@
 package target
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -8,6 +9,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/net/http/httpguts"
 
@@ -35,6 +37,11 @@ type Spec struct {
 	Bearer  string            `json:"bearer,omitempty"`
 	Headers map[string]string `json:"headers,omitempty"`
 	CACert  string            `json:"ca_cert,omitempty"`
+	// TLSClientCert and TLSClientKey are the PEM files for mutual TLS. The first may hold both.
+	TLSClientCert string `json:"tls_client_cert,omitempty"`
+	TLSClientKey  string `json:"tls_client_key,omitempty"`
+	// WaitMs is how long to keep trying to connect until an HTTP server answers.
+	WaitMs int64 `json:"wait_ms,omitempty"`
 
 	Command string            `json:"command,omitempty"`
 	Args    []string          `json:"args,omitempty"`
@@ -85,6 +92,10 @@ func (s Spec) Validate() error {
 		return errors.New(`a target needs exactly one of "url", "command" and "path"`)
 	case s.TimeoutMs < 0:
 		return errors.New("the timeout must be a positive number of milliseconds")
+	case s.WaitMs < 0:
+		return errors.New("the time to wait cannot be negative")
+	case s.TLSClientKey != "" && s.TLSClientCert == "":
+		return errors.New("a TLS client key needs its certificate; pass that with --tls-client-cert")
 	case s.ProtocolVersion != "" && s.ProtocolVersion != "auto" && !slices.Contains(wire.Revisions, s.ProtocolVersion):
 		return fmt.Errorf("unknown protocol version %q; use auto or one of %s", s.ProtocolVersion, strings.Join(wire.Revisions, ", "))
 	case s.Kind() == HTTP:
@@ -118,7 +129,16 @@ func (s Spec) Endpoint() (remote.Endpoint, error) {
 			return remote.Endpoint{}, fmt.Errorf("the value of header %s holds a line break or a control character", name)
 		}
 	}
-	return remote.Endpoint{URL: address, Headers: header, CACert: s.CACert, Auth: s.Auth}, nil
+	return remote.Endpoint{URL: address, Headers: header, CACert: s.CACert, ClientCert: s.TLSClientCert, ClientKey: s.TLSClientKey, Auth: s.Auth}, nil
+}
+
+// Wait is how long to keep trying to connect. Only an HTTP server is waited for.
+func (s Spec) Wait() time.Duration {
+	const longestMs = 1 << 40 // short of overflow
+	if s.Kind() != HTTP {
+		return 0
+	}
+	return time.Duration(min(s.WaitMs, longestMs)) * time.Millisecond
 }
 
 // token is the bearer without the scheme or line end that it was pasted with.
@@ -190,4 +210,31 @@ func (s Spec) SharesOrigin(other Spec) bool {
 	a, errA := s.Endpoint()
 	b, errB := other.Endpoint()
 	return errA == nil && errB == nil && remote.SameOrigin(a.URL, b.URL)
+}
+
+// TLSFlags returns the flags that give a command line the spec's certificate files.
+func (s Spec) TLSFlags() []string {
+	var flags []string
+	if s.CACert != "" {
+		flags = append(flags, "--ca-cert", s.CACert)
+	}
+	if s.TLSClientCert != "" {
+		flags = append(flags, "--tls-client-cert", s.TLSClientCert)
+	}
+	if s.TLSClientKey != "" {
+		flags = append(flags, "--tls-client-key", s.TLSClientKey)
+	}
+	return flags
+}
+
+// Await waits for the server to answer, if the spec says to, without speaking MCP to it.
+func (s Spec) Await(ctx context.Context) error {
+	if s.Wait() == 0 {
+		return nil
+	}
+	endpoint, err := s.Endpoint()
+	if err != nil {
+		return err
+	}
+	return endpoint.Await(ctx, s.Wait())
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
@@ -26,6 +27,8 @@ type targetFlags struct {
 	set *pflag.FlagSet
 
 	bearer, caCert, cwd, version string
+	clientCert, clientKey        string
+	wait                         time.Duration
 	headers, env                 []string
 	timeoutMs                    int
 
@@ -48,6 +51,9 @@ func addTargetFlags(cmd *cobra.Command) *targetFlags {
 	set.StringVar(&f.bearer, "bearer", "", "HTTP: send this `TOKEN` (default $"+bearerVariable+")")
 	set.StringArrayVar(&f.headers, "header", nil, "HTTP: send a header, as `NAME=VALUE` or 'Name: value'")
 	set.StringVar(&f.caCert, "ca-cert", "", "HTTP: also trust the PEM certificates in `FILE`")
+	set.StringVar(&f.clientCert, "tls-client-cert", "", "HTTP: show the PEM certificate in `FILE`, for mutual TLS")
+	set.StringVar(&f.clientKey, "tls-client-key", "", "HTTP: the PEM `FILE` of that certificate's key (default: the same file)")
+	set.DurationVar(&f.wait, "wait", 0, "HTTP: keep trying for up to `DURATION`, such as 30s, until the server answers")
 	set.StringArrayVar(&f.env, "env", nil, "stdio: set a variable, as `NAME=VALUE`")
 	set.StringVar(&f.cwd, "cwd", "", "stdio: start the server in `DIR`")
 	set.StringVar(&f.version, "protocol-version", "auto", "speak revision `V`: auto, "+strings.Join(wire.Revisions, ", "))
@@ -105,7 +111,10 @@ func (f *targetFlags) settings() (target.Spec, error) {
 	}
 	headers, headerErr := pairs("--header", f.headers, "=:")
 	env, envErr := pairs("--env", f.env, "=")
-	settings := target.Spec{Bearer: f.bearer, Headers: headers, CACert: f.caCert, Env: env, Cwd: f.cwd}
+	settings := target.Spec{
+		Bearer: f.bearer, Headers: headers, Env: env, Cwd: f.cwd,
+		CACert: f.caCert, TLSClientCert: f.clientCert, TLSClientKey: f.clientKey, WaitMs: f.wait.Milliseconds(),
+	}
 	if f.set.Changed("protocol-version") {
 		settings.ProtocolVersion = f.version
 	}

@@ -122,7 +122,7 @@ func (a *app) serve(ctx context.Context, f *serveFlags) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, hub.Close()) }()
-	options := api.Options{Hub: hub, Access: access.File(f.access), Defaults: target.Spec{CACert: f.caCert, ProtocolVersion: f.version, TimeoutMs: f.timeoutMs}}
+	options := api.Options{Hub: hub, Access: access.File(f.access), Defaults: target.Spec{CACert: f.caCert, ProtocolVersion: f.version, TimeoutMs: f.timeoutMs, WaitMs: f.wait.Milliseconds()}}
 
 	if f.demo && f.library == "" {
 		show, failure := showcase.Start(ctx)
