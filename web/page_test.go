@@ -13,6 +13,8 @@ import (
 
 func TestPage(t *testing.T) { drive(t, "page.test.ts") }
 
+func TestCalls(t *testing.T) { drive(t, "calls.test.ts") }
+
 func TestLibrary(t *testing.T) { drive(t, "library.test.ts") }
 
 func TestDiagnose(t *testing.T) {

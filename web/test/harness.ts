@@ -12,6 +12,7 @@ export const launch = () => chromium.launch({ executablePath: CHROMIUM });
 const nodeTarget = (name: string, script: string) =>
   JSON.stringify({ name, command: process.execPath, args: [join(import.meta.dirname, script)] });
 export const awkward = nodeTarget("awkward", "awkward-server.mjs");
+export const slow = nodeTarget("slow", "slow-server.mjs");
 export const everything = nodeTarget(
   "everything",
   "../../testdata/peers/node_modules/@modelcontextprotocol/server-everything/dist/index.js",
