@@ -41,7 +41,8 @@ func startWith(t *testing.T, options Options, token string) client {
 	go func() { served <- guard.Serve(ctx, listener, nil, New(ctx, options)) }()
 	t.Cleanup(func() {
 		stop()
-		if served, closed := <-served, hub.Close(); served != nil || closed != nil {
+		served, closed := <-served, hub.Close()
+		if served != nil || closed != nil {
 			t.Error(served, closed)
 		}
 	})
@@ -105,13 +106,15 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 			{"Host", "elsewhere.invalid", "403 forbidden"},
 		} {
 			status, answer := c.send(route.method, path, "", bad.header, bad.value)
-			if got := fmt.Sprint(status, " ", answer.Get("error", "code").Str()); got != bad.want {
+			got := fmt.Sprint(status, " ", answer.Get("error", "code").Str())
+			if got != bad.want {
 				t.Errorf("%s %s with %s %q: got %s, want %s", route.method, path, bad.header, bad.value, got, bad.want)
 			}
 		}
 	}
 	for _, path := range []string{"/", "/app.js", "/healthz", "/api/v1/meta?token=" + testToken} {
-		if status, body := c.send("GET", path, "", "Authorization", ""); status != http.StatusOK || strings.Contains(string(body), testToken) {
+		status, body := c.send("GET", path, "", "Authorization", "")
+		if status != http.StatusOK || strings.Contains(string(body), testToken) {
 			t.Errorf("GET %s: %d, or it holds the token", path, status)
 		}
 	}
@@ -163,7 +166,8 @@ func TestExportReplaysAndLists(t *testing.T) {
 	c.ok("POST", "/api/v1/targets", `{"name":"a/b c","path":`+string(wire.Quote(path))+`}`)
 	tape := "/api/v1/targets/" + url.PathEscape("a/b c")
 	c.ok("POST", tape+"/connect", "")
-	if replayed := c.ok("POST", tape+"/ops/tools.call", search("grinder")); replayed != live {
+	replayed := c.ok("POST", tape+"/ops/tools.call", search("grinder"))
+	if replayed != live {
 		t.Errorf("replayed %s, want %s", replayed, live)
 	}
 	for _, test := range []struct{ field, query, key, want string }{
@@ -175,7 +179,8 @@ func TestExportReplaysAndLists(t *testing.T) {
 		{"steps", "filter=grinder", "step", "3"},
 	} {
 		answer, err := wire.ParseJSON(string(c.ok("GET", tape+"/"+test.field+"?"+test.query, "")))
-		if got := column(answer.Get(test.field), test.key); err != nil || got != test.want {
+		got := column(answer.Get(test.field), test.key)
+		if err != nil || got != test.want {
 			t.Errorf("%s?%s: got %q (%v), want %q", test.field, test.query, got, err, test.want)
 		}
 	}

@@ -18,28 +18,37 @@ import (
 	"mcpg/target/wire"
 )
 
-// refusal is an error with a status of its own.
-type refusal struct {
+// statusError is an error with a status of its own.
+type statusError struct {
 	status  int
 	code    fault.Code
 	message string
 }
 
-func (r *refusal) Error() string { return r.message }
+func (r *statusError) Error() string { return r.message }
 
-// writeError blames the caller for a usage error, and the target for any other.
+// writeError answers 4xx for a mistake of the caller's, and 502 for any other error, which is the target's.
 func writeError(w http.ResponseWriter, err error) {
-	status, failure := http.StatusBadGateway, service.FailureOf(err)
-	if refused, ok := errors.AsType[*refusal](err); ok {
-		status, failure.Code = refused.status, refused.code
-	} else if errors.Is(err, service.ErrNotFound) {
-		status, failure.Code = http.StatusNotFound, "not_found"
-	} else if errors.Is(err, access.ErrForbidden) {
-		status, failure.Code = http.StatusForbidden, "forbidden"
-	} else if errors.Is(err, approval.ErrClosed) {
-		status, failure.Code = http.StatusConflict, "conflict"
-	} else if failure.Code == fault.Usage {
+	failure := service.FailureOf(err)
+	withStatus, hasStatus := errors.AsType[*statusError](err)
+	var status int
+	switch {
+	case hasStatus:
+		status = withStatus.status
+		failure.Code = withStatus.code
+	case errors.Is(err, service.ErrNotFound):
+		status = http.StatusNotFound
+		failure.Code = "not_found"
+	case errors.Is(err, access.ErrForbidden):
+		status = http.StatusForbidden
+		failure.Code = "forbidden"
+	case errors.Is(err, approval.ErrClosed):
+		status = http.StatusConflict
+		failure.Code = "conflict"
+	case failure.Code == fault.Usage:
 		status = http.StatusBadRequest
+	default:
+		status = http.StatusBadGateway
 	}
 	writeJSON(w, status, wire.EmptyObject.With("error", wire.Marshal(failure)))
 }
@@ -92,7 +101,7 @@ func (s *server) withTarget(r *http.Request, work func(*service.Target) error) e
 func readObject(r *http.Request) (wire.JSON, error) {
 	text, err := io.ReadAll(textfile.NewReader(http.MaxBytesReader(nil, r.Body, wire.DefaultMaxFrameBytes)))
 	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return "", &refusal{http.StatusRequestEntityTooLarge, fault.Usage, fmt.Sprintf("the body is over %d bytes", tooLarge.Limit)}
+		return "", &statusError{http.StatusRequestEntityTooLarge, fault.Usage, fmt.Sprintf("the body is over %d bytes", tooLarge.Limit)}
 	}
 	if err != nil {
 		return "", err

@@ -30,16 +30,19 @@ func (s *server) frames(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
-	line, count := []byte(`{"frames":[`), 0
+	line := []byte(`{"frames":[`)
+	count := 0
 	for frame, err := range t.Frames(r.Context(), terms, int64(after)) {
-		if count++; count > 1 {
+		count++
+		if count > 1 {
 			line = append(line, ',')
 		}
 		line = recording.AppendFrame(line, frame)
 		abortOn(err)
 		_, err = w.Write(line)
 		abortOn(err)
-		if line = line[:0]; count == limit {
+		line = line[:0]
+		if count == limit {
 			break
 		}
 	}
@@ -63,7 +66,7 @@ func (s *server) export(w http.ResponseWriter, r *http.Request) error {
 }
 
 func writeExport(t *service.Target, w http.ResponseWriter, r *http.Request) error {
-	// A file that cannot be read is better told of now than by a broken download.
+	// A file that cannot be read is reported now, as an error, and not later as a broken download.
 	if err := t.Log().Index(r.Context()); err != nil {
 		return err
 	}

@@ -14,7 +14,7 @@ import (
 // reader returns the library as the request's user may see it.
 func (s *server) reader(r *http.Request) (library.Reader, error) {
 	if s.Library == nil {
-		return library.Reader{}, &refusal{http.StatusNotFound, "not_found", "there is no library; start serve with --library DIR"}
+		return library.Reader{}, &statusError{http.StatusNotFound, "not_found", "there is no library; start serve with --library DIR"}
 	}
 	if strings.HasPrefix(r.URL.Path, "/api/v1/") {
 		// A caller that goes away must not cut short a reading that others wait for.
@@ -74,13 +74,15 @@ func (s *server) sessionSteps(w http.ResponseWriter, r *http.Request) error {
 		}
 		return list
 	}
-	count, full := 0, errors.New("the limit is reached")
+	count := 0
+	full := errors.New("the limit is reached")
 	err := reader.Steps(r.Context(), r.PathValue("session"), r.URL.Query().Get("filter"), func(step *timeline.Step) error {
 		if step.Step <= after {
 			return nil
 		}
 		err := begin().Add(step.JSON())
-		if count++; err == nil && count == limit {
+		count++
+		if err == nil && count == limit {
 			return full
 		}
 		return err

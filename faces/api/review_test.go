@@ -47,7 +47,8 @@ func startTeam(t *testing.T) team {
 		check(lib.Close())
 		check(show.Close())
 	})
-	users, tokens := access.File(filepath.Join(t.TempDir(), "users.yaml")), map[access.Role]string{}
+	users := access.File(filepath.Join(t.TempDir(), "users.yaml"))
+	tokens := map[access.Role]string{}
 	for _, role := range access.Roles {
 		tokens[role], err = users.Add(access.User{Name: string(role), Role: role})
 		check(err)
@@ -72,7 +73,8 @@ func pathOf(r route, session string) string {
 
 // leastRole restates the roles' definitions, to check the table against.
 func leastRole(r route) access.Role {
-	switch matches := func(pattern string) bool { return regexp.MustCompile(pattern).MatchString(r.method + " " + r.pattern) }; {
+	matches := func(pattern string) bool { return regexp.MustCompile(pattern).MatchString(r.method + " " + r.pattern) }
+	switch {
 	case matches(`^GET /api/v1/(meta|ws|review/[\w-]+|review/sessions/\{session\}(/steps)?)$`):
 		return access.Viewer
 	case matches(`^POST /api/v1/review/approvals/`):
@@ -88,7 +90,8 @@ func TestEveryRouteWithEveryRole(t *testing.T) {
 	private := column(team.ok("GET", "/api/v1/review/sessions?filter=agent:nightly-sync", "").Get("sessions"), "sessionId")
 	public := team.publish("agent:refund-desk")[0]
 	for _, route := range new(server).routes() {
-		if status, _ := team.send(route.method, pathOf(route, public), "", "Authorization", "Bearer "+testToken); status != http.StatusUnauthorized {
+		status, _ := team.send(route.method, pathOf(route, public), "", "Authorization", "Bearer "+testToken)
+		if status != http.StatusUnauthorized {
 			t.Errorf("%s %s takes the session token beside an access file", route.method, route.pattern)
 		}
 		for _, role := range access.Roles {
@@ -124,7 +127,8 @@ func TestNoRouteGivesAViewerAPayload(t *testing.T) {
 		var all strings.Builder
 		for _, route := range new(server).routes() {
 			for _, id := range sessions {
-				if _, answer := c.send(route.method, pathOf(route, id), `{"prompt":"order"}`); route.method == "GET" || c.token == team.tokens[access.Viewer] {
+				_, answer := c.send(route.method, pathOf(route, id), `{"prompt":"order"}`)
+				if route.method == "GET" || c.token == team.tokens[access.Viewer] {
 					all.WriteString(string(answer))
 				}
 				if !strings.Contains(route.pattern, "{session}") {
@@ -147,7 +151,8 @@ func TestNoRouteGivesAViewerAPayload(t *testing.T) {
 			t.Errorf("an investigator got no %s, so its absence proves nothing", word)
 		}
 	}
-	if status, _ := team.as(access.Approver).send("GET", "/api/v1/ws?target=demo", ""); status != http.StatusForbidden {
+	status, _ := team.as(access.Approver).send("GET", "/api/v1/ws?target=demo", "")
+	if status != http.StatusForbidden {
 		t.Errorf("following a target as an approver: %d", status)
 	}
 }
@@ -161,13 +166,15 @@ func TestApprovingReleasesAHeldCall(t *testing.T) {
 	expect := func(body, want string) {
 		t.Helper()
 		status, answer := approver.send("POST", held, body)
-		if got := fmt.Sprint(status, " ", answer.Get("status").Str(), answer.Get("error", "code").Str(), " ", answer.Get("decidedBy").Str()); got != want {
+		got := fmt.Sprint(status, " ", answer.Get("status").Str(), answer.Get("error", "code").Str(), " ", answer.Get("decidedBy").Str())
+		if got != want {
 			t.Errorf("%s: got %s, want %s", body, got, want)
 		}
 	}
 	expect(`{"approve":true}`, "404 not_found ")
 	session := "/api/v1/review/sessions/" + team.publish("agent:support-agent")[0]
-	if arguments := first(await(hasApprovals(1)).Get("approvals")).Get("arguments"); arguments != `{"id":"ord_29c5e7a0"}` {
+	arguments := first(await(hasApprovals(1)).Get("approvals")).Get("arguments")
+	if arguments != `{"id":"ord_29c5e7a0"}` {
 		t.Errorf("the socket gave the arguments %s", arguments)
 	}
 	expect(`{}`, "400 usage ")
@@ -190,10 +197,12 @@ func TestRemovingAUserEndsTheirAccess(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer func() { _ = conn.CloseNow() }()
-	if _, err = team.users.Remove("viewer"); err != nil {
+	_, err = team.users.Remove("viewer")
+	if err != nil {
 		t.Fatal(err)
 	}
-	if status, _ := viewer.send("GET", "/api/v1/meta", ""); status != http.StatusUnauthorized {
+	status, _ := viewer.send("GET", "/api/v1/meta", "")
+	if status != http.StatusUnauthorized {
 		t.Errorf("a removed user got %d", status)
 	}
 	for err == nil {
@@ -227,7 +236,8 @@ func TestReviewErrorsNameTheirCause(t *testing.T) {
 		{team.client, "POST", "recollect", `{"prompt":" "}`, "400 the prompt is empty"},
 	} {
 		status, answer := test.c.send(test.method, "/api/v1/review/"+test.path, test.body)
-		if got := fmt.Sprint(status, " ", answer.Get("error", "message").Str()); !strings.HasPrefix(got, test.want) {
+		got := fmt.Sprint(status, " ", answer.Get("error", "message").Str())
+		if !strings.HasPrefix(got, test.want) {
 			t.Errorf("%s %s: got %s, want %s…", test.method, test.path, got, test.want)
 		}
 	}
@@ -239,7 +249,8 @@ func TestALiveTargetsSteps(t *testing.T) {
 	c.ok("POST", "/api/v1/targets/demo/ops/tools.call", `{"name":"cancel_order","arguments":{"id":"ord_b81d04e6"}}`)
 	steps := c.ok("GET", "/api/v1/targets/demo/steps", "").Get("steps")
 	used := first(first(c.ok("GET", "/api/v1/targets/demo/steps?after=1", "").Get("steps")).Get("uses"))
-	if got := column(steps, "outcome") + " " + used.Get("step").Text() + used.Get("to").Str(); got != "ok tool_error 1id" {
+	got := column(steps, "outcome") + " " + used.Get("step").Text() + used.Get("to").Str()
+	if got != "ok tool_error 1id" {
 		t.Errorf("got %s in %s", got, steps)
 	}
 }

@@ -1,5 +1,5 @@
 // Package api is the HTTP face: the routes, the websocket and the page. Host and
-// Origin are for session/guard to check, in front of it.
+// Origin are for the guard that serve adds to check, in front of it.
 package api
 
 import (
@@ -72,6 +72,6 @@ func servePage(w http.ResponseWriter, r *http.Request) {
 func wrongMethod(allowed string) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		w.Header().Set("Allow", allowed)
-		return &refusal{http.StatusMethodNotAllowed, "method_not_allowed", r.URL.Path + " takes " + allowed}
+		return &statusError{http.StatusMethodNotAllowed, "method_not_allowed", r.URL.Path + " takes " + allowed}
 	}
 }

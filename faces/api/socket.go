@@ -22,9 +22,9 @@ const (
 	pingInterval = 30 * time.Second
 	// recheckInterval is how soon the quiet socket of a removed user is closed.
 	recheckInterval = time.Second
-	// writePatience is how long a reader may stall before it has to resume on a new socket.
-	writePatience = time.Minute
-	batchBytes    = 256 << 10
+	// writeTimeout is how long a reader may stall before it has to resume on a new socket.
+	writeTimeout = time.Minute
+	batchBytes   = 256 << 10
 )
 
 // StateMessage is the websocket's message of type "state".
@@ -43,18 +43,18 @@ type ReviewMessage struct {
 	Approvals []library.Approval `json:"approvals"` // those that are open
 }
 
-// feed is one websocket. It has no queue: it sends the state as it is whenever
+// socketWriter is one websocket. It has no queue: it sends the state as it is whenever
 // the reader is ready, and frames from the log.
-type feed struct {
+type socketWriter struct {
 	conn *websocket.Conn
 	*server
 	user  access.User
 	token string
-	// These are as last sent.
-	state    wire.JSON
-	reviewed library.State
-	told     bool          // of the library
-	looked   library.State // for all users, when reviewed was last worked out
+
+	state        wire.JSON     // the last state message
+	reviewSent   bool          // there has been a review message
+	userState    library.State // in the last review message, which covers only what this user may see
+	libraryState library.State // of the whole library, when userState was last worked out
 
 	followed *service.Target // nil if no frames are wanted
 	after    int64
@@ -66,17 +66,19 @@ func (s *server) socket(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	f := &feed{server: s, user: userOf(r), token: tokenOf(r), after: int64(after)}
+	f := &socketWriter{server: s, user: userOf(r), token: tokenOf(r), after: int64(after)}
 	if id := r.URL.Query().Get("target"); id != "" {
 		if err := f.user.Need(access.Admin); err != nil {
 			return err
 		}
-		if f.followed, err = s.Hub.Target(id); err != nil {
+		f.followed, err = s.Hub.Target(id)
+		if err != nil {
 			return err
 		}
 	}
 	upgrader := websocket.Upgrader{Error: func(w http.ResponseWriter, _ *http.Request, _ int, reason error) { writeError(w, reason) }}
-	if f.conn, err = upgrader.Upgrade(w, r, nil); err != nil {
+	f.conn, err = upgrader.Upgrade(w, r, nil)
+	if err != nil {
 		return nil // the upgrader has answered
 	}
 	ctx, stop := context.WithCancel(r.Context())
@@ -95,14 +97,15 @@ func (s *server) socket(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-func (f *feed) run(ctx context.Context) error {
+func (f *socketWriter) run(ctx context.Context) error {
 	ping := time.NewTicker(pingInterval)
 	defer ping.Stop()
 	recheck := time.NewTicker(recheckInterval)
 	defer recheck.Stop()
 	for {
 		// The token is good only for as long as it is the same user's, in the same role.
-		if user, err := f.identify(f.token); err != nil || user != f.user {
+		user, err := f.identify(f.token)
+		if err != nil || user != f.user {
 			return f.write(websocket.CloseMessage, websocket.FormatCloseMessage(websocket.ClosePolicyViolation, "sign in again"))
 		}
 		var libraryChanged <-chan struct{}
@@ -135,7 +138,7 @@ func (f *feed) run(ctx context.Context) error {
 	}
 }
 
-func (f *feed) pushState() error {
+func (f *socketWriter) pushState() error {
 	views := []service.View{}
 	if f.user.Is(access.Admin) {
 		views = f.Hub.Views()
@@ -149,21 +152,27 @@ func (f *feed) pushState() error {
 }
 
 // pushReview tells where the library stands, and of the open approvals that the user may see.
-func (f *feed) pushReview(ctx context.Context) (err error) {
+func (f *socketWriter) pushReview(ctx context.Context) (err error) {
 	if f.Library == nil {
 		return nil
 	}
 	// A user's own state takes a pass over the sessions, so the library's is looked at first.
-	whole, reader := f.Library.State(), f.Library.As(f.user)
-	if f.told && whole == f.looked {
+	whole := f.Library.State()
+	reader := f.Library.As(f.user)
+	if f.reviewSent && whole == f.libraryState {
 		return nil
 	}
-	state, open := reader.State(), []library.Approval{}
-	if f.looked = whole; f.told && state == f.reviewed {
+	state := reader.State()
+	open := []library.Approval{}
+	f.libraryState = whole
+	if f.reviewSent && state == f.userState {
 		return nil
 	}
-	if f.told, f.reviewed = true, state; state.Ready {
-		if open, err = reader.OpenApprovals(ctx); err != nil {
+	f.reviewSent = true
+	f.userState = state
+	if state.Ready {
+		open, err = reader.OpenApprovals(ctx)
+		if err != nil {
 			return err
 		}
 	}
@@ -171,7 +180,7 @@ func (f *feed) pushReview(ctx context.Context) (err error) {
 }
 
 // pushFrames sends one batch, so that a long backlog does not hold up the state.
-func (f *feed) pushFrames(ctx context.Context) (more bool, err error) {
+func (f *socketWriter) pushFrames(ctx context.Context) (more bool, err error) {
 	if f.followed == nil {
 		return false, nil
 	}
@@ -181,8 +190,10 @@ func (f *feed) pushFrames(ctx context.Context) (more bool, err error) {
 		if err != nil {
 			return false, err
 		}
-		batch, f.after = append(recording.AppendFrame(batch, frame), ','), frame.Seq
-		if more = len(batch) >= batchBytes; more {
+		batch = append(recording.AppendFrame(batch, frame), ',')
+		f.after = frame.Seq
+		more = len(batch) >= batchBytes
+		if more {
 			break
 		}
 	}
@@ -192,8 +203,8 @@ func (f *feed) pushFrames(ctx context.Context) (more bool, err error) {
 	return more, f.write(websocket.TextMessage, append(batch[:len(batch)-1], "]}"...))
 }
 
-func (f *feed) write(kind int, message []byte) error {
-	if err := f.conn.SetWriteDeadline(time.Now().Add(writePatience)); err != nil {
+func (f *socketWriter) write(kind int, message []byte) error {
+	if err := f.conn.SetWriteDeadline(time.Now().Add(writeTimeout)); err != nil {
 		return err
 	}
 	return f.conn.WriteMessage(kind, message)

@@ -46,11 +46,13 @@ func TestSocketTellsOfQuestions(t *testing.T) {
 	}()
 	question := func(state wire.JSON) wire.JSON { return first(first(state.Get("targets")).Get("pending")) }
 	asked := question(await(func(state wire.JSON) bool { return question(state) != "" }))
-	if listed := first(c.ok("GET", "/api/v1/targets/demo/pending", "").Get("pending")); listed != asked {
+	listed := first(c.ok("GET", "/api/v1/targets/demo/pending", "").Get("pending"))
+	if listed != asked {
 		t.Errorf("the route lists %s, and the socket %s", listed, asked)
 	}
 	c.ok("POST", "/api/v1/targets/demo/pending/"+asked.Get("id").Text(), `{"result":{"action":"accept","content":{"confirm":true}}}`)
-	if result := <-answered; result.Get("result", "structuredContent", "status").Str() != "refunded" {
+	result := <-answered
+	if result.Get("result", "structuredContent", "status").Str() != "refunded" {
 		t.Errorf("got %s", result)
 	}
 }
@@ -62,7 +64,8 @@ func TestSocketResumesAndWaitsForASlowReader(t *testing.T) {
 	for range 24 {
 		c.ok("POST", "/api/v1/targets/demo/ops/tools.call", search(strings.Repeat("a b ", 100_000)))
 	}
-	last, next := c.ok("GET", "/api/v1/targets/demo", "").Get("log", "last_seq").Int(), int64(3)
+	last := c.ok("GET", "/api/v1/targets/demo", "").Get("log", "last_seq").Int()
+	next := int64(3)
 	await(func(message wire.JSON) bool {
 		for frame := range message.Get("frames").Elements() {
 			if seq := frame.Get("seq").Int(); seq != next {

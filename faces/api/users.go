@@ -24,10 +24,15 @@ func (s *server) guarded(role access.Role, handle handler) http.Handler {
 		user, err := s.identify(tokenOf(r))
 		if err != nil {
 			w.Header().Set("WWW-Authenticate", "Bearer")
-		} else if err = user.Need(role); err == nil {
-			err = handle(w, r.WithContext(context.WithValue(r.Context(), userKey{}, user)))
+			writeError(w, err)
+			return
 		}
-		if err != nil {
+		if err := user.Need(role); err != nil {
+			writeError(w, err)
+			return
+		}
+		withUser := r.WithContext(context.WithValue(r.Context(), userKey{}, user))
+		if err := handle(w, withUser); err != nil {
 			writeError(w, err)
 		}
 	})
@@ -35,7 +40,7 @@ func (s *server) guarded(role access.Role, handle handler) http.Handler {
 
 func (s *server) identify(token string) (access.User, error) {
 	refuse := func(message string) (access.User, error) {
-		return access.User{}, &refusal{http.StatusUnauthorized, "unauthorized", message}
+		return access.User{}, &statusError{http.StatusUnauthorized, "unauthorized", message}
 	}
 	const how = ", as Authorization: Bearer TOKEN or ?token=TOKEN"
 	if s.Access == "" {
@@ -56,7 +61,8 @@ func (s *server) identify(token string) (access.User, error) {
 }
 
 func tokenOf(r *http.Request) string {
-	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if strings.EqualFold(scheme, "Bearer") {
 		return strings.TrimSpace(token)
 	}
 	return r.URL.Query().Get("token")

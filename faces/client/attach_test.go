@@ -28,7 +28,8 @@ func TestAttachSaysWhyItCannot(t *testing.T) {
 		redirect.URL + "/?token=hunter2": fault.HTTP,
 		hangUp.URL + "/?token=hunter2":   fault.Unreachable,
 	} {
-		if _, err := client.Attach(t.Context(), address); !fault.Is(err, want) || strings.Contains(err.Error(), "hunter2") {
+		_, err := client.Attach(t.Context(), address)
+		if !fault.Is(err, want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: got %v, want %s without the token", address, err, want)
 		}
 	}

@@ -128,7 +128,8 @@ func TestAnotherFaceSeesCancelsAndAwaitsACall(t *testing.T) {
 		second.until("progress", func(view service.View) bool {
 			return len(view.Running) == 1 && view.Running[0].ID == id && view.Running[0].Progress != nil
 		})
-		if _, err := second.Await(ctx, id); !errors.Is(err, context.Canceled) {
+		_, err := second.Await(ctx, id)
+		if !errors.Is(err, context.Canceled) {
 			t.Errorf("waiting under an ended context gave %v", err)
 		}
 		entry := second.lastEntry("")
@@ -255,7 +256,8 @@ func TestErrorsKeepTheirKind(t *testing.T) {
 		}
 
 		succeed(t, first.Disconnect(ctx))
-		if view := must(first.View(ctx))(t); view.Session.State != session.Idle {
+		view := must(first.View(ctx))(t)
+		if view.Session.State != session.Idle {
 			t.Errorf("after disconnecting, the state is %s", view.Session.State)
 		}
 		succeed(t, first.Connect(ctx))

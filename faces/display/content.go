@@ -47,8 +47,10 @@ func toolParts(result wire.JSON) (parts []string) {
 	shown := !structured.Present()
 	for block := range result.Get("content").Elements() {
 		text := Block(block)
-		if repeated, err := wire.ParseJSON(text); !shown && err == nil && repeated.Equal(structured) {
-			text, shown = structured.Indent(), true
+		repeated, err := wire.ParseJSON(text)
+		if !shown && err == nil && repeated.Equal(structured) {
+			text = structured.Indent()
+			shown = true
 		}
 		// SDKs wrap a tool's plain text as the one member of its structured content.
 		if !shown && wraps(structured, text) {
@@ -74,7 +76,8 @@ func wraps(structured wire.JSON, text string) (only bool) {
 
 // Block words one content block. The text is not yet Safe.
 func Block(block wire.JSON) string {
-	switch kind := block.Get("type").Str(); kind {
+	kind := block.Get("type").Str()
+	switch kind {
 	case "text":
 		return block.Get("text").Text()
 	case "image", "audio":

@@ -21,7 +21,8 @@ func TestATerminalIsNeverCommanded(t *testing.T) {
 		}
 	}
 	value := wire.JSON("{\"a\": \"\u009b\u202e\x7f\"}")
-	if got := JSONLine(value); got != `{"a":"\u009b\u202e\u007f"}` || !wire.JSON(got).Equal(value) {
+	got := JSONLine(value)
+	if got != `{"a":"\u009b\u202e\u007f"}` || !wire.JSON(got).Equal(value) {
 		t.Errorf("JSONLine gave %s", got)
 	}
 }
@@ -61,7 +62,8 @@ func TestDurations(t *testing.T) {
 		t.Fatal(err)
 	}
 	for test := range wire.JSON(text).Elements() {
-		if got := Milliseconds(test.Get("ms").Float()); got != test.Get("words").Str() {
+		got := Milliseconds(test.Get("ms").Float())
+		if got != test.Get("words").Str() {
 			t.Errorf("got %q for %s", got, test)
 		}
 	}

@@ -12,19 +12,19 @@ import (
 	"mcpg/target/wire"
 )
 
-// commanding reports whether a terminal would obey a character, not show it.
-func commanding(r rune) bool {
+// isTerminalControl reports whether a terminal would obey a character, not show it.
+func isTerminalControl(r rune) bool {
 	return unicode.IsControl(r) && r != '\n' && r != '\t' || r >= '\u202a' && r <= '\u202e' || r >= '\u2066' && r <= '\u2069'
 }
 
 func escape(text, below256 string) string {
-	if utf8.ValidString(text) && !strings.ContainsFunc(text, commanding) {
+	if utf8.ValidString(text) && !strings.ContainsFunc(text, isTerminalControl) {
 		return text
 	}
 	var out strings.Builder
 	for _, r := range strings.ToValidUTF8(text, "\uFFFD") {
 		switch {
-		case !commanding(r):
+		case !isTerminalControl(r):
 			out.WriteRune(r)
 		case r < 256:
 			fmt.Fprintf(&out, below256, r)
@@ -49,7 +49,8 @@ func JSONLine(value wire.JSON) string { return escape(string(value.Compact()), `
 func Size(bytes int) string {
 	size := float64(bytes)
 	for _, unit := range []string{"kB", "MB", "GB"} {
-		if size /= 1000; bytes >= 1000 && (size < 999.95 || unit == "GB") {
+		size /= 1000
+		if bytes >= 1000 && (size < 999.95 || unit == "GB") {
 			return fmt.Sprintf("%.1f %s", size, unit)
 		}
 	}

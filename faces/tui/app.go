@@ -26,8 +26,8 @@ type screen interface {
 	panes(area rect) []pane
 }
 
-// typist is a screen that sometimes takes text.
-type typist interface {
+// textScreen is a screen that sometimes takes text.
+type textScreen interface {
 	// typing returns what takes the keys that no action claims, or nil.
 	typing() func(tea.Msg)
 }
@@ -35,11 +35,11 @@ type typist interface {
 // app is the Bubble Tea model.
 type app struct {
 	service service.Client
-	// ctx ends on quitting; lasting only on a signal.
-	ctx, lasting context.Context
-	stop         context.CancelFunc
-	send         func(tea.Msg)
-	now          func() time.Time
+	// ctx ends when the person quits. untilSignal outlasts that, so that a file being written is finished.
+	ctx, untilSignal context.Context
+	stop             context.CancelFunc
+	send             func(tea.Msg)
+	now              func() time.Time
 	// after runs then in the foreground, once a time has passed.
 	after    func(wait time.Duration, then func())
 	jobs     sync.WaitGroup
@@ -47,8 +47,8 @@ type app struct {
 	commands []tea.Cmd // to return from this Update
 	written  writtenFiles
 
-	views      []service.View
-	outOfReach error
+	views   []service.View
+	linkErr error
 	// epoch goes up when all that was fetched may be stale.
 	epoch      int
 	review     *review // nil without a library
@@ -67,7 +67,7 @@ type app struct {
 }
 
 func newApp(ctx context.Context, targets service.Client, reviewed library.Client) *app {
-	a := &app{service: targets, lasting: ctx, now: time.Now, workspaces: map[string]*workspace{}, width: 80, height: 24}
+	a := &app{service: targets, untilSignal: ctx, now: time.Now, workspaces: map[string]*workspace{}, width: 80, height: 24}
 	a.ctx, a.stop = context.WithCancel(ctx)
 	a.after = func(wait time.Duration, then func()) { time.AfterFunc(wait, func() { a.send(due(then)) }) }
 	a.targets = &targetsScreen{app: a}
@@ -109,7 +109,7 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.KeyPressMsg:
 		a.press(msg)
 	case tea.PasteMsg:
-		if take := a.textTaker(); take != nil {
+		if take := a.textHandler(); take != nil {
 			take(msg)
 		} else if s, ok := a.screen().(*diagnoseScreen); ok {
 			s.paste(msg.Content)
@@ -131,50 +131,79 @@ func (a *app) do(command tea.Cmd) { a.commands = append(a.commands, command) }
 
 // readViews takes in the service's state, with a workspace for each target.
 func (a *app) readViews() {
-	wasLost := a.outOfReach != nil
-	a.views, a.outOfReach = a.service.Views()
-	if wasLost && a.outOfReach == nil {
+	wasLost := a.linkErr != nil
+	a.views, a.linkErr = a.service.Views()
+	if wasLost && a.linkErr == nil {
 		a.epoch++
 	}
-	front, kept := a.screen(), map[string]*workspace{}
+	front := a.screen()
 	if a.review != nil {
 		a.review.observe()
 		if w := a.review.opened; w != nil {
-			a.views, a.workspaces[w.view.ID] = append(slices.Clip(a.views), w.view), w
+			a.views = append(slices.Clip(a.views), w.view)
+			a.workspaces[w.view.ID] = w
 		}
 	}
+	a.updateWorkspaces()
+	was := a.current
+	a.chooseCurrent()
+	// A screen that all workspaces share stays in front, though its place may differ.
+	at := slices.Index(a.current.screens, front)
+	if at >= 0 && a.current != was {
+		a.tab = at
+	}
+}
+
+// updateWorkspaces gives each view a workspace, and drops those whose targets have gone.
+func (a *app) updateWorkspaces() {
+	kept := map[string]*workspace{}
+	var shown []service.View
 	for _, view := range a.views {
-		w := a.workspaces[view.ID]
-		// A serve that has restarted may reuse an id for a log that starts afresh.
-		if w == nil || view.Log.Frames < w.view.Log.Frames || view.Address != w.view.Address {
-			found, err := a.service.Target(view.ID)
-			if err != nil {
-				continue // removed since Views
-			}
-			old := w
-			if w = newWorkspace(a, view.ID, found); old != nil && old.view.Address == view.Address {
-				w.keepForms(old)
-			}
+		w := a.workspaceFor(view)
+		if w == nil {
+			continue
 		}
 		kept[view.ID] = w
+		shown = append(shown, view)
 		w.observe(view)
 	}
 	a.workspaces = kept
-	a.views = slices.DeleteFunc(slices.Clone(a.views), func(view service.View) bool { return kept[view.ID] == nil })
-	was := a.current
-	switch same := kept[a.current.view.ID]; {
+	a.views = shown
+}
+
+// workspaceFor returns nil for a target that has been removed since its view was taken.
+func (a *app) workspaceFor(view service.View) *workspace {
+	old := a.workspaces[view.ID]
+	sameServer := old != nil && old.view.Address == view.Address
+	// A serve that has restarted may reuse an id for a log that starts afresh.
+	if sameServer && view.Log.Frames >= old.view.Log.Frames {
+		return old
+	}
+	found, err := a.service.Target(view.ID)
+	if err != nil {
+		return nil
+	}
+	w := newWorkspace(a, view.ID, found)
+	if sameServer {
+		w.keepForms(old)
+	}
+	return w
+}
+
+// chooseCurrent stays with the current target if it is still there, and otherwise takes the first that is not idle.
+func (a *app) chooseCurrent() {
+	same := a.workspaces[a.current.view.ID]
+	switch {
 	case same != nil:
 		a.current = same
 	case len(a.views) > 0:
 		active := slices.IndexFunc(a.views, func(view service.View) bool { return view.Session.State != session.Idle })
-		a.current = kept[a.views[max(active, 0)].ID]
-		a.targets.list.cursor = max(active, 0)
+		active = max(active, 0)
+		a.current = a.workspaces[a.views[active].ID]
+		a.targets.list.cursor = active
 	case a.current.view.ID != "":
-		a.current, a.tab = newWorkspace(a, "", nil), 0
-	}
-	// A screen that all workspaces share stays in front, though its place may differ.
-	if at := slices.Index(a.current.screens, front); at >= 0 && a.current != was {
-		a.tab = at
+		a.current = newWorkspace(a, "", nil)
+		a.tab = 0
 	}
 }
 

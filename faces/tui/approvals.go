@@ -28,7 +28,7 @@ func newApprovalsScreen(r *review) *approvalsScreen {
 			return service.Page[library.Approval]{Total: board.Total, Offset: query.Offset, Rows: board.Approvals}, err
 		},
 		identify: func(row library.Approval) (int, string) { return 0, row.SessionID + row.ID + string(row.Status) },
-		// At the top, the cursor leaves a call that is over for one that is new.
+		// The cursor stays with its call, unless it is on the first row and that call has been decided.
 		same: func(was, now library.Approval) bool {
 			return was.ID == now.ID && was.SessionID == now.SessionID && (was.Status == approval.Open || s.list.cursor > 0)
 		},
@@ -45,8 +45,21 @@ func approvalColumns(asked, status, agent, call string, width int) string {
 	return fit(asked, len(shortDate)) + " " + fit(status, 8) + " " + fit(agent, clamp(width/5, 8, 24)) + " " + call
 }
 
+func approvalTone(status approval.Status) tone {
+	switch status {
+	case approval.Open:
+		return notable
+	case approval.Approved:
+		return good
+	case approval.Denied:
+		return bad
+	default:
+		return faint
+	}
+}
+
 func approvalLine(row library.Approval, width int) string {
-	t := map[approval.Status]tone{approval.Open: notable, approval.Approved: good, approval.Denied: bad, approval.Expired: faint}[row.Status]
+	t := approvalTone(row.Status)
 	remark := joined(": ", row.DecidedBy, row.Reason)
 	if row.Status == approval.Open {
 		remark = wire.Clip(string(row.Arguments.Compact()), 200)
@@ -88,9 +101,10 @@ func (s *approvalsScreen) decide(row library.Approval, verb string, approve bool
 		s.spawn(func(ctx context.Context) func() {
 			decided, err := s.of.library.Decide(ctx, row.ID, approve, strings.TrimSpace(reason))
 			return func() {
-				if s.fail(err); err == nil {
+				s.fail(err)
+				if err == nil {
 					s.tell(display.Line(fmt.Sprintf("%s's call of %s is %s.", row.Agent, row.Tool, decided.Status)))
-					s.rewind()
+					s.goToTop()
 				}
 			}
 		})

@@ -91,7 +91,7 @@ func (b *workbench) end(call *shownCall, result document) {
 	}
 	b.result.show(result)
 	c := b.catalog
-	inView := c.screen() == screen(c) && c.bench() == b
+	inView := c.screen() == screen(c) && c.workbench() == b
 	if call.own && !inView {
 		c.tell(b.item.Key + " has finished.")
 	}
@@ -120,7 +120,7 @@ func (c *catalog) runningCall(it item) (service.Running, bool) {
 
 // followRunningCall shows a call of the selected item that was started elsewhere, unless that would hide a result of ours.
 func (c *catalog) followRunningCall() {
-	b := c.bench()
+	b := c.workbench()
 	if b == nil || b.running() || b.call != nil && b.call.own {
 		return
 	}

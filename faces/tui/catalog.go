@@ -58,15 +58,15 @@ type catalog struct {
 	// whenListed runs once the list is there.
 	whenListed func()
 
-	filter  string
-	list    list
-	benches map[string]*workbench
-	focus   focus
-	zoomed  bool
+	filter      string
+	list        list
+	workbenches map[string]*workbench
+	focus       focus
+	zoomed      bool
 }
 
 func newCatalog(w *workspace, kind catalogKind) *catalog {
-	return &catalog{workspace: w, catalogKind: kind, fetched: neverFetched, benches: map[string]*workbench{}}
+	return &catalog{workspace: w, catalogKind: kind, fetched: neverFetched, workbenches: map[string]*workbench{}}
 }
 
 func (c *catalog) title() string { return c.name }
@@ -165,7 +165,7 @@ func (c *catalog) reveal(key string) *workbench {
 		c.search("")
 		c.choose(key)
 	}
-	return c.bench()
+	return c.workbench()
 }
 
 // recall puts a call of the history back in its form, and follows it if it is still running.
@@ -183,14 +183,15 @@ func (c *catalog) recall(call service.Outcome) {
 }
 
 func (c *catalog) typing() func(tea.Msg) {
-	if b := c.bench(); b != nil && c.focus == onForm {
+	b := c.workbench()
+	if b != nil && c.focus == onForm {
 		return b.form.typing()
 	}
 	return nil
 }
 
 func (c *catalog) actions() []action {
-	b := c.bench()
+	b := c.workbench()
 	if b != nil && c.focus == onForm {
 		return b.form.actions(on("esc", "back", func() { c.focus = onList }))
 	}
@@ -199,7 +200,8 @@ func (c *catalog) actions() []action {
 		extras = c.extraActions(c)
 	}
 	if b != nil {
-		if actions = b.actions(); c.focus == onText {
+		actions = b.actions()
+		if c.focus == onText {
 			return slices.Concat(actions, b.result.actions(c.app), extras)
 		}
 	}
@@ -219,7 +221,8 @@ func (c *catalog) disconnected() bool {
 // absence says why there is nothing to show.
 func (c *catalog) absence() (string, tone) {
 	things := strings.ToLower(c.name)
-	switch state := c.view.Session; {
+	state := c.view.Session
+	switch {
 	case state.Error != nil && c.view.SignIn.Needed:
 		return state.Error.Message + "\n\nPress enter to sign in here.", notable
 	case state.Error != nil:
@@ -239,7 +242,7 @@ func (c *catalog) absence() (string, tone) {
 }
 
 func (c *catalog) panes(area rect) []pane {
-	b := c.bench()
+	b := c.workbench()
 	if b == nil || c.disconnected() && c.focus == onList {
 		text, t := c.absence()
 		return []pane{message(area, c.name, text, t)}
@@ -265,7 +268,8 @@ func (c *catalog) panes(area rect) []pane {
 func (c *catalog) focusing(p pane, to focus) pane {
 	click := p.click
 	p.click = func(line int) {
-		if c.focus = to; click != nil {
+		c.focus = to
+		if click != nil {
 			click(line)
 		}
 	}
@@ -273,18 +277,20 @@ func (c *catalog) focusing(p pane, to focus) pane {
 }
 
 func (c *catalog) row(index, width int) string {
-	it, mark := c.shown[index], ""
+	it := c.shown[index]
+	mark := ""
 	if c.badge != nil {
 		mark, _ = c.badge(it)
 	}
-	b := c.benches[it.Key]
+	b := c.workbenches[it.Key]
 	_, runs := c.runningCall(it)
 	if runs || b != nil && b.running() {
 		mark = notable.paint("◌")
 	}
 	name := display.Line(it.Key)
 	// URIs differ at their ends.
-	if room := width - 2*widthOf(mark); it.surface.Capability == wire.Resources.Capability && widthOf(name) > room {
+	room := width - 2*widthOf(mark)
+	if it.surface.Capability == wire.Resources.Capability && widthOf(name) > room {
 		name = keepEnd(name, room)
 	}
 	return spread(name, mark, width)

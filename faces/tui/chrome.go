@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	tabsRow                 = 1
-	leastWidth, leastHeight = 40, 10
+	tabsRow   = 1
+	minWidth  = 40
+	minHeight = 10
 )
 
 func (a *app) View() tea.View {
@@ -23,13 +24,14 @@ func (a *app) View() tea.View {
 		text = onLight.Replace(text)
 	}
 	view := tea.NewView(text)
-	view.AltScreen, view.MouseMode = true, tea.MouseModeCellMotion
+	view.AltScreen = true
+	view.MouseMode = tea.MouseModeCellMotion
 	return view
 }
 
 func (a *app) draw() []string {
-	if a.width < leastWidth || a.height < leastHeight {
-		return plain.wrap(fmt.Sprintf("The window is too small: %d×%d at least.", leastWidth, leastHeight), a.width)
+	if a.width < minWidth || a.height < minHeight {
+		return plain.wrap(fmt.Sprintf("The window is too small: %d×%d at least.", minWidth, minHeight), a.width)
 	}
 	foot := append(a.statusLines(), a.footer())
 	canvas := make([]string, a.height-len(foot))
@@ -65,8 +67,8 @@ func serverLabel(view service.View) string {
 
 func (a *app) header() string {
 	view := a.current.view
-	if a.outOfReach != nil {
-		return fit(bad.paint(" ✗ reconnecting: "+display.Line(a.outOfReach.Error())), a.width)
+	if a.linkErr != nil {
+		return fit(bad.paint(" ✗ reconnecting: "+display.Line(a.linkErr.Error())), a.width)
 	}
 	if view.ID == "" {
 		return strong.paint(" mcpg inspector")
@@ -85,11 +87,13 @@ func (a *app) header() string {
 	}
 	activity = append(activity, faint.paint(display.Count(view.Log.Frames, "frame")))
 	// Where room is short, the revision goes first, then the server's name, and the state never.
-	right, state := strings.Join(activity, "  ")+" ", "  "+stateLabel(view.Session.State)+"  "
+	right := strings.Join(activity, "  ") + " "
+	state := "  " + stateLabel(view.Session.State) + "  "
 	room := a.width - widthOf(right) - widthOf(state) - 2
 	id := shorten(display.Line(view.ID), max(room, 8))
 	about := cmp.Or(serverLabel(view), display.Line(view.Address))
-	if whole := joined(" · ", about, display.Line(view.Session.NegotiatedVersion)); widthOf(id+whole) <= room {
+	whole := joined(" · ", about, display.Line(view.Session.NegotiatedVersion))
+	if widthOf(id+whole) <= room {
 		about = whole
 	}
 	return spread(" "+strong.paint(id)+state+faint.paint(shorten(about, room-widthOf(id))), right, a.width)
@@ -120,7 +124,8 @@ func (a *app) footer() string {
 			if !action.Enabled() || action.minor {
 				continue
 			}
-			if next := joined("  ", line, hint(action.Help().Key, action.Help().Desc)); widthOf(next) <= room {
+			next := joined("  ", line, hint(action.Help().Key, action.Help().Desc))
+			if widthOf(next) <= room {
 				line = next
 			}
 		}
@@ -129,10 +134,10 @@ func (a *app) footer() string {
 	var right string
 	switch {
 	case a.prompt != nil || a.overlay != nil:
-	case a.textTaker() != nil:
+	case a.textHandler() != nil:
 		right = hint("f1", "help")
 	default:
 		right = joined("  ", hints(a.globalActions(), a.width/4), hint("?", "help"))
 	}
-	return spread(" "+hints(a.nearActions(), a.width-widthOf(right)-4), right+" ", a.width)
+	return spread(" "+hints(a.frontActions(), a.width-widthOf(right)-4), right+" ", a.width)
 }

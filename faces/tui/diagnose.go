@@ -26,16 +26,16 @@ type diagnoseScreen struct {
 	*workspace
 	signIn *signInPanel
 
-	cancel   context.CancelFunc // of the run under way
-	tally    string
-	verdicts []verdict
-	list     list
-	text     pager
-	reading  bool
+	cancel  context.CancelFunc // of the run under way
+	counts  string
+	rows    []checkRow
+	list    list
+	text    pager
+	reading bool
 }
 
-// verdict is a rule, or a step towards signing in.
-type verdict struct {
+// checkRow is a rule, or a step towards signing in.
+type checkRow struct {
 	outcome     check.Outcome
 	id, summary string
 	detail      document
@@ -61,33 +61,37 @@ func (s *diagnoseScreen) run() {
 		err = cmp.Or(ctx.Err(), err)
 		return func() {
 			s.calls--
-			if s.cancel = nil; err != nil {
+			s.cancel = nil
+			if err != nil {
 				s.fail(err)
 				return
 			}
-			s.verdicts, s.tally, s.list, s.reading = verdictsOf(diagnosis), "", list{}, false
+			s.rows = checkRowsOf(diagnosis)
+			s.counts = ""
+			s.list = list{}
+			s.reading = false
 			if report := diagnosis.Checks; report != nil {
-				s.tally = fmt.Sprintf("%d failed, %d warned, %d passed, %d skipped", report.Failed, report.Warned, report.Passed, report.Skipped)
+				s.counts = fmt.Sprintf("%d failed, %d warned, %d passed, %d skipped", report.Failed, report.Warned, report.Passed, report.Skipped)
 			}
 		}
 	})
 }
 
-// verdictsOf puts what is broken first. The steps towards signing in stay together, in their order.
-func verdictsOf(diagnosis service.Diagnosis) []verdict {
-	rules := map[check.Outcome][]verdict{}
+// checkRowsOf puts what is broken first. The steps towards signing in stay together, in their order.
+func checkRowsOf(diagnosis service.Diagnosis) []checkRow {
+	rules := map[check.Outcome][]checkRow{}
 	if failure := diagnosis.ChecksError; failure != nil {
-		rules[check.Fail] = []verdict{failedToRun("checks", failure)}
+		rules[check.Fail] = []checkRow{failedCheckRow("checks", failure)}
 	} else {
 		for _, c := range diagnosis.Checks.Checks {
-			rules[c.Outcome] = append(rules[c.Outcome], ruleVerdict(c, diagnosis.Positions))
+			rules[c.Outcome] = append(rules[c.Outcome], ruleRow(c, diagnosis.Positions))
 		}
 	}
-	var auth []verdict
+	var auth []checkRow
 	if failure := diagnosis.AuthError; failure != nil {
-		auth = []verdict{failedToRun("auth", failure)}
+		auth = []checkRow{failedCheckRow("auth", failure)}
 	} else {
-		auth = authVerdicts(*diagnosis.Auth)
+		auth = authRows(*diagnosis.Auth)
 	}
 	switch auth[0].outcome {
 	case check.Fail:
@@ -98,12 +102,12 @@ func verdictsOf(diagnosis service.Diagnosis) []verdict {
 	return slices.Concat(rules[check.Fail], rules[check.Warn], auth, rules[check.Pass], rules[check.Skip])
 }
 
-func failedToRun(id string, failure *service.Failure) verdict {
-	return verdict{outcome: check.Fail, id: id, summary: "could not run: " + failure.Message, detail: document{readable: failure.Message}}
+func failedCheckRow(id string, failure *service.Failure) checkRow {
+	return checkRow{outcome: check.Fail, id: id, summary: "could not run: " + failure.Message, detail: document{readable: failure.Message}}
 }
 
-func ruleVerdict(c check.Check, positions map[int64]int) verdict {
-	v := verdict{outcome: c.Outcome, id: c.ID, summary: cmp.Or(c.Detail, c.Description)}
+func ruleRow(c check.Check, positions map[int64]int) checkRow {
+	v := checkRow{outcome: c.Outcome, id: c.ID, summary: cmp.Or(c.Detail, c.Description)}
 	revisions := slices.Compact([]string{slices.Min(c.Revisions), slices.Max(c.Revisions)})
 	parts := []string{facts("rule", c.Description, "level", string(c.Level)+", in "+strings.Join(revisions, " to "))}
 	if c.Outcome == check.Skip {
@@ -125,8 +129,9 @@ func ruleVerdict(c check.Check, positions map[int64]int) verdict {
 	return v
 }
 
-func authVerdicts(report oauth.Report) []verdict {
-	whole, about := verdict{outcome: check.Pass, id: "auth", summary: report.Summary}, facts("resource", report.Resource, "issuer", report.Issuer)
+func authRows(report oauth.Report) []checkRow {
+	whole := checkRow{outcome: check.Pass, id: "auth", summary: report.Summary}
+	about := facts("resource", report.Resource, "issuer", report.Issuer)
 	if !report.OK {
 		whole.outcome = check.Fail
 	} else if len(report.Steps) == 0 {
@@ -140,14 +145,14 @@ func authVerdicts(report oauth.Report) []verdict {
 		about = joined("\n", about, facts("client", login.ClientID, "scopes", strings.Join(login.Scopes, " "), "expires", expiry))
 	}
 	whole.detail = document{readable: joined("\n\n", report.Summary, about), raw: string(wire.Marshal(report)), rawIsJSON: true}
-	verdicts := []verdict{whole}
+	rows := []checkRow{whole}
 	for _, step := range report.Steps {
-		verdicts = append(verdicts, verdict{
+		rows = append(rows, checkRow{
 			outcome: check.Outcome(step.Outcome), id: "  " + step.ID, summary: step.Detail,
 			detail: document{readable: joined("\n\n", step.Detail, facts("GET", step.URL))},
 		})
 	}
-	return verdicts
+	return rows
 }
 
 func (s *diagnoseScreen) actions() []action {
@@ -161,10 +166,10 @@ func (s *diagnoseScreen) actions() []action {
 		on("s", "sign in", s.signIn.open).when(s.view.SignIn.Possible),
 		on("C", "sign in as a client…", s.signIn.askForClient).when(s.view.SignIn.Possible),
 	}
-	if len(s.verdicts) == 0 {
+	if len(s.rows) == 0 {
 		return append([]action{on("enter ctrl+r", "run", s.run)}, signingIn...)
 	}
-	position := s.verdicts[s.list.cursor].position
+	position := s.rows[s.list.cursor].position
 	own := append([]action{on("p", "frame", func() { s.showFrame(position) }).when(position != 0), on("ctrl+r", "run again", s.run)}, signingIn...)
 	if s.reading {
 		return slices.Concat([]action{on("esc left h", "back", func() { s.reading = false })}, own, s.text.actions(s.app))
@@ -178,27 +183,28 @@ func (s *diagnoseScreen) panes(area rect) []pane {
 		return []pane{s.signIn.pane(area)}
 	case s.cancel != nil:
 		return []pane{message(area, s.title(), "Checking…", faint)}
-	case len(s.verdicts) == 0:
+	case len(s.rows) == 0:
 		return []pane{message(area, s.title(), diagnoseIntro, plain)}
 	}
 	first, second := area.listAndDetail(s.reading)
-	s.list.count = len(s.verdicts)
+	s.list.count = len(s.rows)
 	tones := map[check.Outcome]tone{check.Fail: bad, check.Warn: notable, check.Pass: good, check.Skip: faint}
-	rows := s.list.pane(first, "", !s.reading, func(index, _ int) string {
-		v := s.verdicts[index]
+	listPane := s.list.pane(first, "", !s.reading, func(index, _ int) string {
+		v := s.rows[index]
 		return tones[v.outcome].paint(display.Line(string(v.outcome))) + "  " + fit(display.Safe(v.id), 24) + display.Line(v.summary)
 	})
-	choose := rows.click
-	rows.title, rows.click = joined(" · ", s.title(), s.tally), func(line int) {
+	choose := listPane.click
+	listPane.title = joined(" · ", s.title(), s.counts)
+	listPane.click = func(line int) {
 		s.reading = false
 		choose(line)
 	}
-	chosen := s.verdicts[s.list.cursor]
+	chosen := s.rows[s.list.cursor]
 	chosen.detail.title = display.Line(chosen.id)
 	s.text.update(chosen.detail)
 	text := s.text.pane(second, s.reading)
 	text.click = func(int) { s.reading = true }
-	return []pane{rows, text}
+	return []pane{listPane, text}
 }
 
 // paste takes the address that a browser ended at, without a key being pressed first.

@@ -152,7 +152,7 @@ func (d *driver) feed(msg tea.Msg) {
 func (d *driver) screen() string {
 	d.t.Helper()
 	lines := d.app.draw()
-	if len(lines) > max(d.app.height, leastHeight) {
+	if len(lines) > max(d.app.height, minHeight) {
 		d.t.Fatalf("%d lines in a window of %d", len(lines), d.app.height)
 	}
 	for i, line := range lines {
@@ -243,7 +243,8 @@ func (d *driver) golden(name string) {
 		view := d.app.current.view
 		return d.app.busy == 0 && len(view.Running) == 0 && view.Session.State != session.Connecting && (view.ID == "" || view.Log.Indexed == 1)
 	})
-	path, got := filepath.Join("testdata", name+".golden"), d.screen()
+	path := filepath.Join("testdata", name+".golden")
+	got := d.screen()
 	if *update {
 		succeed(d.t, os.WriteFile(path, []byte(got), 0o644))
 	}

@@ -23,7 +23,8 @@ type feedKind[Row any] struct {
 	detail func(context.Context, Row) (document, error)
 	// rowActions may be nil.
 	rowActions func(Row) []action
-	// same is set for a library's list, which has no end to follow: its rows change places, and the cursor goes with its own.
+	// same is set for a library's list, whose rows change places instead of growing at the end.
+	// It finds the row that the cursor was on, so that the cursor can stay with it.
 	same func(was, now Row) bool
 }
 
@@ -39,22 +40,22 @@ type feed[Row any] struct {
 	anchor    int // the row that the person chose, which a half-typed filter may hide
 
 	page    service.Page[Row]
-	fetched feedStamp
+	fetched feedVersion
 	loading bool
 	failure error
 
 	text        pager
-	textFor     detailStamp
+	textFor     detailVersion
 	loadingText bool
 	reading     bool // the detail has the focus
 }
 
-type feedStamp struct {
+type feedVersion struct {
 	epoch           int
 	version, filter string
 }
 
-type detailStamp struct {
+type detailVersion struct {
 	id, epoch int
 	version   string
 }
@@ -66,7 +67,8 @@ func newFeed[Row any](a *app, kind feedKind[Row]) *feed[Row] {
 func (f *feed[Row]) title() string { return f.name }
 
 func (f *feed[Row]) rowAt(index int) (row Row, ok bool) {
-	if index -= f.page.Offset; index < 0 || index >= len(f.page.Rows) {
+	index -= f.page.Offset
+	if index < 0 || index >= len(f.page.Rows) {
 		return row, false
 	}
 	return f.page.Rows[index], true
@@ -80,20 +82,29 @@ func (f *feed[Row]) refresh() {
 func (f *feed[Row]) refreshRows() {
 	// Rows are fetched before the cursor reaches them, so scrolling never shows a gap.
 	reach := clamp(f.height, 1, 240)
-	stamp := feedStamp{f.epoch, f.version(), f.filter}
-	covered := f.page.Offset <= max(0, f.list.cursor-reach) && f.page.Offset+len(f.page.Rows) >= min(f.page.Total, f.list.cursor+reach)
-	if f.loading || stamp == f.fetched && (f.failure != nil || covered && !f.page.Scanning && f.around == 0) {
+	version := feedVersion{f.epoch, f.version(), f.filter}
+	coversAbove := f.page.Offset <= max(0, f.list.cursor-reach)
+	coversBelow := f.page.Offset+len(f.page.Rows) >= min(f.page.Total, f.list.cursor+reach)
+	complete := coversAbove && coversBelow && !f.page.Scanning && f.around == 0
+	// A fetch that failed is tried again only when the version changes.
+	upToDate := version == f.fetched && (complete || f.failure != nil)
+	if f.loading || upToDate {
 		return
 	}
 	query := service.Query{Filter: f.filter, Offset: max(0, f.list.cursor-2*reach), Limit: 4 * reach, Around: f.around}
 	if f.following {
-		query.Offset, query.Limit, query.Around = -1, 2*reach, 0
+		query.Offset = -1
+		query.Limit = 2 * reach
+		query.Around = 0
 	}
-	f.fetched, f.loading = stamp, true
+	f.fetched = version
+	f.loading = true
 	f.spawn(func(ctx context.Context) func() {
 		page, err := f.fetch(ctx, query)
 		return func() {
-			if f.loading, f.failure = false, err; err == nil && query.Filter == f.filter {
+			f.loading = false
+			f.failure = err
+			if err == nil && query.Filter == f.filter {
 				f.receive(page, query.Around)
 			}
 		}
@@ -102,19 +113,23 @@ func (f *feed[Row]) refreshRows() {
 
 func (f *feed[Row]) receive(page service.Page[Row], around int) {
 	was, had := f.rowAt(f.list.cursor)
-	f.page, f.list.count = page, page.Total
+	f.page = page
+	f.list.count = page.Total
 	if f.same != nil {
-		if at := slices.IndexFunc(page.Rows, func(row Row) bool { return had && f.same(was, row) }); at >= 0 {
+		at := slices.IndexFunc(page.Rows, func(row Row) bool { return had && f.same(was, row) })
+		if at >= 0 {
 			f.list.cursor = page.Offset + at
 		}
 	} else if f.following {
-		f.list.cursor, f.around = page.Total-1, 0
+		f.list.cursor = page.Total - 1
+		f.around = 0
 	} else if around != 0 && around == f.around {
 		at := slices.IndexFunc(page.Rows, func(row Row) bool {
 			id, _ := f.identify(row)
 			return id >= around
 		})
-		if f.list.cursor = page.Offset + at; at < 0 {
+		f.list.cursor = page.Offset + at
+		if at < 0 {
 			f.list.cursor = page.Total - 1
 		}
 		if at >= 0 || !page.Scanning {
@@ -129,11 +144,13 @@ func (f *feed[Row]) refreshText() {
 	if !ok || f.loadingText {
 		return
 	}
-	stamp := detailStamp{epoch: f.epoch}
-	if stamp.id, stamp.version = f.identify(row); stamp == f.textFor {
+	version := detailVersion{epoch: f.epoch}
+	version.id, version.version = f.identify(row)
+	if version == f.textFor {
 		return
 	}
-	f.textFor, f.loadingText = stamp, true
+	f.textFor = version
+	f.loadingText = true
 	f.spawn(func(ctx context.Context) func() {
 		detail, err := f.detail(ctx, row)
 		if err != nil {
@@ -148,23 +165,40 @@ func (f *feed[Row]) refreshText() {
 
 // move pauses, unless it asks to go past the end.
 func (f *feed[Row]) move(by int) {
-	f.following, f.around, f.anchor = by == far && f.same == nil || f.following && by > 0, 0, 0
+	toTheEnd := by == allTheWay && f.same == nil
+	f.following = toTheEnd || f.following && by > 0
+	f.around = 0
+	f.anchor = 0
 	f.list.move(by)
 }
 
 func (f *feed[Row]) toggleFollowing() {
-	if f.following = !f.following; f.following {
-		f.move(far)
+	f.following = !f.following
+	if f.following {
+		f.move(allTheWay)
 	}
 }
 
-// rewind goes to the first row, whichever that is when they have been fetched again.
-func (f *feed[Row]) rewind() {
-	f.page.Rows, f.list.cursor, f.fetched, f.reading = nil, 0, feedStamp{}, false
+// goToTop goes to the first row, whichever that is when they have been fetched again.
+func (f *feed[Row]) goToTop() {
+	f.page.Rows = nil
+	f.list.cursor = 0
+	f.fetched = feedVersion{}
+	f.reading = false
 }
 
 // jump puts the cursor on the row with an id, or the next that the filter shows.
-func (f *feed[Row]) jump(id int) { f.following, f.around, f.anchor = false, id, id }
+func (f *feed[Row]) jump(id int) {
+	f.following = false
+	f.around = id
+	f.anchor = id
+}
+
+// readDetail gives the detail the focus, and stops the list from moving under it.
+func (f *feed[Row]) readDetail() {
+	f.reading = true
+	f.following = false
+}
 
 func (f *feed[Row]) language() (fields []filter.Field, hint string) {
 	if f.same != nil {
@@ -179,10 +213,12 @@ func (f *feed[Row]) setFilter(text string) error {
 	if _, err := filter.Parse(text, fields); err != nil {
 		return err
 	}
-	if row, ok := f.rowAt(f.list.cursor); ok && !f.following && f.anchor == 0 {
+	row, ok := f.rowAt(f.list.cursor)
+	if ok && !f.following && f.anchor == 0 {
 		f.anchor, _ = f.identify(row)
 	}
-	f.filter, f.around = text, f.anchor
+	f.filter = text
+	f.around = f.anchor
 	return nil
 }
 
@@ -191,7 +227,7 @@ func (f *feed[Row]) askFilter(text, first string) {
 	_, hint := f.language()
 	f.ask(prompt{
 		label: "filter", hint: hint,
-		changed: func(text string) { _ = f.setFilter(text) }, // told on enter
+		changed: func(text string) { _ = f.setFilter(text) }, // its error is shown on enter
 		done: func(text string) {
 			if err := f.setFilter(text); err != nil {
 				f.askFilter(text, first)
@@ -219,11 +255,11 @@ func (f *feed[Row]) actions() []action {
 		does = "pause"
 	}
 	return slices.Concat([]action{
-		on("enter right l", "open", func() { f.reading, f.following = true, false }).when(has),
+		on("enter right l", "open", f.readDetail).when(has),
 		on("/", "filter", func() { f.askFilter(f.filter, f.filter) }),
 		on("esc", "clear filter", func() { f.fail(f.setFilter("")) }).when(f.filter != ""),
 		on("space f", does, f.toggleFollowing).when(f.same == nil),
-	}, own, motions(f.move, f.list.height))
+	}, own, movementKeys(f.move, f.list.height))
 }
 
 func (f *feed[Row]) panes(area rect) []pane {
@@ -240,7 +276,7 @@ func (f *feed[Row]) panesWith(area rect, state string) []pane {
 		title += " · searching…"
 	}
 	switch {
-	case f.failure != nil && f.outOfReach == nil:
+	case f.failure != nil && f.linkErr == nil:
 		return []pane{message(area, title, f.failure.Error(), bad)}
 	case f.page.Total == 0 && (f.page.Scanning || f.page.Rows == nil):
 		return []pane{message(area, title, "Reading…", faint)}
@@ -258,12 +294,15 @@ func (f *feed[Row]) panesWith(area rect, state string) []pane {
 		return ""
 	})
 	choose := rows.click
-	rows.title, rows.scroll = title, func(notches int) { f.move(notches * wheelLines) }
+	rows.title = title
+	rows.scroll = func(notches int) { f.move(notches * wheelLines) }
 	rows.click = func(line int) {
-		f.reading, f.following, f.anchor = false, false, 0
+		f.reading = false
+		f.following = false
+		f.anchor = 0
 		choose(line)
 	}
 	text := f.text.pane(second, f.reading)
-	text.click = func(int) { f.reading, f.following = true, false }
+	text.click = func(int) { f.readDetail() }
 	return []pane{rows, text}
 }

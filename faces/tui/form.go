@@ -29,10 +29,10 @@ type form struct {
 	cursor, top int
 	input       input // the text of the row at the cursor
 	problems    []schema.Problem
-	// doubted is what the schema refused last; it is sent if submitted again,
+	// warnedArguments is what the schema refused last; it is sent if submitted again,
 	// since seeing a server handle bad input is a reason to be here.
-	doubted     wire.JSON
-	suggestions []string
+	warnedArguments wire.JSON
+	suggestions     []string
 }
 
 func newForm(a *app, inputSchema wire.JSON, verb string, submit func(wire.JSON)) *form {
@@ -41,7 +41,8 @@ func newForm(a *app, inputSchema wire.JSON, verb string, submit func(wire.JSON))
 
 func (f *form) load(arguments wire.JSON) {
 	f.state = schema.LoadState(f.model, cmp.Or(arguments, wire.EmptyObject))
-	f.cursor, f.problems = 0, nil
+	f.cursor = 0
+	f.problems = nil
 }
 
 func (f *form) isRaw() bool { return f.state.Mode == schema.ModeJSON }
@@ -51,10 +52,14 @@ func (f *form) rows() []formRow {
 		if f.isRaw() {
 			state.Mode = schema.ModeJSON
 		}
-		f.state, f.problems, f.doubted, f.suggestions = state, nil, "", nil
+		f.state = state
+		f.problems = nil
+		f.warnedArguments = ""
+		f.suggestions = nil
 	}}
 	if f.model.Control == schema.ControlVariant && !f.isRaw() {
-		root.label, root.depth = "kind", 0
+		root.label = "kind"
+		root.depth = 0
 	}
 	return append(root.flatten(), formRow{kind: submitRow, label: f.verb})
 }
@@ -83,7 +88,8 @@ func (f *form) setText(row formRow, text string) {
 }
 
 func (f *form) take(msg tea.Msg) {
-	if row := f.current(); row.kind == textRow && f.input.edit(msg, true) {
+	row := f.current()
+	if row.kind == textRow && f.input.edit(msg, true) {
 		f.setText(row, f.input.text)
 	}
 }
@@ -94,16 +100,18 @@ func (f *form) typing() func(tea.Msg) { return f.take }
 
 func (f *form) arguments() (wire.JSON, bool) {
 	arguments, problems := schema.BuildArguments(f.model, f.state)
-	f.point(problems)
+	f.showProblems(problems)
 	return arguments, len(problems) == 0
 }
 
-// point shows problems, and goes to the first field that has one.
-func (f *form) point(problems []schema.Problem) {
-	if f.problems = problems; len(problems) == 0 {
+// showProblems also moves the cursor to the first field that has one.
+func (f *form) showProblems(problems []schema.Problem) {
+	f.problems = problems
+	if len(problems) == 0 {
 		return
 	}
-	if at := slices.IndexFunc(f.rows(), func(row formRow) bool { return row.set != nil && row.path == problems[0].Path }); at >= 0 {
+	at := slices.IndexFunc(f.rows(), func(row formRow) bool { return row.set != nil && row.path == problems[0].Path })
+	if at >= 0 {
 		f.cursor = at
 	}
 }
@@ -114,13 +122,13 @@ func (f *form) send() {
 		return
 	}
 	problems := service.ArgumentWarnings(f.schema, arguments)
-	if len(problems) > 0 && arguments != f.doubted {
-		f.point(problems)
-		f.doubted = arguments
+	if len(problems) > 0 && arguments != f.warnedArguments {
+		f.showProblems(problems)
+		f.warnedArguments = arguments
 		f.app.warn("This does not fit the schema. Press enter again to send it anyway.")
 		return
 	}
-	f.doubted = ""
+	f.warnedArguments = ""
 	f.submit(arguments)
 }
 
@@ -135,7 +143,8 @@ func (f *form) asText() (string, bool) {
 
 // fromText goes back to fields, unless the text is broken, which is then kept as it is.
 func (f *form) fromText(text string) {
-	f.state, f.cursor = schema.State{Mode: schema.ModeJSON, Text: text}, 0
+	f.state = schema.State{Mode: schema.ModeJSON, Text: text}
+	f.cursor = 0
 	if arguments, ok := f.arguments(); ok {
 		f.load(arguments)
 	}
@@ -145,7 +154,8 @@ func (f *form) toggleRaw() {
 	if f.isRaw() {
 		f.fromText(f.state.Text)
 	} else if text, ok := f.asText(); ok {
-		f.state, f.cursor = schema.State{Mode: schema.ModeJSON, Text: text}, 0
+		f.state = schema.State{Mode: schema.ModeJSON, Text: text}
+		f.cursor = 0
 		f.input = input{text: text, caret: 1}
 	}
 }
@@ -180,10 +190,12 @@ func (f *form) suggest() {
 // actions takes the keys for leaving the form, which rank just below those for filling it in.
 func (f *form) actions(leaving ...action) []action {
 	row := f.current()
-	text, picking, field := row.kind == textRow, row.kind == choiceRow || row.kind == variantRow, row.set != nil && !f.isRaw()
-	climb := func(step int) func() {
+	text := row.kind == textRow
+	picking := row.kind == choiceRow || row.kind == variantRow
+	field := row.set != nil && !f.isRaw()
+	moveLine := func(step int) func() {
 		return func() {
-			if !text || !f.input.climb(step) {
+			if !text || !f.input.moveLine(step) {
 				f.move(step)
 			}
 		}
@@ -197,7 +209,7 @@ func (f *form) actions(leaving ...action) []action {
 		on("enter", f.verb, f.send).when(row.kind != addRow),
 		on("space", "tick", row.toggle).when(row.kind == tickRow),
 		on("space right l", "choose", func() { row.pick(1) }).when(picking),
-		on("left h", "choose the one before", func() { row.pick(-1) }).when(picking).quietly(),
+		on("left h", "choose the one before", func() { row.pick(-1) }).when(picking).helpOnly(),
 	}, leaving, []action{
 		on("ctrl+t", "complete", f.suggest).when(text && field && f.complete != nil),
 		on("ctrl+x", "remove", row.remove).when(row.remove != nil),
@@ -206,9 +218,9 @@ func (f *form) actions(leaving ...action) []action {
 		on("ctrl+j alt+enter shift+enter", "new line", func() { f.take(tea.PasteMsg{Content: "\n"}) }).when(text),
 		on("ctrl+n", "unset/null/empty", row.blank).when(field),
 		on("tab", "next field", func() { f.move(1) }),
-		on("shift+tab", "previous field", func() { f.move(-1) }).quietly(),
-		on("down", "down", climb(1)).quietly(), on("up", "up", climb(-1)).quietly(),
-		on("j", "down", climb(1)).when(!text).quietly(), on("k", "up", climb(-1)).when(!text).quietly(),
-		on("ctrl+s", f.verb+" from any row", f.send).quietly(),
+		on("shift+tab", "previous field", func() { f.move(-1) }).helpOnly(),
+		on("down", "down", moveLine(1)).helpOnly(), on("up", "up", moveLine(-1)).helpOnly(),
+		on("j", "down", moveLine(1)).when(!text).helpOnly(), on("k", "up", moveLine(-1)).when(!text).helpOnly(),
+		on("ctrl+s", f.verb+" from any row", f.send).helpOnly(),
 	})
 }

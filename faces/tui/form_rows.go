@@ -44,7 +44,8 @@ func (r formRow) child(label, key string, field schema.Field, state schema.State
 
 // flatten returns the rows for a field. The root, at depth -1, has no heading.
 func (r formRow) flatten() []formRow {
-	switch control := r.field.Control; {
+	control := r.field.Control
+	switch {
 	case r.state.Mode == schema.ModeJSON:
 	case control == schema.ControlBoolean || control == schema.ControlChoice:
 		r.kind = choiceRow
@@ -72,7 +73,8 @@ func (r formRow) variantRows() []formRow {
 	}
 	variant := r.field.Variants[r.state.Variant]
 	inner := r.child("value", "", variant, r.state, func(state schema.State) {
-		state.Variant, state.Mode = r.state.Variant, cmp.Or(state.Mode, schema.ModeValue)
+		state.Variant = r.state.Variant
+		state.Mode = cmp.Or(state.Mode, schema.ModeValue)
 		r.set(state)
 	})
 	if variant.Control == schema.ControlObject {
@@ -102,7 +104,8 @@ func (r formRow) members() (rows []formRow) {
 			state := r.state
 			state.Children = map[string]schema.State{}
 			maps.Copy(state.Children, r.state.Children)
-			if state.Children[field.Name] = member; member.Mode == schema.ModeUnset {
+			state.Children[field.Name] = member
+			if member.Mode == schema.ModeUnset {
 				delete(state.Children, field.Name)
 			}
 			store(state)
@@ -121,7 +124,9 @@ func (r formRow) members() (rows []formRow) {
 
 func (r formRow) setItems(items []schema.State) {
 	state := r.state
-	if state.Mode, state.Items = schema.ModeValue, items; len(items) == 0 {
+	state.Mode = schema.ModeValue
+	state.Items = items
+	if len(items) == 0 {
 		state.Mode = schema.ModeUnset
 	}
 	r.set(state)
@@ -160,12 +165,14 @@ func (r formRow) ticks() (rows []formRow) {
 func (r formRow) choices() (labels []string, picked int) {
 	picked = -1
 	for i, option := range r.field.Options {
-		if labels = append(labels, option.Label); r.state.Mode == schema.ModeValue && option.Value == r.state.Text {
+		labels = append(labels, option.Label)
+		if r.state.Mode == schema.ModeValue && option.Value == r.state.Text {
 			picked = i
 		}
 	}
 	for i, variant := range r.field.Variants {
-		if labels = append(labels, variant.Title); r.state.Mode == schema.ModeValue && i == r.state.Variant {
+		labels = append(labels, variant.Title)
+		if r.state.Mode == schema.ModeValue && i == r.state.Variant {
 			picked = i
 		}
 	}
@@ -176,7 +183,8 @@ func (r formRow) choices() (labels []string, picked int) {
 func (r formRow) pick(step int) {
 	labels, picked := r.choices()
 	stops := len(labels) + 1
-	switch next := (picked+1+step+stops)%stops - 1; {
+	next := (picked+1+step+stops)%stops - 1
+	switch {
 	case next < 0:
 		r.set(schema.State{})
 	case r.kind == variantRow:

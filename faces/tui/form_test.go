@@ -31,7 +31,8 @@ func TestFormsSendWhatWasEntered(t *testing.T) {
 	const variants = `{"oneOf":[
 		{"type":"object","properties":{"by":{"const":"id"},"id":{"type":"integer"}},"required":["by"]},
 		{"type":"object","properties":{"by":{"const":"name"},"name":{"type":"string"}},"required":["by"]}]}`
-	text, nullable := field(`{"type":"string"}`), field(`{"type":["string","null"]}`)
+	text := field(`{"type":"string"}`)
+	nullable := field(`{"type":["string","null"]}`)
 	list := field(`{"type":"array","items":{"type":"integer"}}`)
 	object := field(`{"type":"object","properties":{"b":{"type":"string"}}}`)
 	for _, c := range []struct{ name, schema, keys, want string }{
@@ -57,7 +58,8 @@ func TestFormsSendWhatWasEntered(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			d, _, sent := showForm(t, c.schema)
-			if d.press(c.keys + " ^s"); string(*sent) != c.want {
+			d.press(c.keys + " ^s")
+			if string(*sent) != c.want {
 				t.Errorf("sent %s, want %s\n%s", *sent, c.want, d.screen())
 			}
 		})
@@ -67,7 +69,8 @@ func TestFormsSendWhatWasEntered(t *testing.T) {
 func TestBrokenJSONIsKeptAndNotSent(t *testing.T) {
 	d, _, sent := showForm(t, field(`{"type":"string"}`))
 	d.press("^r oops enter enter ^r")
-	if screen := d.screen(); *sent != "" || !strings.Contains(screen, "{oops}") || !strings.Contains(screen, "column 2") {
+	screen := d.screen()
+	if *sent != "" || !strings.Contains(screen, "{oops}") || !strings.Contains(screen, "column 2") {
 		t.Errorf("sent %q:\n%s", *sent, screen)
 	}
 }
@@ -76,7 +79,8 @@ func TestPastedTextIsShownSafelyAndSentUnchanged(t *testing.T) {
 	d, _, sent := showForm(t, field(`{"type":"string"}`))
 	d.feed(tea.PasteMsg{Content: "a\tb\r\n\x1b[2J"})
 	d.see(`\x1b[2J`)
-	if d.press("enter"); sent.Get("a").Str() != "a\tb\n\x1b[2J" {
+	d.press("enter")
+	if sent.Get("a").Str() != "a\tb\n\x1b[2J" {
 		t.Errorf("sent %s", *sent)
 	}
 }
@@ -84,7 +88,8 @@ func TestPastedTextIsShownSafelyAndSentUnchanged(t *testing.T) {
 func TestSecretsAreHiddenAsTheyAreTyped(t *testing.T) {
 	d, _, _ := showForm(t, field(`{"type":"string","format":"password"}`))
 	for _, keys := range []string{"hunter2", "down"} {
-		if d.press(keys); strings.Contains(d.screen(), "hunter") || !strings.Contains(d.screen(), "•••") {
+		d.press(keys)
+		if strings.Contains(d.screen(), "hunter") || !strings.Contains(d.screen(), "•••") {
 			t.Errorf("after %s:\n%s", keys, d.screen())
 		}
 	}
@@ -95,7 +100,8 @@ func TestCompletionsAreSteppedThrough(t *testing.T) {
 	f.complete = func(name, typed string, found func([]string)) {
 		found([]string{name + typed + "1", name + typed + "2"})
 	}
-	if d.press("x ^t ^t enter"); *sent != `{"a":"ax2"}` {
+	d.press("x ^t ^t enter")
+	if *sent != `{"a":"ax2"}` {
 		t.Errorf("sent %s", *sent)
 	}
 }

@@ -22,7 +22,8 @@ type formLayout struct {
 // layOut draws the form below an introduction.
 func (f *form) layOut(intro []string, width int, focused bool) formLayout {
 	f.current()
-	out, rows := formLayout{lines: slices.Clone(intro)}, f.rows()
+	out := formLayout{lines: slices.Clone(intro)}
+	rows := f.rows()
 	if f.brief {
 		rows = rows[:len(rows)-1]
 	}
@@ -51,8 +52,10 @@ func (f *form) layOut(intro []string, width int, focused bool) formLayout {
 			}
 			return here
 		})
-		if out.starts = append(out.starts, len(out.lines)); active {
-			out.caret, out.end = len(out.lines)+caret, len(out.lines)+len(lines)-1
+		out.starts = append(out.starts, len(out.lines))
+		if active {
+			out.caret = len(out.lines) + caret
+			out.end = len(out.lines) + len(lines) - 1
 		}
 		out.lines = append(out.lines, lines...)
 	}
@@ -99,9 +102,11 @@ func (r formRow) name() string {
 }
 
 func (f *form) drawRow(row formRow, labels, width int, active bool) (lines []string, caret int) {
-	marker, label := "  ", plain
+	marker := "  "
+	label := plain
 	if active {
-		marker, label = accent.paint("› "), strong
+		marker = accent.paint("› ")
+		label = strong
 	}
 	margin := strings.Repeat("  ", max(row.depth, 0))
 	switch row.kind {
@@ -142,7 +147,8 @@ func (f *form) drawValue(row formRow, width int, active bool) (lines []string, c
 	state := row.state
 	switch {
 	case row.kind == textRow && active:
-		if lines, caret = f.input.draw(width, row.field.Secret); state.Text == "" {
+		lines, caret = f.input.draw(width, row.field.Secret)
+		if state.Text == "" {
 			lines[0] += row.placeholder()
 		}
 		return lines, caret
@@ -174,7 +180,8 @@ func (r formRow) drawChoices(width int, active bool) []string {
 		if i == picked {
 			option = accent.paint("● " + display.Line(label))
 		}
-		if last := len(lines) - 1; lines[last] == "" || widthOf(lines[last])+widthOf(option)+2 <= width {
+		last := len(lines) - 1
+		if lines[last] == "" || widthOf(lines[last])+widthOf(option)+2 <= width {
 			lines[last] = joined("  ", lines[last], option)
 		} else {
 			lines = append(lines, option)
@@ -185,7 +192,8 @@ func (r formRow) drawChoices(width int, active bool) []string {
 
 // placeholder says what a field without text sends, or else what it takes.
 func (r formRow) placeholder() string {
-	field, state := r.field, r.state
+	field := r.field
+	state := r.state
 	switch {
 	case state.Redacted:
 		return notable.paint("was masked; enter it again")
@@ -200,7 +208,8 @@ func (r formRow) placeholder() string {
 		return accent.paint(display.Count(len(state.Items), "item"))
 	}
 	takes := cmp.Or(field.Format, string(field.Control))
-	if labels, _ := r.choices(); r.kind != groupRow && len(labels) > 0 {
+	labels, _ := r.choices()
+	if r.kind != groupRow && len(labels) > 0 {
 		takes = strings.Join(labels, " | ")
 	}
 	takes = "‹" + wire.Clip(takes, 400) + "›"

@@ -26,7 +26,7 @@ func (a *app) showHelp() {
 		}
 	}
 	text.WriteString("Here\n")
-	list(a.nearActions())
+	list(a.frontActions())
 	a.overlay = &pager{}
 	text.WriteString("\nEverywhere\n")
 	fmt.Fprintf(&text, "  %-26s  %s\n", "the key in a tab", "go to that screen")

@@ -61,13 +61,14 @@ func (w *workspace) historyActions(entry service.Entry) []action {
 		on("e", "load in form", withOutcome(w.loadInForm)),
 		on("c", "copy as a command line", withOutcome(func(outcome service.Outcome) {
 			w.copyCommand(outcome.Op, service.Params(outcome.Op, outcome.Subject, outcome.Arguments))
-		})).quietly(),
+		})).helpOnly(),
 	}
 }
 
 func (w *workspace) loadInForm(outcome service.Outcome) {
 	for _, s := range w.screens {
-		if c, ok := s.(*catalog); ok && c.op == outcome.Op {
+		c, ok := s.(*catalog)
+		if ok && c.op == outcome.Op {
 			c.recall(outcome)
 		}
 	}

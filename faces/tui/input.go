@@ -19,10 +19,14 @@ type input struct {
 	caret int // in bytes
 }
 
-func (in *input) set(text string) { in.text, in.caret = text, len(text) }
+func (in *input) set(text string) {
+	in.text = text
+	in.caret = len(text)
+}
 
 func (in *input) replace(from, to int, with string) {
-	in.text, in.caret = in.text[:from]+with+in.text[to:], from+len(with)
+	in.text = in.text[:from] + with + in.text[to:]
+	in.caret = from + len(with)
 }
 
 func (in *input) lineStart(at int) int { return strings.LastIndexByte(in.text[:at], '\n') + 1 }
@@ -82,8 +86,8 @@ func (in *input) press(pressed tea.KeyPressMsg) {
 	}
 }
 
-// climb moves the caret a line up (-1) or down (1), and reports whether there was one.
-func (in *input) climb(step int) bool {
+// moveLine moves the caret a line up (-1) or down (1), and reports whether there was one.
+func (in *input) moveLine(step int) bool {
 	start, end := in.lineStart(in.caret), in.lineEnd(in.caret)
 	column := utf8.RuneCountInString(in.text[start:in.caret])
 	switch {
@@ -108,13 +112,15 @@ func (in *input) draw(width int, secret bool) (lines []string, caretLine int) {
 		}
 		return strings.ReplaceAll(display.Safe(text), "\t", "⇥")
 	}
-	head, tail := show(in.text[max(0, in.caret-reach):in.caret]), show(in.text[in.caret:min(len(in.text), in.caret+reach)])
+	head := show(in.text[max(0, in.caret-reach):in.caret])
+	tail := show(in.text[in.caret:min(len(in.text), in.caret+reach)])
 	under, _ := ansi.FirstGraphemeCluster(tail, ansi.GraphemeWidth)
 	if tail == "" || tail[0] == '\n' {
 		under = " "
 	} else {
 		tail = tail[len(under):]
 	}
-	head, width = head+selected.paint(under), max(width, 2)
+	head = head + selected.paint(under)
+	width = max(width, 2)
 	return strings.Split(ansi.Hardwrap(head+tail, width, true), "\n"), strings.Count(ansi.Hardwrap(head, width, true), "\n")
 }

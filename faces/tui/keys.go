@@ -22,9 +22,9 @@ func on(keys, does string, run func()) action {
 	return action{Binding: key.NewBinding(key.WithKeys(names...), key.WithHelp(keyLabel(names[0]), does)), run: run}
 }
 
-func (a action) quietly() action { return a.quietUnless(false) }
+func (a action) helpOnly() action { return a.helpOnlyUnless(false) }
 
-func (a action) quietUnless(useful bool) action {
+func (a action) helpOnlyUnless(useful bool) action {
 	a.minor = !useful
 	return a
 }
@@ -35,40 +35,49 @@ func (a action) when(applies bool) action {
 }
 
 func keyLabel(name string) string {
-	if at := slices.Index([]string{"up", "down", "left", "right"}, name); at >= 0 {
-		return string([]rune("↑↓←→")[at])
+	switch name {
+	case "up":
+		return "↑"
+	case "down":
+		return "↓"
+	case "left":
+		return "←"
+	case "right":
+		return "→"
+	default:
+		return strings.Replace(name, "ctrl+", "^", 1)
 	}
-	return strings.Replace(name, "ctrl+", "^", 1)
 }
 
-// far is further than any list is long.
-const far = 1 << 30
+// allTheWay is a move that is longer than any list.
+const allTheWay = 1 << 30
 
-// motions are the keys that move through a list or a text.
-func motions(move func(by int), page int) []action {
-	by := func(keys, does string, n int) action { return on(keys, does, func() { move(n) }).quietly() }
+// movementKeys are the keys that move through a list or a text.
+func movementKeys(move func(by int), page int) []action {
+	by := func(keys, does string, n int) action { return on(keys, does, func() { move(n) }).helpOnly() }
 	page = max(page, 2)
 	return []action{
 		by("down j", "down", 1), by("up k", "up", -1),
 		by("pgdown ctrl+f", "a page down", page), by("pgup ctrl+b", "a page up", -page),
 		by("ctrl+d", "half a page down", page/2), by("ctrl+u", "half a page up", -page/2),
-		by("g home", "to the top", -far), by("G end", "to the end", far),
+		by("g home", "to the top", -allTheWay), by("G end", "to the end", allTheWay),
 	}
 }
 
-// textTaker returns what takes text now, or nil if letters are commands.
-func (a *app) textTaker() func(tea.Msg) {
+// textHandler returns what takes text now, or nil if letters are commands.
+func (a *app) textHandler() func(tea.Msg) {
 	if a.prompt != nil {
 		return a.prompt.take
 	}
-	if s, ok := a.screen().(typist); ok && a.overlay == nil {
+	s, ok := a.screen().(textScreen)
+	if ok && a.overlay == nil {
 		return s.typing()
 	}
 	return nil
 }
 
-// nearActions are the keys of whatever is in front.
-func (a *app) nearActions() []action {
+// frontActions are the keys of whatever is in front.
+func (a *app) frontActions() []action {
 	switch {
 	case a.prompt != nil:
 		return a.promptActions()
@@ -79,38 +88,41 @@ func (a *app) nearActions() []action {
 }
 
 func (a *app) globalActions() []action {
-	letters, hasTarget := a.textTaker() == nil, a.current.view.ID != ""
+	letters := a.textHandler() == nil
+	hasTarget := a.current.view.ID != ""
 	goTo := func(tab int) {
 		count := len(a.current.screens)
-		a.tab, a.overlay, a.prompt = (tab+count)%count, nil, nil
+		a.tab = (tab + count) % count
+		a.overlay = nil
+		a.prompt = nil
 	}
 	actions := []action{
 		on("w", "write", func() { a.current.writeRecording() }).when(letters && hasTarget),
-		on("tab ]", "next screen", func() { goTo(a.tab + 1) }).when(letters).quietly(),
-		on("shift+tab [", "previous screen", func() { goTo(a.tab - 1) }).when(letters).quietly(),
-		on("R", "reconnect, restarting a stdio server", func() { a.current.reconnect() }).when(letters && hasTarget && (a.review == nil || a.current != a.review.opened)).quietly(),
-		on("I", "sign in", func() { a.current.diagnose.signIn.open() }).when(letters && a.current.view.SignIn.Needed).quietly(),
-		on("?", "help", a.showHelp).when(letters).quietly(),
-		on("f1", "help, also while typing", a.showHelp).when(a.prompt == nil).quietly(),
+		on("tab ]", "next screen", func() { goTo(a.tab + 1) }).when(letters).helpOnly(),
+		on("shift+tab [", "previous screen", func() { goTo(a.tab - 1) }).when(letters).helpOnly(),
+		on("R", "reconnect, restarting a stdio server", func() { a.current.reconnect() }).when(letters && hasTarget && (a.review == nil || a.current != a.review.opened)).helpOnly(),
+		on("I", "sign in", func() { a.current.diagnose.signIn.open() }).when(letters && a.current.view.SignIn.Needed).helpOnly(),
+		on("?", "help", a.showHelp).when(letters).helpOnly(),
+		on("f1", "help, also while typing", a.showHelp).when(a.prompt == nil).helpOnly(),
 		on("q", "quit", func() { a.do(tea.Quit) }).when(letters),
-		on("ctrl+c", "quit, also while typing", func() { a.do(tea.Quit) }).quietly(),
-		on("ctrl+z", "suspend", func() { a.do(tea.Suspend) }).quietly(),
+		on("ctrl+c", "quit, also while typing", func() { a.do(tea.Quit) }).helpOnly(),
+		on("ctrl+z", "suspend", func() { a.do(tea.Suspend) }).helpOnly(),
 	}
 	for tab := range a.current.screens {
-		actions = append(actions, on(a.tabKey(tab), "", func() { goTo(tab) }).when(letters).quietly())
+		actions = append(actions, on(a.tabKey(tab), "", func() { goTo(tab) }).when(letters).helpOnly())
 	}
 	return actions
 }
 
 func (a *app) press(pressed tea.KeyPressMsg) {
 	a.notice = notice{}
-	for _, action := range append(a.nearActions(), a.globalActions()...) {
+	for _, action := range append(a.frontActions(), a.globalActions()...) {
 		if key.Matches(pressed, action.Binding) {
 			action.run()
 			return
 		}
 	}
-	if take := a.textTaker(); take != nil {
+	if take := a.textHandler(); take != nil {
 		take(pressed)
 	}
 }
@@ -125,7 +137,8 @@ func (a *app) paneAt(mouse tea.Mouse) pane {
 }
 
 func (a *app) wheel(mouse tea.Mouse) {
-	switch p := a.paneAt(mouse); {
+	p := a.paneAt(mouse)
+	switch {
 	case p.scroll == nil:
 	case mouse.Button == tea.MouseWheelUp:
 		p.scroll(-1)
@@ -138,12 +151,18 @@ func (a *app) click(mouse tea.Mouse) {
 	if mouse.Button != tea.MouseLeft || a.prompt != nil {
 		return
 	}
-	if p := a.paneAt(mouse); p.click != nil {
-		if !a.drag(mouse) {
+	p := a.paneAt(mouse)
+	if p.click != nil {
+		onSlider := a.drag(mouse)
+		if !onSlider {
 			p.click(mouse.Y - p.y - 1)
 		}
-	} else if tab := slices.IndexFunc(a.drawnTabs, func(r rect) bool { return r.holds(mouse.X, mouse.Y) }); tab >= 0 && p.height == 0 {
-		a.tab, a.overlay = min(tab, len(a.current.screens)-1), nil
+		return
+	}
+	tab := slices.IndexFunc(a.drawnTabs, func(r rect) bool { return r.holds(mouse.X, mouse.Y) })
+	if tab >= 0 && p.height == 0 {
+		a.tab = min(tab, len(a.current.screens)-1)
+		a.overlay = nil
 	}
 }
 
@@ -171,7 +190,8 @@ type prompt struct {
 
 func (a *app) ask(p prompt, text string) {
 	p.set(text)
-	p.first, a.prompt = text, &p
+	p.first = text
+	a.prompt = &p
 }
 
 func (p *prompt) take(msg tea.Msg) {
@@ -184,7 +204,8 @@ func (a *app) promptActions() []action {
 	p := a.prompt
 	leave := func(tell func(string), text string) func() {
 		return func() {
-			if a.prompt = nil; tell != nil {
+			a.prompt = nil
+			if tell != nil {
 				tell(text)
 			}
 		}

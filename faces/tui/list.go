@@ -22,7 +22,7 @@ func (l *list) resize(count int) {
 	l.top = clamp(clamp(l.top, l.cursor-height+1, l.cursor), 0, count-height)
 }
 
-func (l *list) actions() []action { return motions(l.move, l.height) }
+func (l *list) actions() []action { return movementKeys(l.move, l.height) }
 
 // pane draws the rows under a heading, if that is not empty.
 func (l *list) pane(area rect, heading string, focused bool, row func(index, width int) string) pane {
@@ -50,7 +50,8 @@ func (l *list) pane(area rect, heading string, focused bool, row func(index, wid
 		p.note = fmt.Sprintf("%d of %d", l.cursor+1, l.count)
 	}
 	p.click = func(line int) {
-		if line -= above; line >= 0 && line < l.height && l.top+line < l.count {
+		line -= above
+		if line >= 0 && line < l.height && l.top+line < l.count {
 			l.cursor = l.top + line
 		}
 	}

@@ -25,16 +25,22 @@ func newLogsScreen(w *workspace) screen {
 }
 
 func logLine(row service.Row, width int) string {
-	source, text, t := cmp.Or(row.Level, row.Kind), row.Preview, plain
-	switch severity := slices.Index(wire.LogLevels, row.Level); {
+	source := cmp.Or(row.Level, row.Kind)
+	text := row.Preview
+	t := plain
+	severity := slices.Index(wire.LogLevels, row.Level)
+	switch {
 	case severity >= slices.Index(wire.LogLevels, "error"):
 		t = bad
 	case row.Level == "warning":
 		t = notable
 	case row.Method == "notifications/resources/updated":
-		source, t = "updated", accent
+		source = "updated"
+		t = accent
 	case strings.HasSuffix(row.Method, "/list_changed"):
-		source, text, t = "changed", strings.TrimPrefix(row.Method, "notifications/"), accent
+		source = "changed"
+		text = strings.TrimPrefix(row.Method, "notifications/")
+		t = accent
 	}
 	return faint.paint(clock(row.TimeMs, width)) + " " + t.paint(fit(display.Line(source), 9)) + " " + display.Line(text)
 }

@@ -41,7 +41,7 @@ func (f *writtenFiles) all() []string {
 func (a *app) writeFile(path string, fill func(context.Context, io.Writer) error, report func() string) {
 	a.warn("Writing " + path + "…")
 	a.spawn(func(context.Context) func() {
-		if err := textfile.Write(path, func(out io.Writer) error { return fill(a.lasting, out) }); err != nil {
+		if err := textfile.Write(path, func(out io.Writer) error { return fill(a.untilSignal, out) }); err != nil {
 			return func() { a.fail(err) }
 		}
 		a.written.add(report())
@@ -61,7 +61,8 @@ func (w *workspace) writeRecording() {
 
 func (a *app) saveText(text string) {
 	a.ask(prompt{label: "save as", done: func(path string) {
-		if _, err := os.Lstat(path); err == nil {
+		_, err := os.Lstat(path)
+		if err == nil {
 			a.fail(fmt.Errorf("%s exists already; choose another name", path))
 		} else if path != "" {
 			a.writeFile(path, func(_ context.Context, out io.Writer) error {
@@ -97,7 +98,8 @@ func (a *app) openEditor(text string, done func(text string)) {
 		_ = os.Remove(file.Name()) // the editor may have moved it
 	})
 	_, err = file.WriteString(text + "\n")
-	if err = errors.Join(err, file.Close()); err != nil {
+	err = errors.Join(err, file.Close())
+	if err != nil {
 		finish()
 		a.fail(err)
 		return

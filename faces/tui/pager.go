@@ -28,19 +28,30 @@ const previewBytes = 256 << 10
 // pager scrolls and searches a document.
 type pager struct {
 	document
-	showRaw     bool
-	lines       []string // wrapped to width; nil when stale
-	alarming    int      // how many of them are problems
-	width       int
-	top, height int
-	sought      string
-	found       int // the line of the last match
+	showRaw      bool
+	lines        []string // wrapped to width; nil when stale
+	problemLines int      // how many of them are problems
+	width        int
+	top, height  int
+	searchText   string
+	found        int // the line of the last match
 }
 
-func (p *pager) show(d document) { p.document, p.lines, p.top = d, nil, 0 }
+func (p *pager) show(d document) {
+	p.replace(d)
+	p.top = 0
+}
 
 // replace shows a newer state of the same document, at the same place.
-func (p *pager) replace(d document) { p.document, p.lines = d, nil }
+func (p *pager) replace(d document) {
+	p.document = d
+	p.lines = nil
+}
+
+func (p *pager) toggleRaw() {
+	p.showRaw = !p.showRaw
+	p.show(p.document)
+}
 
 // update is show, unless that would only lose the place.
 func (p *pager) update(d document) {
@@ -65,8 +76,9 @@ func (p *pager) layOut(width int) {
 	if p.lines != nil && p.width == width {
 		return
 	}
-	p.width, p.lines = width, append([]string{}, plain.wrap(strings.Join(p.problems, "\n"), width)...)
-	p.alarming = len(p.lines)
+	p.width = width
+	p.lines = append([]string{}, plain.wrap(strings.Join(p.problems, "\n"), width)...)
+	p.problemLines = len(p.lines)
 	text := p.whole()
 	if len(text) > previewBytes {
 		text = wire.Clip(text, previewBytes) + "\n\n[The start of " + display.Size(len(text)) + ". S saves all of it.]"
@@ -77,10 +89,10 @@ func (p *pager) layOut(width int) {
 func (p *pager) move(by int) { p.top = clamp(p.top+by, 0, len(p.lines)-p.height) }
 
 func (p *pager) seek(step int) bool {
-	sought := strings.ToLower(p.sought)
+	searchText := strings.ToLower(p.searchText)
 	for range p.lines {
 		p.found = (p.found + step + len(p.lines)) % len(p.lines)
-		if strings.Contains(strings.ToLower(p.lines[p.found]), sought) {
+		if strings.Contains(strings.ToLower(p.lines[p.found]), searchText) {
 			p.top = p.found - p.height/3
 			return true
 		}
@@ -90,34 +102,36 @@ func (p *pager) seek(step int) bool {
 
 // contentActions apply also while the pager is only beside what has the focus.
 func (p *pager) contentActions(a *app) []action {
-	other, has := "raw", p.readable != "" || p.raw != ""
+	other := "raw"
+	has := p.readable != "" || p.raw != ""
 	if p.showRaw {
 		other = "readable"
 	}
 	return []action{
-		on("r", other, func() { p.showRaw, p.lines, p.top = !p.showRaw, nil, 0 }).when(p.raw != ""),
+		on("r", other, p.toggleRaw).when(p.raw != ""),
 		on("y", "copy", func() { a.copy(p.whole()) }).when(has),
-		on("S", "save the text to a file", func() { a.saveText(p.whole()) }).when(has).quietly(),
-		on("J", "scroll the text down", func() { p.move(wheelLines) }).when(has).quietly(),
-		on("K", "scroll the text up", func() { p.move(-wheelLines) }).when(has).quietly(),
+		on("S", "save the text to a file", func() { a.saveText(p.whole()) }).when(has).helpOnly(),
+		on("J", "scroll the text down", func() { p.move(wheelLines) }).when(has).helpOnly(),
+		on("K", "scroll the text up", func() { p.move(-wheelLines) }).when(has).helpOnly(),
 	}
 }
 
 func (p *pager) actions(a *app) []action {
 	seek := func(step int) {
-		if p.sought != "" && !p.seek(step) {
-			a.warn("Not found: " + p.sought)
+		if p.searchText != "" && !p.seek(step) {
+			a.warn("Not found: " + p.searchText)
 		}
 	}
 	find := prompt{label: "find", done: func(text string) {
-		p.sought, p.found = text, p.top-1
+		p.searchText = text
+		p.found = p.top - 1
 		seek(1)
 	}}
 	return append(append(p.contentActions(a),
 		on("/", "find", func() { a.ask(find, "") }),
-		on("n", "next", func() { seek(1) }).when(p.sought != ""),
-		on("N", "previous match", func() { seek(-1) }).when(p.sought != "").quietly(),
-	), motions(p.move, p.height)...)
+		on("n", "next", func() { seek(1) }).when(p.searchText != ""),
+		on("N", "previous match", func() { seek(-1) }).when(p.searchText != "").helpOnly(),
+	), movementKeys(p.move, p.height)...)
 }
 
 const wheelLines = 3
@@ -130,10 +144,11 @@ func (p *pager) pane(area rect, focused bool) pane {
 	end := min(len(p.lines), p.top+height)
 	drawn := pane{rect: area, title: p.title, focused: focused, scroll: func(notches int) { p.move(notches * wheelLines) }}
 	for i := p.top; i < end; i++ {
-		switch line := p.lines[i]; {
-		case p.sought != "" && strings.Contains(strings.ToLower(line), strings.ToLower(p.sought)):
+		line := p.lines[i]
+		switch {
+		case p.searchText != "" && strings.Contains(strings.ToLower(line), strings.ToLower(p.searchText)):
 			drawn.lines = append(drawn.lines, selected.paint(line))
-		case i < p.alarming:
+		case i < p.problemLines:
 			drawn.lines = append(drawn.lines, bad.paint(line))
 		default:
 			drawn.lines = append(drawn.lines, paintKey(line))
@@ -150,7 +165,8 @@ func (p *pager) pane(area rect, focused bool) pane {
 
 // paintKey colours the key on a line of indented JSON.
 func paintKey(line string) string {
-	if name, rest, found := strings.Cut(line, `":`); found && strings.HasPrefix(strings.TrimLeft(name, " "), `"`) {
+	name, rest, found := strings.Cut(line, `":`)
+	if found && strings.HasPrefix(strings.TrimLeft(name, " "), `"`) {
 		return accent.paint(name+`"`) + ":" + rest
 	}
 	return line

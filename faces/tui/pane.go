@@ -57,9 +57,11 @@ func (p pane) draw(canvas []string) {
 	if p.height < 2 {
 		return
 	}
-	edge, heading := faint, plain
+	edge := faint
+	heading := plain
 	if p.focused {
-		edge, heading = accent, strong
+		edge = accent
+		heading = strong
 	}
 	label := func(text string, t tone) string {
 		if text == "" {
@@ -68,7 +70,9 @@ func (p pane) draw(canvas []string) {
 		return " " + t.paint(shorten(text, p.width-6)) + " "
 	}
 	rule := func(beside string) string { return strings.Repeat("─", max(0, p.width-3-widthOf(beside))) }
-	title, note, side := label(p.title, heading), label(p.note, plain), edge.paint("│")
+	title := label(p.title, heading)
+	note := label(p.note, plain)
+	side := edge.paint("│")
 	canvas[p.y] += edge.paint("╭─") + title + edge.paint(rule(title)+"╮")
 	for i := range p.height - 2 {
 		line := ""

@@ -40,23 +40,28 @@ func indexOfQuestion(questions []service.Pending, id int) int {
 
 // observe keeps the cursor on its question, and brings up a new one that a call made here is waiting for.
 func (s *questionsScreen) observe(before []service.Pending) {
-	pending, inFront := s.view.Pending, s.current == s.workspace
+	pending := s.view.Pending
+	inFront := s.current == s.workspace
 	if s.list.cursor < len(before) {
 		was := before[s.list.cursor].ID
-		if s.list.cursor = indexOfQuestion(pending, was); s.list.cursor < 0 {
+		s.list.cursor = indexOfQuestion(pending, was)
+		if s.list.cursor < 0 {
 			delete(s.forms, was)
 			if inFront && s.cameFrom != nil && s.screen() == screen(s) {
 				s.show(s.cameFrom)
 			}
-			s.filling, s.cameFrom = false, nil
+			s.filling = false
+			s.cameFrom = nil
 		}
 	}
 	s.list.resize(len(pending))
 	for i, question := range pending {
 		switch {
 		case indexOfQuestion(before, question.ID) >= 0:
-		case inFront && s.calls > 0 && s.textTaker() == nil && s.overlay == nil:
-			s.cameFrom, s.list.cursor, s.filling = s.screen(), i, true
+		case inFront && s.calls > 0 && s.textHandler() == nil && s.overlay == nil:
+			s.cameFrom = s.screen()
+			s.list.cursor = i
+			s.filling = true
 			s.show(s)
 		case !inFront:
 			s.warn(s.view.ID + " has a question waiting.")
@@ -101,7 +106,8 @@ func (s *questionsScreen) choose(question service.Pending, action string, conten
 }
 
 func (s *questionsScreen) typing() func(tea.Msg) {
-	if _, f := s.selected(); f != nil && s.filling {
+	_, f := s.selected()
+	if f != nil && s.filling {
 		return f.typing()
 	}
 	return nil

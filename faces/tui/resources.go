@@ -25,7 +25,8 @@ func (w *workspace) resourceBadge(it item) (short, long string) {
 }
 
 func resourceActions(c *catalog) []action {
-	b, does := c.bench(), "subscribe"
+	b := c.workbench()
+	does := "subscribe"
 	if b != nil && slices.Contains(c.view.Subscriptions, b.item.Key) {
 		does = "unsubscribe"
 	}
@@ -36,7 +37,8 @@ func resourceActions(c *catalog) []action {
 	}}
 	return []action{
 		on("s", does, func() {
-			if _, params, ok := b.operation(); ok {
+			_, params, ok := b.operation()
+			if ok {
 				c.toggleSubscription(params.Get("uri").Str())
 			}
 		}).when(b != nil),
@@ -45,9 +47,11 @@ func resourceActions(c *catalog) []action {
 }
 
 func (w *workspace) toggleSubscription(uri string) {
-	op, done := service.OpSubscribe, "Subscribed to "+uri+". Updates show under Logs."
+	op := service.OpSubscribe
+	done := "Subscribed to " + uri + ". Updates show under Logs."
 	if slices.Contains(w.view.Subscriptions, uri) {
-		op, done = service.OpUnsubscribe, "Unsubscribed from "+uri+"."
+		op = service.OpUnsubscribe
+		done = "Unsubscribed from " + uri + "."
 	}
 	w.spawn(func(ctx context.Context) func() {
 		if _, err := w.target.Run(ctx, op, service.Params(op, uri, "")); err != nil {

@@ -27,7 +27,8 @@ type review struct {
 
 func newReview(a *app, reviewed library.Client) *review {
 	r := &review{app: a, library: reviewed, release: func() {}}
-	r.sessions, r.approvals = newSessionsScreen(r), newApprovalsScreen(r)
+	r.sessions = newSessionsScreen(r)
+	r.approvals = newApprovalsScreen(r)
 	return r
 }
 
@@ -37,7 +38,8 @@ func (r *review) version() string { return strconv.Itoa(r.snapshot.Revision) }
 func (r *review) observe() {
 	before := r.snapshot
 	r.snapshot = r.library.Snapshot()
-	if problem := r.snapshot.Problem; problem != before.Problem && problem != "" {
+	problem := r.snapshot.Problem
+	if problem != before.Problem && problem != "" {
 		r.warn(problem)
 	}
 	for _, held := range r.snapshot.Approvals {
@@ -45,7 +47,7 @@ func (r *review) observe() {
 		if known || !before.Ready {
 			continue
 		}
-		// On the board too, where the word on the last answer would seem to be about this call.
+		// This is shown on Approvals too, where it replaces a notice about the last decision that could be taken for this call's.
 		news := display.Line(fmt.Sprintf("%s is waiting to call %s.", held.Agent, held.Tool))
 		if r.screen() != screen(r.approvals) {
 			news += " A shows it."
@@ -56,7 +58,8 @@ func (r *review) observe() {
 
 // progress words how far the reading of files has come, if it is going on.
 func (r *review) progress() string {
-	if p := r.snapshot.Progress; p.Done < p.Total && (!r.snapshot.Ready || p.Total > 20) {
+	p := r.snapshot.Progress
+	if p.Done < p.Total && (!r.snapshot.Ready || p.Total > 20) {
 		return notable.paint(fmt.Sprintf("indexed %d of %d files", p.Done, p.Total))
 	}
 	return ""
@@ -81,7 +84,8 @@ func (r *review) openSession(id, file string, step int) {
 		}
 		return func() {
 			r.release()
-			r.opened, r.release = newWorkspace(r.app, "library:"+file, opened), release
+			r.opened = newWorkspace(r.app, "library:"+file, opened)
+			r.release = release
 			r.keepCurrent(ctx, opened, view)
 			r.targets.switchTo(r.opened)
 			r.show(r.opened.timeline)

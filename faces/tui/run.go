@@ -45,7 +45,7 @@ func (a *app) spawn(work func(ctx context.Context) func()) {
 	a.jobs.Go(func() { a.send(finished(work(a.ctx))) })
 }
 
-// watch tells of changes, no more often than an eye can follow them.
+// watch sends a message after each change to the service or the library, at most one every 30 ms.
 func (a *app) watch() {
 	const pause = 30 * time.Millisecond
 	for {

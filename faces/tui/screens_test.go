@@ -120,7 +120,8 @@ func TestProgressAndCancel(t *testing.T) {
 		d.see("Cancelled.")
 		d.lacks("1 running")
 	})
-	if got := strings.Join(progressLines(session.Progress{Progress: 1, Total: 4, Message: "shelf"}, 15), "|"); !strings.Contains(got, "██\x1b") || !strings.Contains(got, " 1 of 4|shelf") {
+	got := strings.Join(progressLines(session.Progress{Progress: 1, Total: 4, Message: "shelf"}, 15), "|")
+	if !strings.Contains(got, "██\x1b") || !strings.Contains(got, " 1 of 4|shelf") {
 		t.Errorf("progress is drawn as %q", got)
 	}
 }

@@ -54,7 +54,15 @@ func sessionColumns(started, verdict, risk, agent, server, steps, notes string, 
 }
 
 func verdictCell(verdict library.Verdict) string {
-	return map[library.Verdict]tone{library.Review: bad, library.Watch: notable, library.Stable: good}[verdict].paint(display.Line(string(verdict)))
+	text := display.Line(string(verdict))
+	switch verdict {
+	case library.Review:
+		return bad.paint(text)
+	case library.Watch:
+		return notable.paint(text)
+	default:
+		return good.paint(text)
+	}
 }
 
 func sessionLine(row *library.Session, width int) string {

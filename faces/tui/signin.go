@@ -43,13 +43,15 @@ func (p *signInPanel) open() {
 	if p.screen() != screen(p.diagnose) {
 		p.cameFrom = p.screen()
 	}
-	if p.show(p.diagnose); p.view.SignIn.URL == "" && !p.starting {
+	p.show(p.diagnose)
+	if p.view.SignIn.URL == "" && !p.starting {
 		p.start(service.SignInRequest{})
 	}
 }
 
 func (p *signInPanel) askForClient() {
-	if p.choosing = true; p.client != nil {
+	p.choosing = true
+	if p.client != nil {
 		return
 	}
 	p.client = newForm(p.app, clientSchema, "sign in", func(entered wire.JSON) {
@@ -63,11 +65,13 @@ func (p *signInPanel) askForClient() {
 }
 
 func (p *signInPanel) start(request service.SignInRequest) {
-	p.starting, p.choosing = true, false
+	p.starting = true
+	p.choosing = false
 	p.spawn(func(ctx context.Context) func() {
 		_, err := p.target.StartSignIn(ctx, request) // the view has the URL
 		return func() {
-			if p.starting = false; p.view.SignIn.Error == nil {
+			p.starting = false
+			if p.view.SignIn.Error == nil {
 				p.fail(err)
 			}
 		}
@@ -77,7 +81,7 @@ func (p *signInPanel) start(request service.SignInRequest) {
 // observe returns to what was interrupted, once a sign-in has worked.
 func (p *signInPanel) observe(before service.SignInView) {
 	if p.view.SignIn.Completed > before.Completed && before.Possible {
-		p.diagnose.verdicts = nil
+		p.diagnose.rows = nil
 		p.tell("Signed in to " + p.view.ID + ".")
 		p.leave()
 	}
@@ -130,7 +134,8 @@ func (p *signInPanel) actions() []action {
 
 func (p *signInPanel) pane(area rect) pane {
 	const title = "Sign in"
-	switch state := p.view.SignIn; {
+	state := p.view.SignIn
+	switch {
 	case p.choosing:
 		return p.client.pane(area, title, nil, true)
 	case state.URL != "":

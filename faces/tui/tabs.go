@@ -18,15 +18,16 @@ func (a *app) tabKey(tab int) string {
 	return strconv.Itoa((tab + 1) % 10)
 }
 
-// tabBar gives up spacing, then a second line, and then the ends of the other tabs' names, until it fits.
+// tabBar makes the tabs fit: first by narrower gaps, then by a second line, and then by shortening the other tabs' names.
 func (a *app) tabBar() []string {
 	const roomyHeight = 16
-	lines, most := a.tabs(2, far), 1
+	lines := a.tabs(2, allTheWay)
+	most := 1
 	if a.height >= roomyHeight {
 		most = 2
 	}
 	if len(lines) > 1 {
-		lines = a.tabs(1, far)
+		lines = a.tabs(1, allTheWay)
 	}
 	for letters := 8; len(lines) > most && letters >= 0; letters-- {
 		lines = a.tabs(1, letters)
@@ -36,19 +37,25 @@ func (a *app) tabBar() []string {
 
 // tabs lays the tabs out in as many lines as they take. The selected one's padding lies in the gaps.
 func (a *app) tabs(gap, letters int) []string {
-	lines, x := []string{""}, 1
+	lines := []string{""}
+	x := 1
 	a.drawnTabs = nil
 	for i, s := range a.current.screens {
-		key, name, t := a.tabKey(i)+":", s.title(), plain
+		key := a.tabKey(i) + ":"
+		name := s.title()
+		t := plain
 		if i != a.tab {
 			name = name[:min(len(name), letters)]
 		}
-		if c, ok := s.(counter); ok && c.waiting() > 0 {
-			name, t = fmt.Sprintf("%s(%d)", name, c.waiting()), notable
+		c, ok := s.(counter)
+		if ok && c.waiting() > 0 {
+			name = fmt.Sprintf("%s(%d)", name, c.waiting())
+			t = notable
 		}
 		width := len(key + name)
 		if x+width >= a.width {
-			lines, x = append(lines, ""), 1
+			lines = append(lines, "")
+			x = 1
 		}
 		line := &lines[len(lines)-1]
 		if i == a.tab {

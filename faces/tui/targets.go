@@ -80,10 +80,12 @@ func (s *targetsScreen) add(entered wire.JSON) {
 	s.spawn(func(ctx context.Context) func() {
 		opened, err := s.service.Open(ctx, opening)
 		return func() {
-			if s.fail(err); err != nil {
+			s.fail(err)
+			if err != nil {
 				return
 			}
-			if s.adding = nil; len(opened) == 1 && s.workspaces[opened[0].ID] != nil {
+			s.adding = nil
+			if len(opened) == 1 && s.workspaces[opened[0].ID] != nil {
 				s.switchTo(s.workspaces[opened[0].ID])
 			}
 		}
@@ -91,20 +93,23 @@ func (s *targetsScreen) add(entered wire.JSON) {
 }
 
 func (s *targetsScreen) switchTo(w *workspace) {
-	s.current, s.tab = w, toolsTab
+	s.current = w
+	s.tab = toolsTab
 	s.list.cursor = max(0, slices.IndexFunc(s.views, func(view service.View) bool { return view.ID == w.view.ID }))
 }
 
 func (s *targetsScreen) confirmRemoval(id string) {
 	s.ask(prompt{label: "Remove " + shorten(display.Line(id), 20) + " and its log? y/n", changed: func(reply string) {
-		if s.prompt = nil; strings.EqualFold(reply, "y") {
+		s.prompt = nil
+		if strings.EqualFold(reply, "y") {
 			s.attempt(func(ctx context.Context) error { return s.service.Remove(ctx, id) })
 		}
 	}}, "")
 }
 
 func (s *targetsScreen) selected() *workspace {
-	if s.refresh(); len(s.views) == 0 {
+	s.refresh()
+	if len(s.views) == 0 {
 		return nil
 	}
 	return s.workspaces[s.views[s.list.cursor].ID]
@@ -124,14 +129,15 @@ func (s *targetsScreen) actions() []action {
 	active := w.ready() || w.view.Session.State == session.Connecting
 	return slices.Concat([]action{
 		on("enter", "open", func() {
-			if s.switchTo(w); !active {
+			s.switchTo(w)
+			if !active {
 				w.reconnect()
 			}
 		}),
 		on("a", "add", s.startAdding),
 		on("c", "connect", w.reconnect).when(!active),
 		on("c", "disconnect", func() { s.attempt(w.target.Disconnect) }).when(active),
-		on("R", "reconnect this one", w.reconnect).quietly(),
+		on("R", "reconnect this one", w.reconnect).helpOnly(),
 		on("D", "remove", func() { s.confirmRemoval(w.view.ID) }),
 	}, s.about.contentActions(s.app), s.list.actions())
 }
@@ -151,12 +157,14 @@ func describeTarget(view service.View) document {
 	if view.Session.Capabilities.Present() {
 		capabilities = "Capabilities: " + view.Session.Capabilities.Indent()
 	}
-	d.title, d.readable = display.Line(view.ID), joined("\n\n", about, capabilities, view.Session.Instructions)
+	d.title = display.Line(view.ID)
+	d.readable = joined("\n\n", about, capabilities, view.Session.Instructions)
 	return d
 }
 
 func (s *targetsScreen) panes(area rect) []pane {
-	if width, _ := area.inner(); s.adding != nil {
+	width, _ := area.inner()
+	if s.adding != nil {
 		return []pane{s.adding.pane(area, "Add a target", faint.wrap(targetForms, width), true)}
 	}
 	w := s.selected()

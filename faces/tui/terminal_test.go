@@ -81,7 +81,8 @@ func (term *terminal) pid(name string) int {
 func (term *terminal) checkLeftClean(code string) {
 	term.t.Helper()
 	term.see("exit code " + code)
-	if flags := term.tmux("display", "-p", "#{alternate_on}#{mouse_any_flag}#{cursor_flag}"); flags != "001\n" {
+	flags := term.tmux("display", "-p", "#{alternate_on}#{mouse_any_flag}#{cursor_flag}")
+	if flags != "001\n" {
 		term.t.Errorf("the alternate screen, mouse and cursor flags are %s", flags)
 	}
 	if term.file("modes.before") != term.file("modes.after") {
@@ -97,7 +98,8 @@ func TestOnARealTerminalACallIsWrittenAndReplays(t *testing.T) {
 	term := startTerminal(t, "NO_COLOR=1")
 	term.keys("/", "test_simple_text", "Enter", "Enter", "Enter")
 	term.see(said)
-	if styled := term.tmux("capture-pane", "-p", "-e"); strings.Contains(styled, "[32m") || strings.Contains(styled, "[36m") {
+	styled := term.tmux("capture-pane", "-p", "-e")
+	if strings.Contains(styled, "[32m") || strings.Contains(styled, "[36m") {
 		t.Errorf("there is colour in spite of NO_COLOR: %q", styled)
 	}
 	term.keys("y")
@@ -122,7 +124,8 @@ func TestTheEditorFillsTheForm(t *testing.T) {
 	term.see(`"the editor"`)
 	term.keys("C-c")
 	term.checkLeftClean("0")
-	if _, err := os.Stat(term.file("edited")); err == nil {
+	_, err := os.Stat(term.file("edited"))
+	if err == nil {
 		t.Error("the editor's file was left behind")
 	}
 }

@@ -91,7 +91,8 @@ func breakLine(line string, width int) []string {
 	lead := firstColumn.FindString(line)
 	text := line[len(lead):]
 	if most := max(width, 0) / 2; len(lead) > most {
-		lead, text = line[:min(most, len(line)-len(strings.TrimLeft(line, " ")))], strings.TrimLeft(line, " ")
+		lead = line[:min(most, len(line)-len(strings.TrimLeft(line, " ")))]
+		text = strings.TrimLeft(line, " ")
 	}
 	parts := indented(strings.Split(ansi.Wrap(text, max(width-len(lead), 2), ""), "\n"), len(lead))
 	parts[0] = lead + parts[0][len(lead):]

@@ -32,7 +32,8 @@ func TestTheHeaderKeepsTheStateWhenRoomIsShort(t *testing.T) {
 	view := &d.app.current.view
 	view.Running = make([]service.Running, 1)
 	d.app.width = 66
-	if got := d.screen(); !strings.Contains(got, "● ready  demo-shop 1.0.0  ") {
+	got := d.screen()
+	if !strings.Contains(got, "● ready  demo-shop 1.0.0  ") {
 		t.Errorf("the revision is cut, not left out:\n%s", got)
 	}
 	view.ID = strings.Repeat("long", 30)
@@ -49,7 +50,8 @@ func TestALightTerminalGetsADarkerAccent(t *testing.T) {
 		want, lacks string
 	}{{color.White, blue, cyan}, {color.Black, cyan, blue}} {
 		d.feed(tea.BackgroundColorMsg{Color: c.background})
-		if text := d.app.View().Content; !strings.Contains(text, c.want) || strings.Contains(text, c.lacks) {
+		text := d.app.View().Content
+		if !strings.Contains(text, c.want) || strings.Contains(text, c.lacks) {
 			t.Errorf("on %v: %q", c.background, text)
 		}
 	}
@@ -57,7 +59,7 @@ func TestALightTerminalGetsADarkerAccent(t *testing.T) {
 
 func TestANarrowListShowsWhatWasSentBeforeWhen(t *testing.T) {
 	d := driveLocal(t, newHub(t, depot), nil)
-	d.resize(leastWidth, 24)
+	d.resize(minWidth, 24)
 	d.press("8 g")
 	d.see("MESSAGE", "2 → initialize")
 	d.press("6")

@@ -23,19 +23,19 @@ type timelineScreen struct {
 	of *workspace
 
 	overview        service.Overview
-	overviewFor     feedStamp
+	overviewFor     feedVersion
 	loadingOverview bool
 	scope           pager
 
-	playing bool
-	speed   int
-	cue     *cue // the wait that is running
-	// trail is where each link was followed from.
-	trail []place
+	playing  bool
+	speed    int
+	playWait *playWait // the wait that is running
+	// backStack is where each link was followed from.
+	backStack []place
 }
 
-// cue is a wait on one step at one speed.
-type cue struct{ step, speed int }
+// playWait is the pause that playback makes on one step, at one speed.
+type playWait struct{ step, speed int }
 
 type place struct {
 	step   int
@@ -55,8 +55,8 @@ func newTimelineScreen(w *workspace) *timelineScreen {
 }
 
 func (s *timelineScreen) refresh() {
-	if s.fetched == (feedStamp{}) && s.around == 0 {
-		s.following = s.of.view.Log.Growing // a story is read from its start, unless it is still going on
+	if s.fetched == (feedVersion{}) && s.around == 0 {
+		s.following = s.of.view.Log.Growing // a finished session opens at its first step, and a live one at its last
 	}
 	s.feed.refresh()
 	s.refreshOverview()
@@ -64,15 +64,17 @@ func (s *timelineScreen) refresh() {
 }
 
 func (s *timelineScreen) refreshOverview() {
-	stamp := feedStamp{epoch: s.epoch, version: s.version()}
-	if s.loadingOverview || stamp == s.overviewFor && !s.overview.Scanning {
+	version := feedVersion{epoch: s.epoch, version: s.version()}
+	if s.loadingOverview || version == s.overviewFor && !s.overview.Scanning {
 		return
 	}
-	s.overviewFor, s.loadingOverview = stamp, true
+	s.overviewFor = version
+	s.loadingOverview = true
 	s.spawn(func(ctx context.Context) func() {
 		overview, _ := s.of.target.Overview(ctx) // the list shows the same error
 		return func() {
-			s.overview, s.loadingOverview = overview, false
+			s.overview = overview
+			s.loadingOverview = false
 			s.scope.replace(scopeDocument(overview.Summary, s.of.view.Log.Growing))
 		}
 	})
@@ -89,18 +91,20 @@ func (s *timelineScreen) atEnd() bool { return s.list.cursor >= s.page.Total-1 }
 // play starts the wait on the chosen step, unless that is running.
 func (s *timelineScreen) play() {
 	row := s.chosen()
-	next := &cue{row.Step.Step, s.speed}
+	next := &playWait{row.Step.Step, s.speed}
 	switch {
 	case !s.playing:
-		s.cue = nil
-	case next.step == 0 || s.around != 0 || s.cue != nil && *s.cue == *next:
+		s.playWait = nil
+	case next.step == 0 || s.around != 0 || s.playWait != nil && *s.playWait == *next:
 	case s.atEnd():
-		s.playing, s.cue, s.following = false, nil, s.of.view.Log.Growing
+		s.playing = false
+		s.playWait = nil
+		s.following = s.of.view.Log.Growing
 	default:
-		s.cue = next
+		s.playWait = next
 		s.after(time.Duration(row.WaitMs*float64(time.Millisecond))/time.Duration(s.speed), func() {
-			if s.cue == next {
-				s.cue = nil
+			if s.playWait == next {
+				s.playWait = nil
 				s.move(1)
 			}
 		})
@@ -108,8 +112,9 @@ func (s *timelineScreen) play() {
 }
 
 func (s *timelineScreen) togglePlaying() {
-	if s.playing = !s.playing; s.playing && s.atEnd() {
-		s.move(-far)
+	s.playing = !s.playing
+	if s.playing && s.atEnd() {
+		s.move(-allTheWay)
 	}
 }
 
@@ -121,7 +126,8 @@ func (s *timelineScreen) seekMarked(backward bool) {
 	s.spawn(func(ctx context.Context) func() {
 		mark, err := s.of.target.NextMarked(ctx, seek)
 		return func() {
-			if s.fail(err); mark.Step != 0 {
+			s.fail(err)
+			if mark.Step != 0 {
 				s.jump(mark.Step)
 			} else if err == nil {
 				s.warn("No step here is flagged or blocked.")
@@ -132,14 +138,16 @@ func (s *timelineScreen) seekMarked(backward bool) {
 
 // goTo drops the filter, which may hide the step; going back restores it.
 func (s *timelineScreen) goTo(step int) {
-	s.trail = append(s.trail, place{s.chosen().Step.Step, s.filter})
-	s.playing, s.filter = false, ""
+	s.backStack = append(s.backStack, place{s.chosen().Step.Step, s.filter})
+	s.playing = false
+	s.filter = ""
 	s.jump(step)
 }
 
 func (s *timelineScreen) goBack() {
-	last := s.trail[len(s.trail)-1]
-	s.trail, s.filter = s.trail[:len(s.trail)-1], last.filter
+	last := s.backStack[len(s.backStack)-1]
+	s.backStack = s.backStack[:len(s.backStack)-1]
+	s.filter = last.filter
 	s.jump(last.step)
 }
 
@@ -151,7 +159,8 @@ func (s *timelineScreen) choose(offered []int) {
 	}
 	s.ask(prompt{label: "go to step", hint: numbers(offered), done: func(text string) {
 		step, err := strconv.Atoi(strings.TrimSpace(text))
-		switch total := s.overview.Summary.Steps; {
+		total := s.overview.Summary.Steps
+		switch {
 		case text == "" && len(offered) > 0:
 			s.goTo(offered[0])
 		case err != nil || step < 1 || step > total:
@@ -163,41 +172,45 @@ func (s *timelineScreen) choose(offered []int) {
 }
 
 func (s *timelineScreen) writeSteps() {
-	path, filter := strings.TrimSuffix(service.ExportName(s.of.view.ID, s.now()), ".jsonl")+"-steps.json", s.filter
+	path := strings.TrimSuffix(service.ExportName(s.of.view.ID, s.now()), ".jsonl") + "-steps.json"
+	filter := s.filter
 	s.writeFile(path, func(ctx context.Context, out io.Writer) error { return s.of.target.WriteSteps(ctx, filter, out) }, func() string {
 		return display.Line("Wrote the " + joined(" that match ", "steps", filter) + " to " + path + "; arguments and results are included.")
 	})
 }
 
 func (s *timelineScreen) actions() []action {
-	row, does := s.chosen(), "play"
+	row := s.chosen()
+	does := "play"
 	if s.playing {
 		does = "pause"
 	}
-	has, sources, tenth := row.Step.Step != 0, sourcesOf(row), max(s.overview.Summary.Steps/10, 2)
-	marked := has && len(s.overview.Marks) > 0 && (!s.reading || s.text.sought == "")
+	has := row.Step.Step != 0
+	sources := sourcesOf(row)
+	tenth := max(s.overview.Summary.Steps/10, 2)
+	marked := has && len(s.overview.Marks) > 0 && (!s.reading || s.text.searchText == "")
 	own := []action{
 		on("space", does, s.togglePlaying).when(has),
-		on("+ =", "faster", func() { s.speed = min(2*s.speed, fastestPlay) }).quietUnless(s.playing),
-		on("-", "slower", func() { s.speed = max(s.speed/2, 1) }).quietUnless(s.playing),
-		on("b backspace", "return", s.goBack).when(len(s.trail) > 0),
+		on("+ =", "faster", func() { s.speed = min(2*s.speed, fastestPlay) }).helpOnlyUnless(s.playing),
+		on("-", "slower", func() { s.speed = max(s.speed/2, 1) }).helpOnlyUnless(s.playing),
+		on("b backspace", "return", s.goBack).when(len(s.backStack) > 0),
 		on("n", "next flag", func() { s.seekMarked(false) }).when(marked),
-		on("N", "previous flagged or blocked step", func() { s.seekMarked(true) }).when(marked).quietly(),
+		on("N", "previous flagged or blocked step", func() { s.seekMarked(true) }).when(marked).helpOnly(),
 		on("u", "source", func() { s.choose(sources) }).when(len(sources) > 0),
 		on("U", "used by", func() { s.choose(row.UsedBy) }).when(len(row.UsedBy) > 0),
 		on("s", "scope", func() { s.overlay = &pager{document: s.scope.document} }).when(has),
-		on("f", "follow new steps, or stop", s.toggleFollowing).quietly(),
+		on("f", "follow new steps, or stop", s.toggleFollowing).helpOnly(),
 	}
 	rest := slices.DeleteFunc(s.feed.actions(), func(a action) bool { return slices.Contains(a.Keys(), "space") })
 	return slices.Concat(rest[:1], own, rest[1:], []action{
 		on("p", "frames", func() { s.of.showFrame(row.Position) }).when(has),
-		on("P", "the response's frame", func() { s.of.showFrame(row.AnswerPosition) }).when(row.AnswerPosition != 0).quietly(),
+		on("P", "the response's frame", func() { s.of.showFrame(row.AnswerPosition) }).when(row.AnswerPosition != 0).helpOnly(),
 		on("W", "write steps", s.writeSteps).when(has),
-		on(".", "next step, also while reading one", func() { s.move(1) }).when(has).quietly(),
-		on(",", "previous step", func() { s.move(-1) }).when(has).quietly(),
-		on(">", "scrub forward", func() { s.scrub(row.Step.Step + tenth) }).when(has).quietly(),
-		on("<", "scrub back", func() { s.scrub(row.Step.Step - tenth) }).when(has).quietly(),
-		on(":", "go to a step by its number", func() { s.choose(nil) }).when(has).quietly(),
+		on(".", "next step, also while reading one", func() { s.move(1) }).when(has).helpOnly(),
+		on(",", "previous step", func() { s.move(-1) }).when(has).helpOnly(),
+		on(">", "scrub forward", func() { s.scrub(row.Step.Step + tenth) }).when(has).helpOnly(),
+		on("<", "scrub back", func() { s.scrub(row.Step.Step - tenth) }).when(has).helpOnly(),
+		on(":", "go to a step by its number", func() { s.choose(nil) }).when(has).helpOnly(),
 	})
 }
 

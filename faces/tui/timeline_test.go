@@ -32,7 +32,8 @@ func TestTimelinePlaysByTheRecordedTiming(t *testing.T) {
 		ring(len(timers) - 1)
 		d.see("Step 3 ", "· 16× ")
 		const ms = time.Millisecond
-		if want := []time.Duration{912 * ms, 992 * ms, 992 * ms / 2, 1350 * ms / 2, 1350 * ms / 4, 1350 * ms / 8, 1350 * ms / 16}; !slices.Equal(waits, want) {
+		want := []time.Duration{912 * ms, 992 * ms, 992 * ms / 2, 1350 * ms / 2, 1350 * ms / 4, 1350 * ms / 8, 1350 * ms / 16}
+		if !slices.Equal(waits, want) {
 			d.t.Errorf("it waited %v, not %v", waits, want)
 		}
 		d.press("G k space")
@@ -88,7 +89,8 @@ func TestTimelineWritesTheStepsThatMatch(t *testing.T) {
 		d.press("9 / tool:track enter W")
 		d.see("Wrote the steps that match tool:track")
 		steps := must(wire.ParseJSON(string(must(os.ReadFile("mcpg-inspector-target-1-20260921-141320-steps.json"))(d.t))))(d.t).Get("steps")
-		if all := slices.Collect(steps.Elements()); len(all) != 3 || all[2].Get("step") != "6" || all[2].Get("arguments", "id") != "9007199254740993" {
+		all := slices.Collect(steps.Elements())
+		if len(all) != 3 || all[2].Get("step") != "6" || all[2].Get("arguments", "id") != "9007199254740993" {
 			d.t.Errorf("got %s", steps)
 		}
 	})

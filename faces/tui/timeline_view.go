@@ -53,7 +53,8 @@ func (s *timelineScreen) stepColumns(number, link, time, step, gap, took, outcom
 		right = fitRight(gap, 7) + " " + right
 	}
 	if width >= 100 {
-		left, right = left+fit(time, len(clock(0, width)))+" ", right+" "+fit(decision, 8)
+		left = left + fit(time, len(clock(0, width))) + " "
+		right = right + " " + fit(decision, 8)
 	}
 	return spread(left+step, right, width)
 }
@@ -66,7 +67,8 @@ func (s *timelineScreen) columnNames(width int) string {
 func (s *timelineScreen) link(step int) string {
 	chosen := s.chosen()
 	linked := slices.Concat(sourcesOf(chosen), []int{chosen.Step.Step}, chosen.UsedBy)
-	switch first, last := linked[0], linked[len(linked)-1]; {
+	first, last := linked[0], linked[len(linked)-1]
+	switch {
 	case first == last || step < first || step > last:
 		return "  "
 	case step == first:
@@ -86,7 +88,8 @@ func (s *timelineScreen) stepLine(row timeline.Row, width int) string {
 		time = clock(row.TimeMs, width)
 	}
 	if row.GapMs != nil && row.Step.Step > 1 {
-		if gap = latency(row.GapMs); *row.GapMs < 0 {
+		gap = latency(row.GapMs)
+		if *row.GapMs < 0 {
 			gap = "overlap"
 		}
 	}
@@ -108,7 +111,8 @@ func (s *timelineScreen) addScrubber(p *pane) {
 		return
 	}
 	cellOf := func(step int) int { return (clamp(step, 1, total) - 1) * (length - 1) / (total - 1) }
-	at, track := cellOf(s.chosen().Step.Step), slices.Repeat([]string{faint.paint("┄")}, length)
+	at := cellOf(s.chosen().Step.Step)
+	track := slices.Repeat([]string{faint.paint("┄")}, length)
 	copy(track, slices.Repeat([]string{accent.paint("━")}, at))
 	for _, decision := range []string{policy.Flagged, policy.Blocked} { // the graver one is drawn over the other
 		mark, t := decisionMark(decision)
@@ -141,7 +145,8 @@ func (s *timelineScreen) stepDetail(ctx context.Context, listed timeline.Row) (d
 		if row.Enforced {
 			by = " by the policy · "
 		}
-		if why[0] = row.Decision + by + why[0]; row.Decision == policy.Allowed {
+		why[0] = row.Decision + by + why[0]
+		if row.Decision == policy.Allowed {
 			parts = why
 		} else {
 			d.problems = why
@@ -178,7 +183,8 @@ func stepFacts(row timeline.Row) string {
 	if row.TimeMs != 0 {
 		started = row.Time().Format(time.DateTime + ".000")
 	}
-	if gap := row.GapMs; gap != nil && row.Step.Step > 1 {
+	gap := row.GapMs
+	if gap != nil && row.Step.Step > 1 {
 		when := " after"
 		if *gap < 0 {
 			when = " before"

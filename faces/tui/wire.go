@@ -43,7 +43,8 @@ const narrowList = 54
 
 // wireColumns gives the preview a column of its own only where there is room.
 func wireColumns(seq, time, arrow, what, took, outcome, preview string, width int) string {
-	left, right := seq+" "+time+" "+arrow+" ", " "+fitRight(took, 7)+" "+fit(outcome, 10)
+	left := seq + " " + time + " " + arrow + " "
+	right := " " + fitRight(took, 7) + " " + fit(outcome, 10)
 	if width < narrowList {
 		left, right = seq+" "+arrow+" ", " "+fit(outcome, 10)
 	}
@@ -75,7 +76,8 @@ func (w *workspace) wireLine(row service.Row, width int) string {
 	case row.Status >= 400:
 		outcome = bad.paint("HTTP " + strconv.Itoa(row.Status))
 	case row.Kind != "request" || row.Partner == 0: // else its response says it
-		outcome, took = outcomeCell(row.Outcome), latency(row.LatencyMs)
+		outcome = outcomeCell(row.Outcome)
+		took = latency(row.LatencyMs)
 	}
 	return wireColumns(faint.paint(w.seqCell(strconv.FormatInt(row.Seq, 10))), faint.paint(clock(row.TimeMs, width)), arrow(row.Direction),
 		frameName(row), took, outcome, faint.paint(display.Line(row.Preview)), width)
@@ -89,7 +91,8 @@ func (w *workspace) frameDetail(ctx context.Context, row service.Row) (document,
 	d := document{readable: frame.Body, raw: frame.Body}
 	d.title = joined(" · ", fmt.Sprintf("#%d %s %s", row.Seq, display.Line(string(row.Direction)), row.Kind),
 		display.Line(string(row.Channel)), display.Size(row.Bytes), latency(row.LatencyMs), display.Line(frame.Client))
-	if body, err := wire.ParseJSON(frame.Body); err == nil {
+	body, err := wire.ParseJSON(frame.Body)
+	if err == nil {
 		d.readable = body.Indent()
 	}
 	if info := frame.HTTP; info != nil {

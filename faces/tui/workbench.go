@@ -22,16 +22,16 @@ type workbench struct {
 	call *shownCall
 }
 
-// bench returns the selected item's workbench, or nil.
-func (c *catalog) bench() *workbench {
+// workbench returns the selected item's workbench, or nil.
+func (c *catalog) workbench() *workbench {
 	it, ok := c.selected()
 	if !ok {
 		return nil
 	}
-	b := c.benches[it.Key]
+	b := c.workbenches[it.Key]
 	if b == nil {
 		b = &workbench{catalog: c}
-		c.benches[it.Key] = b
+		c.workbenches[it.Key] = b
 	}
 	if b.item != it {
 		b.define(it)
@@ -41,12 +41,14 @@ func (c *catalog) bench() *workbench {
 
 // define builds the form, and carries over what was entered under an earlier definition.
 func (b *workbench) define(it item) {
-	c, old := b.catalog, b.form
+	c := b.catalog
+	old := b.form
 	inputSchema := schema.InputSchema(it.surface, it.definition())
 	if it.surface == wire.Resources {
 		inputSchema = noFieldsSchema
 	}
-	b.item, b.form = it, newForm(c.app, inputSchema, c.verb, b.start)
+	b.item = it
+	b.form = newForm(c.app, inputSchema, c.verb, b.start)
 	if it.surface == wire.Prompts || it.surface == wire.Templates {
 		b.form.complete = b.complete
 	}
@@ -58,7 +60,8 @@ func (b *workbench) define(it item) {
 }
 
 func (b *workbench) complete(name, typed string, found func([]string)) {
-	c, ref := b.catalog, "resource:"+b.item.Key
+	c := b.catalog
+	ref := "resource:" + b.item.Key
 	if b.item.surface == wire.Prompts {
 		ref = "prompt:" + b.item.Key
 	}
@@ -122,7 +125,8 @@ func (b *workbench) actions() []action {
 		c.focus = onForm
 		b.form.send()
 	}
-	reading, formless := c.focus == onText, b.item.surface == wire.Resources
+	reading := c.focus == onText
+	formless := b.item.surface == wire.Resources
 	elsewhere, runsElsewhere := c.runningCall(b.item)
 	return []action{
 		on("x", "cancel", b.cancel).when(b.running()),
@@ -133,13 +137,14 @@ func (b *workbench) actions() []action {
 		on("esc left h", "back", goTo(onList)).when(reading),
 		on(".", "again", again).when(b.call != nil && !b.running() && !formless),
 		on("right l", "result", goTo(onText)).when(!reading && b.call != nil),
-		on("z", "zoom the result", func() { c.zoomed = !c.zoomed }).when(reading).quietly(),
+		on("z", "zoom the result", func() { c.zoomed = !c.zoomed }).when(reading).helpOnly(),
 		on("d", "definition", b.showDefinition).when(!reading),
 		on("c", "copy as a command line", func() {
-			if op, params, ok := b.operation(); ok {
+			op, params, ok := b.operation()
+			if ok {
 				c.copyCommand(op, params)
 			}
-		}).quietly(),
+		}).helpOnly(),
 	}
 }
 
@@ -149,7 +154,8 @@ func (b *workbench) intro(width, most int) []string {
 		lines = append(lines[:most-1], faint.paint("… d shows the rest"))
 	}
 	if b.catalog.badge != nil {
-		if _, long := b.catalog.badge(b.item); long != "" {
+		_, long := b.catalog.badge(b.item)
+		if long != "" {
 			lines = append(lines, long)
 		}
 	}
@@ -164,7 +170,8 @@ func (b *workbench) panes(area rect) []pane {
 		return []pane{c.focusing(b.form.pane(area, title, b.intro(width, max(height/3, 2)), c.focus == onForm), onForm)}
 	}
 	// Whichever of the two is in use gets the room.
-	intro, most := b.intro(width, max(height/8, 2)), area.height*3/4
+	intro := b.intro(width, max(height/8, 2))
+	most := area.height * 3 / 4
 	if c.focus != onForm {
 		most = area.height * 2 / 5
 	}

@@ -30,7 +30,10 @@ type workspace struct {
 func newWorkspace(a *app, id string, target service.TargetClient) *workspace {
 	w := &workspace{app: a, target: target, view: service.View{ID: id}, screens: []screen{a.targets}}
 	if id != "" {
-		w.questions, w.wire, w.timeline, w.diagnose = &questionsScreen{workspace: w}, newWireScreen(w), newTimelineScreen(w), newDiagnoseScreen(w)
+		w.questions = &questionsScreen{workspace: w}
+		w.wire = newWireScreen(w)
+		w.timeline = newTimelineScreen(w)
+		w.diagnose = newDiagnoseScreen(w)
 		w.screens = append(w.screens,
 			newToolsScreen(w), newResourcesScreen(w), newPromptsScreen(w),
 			newLogsScreen(w), newHistoryScreen(w), w.questions, w.wire, w.timeline, w.diagnose,
@@ -50,9 +53,14 @@ func (w *workspace) keepForms(old *workspace) {
 			continue
 		}
 		was := old.screens[i].(*catalog)
-		c.listed, c.shown, c.unlisted, c.filter, c.list = was.listed, was.shown, was.unlisted, was.filter, was.list
-		c.benches, c.focus = was.benches, was.focus
-		for _, b := range c.benches {
+		c.listed = was.listed
+		c.shown = was.shown
+		c.unlisted = was.unlisted
+		c.filter = was.filter
+		c.list = was.list
+		c.workbenches = was.workbenches
+		c.focus = was.focus
+		for _, b := range c.workbenches {
 			b.catalog = c
 		}
 	}
@@ -90,7 +98,8 @@ func (w *workspace) historyVersion() string {
 
 // showFrame brings up the frame at a position.
 func (w *workspace) showFrame(position int) {
-	w.wire.filter, w.wire.reading = "", true
+	w.wire.filter = ""
+	w.wire.reading = true
 	w.wire.jump(position)
 	w.show(w.wire)
 }

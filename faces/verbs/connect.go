@@ -36,14 +36,16 @@ func (a *app) connected(cmd *cobra.Command, verb oneShot) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if spec, err = flags.apply(spec); err != nil {
+		spec, err = flags.apply(spec)
+		if err != nil {
 			return err
 		}
 		options, err := a.options(flags)
 		if err != nil {
 			return err
 		}
-		options.Ask, options.OnNotification = a.terminalAsker(), a.showLog
+		options.Ask = a.terminalAsker()
+		options.OnNotification = a.showLog
 		if options.Ask != nil && os.Getenv("CI") == "" {
 			options.SignIn = a.openSignIn
 		}
@@ -100,7 +102,8 @@ func (a *app) withIdleSession(ctx context.Context, spec target.Spec, options ses
 	}
 	err = work(s)
 	if closeErr := s.Close(); closeErr != nil {
-		if _, printed := errors.AsType[silentExit](err); err == nil || printed {
+		_, printed := errors.AsType[silentExit](err)
+		if err == nil || printed {
 			return closeErr
 		}
 		a.console.warn(closeErr.Error())

@@ -35,7 +35,8 @@ type screen struct {
 
 func screenOf(stream *os.File) screen {
 	var s screen
-	if s.terminal = term.IsTerminal(int(stream.Fd())) && os.Getenv("TERM") != "dumb"; s.terminal {
+	s.terminal = term.IsTerminal(int(stream.Fd())) && os.Getenv("TERM") != "dumb"
+	if s.terminal {
 		s.colour = os.Getenv("NO_COLOR") == ""
 		s.width, _, _ = term.GetSize(int(stream.Fd())) // unknown is 0
 	}
@@ -51,7 +52,8 @@ func (s screen) paint(with style, text string) string {
 
 // fit cuts text so that it stays on a line of which used columns are taken.
 func (s screen) fit(text string, used int) string {
-	if runes := []rune(text); s.width > used+1 && len(runes) > s.width-used {
+	runes := []rune(text)
+	if s.width > used+1 && len(runes) > s.width-used {
 		return string(runes[:s.width-used-1]) + "…"
 	}
 	return text
@@ -75,7 +77,8 @@ func (c *console) write(text string, status bool) {
 	if c.showing {
 		text = "\r\x1b[K" + text
 	}
-	if c.showing = status; text != "" {
+	c.showing = status
+	if text != "" {
 		_, _ = io.WriteString(c.out, text)
 	}
 }
@@ -121,7 +124,10 @@ func (a *app) print(data wire.JSON, text func(screen) string) error {
 	var output string
 	if a.json {
 		output = display.JSONLine(data)
-	} else if output = text(screenOf(a.Out)); output == "" {
+	} else {
+		output = text(screenOf(a.Out))
+	}
+	if output == "" {
 		return nil
 	}
 	_, err := io.WriteString(a.Out, output+"\n")

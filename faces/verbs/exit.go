@@ -41,10 +41,14 @@ func (a *app) exit(err error) int {
 	if errors.Is(err, syscall.EPIPE) && fault.Is(err, fault.Usage) {
 		err = errClosedPipe
 	}
-	if code, ok := errors.AsType[silentExit](err); ok || err == nil {
+	if err == nil {
+		return 0
+	}
+	if code, ok := errors.AsType[silentExit](err); ok {
 		return int(code)
 	}
-	code, message := fault.CodeOf(err), err.Error()
+	code := fault.CodeOf(err)
+	message := err.Error()
 	if code == fault.Cancelled {
 		message = "cancelled"
 	}

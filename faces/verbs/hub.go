@@ -62,7 +62,8 @@ func (f *hubFlags) add(ctx context.Context, hub *service.Hub, text string) error
 		lay = f.tune
 	}
 	for _, spec := range specs {
-		if spec, err = lay(spec); err != nil {
+		spec, err = lay(spec)
+		if err != nil {
 			return err
 		}
 		added, err := hub.Add(ctx, spec)

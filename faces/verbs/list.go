@@ -82,7 +82,8 @@ func headline(out screen, surface wire.Surface, item wire.JSON) string {
 	switch surface {
 	case wire.Tools:
 		text += "(" + display.Line(schema.Signature(item.Get("inputSchema"))) + ")"
-		switch effect := wire.EffectOf(item); effect {
+		effect := wire.EffectOf(item)
+		switch effect {
 		case wire.ReadOnly:
 			text += "  " + out.paint(green, "["+string(effect)+"]")
 		case wire.Destructive:

@@ -80,7 +80,9 @@ func (a *app) browseLocally(ctx context.Context, flags *hubFlags, dir string) (e
 	}
 	first := hub.Targets()
 	hub.Shared = flags.forAdded()
-	if err := errors.Join(a.browse(ctx, service.Local(hub), reviewed), hub.Close()); err != nil || flags.record == "" {
+	err = a.browse(ctx, service.Local(hub), reviewed)
+	err = errors.Join(err, hub.Close())
+	if err != nil || flags.record == "" {
 		return err
 	}
 	a.console.note("%s", display.Written(flags.record, first[0].Recorded()))

@@ -13,43 +13,66 @@ import (
 // the target's headers and variables, but takes their values from the shell.
 func (t *Target) Command(op string, params wire.JSON) string {
 	description := t.Description()
-	verb := map[string]string{"tools.call": "call", "prompts.get": "prompt", "resources.read": "read"}[op]
-	method := strings.ReplaceAll(op, ".", "/")
-	words := []string{"mcpg", "inspector", verb, description.String()}
-	subject, arguments := wire.Subject(method, params), params.Get("arguments")
-	switch {
-	case verb == "":
-		words[2], words = "send", append(words, method, "--params", string(params.Compact()))
-		subject = ""
-	case arguments.Present() && !arguments.Equal(wire.EmptyObject):
-		words = append(words, "--args", string(arguments.Compact()))
-	}
-	for _, flag := range []struct{ name, value, usual string }{
-		{"--cwd", description.Cwd, ""}, {"--ca-cert", t.settings.CACert, ""}, {"--protocol-version", t.settings.ProtocolVersion, "auto"},
-		{"--timeout-ms", strconv.FormatInt(t.Timeout().Milliseconds(), 10), strconv.Itoa(session.DefaultTimeoutMs)},
-	} {
-		if flag.value != "" && flag.value != flag.usual {
-			words = append(words, flag.name, flag.value)
-		}
-	}
-	var secrets string
-	if description.BearerConfigured {
-		secrets += ` --bearer "$MCPG_INSPECTOR_BEARER"`
-	}
-	for _, name := range description.HeaderNames {
-		secrets += " --header " + fromShell(name)
-	}
-	for _, name := range description.EnvNames {
-		secrets += " --env " + fromShell(name)
-	}
-	// A server chooses its tools' names, and one must not pass for a flag.
+	verb, subject, flags := verbFor(op, params)
+	flags = append(flags, t.settingFlags()...)
+	start := []string{"mcpg", "inspector", verb, description.String()}
+	// A server chooses its tools' names, and one must not be taken for a flag.
 	if strings.HasPrefix(subject, "-") {
-		return target.ShellJoin(words) + secrets + " -- " + target.ShellJoin([]string{subject})
+		return target.ShellJoin(append(start, flags...)) + secretFlags(description) + " -- " + target.ShellJoin([]string{subject})
 	}
 	if subject != "" {
-		words = append(words[:4:4], append([]string{subject}, words[4:]...)...)
+		start = append(start, subject)
 	}
-	return target.ShellJoin(words) + secrets
+	return target.ShellJoin(append(start, flags...)) + secretFlags(description)
+}
+
+// verbFor returns the verb for an operation, the word that follows its target, and the flags that carry the params.
+func verbFor(op string, params wire.JSON) (verb, subject string, flags []string) {
+	switch op {
+	case OpCallTool:
+		verb = "call"
+	case OpGetPrompt:
+		verb = "prompt"
+	case OpReadResource:
+		verb = "read"
+	default:
+		return "send", MethodOf(op), []string{"--params", string(params.Compact())}
+	}
+	arguments := params.Get("arguments")
+	if arguments.Present() && !arguments.Equal(wire.EmptyObject) {
+		flags = []string{"--args", string(arguments.Compact())}
+	}
+	return verb, wire.Subject(MethodOf(op), params), flags
+}
+
+// settingFlags returns the flags for those of the target's settings that are not the defaults.
+func (t *Target) settingFlags() []string {
+	var flags []string
+	add := func(name, value, defaultValue string) {
+		if value != "" && value != defaultValue {
+			flags = append(flags, name, value)
+		}
+	}
+	add("--cwd", t.Description().Cwd, "")
+	add("--ca-cert", t.settings.CACert, "")
+	add("--protocol-version", t.settings.ProtocolVersion, "auto")
+	add("--timeout-ms", strconv.FormatInt(t.Timeout().Milliseconds(), 10), strconv.Itoa(session.DefaultTimeoutMs))
+	return flags
+}
+
+// secretFlags returns flags that read the target's credentials from the shell's variables. They are quoted already.
+func secretFlags(description target.Description) string {
+	var flags string
+	if description.BearerConfigured {
+		flags += ` --bearer "$MCPG_INSPECTOR_BEARER"`
+	}
+	for _, name := range description.HeaderNames {
+		flags += " --header " + fromShell(name)
+	}
+	for _, name := range description.EnvNames {
+		flags += " --env " + fromShell(name)
+	}
+	return flags
 }
 
 // fromShell returns NAME="$NAME", with the variable spelled as a shell allows.

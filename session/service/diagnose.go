@@ -26,10 +26,10 @@ func (t *Target) Diagnose(ctx context.Context) Diagnosis {
 	t.diagnosing.Lock() // or each run would judge the other's probes
 	defer t.diagnosing.Unlock()
 	diagnosis := Diagnosis{TimeMs: time.Now().UnixMilli(), Positions: map[int64]int{}}
-	var knocking sync.WaitGroup
-	knocking.Go(func() { diagnosis.Auth, diagnosis.AuthError = either(t.AuthReport(ctx)) })
+	var authorizing sync.WaitGroup
+	authorizing.Go(func() { diagnosis.Auth, diagnosis.AuthError = reportOrFailure(t.AuthReport(ctx)) })
 	report, err := check.Run(ctx, t.Session, check.Options{})
-	diagnosis.Checks, diagnosis.ChecksError = either(report, err)
+	diagnosis.Checks, diagnosis.ChecksError = reportOrFailure(report, err)
 	for _, checked := range report.Checks {
 		for _, finding := range checked.Findings {
 			if frame := finding.Frame; frame != nil {
@@ -37,7 +37,7 @@ func (t *Target) Diagnose(ctx context.Context) Diagnosis {
 			}
 		}
 	}
-	knocking.Wait()
+	authorizing.Wait()
 	if ctx.Err() == nil {
 		t.diagnosis = &diagnosis
 	}
@@ -51,7 +51,7 @@ func (t *Target) LastDiagnosis() *Diagnosis {
 	return t.diagnosis
 }
 
-func either[Report any](report Report, err error) (*Report, *Failure) {
+func reportOrFailure[Report any](report Report, err error) (*Report, *Failure) {
 	if err != nil {
 		return nil, FailureOf(err)
 	}

@@ -22,7 +22,8 @@ func (t *Target) Frames(ctx context.Context, terms filter.Filter, after int64) i
 			if !terms.Match(subject) && subject.Err == nil {
 				continue
 			}
-			if frame := subject.Frame(); !yield(frame, subject.Err) || subject.Err != nil {
+			frame := subject.Frame()
+			if !yield(frame, subject.Err) || subject.Err != nil {
 				return
 			}
 		}

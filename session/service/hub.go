@@ -1,7 +1,7 @@
-// Package service is what a face that stays open needs: a set of targets, and
-// views of each that are plain data. Everything is state, and nothing is a
-// queue: a face waits on Changed and reads what it shows, so a slow face
-// costs a session nothing.
+// Package service stands under the faces. [Invoke] makes one call on any session, and judges it.
+//
+// A face that stays open uses a [Hub] of targets, through the [Client] interface. The hub keeps state and
+// no queues: a face waits on Changed and then reads what it shows, so a slow face cannot hold up a session.
 package service
 
 import (
@@ -20,13 +20,13 @@ import (
 // ErrNotFound is wrapped by the error for a target, question, frame or call that does not exist.
 var ErrNotFound = errors.New("not found")
 
-type missing string
+type notFoundError string
 
-func (m missing) Error() string { return string(m) }
-func (missing) Unwrap() error   { return ErrNotFound }
+func (m notFoundError) Error() string { return string(m) }
+func (notFoundError) Unwrap() error   { return ErrNotFound }
 
 // NotFound returns an ErrNotFound in words of its own.
-func NotFound(format string, args ...any) error { return missing(fmt.Sprintf(format, args...)) }
+func NotFound(format string, args ...any) error { return notFoundError(fmt.Sprintf(format, args...)) }
 
 // Hub is the set of open targets. It is safe for concurrent use.
 type Hub struct {
@@ -61,7 +61,8 @@ func (h *Hub) touch() { h.changed.Raise() }
 func (h *Hub) Add(ctx context.Context, spec target.Spec) (*Target, error) {
 	h.adding.Lock()
 	defer h.adding.Unlock()
-	if _, err := h.Target(spec.Name); err == nil {
+	_, err := h.Target(spec.Name)
+	if err == nil {
 		return nil, fmt.Errorf("there is already a target named %q", spec.Name)
 	}
 	for n := h.added + 1; spec.Name == ""; n++ {

@@ -7,7 +7,7 @@ import (
 	"mcpg/target"
 )
 
-// Opening is a target as a person writes it, with settings to lay over it.
+// Opening asks for a target to be opened. Target is written as on a command line, and Spec overrides its settings.
 type Opening struct {
 	Target string `json:"target"`
 	target.Spec
@@ -22,7 +22,8 @@ func (h *Hub) Open(ctx context.Context, opening Opening, add func(target.Spec) (
 	}
 	for _, spec := range specs {
 		if h.Shared != nil {
-			if spec, err = h.Shared(spec, whole); err != nil {
+			spec, err = h.Shared(spec, whole)
+			if err != nil {
 				return opened, err
 			}
 		}

@@ -29,7 +29,8 @@ func (t *Target) ask(ctx context.Context, question wire.Question) (wire.JSON, er
 	waiting := &pending{Pending{Question: question}, make(chan Reply, 1)}
 	t.change(func() {
 		t.asked++
-		waiting.ID, t.pending = t.asked, append(t.pending, waiting)
+		waiting.ID = t.asked
+		t.pending = append(t.pending, waiting)
 	})
 	select {
 	case reply := <-waiting.reply:
@@ -45,7 +46,8 @@ func (t *Target) ask(ctx context.Context, question wire.Question) (wire.JSON, er
 
 func (t *Target) take(id int) (taken *pending) {
 	t.change(func() {
-		if at := slices.IndexFunc(t.pending, func(p *pending) bool { return p.ID == id }); at >= 0 {
+		at := slices.IndexFunc(t.pending, func(p *pending) bool { return p.ID == id })
+		if at >= 0 {
 			taken = t.pending[at]
 			t.pending = slices.Delete(t.pending, at, at+1)
 		}

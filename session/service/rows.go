@@ -45,11 +45,11 @@ type Row struct {
 // Wire returns a page of the log's frames.
 func (t *Target) Wire(query Query) (Page[Row], error) { return t.frameRows("wire", query, nil) }
 
-// Logs returns a page of what the server said on the side: log messages, stderr,
+// Logs returns a page of the server's log messages, stderr,
 // resource updates and list changes.
-func (t *Target) Logs(query Query) (Page[Row], error) { return t.frameRows("logs", query, isRemark) }
+func (t *Target) Logs(query Query) (Page[Row], error) { return t.frameRows("logs", query, isLogEntry) }
 
-func isRemark(frame wire.Frame) bool {
+func isLogEntry(frame wire.Frame) bool {
 	if frame.Channel == wire.Stderr {
 		return true
 	}
@@ -120,9 +120,11 @@ func describe(position int, frame wire.Frame) Row {
 		row.Kind = "batch"
 	case len(messages) == 1:
 		m := messages[0]
-		row.Kind, row.Method, row.ID = m.Kind.String(), excerpt(m.Method), excerpt(string(m.ID))
+		row.Kind = m.Kind.String()
+		row.Method = excerpt(m.Method)
+		row.ID = excerpt(string(m.ID))
 		if m.Kind != wire.Malformed {
-			preview = gist(m)
+			preview = previewOf(m)
 		}
 		if m.Method == "notifications/message" {
 			row.Level = excerpt(m.Params.Get("level").Str())
@@ -137,8 +139,8 @@ func describe(position int, frame wire.Frame) Row {
 
 func excerpt(text string) string { return strings.Clone(wire.Clip(text, previewBytes)) }
 
-// gist is the part of a message that tells it from others of its method.
-func gist(m wire.Message) string {
+// previewOf is the part of a message that tells it from others of its method.
+func previewOf(m wire.Message) string {
 	switch {
 	case m.Error != "":
 		return wire.ParseError(m.Error).Error()
@@ -152,7 +154,8 @@ func gist(m wire.Message) string {
 			return text.Str()
 		}
 	}
-	if rest := cmp.Or(m.Result, m.Params).With("_meta", "").With("resultType", ""); rest != wire.EmptyObject {
+	rest := cmp.Or(m.Result, m.Params).With("_meta", "").With("resultType", "")
+	if rest != wire.EmptyObject {
 		return string(rest)
 	}
 	return ""
@@ -165,7 +168,8 @@ func (t *Target) withCall(row Row) Row {
 		return row
 	}
 	call := t.log.Call(id)
-	row.Subject, row.Method = call.Subject, cmp.Or(row.Method, call.Method)
+	row.Subject = call.Subject
+	row.Method = cmp.Or(row.Method, call.Method)
 	row.Partner = int(call.Request.Frame)
 	switch row.Position {
 	case int(call.Request.Frame):
@@ -174,7 +178,8 @@ func (t *Target) withCall(row Row) Row {
 	default:
 		return row
 	}
-	if row.Outcome = call.Outcome.String(); call.Outcome != calls.Unanswered {
+	row.Outcome = call.Outcome.String()
+	if call.Outcome != calls.Unanswered {
 		row.LatencyMs = new(milliseconds(call.Duration()))
 	}
 	return row

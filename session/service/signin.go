@@ -15,7 +15,7 @@ type SignInView struct {
 	Possible bool `json:"possible"`
 	// Needed says that the server refused the connection or a request, and that signing in should help.
 	Needed bool `json:"needed"`
-	// URL is the http or https address to open, for as long as a sign-in waits for its person.
+	// URL is the http or https address to open, for as long as a sign-in waits for someone to do so.
 	URL string `json:"url,omitempty"`
 	// Error is why the last sign-in failed.
 	Error *Failure `json:"error,omitempty"`
@@ -32,7 +32,7 @@ type SignInRequest struct {
 	Scope        string `json:"scope,omitempty"` // separated by spaces
 }
 
-// signIn is a target's dealings with its person. Target.mu guards all but turn.
+// signIn is the state of a target's sign-in. Target.mu guards all but turn.
 type signIn struct {
 	SignInView
 	refused string     // the request that was last refused for want of a login
@@ -69,7 +69,8 @@ func (t *Target) StartSignIn(ctx context.Context, request SignInRequest) (string
 	t.change(func() { t.signIn.attempt = current })
 	t.signIn.turn.Unlock()
 
-	visit, ended := make(chan string, 1), make(chan error, 1)
+	visit := make(chan string, 1)
+	ended := make(chan error, 1)
 	go func() {
 		defer cancel()
 		_, err := t.Login(life, oauth.Request{
@@ -103,7 +104,8 @@ func (t *Target) endSignIn(life context.Context, ended *attempt, err error) {
 		t.ConnectSoon(context.WithoutCancel(life))
 	}
 	t.change(func() {
-		if t.signIn.URL = ""; err == nil {
+		t.signIn.URL = ""
+		if err == nil {
 			t.signIn.refused = ""
 			t.signIn.Completed++
 			t.catalog++ // what a server lists can depend on who asks

@@ -65,7 +65,8 @@ func TestSignInConnectsAndStepsUp(t *testing.T) {
 	protected.Browse(startSignIn(t, shop))
 	viewOnce(hub, shop, signedIn(1))
 
-	if _, err := shop.Run(t.Context(), "", "tools.call", `{"name":"write"}`); err == nil || !shop.View().SignIn.Needed {
+	_, err := shop.Run(t.Context(), "", "tools.call", `{"name":"write"}`)
+	if err == nil || !shop.View().SignIn.Needed {
 		t.Errorf("got %v, and %+v", err, shop.View().SignIn)
 	}
 	protected.Browse(startSignIn(t, shop))
@@ -79,7 +80,8 @@ func TestSignInConnectsAndStepsUp(t *testing.T) {
 		t.Fatalf("got %+v", got)
 	}
 	for seq, position := range got.Positions {
-		if frame, _, err := shop.Frame(position); err != nil || frame.Seq != seq {
+		frame, _, err := shop.Frame(position)
+		if err != nil || frame.Seq != seq {
 			t.Errorf("frame %d is not at %d: %v", seq, position, err)
 		}
 	}
@@ -97,7 +99,8 @@ func TestSignInByPasting(t *testing.T) {
 	if err := errors.Join(err, response.Body.Close(), shop.PasteSignIn("oops"), shop.PasteSignIn(response.Header.Get("Location"))); err != nil {
 		t.Fatal(err)
 	}
-	if view := viewOnce(hub, shop, signedIn(1)); !strings.Contains(view.Warnings[0].Text, "holds no code") {
+	view := viewOnce(hub, shop, signedIn(1))
+	if !strings.Contains(view.Warnings[0].Text, "holds no code") {
 		t.Errorf("got %v", view.Warnings)
 	}
 	if err := shop.PasteSignIn("again"); !errors.Is(err, service.ErrNotFound) {
@@ -114,7 +117,8 @@ func TestSignInThatFailsOrIsGivenUp(t *testing.T) {
 		t.Errorf("got %+v", failed)
 	}
 	startSignIn(t, shop)
-	if shop.CancelSignIn(); shop.View().SignIn != (service.SignInView{Possible: true, Needed: true}) {
+	shop.CancelSignIn()
+	if shop.View().SignIn != (service.SignInView{Possible: true, Needed: true}) {
 		t.Errorf("got %+v", shop.View().SignIn)
 	}
 }
@@ -124,7 +128,8 @@ func TestSignInIsNotOfferedWhereItCannotHelp(t *testing.T) {
 	if shop.View().SignIn.Needed {
 		t.Error("a sign-in is offered, though the bearer would take its place")
 	}
-	if _, err := hub.Targets()[0].StartSignIn(t.Context(), service.SignInRequest{}); err == nil || !strings.Contains(err.Error(), "only an HTTP target") {
+	_, err := hub.Targets()[0].StartSignIn(t.Context(), service.SignInRequest{})
+	if err == nil || !strings.Contains(err.Error(), "only an HTTP target") {
 		t.Errorf("got %v", err)
 	}
 }

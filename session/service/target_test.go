@@ -36,7 +36,8 @@ func TestChoicesBecomeEachQuestionsOwnAnswer(t *testing.T) {
 		{wire.Roots, Choice{"accept", `{}`}, `{"result":{"roots":[]}}`},
 		{wire.Sampling, Choice{Action: "decline"}, `{"error":{"code":-1,"message":"The user declined"}}`},
 	} {
-		if got := wire.Marshal(succeed(c.choice.replyTo(c.method))); !got.Equal(c.want) {
+		got := wire.Marshal(succeed(c.choice.replyTo(c.method)))
+		if !got.Equal(c.want) {
 			t.Errorf("%s %v: got %s, want %s", c.method, c.choice, got, c.want)
 		}
 	}
@@ -45,7 +46,8 @@ func TestChoicesBecomeEachQuestionsOwnAnswer(t *testing.T) {
 func TestACopiedCommandKeepsTheTargetsSettings(t *testing.T) {
 	demo := added(t, session.Options{}, target.Spec{Demo: true, ProtocolVersion: "2025-06-18", TimeoutMs: 900})
 	const want = "mcpg inspector call demo list_orders --protocol-version 2025-06-18 --timeout-ms 900"
-	if got := demo.Command("tools.call", `{"name":"list_orders"}`); got != want {
+	got := demo.Command("tools.call", `{"name":"list_orders"}`)
+	if got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
@@ -53,7 +55,8 @@ func TestACopiedCommandKeepsTheTargetsSettings(t *testing.T) {
 func TestFurtherMaskingAppliesToOurOwnRecordings(t *testing.T) {
 	replayed := added(t, session.Options{Redaction: recording.Redaction{Patterns: []string{"quirky://[a-z]+"}}}, target.Spec{Path: "../../testdata/frozen/recording-v1.jsonl"})
 	var exported strings.Builder
-	if copied := succeed(replayed.Export(t.Context(), &exported)); copied.Frames == 0 || strings.Contains(exported.String(), "quirky://note") {
+	copied := succeed(replayed.Export(t.Context(), &exported))
+	if copied.Frames == 0 || strings.Contains(exported.String(), "quirky://note") {
 		t.Errorf("exported %s", exported.String())
 	}
 }
@@ -68,7 +71,8 @@ func TestAListInAFollowedRecordingRenewsTheCatalog(t *testing.T) {
 	for changed := followed.hub.Changed(); followed.View().Catalog == 0; changed = followed.hub.Changed() {
 		<-changed
 	}
-	if view := followed.View(); view.Catalog != 1 || view.Log.Frames != 2 {
+	view := followed.View()
+	if view.Catalog != 1 || view.Log.Frames != 2 {
 		t.Errorf("the catalog is at %d after %d frames", view.Catalog, view.Log.Frames)
 	}
 }

@@ -20,13 +20,15 @@ func (h *Hub) AddFile(ctx context.Context, name string, content io.Reader) (*Tar
 	if err != nil {
 		return nil, err
 	}
-	if name = filepath.Base(name); !filepath.IsLocal(name) || name == "." {
+	name = filepath.Base(name)
+	if !filepath.IsLocal(name) || name == "." {
 		name = "recording.jsonl"
 	}
 	stem, _, _ := strings.Cut(strings.TrimPrefix(name, "mcpg-inspector-"), ".")
 	spec := target.Spec{Name: h.FreeName(cmp.Or(stem, "recording")), Path: filepath.Join(dir, name)}
 	var added *Target
-	if err = save(spec.Path, content); err == nil {
+	err = save(spec.Path, content)
+	if err == nil {
 		added, err = h.Add(ctx, spec)
 	}
 	if err != nil {

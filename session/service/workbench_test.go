@@ -120,7 +120,8 @@ func TestAddFile(t *testing.T) {
 	if err != nil || added.Name() != "demo-2" {
 		t.Fatalf("added %v, %v", hub.Views(), err)
 	}
-	if _, miss := searchFor(t, added, "grind"); miss.Error == nil || miss.Error.Code != fault.NotRecorded || miss.Nearest != `{"query":"grinder"}` {
+	_, miss := searchFor(t, added, "grind")
+	if miss.Error == nil || miss.Error.Code != fault.NotRecorded || miss.Nearest != `{"query":"grinder"}` {
 		t.Errorf("got %+v", miss)
 	}
 	if err := hub.Remove("demo-2"); err != nil {
