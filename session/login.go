@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -59,6 +60,7 @@ func (s *Session) needAccount() error {
 // ctx ends. After a refusal for want of scope it asks for that scope too.
 // The next request uses the tokens; a Failed session needs Connect again.
 func (s *Session) Login(ctx context.Context, request oauth.Request) (oauth.Summary, error) {
+	request = s.withEntryClient(request)
 	if err := errors.Join(s.needAccount(), request.Validate()); err != nil {
 		return oauth.Summary{}, err
 	}
@@ -83,6 +85,24 @@ func (s *Session) Login(ctx context.Context, request oauth.Request) (oauth.Summa
 		s.warn("the login is saved, but the bearer or Authorization header that is given takes its place")
 	}
 	return summary, nil
+}
+
+// withEntryClient fills what a request leaves open from the OAuth client in the target's config entry.
+func (s *Session) withEntryClient(request oauth.Request) oauth.Request {
+	client := s.spec.Entry.OAuth
+	if len(request.Scopes) == 0 {
+		request.Scopes = client.Scopes
+	}
+	asksForAnother := request.MetadataURL != "" || request.ClientID != "" && request.ClientID != client.ID
+	if asksForAnother {
+		return request
+	}
+	request.ClientID = client.ID
+	request.RedirectURI = cmp.Or(request.RedirectURI, client.RedirectURI)
+	if request.Key == "" && request.KeyFile == "" {
+		request.ClientSecret = cmp.Or(request.ClientSecret, client.Secret)
+	}
+	return request
 }
 
 // Logout removes the target's saved login, and reports whether it had one.
@@ -159,6 +179,9 @@ func (s *Session) adviseLogin(err error) error {
 		return err
 	}
 	command := []string{"mcpg", "inspector", "login", s.description.URL}
+	if s.spec.Entry.OAuth.ID != "" {
+		command[len(command)-1] = s.spec.Entry.Source // the entry names the client to sign in as
+	}
 	remedy, saved := s.access.account.Remedy(challenge)
 	if !saved {
 		return loginNeeded{fmt.Errorf("%w, or sign in with: %s", err, target.ShellJoin(command))}

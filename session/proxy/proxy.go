@@ -13,6 +13,7 @@ import (
 	"time"
 	"unicode"
 
+	"mcpg/redact"
 	"mcpg/session/proxy/approval"
 	"mcpg/session/proxy/policy"
 	"mcpg/target"
@@ -26,9 +27,11 @@ type Options struct {
 	// Output is one file for everything; Library is a folder for a file per session. Give one.
 	Output, Library string
 	Agent, Owner    string
-	Policy          *policy.Policy
-	Redaction       recording.Redaction
-	MaxFrameBytes   int
+	// Server is the name that the client's config gives the server. wrap always sets it.
+	Server        string
+	Policy        *policy.Policy
+	Redaction     recording.Redaction
+	MaxFrameBytes int
 
 	// OnWire, if set, gets each frame, redacted, with the path of its file.
 	OnWire func(path string, frame wire.Frame)
@@ -85,22 +88,38 @@ func (p *Proxy) newFile(client string) (*recordingFile, error) {
 	}
 	header := target.NewHeader(p.spec.Name, p.spec.Describe(redactor))
 	header.Agent = p.options.Agent
+	header.Server = p.options.Server
 	header.Owner = cmp.Or(p.options.Owner, header.Owner)
 	path := p.options.Output
 	if path == "" {
-		label := fileLabel(redactor.Text(cmp.Or(p.options.Agent, client, p.spec.Name, "session")))
+		label := p.label(client, redactor)
 		path = filepath.Join(p.options.Library, time.Now().UTC().Format("20060102-150405")+"-"+label+"-"+header.ID+".jsonl")
 	}
 	out := recording.Discard
 	created, err := recording.Create(path)
 	if err == nil {
 		out = created
-	} else if errors.Is(err, syscall.ENOSPC) {
-		// A full disk must not keep the client from its server.
+	} else if errors.Is(err, syscall.ENOSPC) || p.worksUnrecorded() {
+		// A full disk, or a library that a wrapped server cannot write, must not keep the client from its server.
 		p.stoppedRecording(path, err)
 		err = nil
 	}
 	return &recordingFile{Writer: recording.NewWriter(out, header, redactor, p.hooks(header, path)), firstPath: path}, err
+}
+
+// worksUnrecorded reports whether the server is to run even if the library cannot be
+// written. A wrapped one is, unless a policy needs the file for its decisions and approvals.
+func (p *Proxy) worksUnrecorded() bool {
+	return p.options.Server != "" && p.options.Library != "" && p.options.Policy == nil
+}
+
+// label returns the part of a library file's name that says whose session it holds.
+func (p *Proxy) label(client string, redactor *redact.Redactor) string {
+	agent := cmp.Or(p.options.Agent, client)
+	if agent == "" || p.options.Server == "" {
+		return fileLabel(redactor.Text(cmp.Or(agent, p.options.Server, p.spec.Name)))
+	}
+	return fileLabel(redactor.Text(agent)) + "-" + fileLabel(redactor.Text(p.options.Server))
 }
 
 func (p *Proxy) hooks(header recording.Header, path string) recording.Hooks {

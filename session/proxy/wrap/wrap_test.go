@@ -346,3 +346,17 @@ func TestRemoteEntriesWithNoCredentialAreToldHowToSignIn(t *testing.T) {
 		t.Errorf("got %+v", changed)
 	}
 }
+
+// Users' configs hold the wrapped form, so every release must undo these files.
+func TestFrozenConfigsUnwrap(t *testing.T) {
+	frozen, err := filepath.Abs("../../../testdata/frozen/wrapped-v1")
+	must(t, err)
+	home(t)
+	for _, name := range []string{"mcp.json", "opencode.jsonc", "config.toml", "goose.yaml"} {
+		plan := unwrapFile(t, write(t, name, read(t, filepath.Join(frozen, name))))
+		got := read(t, name)
+		if len(plan.Changed) == 0 || got != read(t, filepath.Join(frozen, "original", name)) {
+			t.Errorf("%s: got %s", name, got)
+		}
+	}
+}

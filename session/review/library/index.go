@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 
 	_ "modernc.org/sqlite" // the driver
 
@@ -66,7 +67,17 @@ func openIndex(dir string) (*index, error) {
 	if err := canRead(path); err != nil {
 		return nil, err
 	}
-	return (&index{path: path, identity: identity}).connect("file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath())
+	return (&index{path: path, identity: identity}).connect(fileURI(filepath.ToSlash(path)))
+}
+
+// fileURI returns SQLite's name for a path that is written with slashes.
+func fileURI(path string) string {
+	escaped := (&url.URL{Path: path}).EscapedPath()
+	if strings.HasPrefix(path, "//") {
+		// SQLite would take the server of a Windows share for the URI's host, and refuse it.
+		return "file://" + escaped
+	}
+	return "file:" + escaped
 }
 
 func replaceIndex(dir string) (*index, error) {

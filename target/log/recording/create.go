@@ -65,7 +65,7 @@ func create(path string) (*os.File, error) {
 }
 
 func createNew(path string) (*os.File, error) {
-	return os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL|os.O_APPEND, 0o600)
+	return openFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL|os.O_APPEND)
 }
 
 // createNumbered creates the first free NAME.N.jsonl for a path NAME.jsonl.

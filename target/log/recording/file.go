@@ -56,7 +56,7 @@ func (f *File) Stat() (fs.FileInfo, error) { return f.opened.Stat() }
 
 func (f *File) Write(p []byte) (int, error) {
 	if f.opened == nil {
-		opened, err := os.OpenFile(f.path, os.O_RDWR|os.O_APPEND, 0)
+		opened, err := openFile(f.path, os.O_RDWR|os.O_APPEND)
 		if err != nil {
 			return 0, err
 		}

@@ -38,7 +38,7 @@ func SplitPath(path string) (file, server string) {
 
 func open(path string, redactor *redact.Redactor) (*Log, error) {
 	path, server := SplitPath(path)
-	file, err := os.Open(path)
+	file, err := openFile(path, os.O_RDONLY)
 	if err != nil {
 		return nil, err
 	}

@@ -131,7 +131,7 @@ func endsEarly(line string) bool {
 
 // IsBeingWritten reports whether a recorder holds the file at path.
 func IsBeingWritten(path string) bool {
-	file, err := os.Open(path)
+	file, err := openFile(path, os.O_RDONLY)
 	if err != nil {
 		return false
 	}
