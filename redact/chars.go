@@ -96,6 +96,13 @@ func skipBack(text string, i int, c class, limit int) int {
 
 // indexFrom returns the offset of the first b from i on, or -1.
 func indexFrom(text string, i int, b byte) int {
+	// Quotes and escapes come close together, and a call would cost more than this loop.
+	const nearby = 12
+	for stop := min(i+nearby, len(text)); i < stop; i++ {
+		if text[i] == b {
+			return i
+		}
+	}
 	n := strings.IndexByte(text[i:], b)
 	if n < 0 {
 		return -1

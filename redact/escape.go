@@ -50,7 +50,7 @@ func (e escaping) decode(raw string) string {
 
 func (e escaping) appendDecoded(out []byte, raw string) []byte {
 	for {
-		i := strings.IndexByte(raw, byte(e))
+		i := indexFrom(raw, 0, byte(e))
 		if i < 0 {
 			return append(out, raw...)
 		}

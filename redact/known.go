@@ -95,7 +95,7 @@ func (s *scanner) knownValues(text string) {
 	for _, value := range s.known.short {
 		s.wholeWords(text, value)
 	}
-	if len(s.known.byGram) == 0 {
+	if len(text) < minKnownLength || len(s.known.byGram) == 0 {
 		return
 	}
 	first := len(s.hits)

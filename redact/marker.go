@@ -132,8 +132,11 @@ func (t Tally) String() string {
 		parts[i] = fmt.Sprintf("%d %s", counts[kind], kind)
 	}
 	noun := "credentials"
+	if counts[KindSetting] > 0 {
+		noun = "values"
+	}
 	if t.Total() == 1 {
-		noun = "credential"
+		noun = strings.TrimSuffix(noun, "s")
 	}
 	return fmt.Sprintf("%d %s masked (%s)", t.Total(), noun, strings.Join(parts, ", "))
 }

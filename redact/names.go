@@ -167,6 +167,9 @@ func (rule *nameRule) meaningOf(name, rest string) meaning {
 // credential, as API_KEY_PROD and dbPassword2 do.
 func classifySuffixed(name string) meaning {
 	const maxSuffixWords = 3
+	if !mayHoldCredentialWord(name) {
+		return meaning{}
+	}
 	stem := name
 	for range maxSuffixWords {
 		word := lastWord(stem)
@@ -180,6 +183,19 @@ func classifySuffixed(name string) meaning {
 		}
 	}
 	return meaning{}
+}
+
+// mayHoldCredentialWord turns most names away cheaply. The words that take a suffix
+// (key, token, pass, pwd, secret, auth, cookie, pat) each have one of a few pairs of letters.
+func mayHoldCredentialWord(name string) bool {
+	const lowerCase = 0x20
+	for i := 1; i < len(name); i++ {
+		switch uint16(name[i-1]|lowerCase)<<8 | uint16(name[i]|lowerCase) {
+		case 'k'<<8 | 'e', 's'<<8 | 's', 'w'<<8 | 'd', 'c'<<8 | 'r', 'a'<<8 | 'u', 'o'<<8 | 'k', 'p'<<8 | 'a':
+			return true
+		}
+	}
+	return false
 }
 
 // withSuffix returns what is left of the meaning of stem when suffix follows it.

@@ -126,7 +126,16 @@ func (s *scanner) plain(text string) {
 }
 
 // content scans what a JSON string holds.
-func (s *scanner) content(text string) { s.document(text, elsewhere) }
+func (s *scanner) content(text string) {
+	// Most strings are one short word, which has no room for a name and a value, or for a shape.
+	const shortestShape = 15
+	if len(text) < shortestShape && consistsOf(text, nameChar|plusOrSlash) {
+		s.knownValues(text)
+		s.customPatterns(text)
+		return
+	}
+	s.document(text, elsewhere)
+}
 
 func (s *scanner) percentDecoded(text string) {
 	s.knownValues(text)

@@ -261,3 +261,8 @@ func HoldsCredential(text string) bool {
 	}
 	return false
 }
+
+// IsCredentialHeader reports whether a request's header, as RequestHeader left it, held a credential.
+func IsCredentialHeader(name, masked string) bool {
+	return HoldsCredential(masked) && !isPlainHeader(name)
+}

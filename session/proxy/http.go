@@ -57,9 +57,6 @@ func (p *Proxy) NewHandler() (*Handler, error) {
 	return h, nil
 }
 
-// Path is the upstream's path, at which clients find it on the proxy too.
-func (h *Handler) Path() string { return h.upstream.URL.EscapedPath() }
-
 // Close waits for the exchanges in flight, which the server's end cuts short, and finishes every file.
 func (h *Handler) Close() {
 	h.serving.Wait()
@@ -127,17 +124,6 @@ func (f unalteredWriter) WriteHeader(status int) {
 }
 
 func (f unalteredWriter) Unwrap() http.ResponseWriter { return f.ResponseWriter }
-
-// destination is where a request to the proxy goes: the same path on the upstream's origin.
-func (h *Handler) destination(asked *url.URL) *url.URL {
-	base := h.upstream.URL
-	to := &url.URL{Scheme: base.Scheme, Host: base.Host, Path: asked.Path, RawPath: asked.RawPath, RawQuery: asked.RawQuery}
-	// The upstream's query may hold a key, which is not in the URL that clients are given.
-	if to.RawQuery == "" && (to.Path == base.Path || to.Path == "/" && base.Path == "") {
-		to.RawQuery = base.RawQuery
-	}
-	return to
-}
 
 func (h *Handler) rewrite(r *httputil.ProxyRequest) {
 	r.Out.URL = h.destination(r.In.URL)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -277,8 +276,8 @@ func (p *prober) probeAuthorization() {
 	if _, pointer, ok := strings.Cut(header(head.Headers, "WWW-Authenticate"), "resource_metadata="); ok {
 		pointer, _, _ = strings.Cut(strings.TrimPrefix(pointer, `"`), `"`)
 		places = []string{pointer}
-	} else if address, err := url.Parse(p.session.Description().URL); err == nil && strings.Trim(address.Path, "/") != "" {
-		places = []string{wellKnown + strings.TrimSuffix(address.EscapedPath(), "/"), wellKnown}
+	} else if strings.Trim(p.session.EndpointPath(), "/") != "" {
+		places = []string{wellKnown + strings.TrimSuffix(p.session.EndpointPath(), "/"), wellKnown}
 	}
 	for _, place := range places {
 		headers := map[string]string{"Accept": "application/json", "Authorization": "", remote.SessionHeader: ""}

@@ -33,7 +33,7 @@ func newLinkReader(spec wire.JSON) *linkReader {
 		r.Transport, r.Address = "stdio", strings.Clone(path.Base(strings.ReplaceAll(command, `\`, "/")))
 	}
 	r.saw("bearer", spec.Get("bearerConfigured").Bool())
-	r.saw("argument", redact.IsMasked(string(spec.Get("args"))))
+	r.saw("argument", redact.HoldsCredential(string(spec.Get("args"))))
 	for name := range spec.Get("envNames").Elements() {
 		r.saw("environment", redact.NamesCredential(name.Str()))
 	}
@@ -51,7 +51,7 @@ func (r *linkReader) saw(kind string, yes bool) {
 
 func (r *linkReader) reach(address string) {
 	r.Transport = "http"
-	r.saw("url", redact.IsMasked(address))
+	r.saw("url", redact.HoldsCredential(address))
 	// A marker before the host would not parse.
 	for _, marker := range slices.Backward(redact.Markers(address)) {
 		address = address[:marker.Start] + "x" + address[marker.End:]
@@ -86,7 +86,7 @@ func (r *linkReader) add(frame wire.Frame) {
 			r.reach(info.URL)
 		}
 		for name, value := range info.Headers {
-			r.saw(headerKind(name, value), redact.IsMasked(value) && redact.NamesCredential(name))
+			r.saw(headerKind(name, value), redact.IsCredentialHeader(name, value))
 		}
 	case (info.Status == 401 || info.Status == 403) && !r.refused[info.Exchange]:
 		r.refused[info.Exchange] = info.Exchange != 0
