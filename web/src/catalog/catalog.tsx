@@ -54,7 +54,9 @@ export function Catalog({ target, item: named, surfaces, noun }: Props) {
       <NotReady target={target} />
     );
   }
-  const open = (key?: string) => key !== undefined && go(href(target.id, view, key), "replace");
+  const open = (key?: string) => {
+    if (key !== undefined) go(href(target.id, view, key), "replace");
+  };
   const at = shown.findIndex(({ item }) => item.key === chosen?.item.key);
   // Enter can come before the matches of what was typed, so it waits for them.
   const openMatch = async () => {
@@ -63,11 +65,12 @@ export function Catalog({ target, item: named, surfaces, noun }: Props) {
     open(stays ? chosen?.item.key : matches[0]?.item.key);
   };
   const onSearchKey = (event: KeyboardEvent) => {
-    const step = { Enter: 0, ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (step === undefined || event.ctrlKey || event.metaKey) return;
-    event.preventDefault();
+    if (event.ctrlKey || event.metaKey) return;
     if (event.key === "Enter") void attempt(openMatch);
-    else open(shown[at + step]?.item.key);
+    else if (event.key === "ArrowDown") open(shown[at + 1]?.item.key);
+    else if (event.key === "ArrowUp") open(shown[at - 1]?.item.key);
+    else return;
+    event.preventDefault();
   };
   return (
     <div class="catalog">
@@ -141,10 +144,9 @@ export function Catalog({ target, item: named, surfaces, noun }: Props) {
 }
 
 function ItemRow({ surface, item, running }: { surface: Surface; item: Item; running: boolean }) {
-  const [name, about] =
-    surface === "tools" || surface === "prompts"
-      ? [item.key, item.description ?? item.title]
-      : [item.title ?? item.key, item.key];
+  const keyIsName = surface === "tools" || surface === "prompts";
+  const name = keyIsName ? item.key : (item.title ?? item.key);
+  const about = keyIsName ? (item.description ?? item.title) : item.key;
   return (
     <>
       <span class="item-name" title={item.key}>

@@ -15,24 +15,30 @@ export function useLatest<T>(wanted: string, load: () => Promise<T>): Loaded<T> 
   const [loaded, setLoaded] = useState<{ value?: T; error?: string }>({});
   const [tries, setTries] = useState(0);
   const key = `${tries} ${wanted}`;
-  const { current: work } = useRef({ key, load, done: undefined as string | undefined, busy: false, gone: false });
-  Object.assign(work, { key, load });
-  useLayoutEffect(() => {
-    if (work.busy || work.done === key) return;
-    work.busy = true;
-    void (async () => {
-      while (work.done !== work.key && !work.gone) {
-        work.done = work.key;
-        try {
-          setLoaded({ value: await work.load() });
-        } catch (error) {
-          setLoaded(({ value }) => ({ value, error: messageOf(error) }));
-        }
+  const { current: loader } = useRef({ key, load, loadedKey: undefined as string | undefined, busy: false, unmounted: false });
+  loader.key = key;
+  loader.load = load;
+
+  const loadUntilCurrent = async () => {
+    loader.busy = true;
+    while (loader.loadedKey !== loader.key && !loader.unmounted) {
+      loader.loadedKey = loader.key;
+      try {
+        setLoaded({ value: await loader.load() });
+      } catch (error) {
+        setLoaded(({ value }) => ({ value, error: messageOf(error) }));
       }
-      work.busy = false;
-    })();
-  }, [key, work]);
-  useEffect(() => () => void Object.assign(work, { gone: true }), [work]);
+    }
+    loader.busy = false;
+  };
+  useLayoutEffect(() => {
+    if (!loader.busy) void loadUntilCurrent();
+  }, [key]);
+  useEffect(() => {
+    return () => {
+      loader.unmounted = true;
+    };
+  }, []);
   return { ...loaded, retry: () => setTries((n) => n + 1) };
 }
 
@@ -51,7 +57,8 @@ export function useWindowEvent<Name extends keyof WindowEventMap>(name: Name, li
 export function useShortcuts(actionOf: (key: string) => (() => unknown) | undefined) {
   useWindowEvent("keydown", (event) => {
     const typing = event.target instanceof Element && event.target.closest("input, textarea, select, dialog");
-    const action = !typing && !event.ctrlKey && !event.metaKey && !event.altKey && actionOf(event.key);
+    if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
+    const action = actionOf(event.key);
     if (!action) return;
     event.preventDefault();
     action();

@@ -7,7 +7,9 @@ const BACKSLASH = 92;
 /** The end and size of a value of this length are remembered, so that it is scanned once. */
 const LONG = 2048;
 
+/** { or [ */
 const opens = (code: number) => code === 123 || code === 91;
+/** } or ] */
 const closes = (code: number) => code === 125 || code === 93;
 /** White space, a comma or a colon. */
 const separates = (code: number) => code <= 32 || code === COMMA || code === 58;
@@ -44,10 +46,13 @@ class Source {
       while (at < text.length && !separates(text.charCodeAt(at)) && !closes(text.charCodeAt(at))) at++;
       return at;
     }
+    // The start and the comma count of each enclosing object or array, in pairs.
     const outer: number[] = [];
-    let [from, commas] = [start, 0];
+    let from = start;
+    let commas = 0;
     while (at < text.length) {
-      const code = text.charCodeAt(at++);
+      const code = text.charCodeAt(at);
+      at++;
       if (code === QUOTE) at = this.stringEnd(at - 1);
       else if (code === COMMA) commas++;
       else if (opens(code)) {
@@ -139,7 +144,10 @@ export class Json {
     this.counted ??= this.source.sizes.get(this.start);
     if (this.counted === undefined) {
       let values = 0;
-      this.walk(() => ++values > 0);
+      this.walk(() => {
+        values++;
+        return true;
+      });
       this.counted = this.kind === "object" ? values / 2 : values;
     }
     return this.counted;

@@ -17,7 +17,8 @@ export function Checks({ report: { checks }, frameHref }: { report: CheckReport;
       .filter((check) => check.outcome === outcome)
       .map((check) => <Rule key={check.id} check={check} frameHref={frameHref} />);
   const broken = [...list("fail"), ...list("warn")];
-  const [passed, skipped] = [list("pass"), list("skip")];
+  const passed = list("pass");
+  const skipped = list("skip");
   return (
     <>
       {broken.length > 0 ? <ul class="verdicts">{broken}</ul> : <p>No rule that could be judged is broken.</p>}

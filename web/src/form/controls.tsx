@@ -25,7 +25,7 @@ export function TextControl(props: ControlProps) {
   const { field, state, onChange, id, invalid, complete } = props;
   const [focused, setFocused] = useState(false);
   const text = state.mode === "null" ? "" : (state.text ?? "");
-  const { value: offers } = useLatest(complete && focused ? `at ${text}` : "", async () =>
+  const { value: completions } = useLatest(complete && focused ? `at ${text}` : "", async () =>
     focused && complete ? complete(text) : [],
   );
   const shared = {
@@ -46,15 +46,15 @@ export function TextControl(props: ControlProps) {
       <input
         type="text"
         autocomplete="off"
-        list={complete && `${id}-offers`}
+        list={complete && `${id}-completions`}
         onFocus={() => setFocused(true)}
         onBlur={() => setFocused(false)}
         {...shared}
       />
       {complete && (
-        <datalist id={`${id}-offers`}>
-          {offers?.map((offer) => (
-            <option key={offer} value={offer} />
+        <datalist id={`${id}-completions`}>
+          {completions?.map((completion) => (
+            <option key={completion} value={completion} />
           ))}
         </datalist>
       )}
@@ -96,7 +96,8 @@ export function BooleanControl({ field, state, onChange, label }: ControlProps) 
 
 export function ChoiceControl(props: ControlProps) {
   const { field, state, onChange, id, invalid } = props;
-  const chosen = field.fixed ? field.options?.[0]?.value : state.mode === "value" ? state.text : "";
+  const entered = state.mode === "value" ? state.text : "";
+  const chosen = field.fixed ? field.options?.[0]?.value : entered;
   return (
     <select
       id={id}
@@ -120,9 +121,8 @@ export function MultiChoiceControl({ field, state, onChange, label }: ControlPro
   const items = state.mode === "value" ? (state.items ?? []) : [];
   const toggle = (text: string, on: boolean) => {
     const rest = items.filter((item) => item.text !== text);
-    onChange(
-      on ? { mode: "value", items: [...rest, { mode: "value", text }] } : rest.length ? { mode: "value", items: rest } : {},
-    );
+    const next: State[] = on ? [...rest, { mode: "value", text }] : rest;
+    onChange(next.length > 0 ? { mode: "value", items: next } : {});
   };
   return (
     <fieldset class="cluster" aria-label={label}>

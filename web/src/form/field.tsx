@@ -21,12 +21,12 @@ interface Props {
   path: string;
 }
 
-const below = (path: string, part: string | number) => (path ? `${path}.${part}` : String(part));
-/** A property may be called "constructor". */
+const childPath = (path: string, part: string | number) => (path ? `${path}.${part}` : String(part));
+/** hasOwn is needed because a property may be called "constructor". */
 const childState = ({ children = {} }: State, name: string) => (Object.hasOwn(children, name) && children[name]) || {};
 
 /** Many titles only respell the name. */
-const bare = (text = "") => text.toLowerCase().replace(/[\s_-]/g, "");
+const normalized = (text = "") => text.toLowerCase().replace(/[\s_-]/g, "");
 
 const typeWords: Partial<Record<Field["control"], string>> = {
   text: "string",
@@ -38,8 +38,8 @@ const typeWords: Partial<Record<Field["control"], string>> = {
   json: "JSON",
 };
 
-/** What a field can be set to that typing cannot say. */
-const blanks: Partial<Record<Field["control"], string>> = {
+/** The empty value that a button sends for a field, since a field left empty is not sent at all. */
+const emptyValues: Partial<Record<Field["control"], string>> = {
   text: '""',
   multiline: '""',
   list: "[]",
@@ -54,8 +54,8 @@ function LabelledField({ onRemove, ...props }: Props & { onRemove?: () => void }
   const name = onRemove ? `[${path.slice(path.lastIndexOf(".") + 1)}]` : (field.name ?? "");
   const error = errors.find((problem) => problem.path === path);
   const warning = state.mode || strict ? warnings.find((problem) => problem.path === path) : undefined;
-  const blank = blanks[field.control];
-  const about = [bare(field.title) !== bare(name) && field.title, field.description].filter(Boolean).join(": ");
+  const blank = emptyValues[field.control];
+  const about = [normalized(field.title) !== normalized(name) && field.title, field.description].filter(Boolean).join(": ");
   return (
     <div class="field">
       <div class="field-head">
@@ -127,13 +127,9 @@ function ObjectControl({ field, state, onChange, path }: Nested) {
   const edit = (change: State) => {
     const next: State = { ...state, ...change, mode: "value" };
     // Emptying the last field of an object leaves the object out again.
-    onChange(
-      next.extra !== undefined ||
-        next.variant !== undefined ||
-        Object.values(next.children ?? {}).some((child) => child.mode || child.redacted)
-        ? next
-        : {},
-    );
+    const hasMember = Object.values(next.children ?? {}).some((child) => child.mode || child.redacted);
+    const hasContent = hasMember || next.extra !== undefined || next.variant !== undefined;
+    onChange(hasContent ? next : {});
   };
   return (
     <div class={path ? "fields nested" : "fields"}>
@@ -143,7 +139,7 @@ function ObjectControl({ field, state, onChange, path }: Nested) {
           <LabelledField
             key={name}
             field={child}
-            path={below(path, name)}
+            path={childPath(path, name)}
             state={childState(state, name)}
             onChange={(next) => edit({ children: { ...state.children, [name]: next } })}
           />
@@ -176,7 +172,7 @@ function ListControl({ field, state, onChange, path }: Nested) {
           <LabelledField
             key={index}
             field={item}
-            path={below(path, index)}
+            path={childPath(path, index)}
             state={row}
             onChange={(next) => set(items.with(index, next))}
             onRemove={() => set(items.toSpliced(index, 1))}

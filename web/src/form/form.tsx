@@ -41,14 +41,16 @@ export function useForm(target: string, subject: Subject, draft: Signal<Draft>) 
     composed,
     error,
     now,
+    /** Sending has been tried, so fields that were left alone show their warnings too. */
     strict: tried !== undefined,
     /** The warnings have been shown, so the next try goes ahead in spite of them. */
     overruling: !!composed?.warnings && tried?.warnings === warningsOf(composed),
     /** Returns what to send, or nothing if there are errors, or warnings that are new. */
     async submit(): Promise<Composed | undefined> {
-      const ready = await now();
-      setTried(ready.errors || ready.warnings ? { warnings: warningsOf(ready) } : undefined);
-      return ready.errors || (ready.warnings && tried?.warnings !== warningsOf(ready)) ? undefined : ready;
+      const latest = await now();
+      const warningsAreNew = latest.warnings !== undefined && tried?.warnings !== warningsOf(latest);
+      setTried(latest.errors || latest.warnings ? { warnings: warningsOf(latest) } : undefined);
+      return latest.errors || warningsAreNew ? undefined : latest;
     },
     reset() {
       setTried(undefined);
@@ -104,7 +106,7 @@ export function FormFields({ form, complete }: { form: Form; complete?: (name: s
   );
 }
 
-/** Sums up what stands in the way of sending. */
+/** Lists the errors that prevent sending, or else the warnings. */
 export function FormVerdict({ form: { composed, strict, draft } }: { form: Form }) {
   if (!strict && draft.value.json === undefined) return null;
   if (composed?.errors)

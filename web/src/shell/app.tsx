@@ -39,13 +39,9 @@ export function App() {
           The inspector has stopped. Start <code>mcpg inspector serve</code> again; this page keeps trying to reach it.
         </Notice>
       )}
-      {inLibrary ? (
-        <Library />
-      ) : target ? (
-        <TargetPage key={target.id} target={target} view={view} item={here ? wanted.item : ""} />
-      ) : (
-        <NoTargets />
-      )}
+      {inLibrary && <Library />}
+      {target && <TargetPage key={target.id} target={target} view={view} item={here ? wanted.item : ""} />}
+      {!inLibrary && !target && <NoTargets />}
       {adding.value && <AddTargetDialog />}
       {may("admin") && <DropZone />}
       <Toasts />

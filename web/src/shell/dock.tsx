@@ -41,8 +41,13 @@ export function Dock({ target }: { target: Target }) {
         aria-label="Height of the wire"
         aria-valuenow={height.value}
         onPointerDown={(event) => event.currentTarget.setPointerCapture(event.pointerId)}
-        onPointerMove={(event) => event.currentTarget.hasPointerCapture(event.pointerId) && resize(innerHeight - event.clientY)}
-        onKeyDown={(event) => resize(height.value + ({ ArrowUp: 24, ArrowDown: -24 }[event.key] ?? 0))}
+        onPointerMove={(event) => {
+          if (event.currentTarget.hasPointerCapture(event.pointerId)) resize(innerHeight - event.clientY);
+        }}
+        onKeyDown={(event) => {
+          if (event.key === "ArrowUp") resize(height.value + 24);
+          if (event.key === "ArrowDown") resize(height.value - 24);
+        }}
       />
       <WirePanel
         target={target}

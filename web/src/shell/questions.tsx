@@ -66,7 +66,7 @@ interface Props {
   /** Names what has been typed, so that it outlasts a reload. */
   memory: string[];
   dialog: { title: string; onClose: () => void };
-  /** Sends a browse.Choice, given as JSON text or as plain data. */
+  /** Sends a service.Choice, given as JSON text or as plain data. */
   reply: (body: string | object) => Promise<void>;
 }
 

@@ -26,11 +26,13 @@ export function Transport({ source, overview, filter, chosen }: Props) {
   const total = overview?.summary.steps ?? 0;
   const query = `filter=${encodeURIComponent(filter)}`;
   const show = (step: number) => go(source.stepHref(step), "replace");
-  const near = async (step: number) =>
-    (await call<Page<Step>>("GET", `${source.base}/timeline?${query}&around=${step}&limit=3`)).rows;
+  const stepsAround = async (step: number) => {
+    const page = await call<Page<Step>>("GET", `${source.base}/timeline?${query}&around=${step}&limit=3`);
+    return page.rows;
+  };
 
   const move = async (backward: boolean) => {
-    const rows = await near(chosen);
+    const rows = await stepsAround(chosen);
     const to = backward ? rows.findLast((row) => row.step < chosen) : rows.find((row) => row.step > chosen);
     if (to) show(to.step);
   };
@@ -51,7 +53,7 @@ export function Transport({ source, overview, filter, chosen }: Props) {
     let timer: number | undefined;
     let current = true;
     void attempt(async () => {
-      const rows = await near(chosen);
+      const rows = await stepsAround(chosen);
       const next = rows.find((row) => row.step > chosen);
       const wait = (rows.find((row) => row.step === chosen)?.wait_ms ?? 0) / Number.parseInt(speed.value, 10);
       if (!current) return;
@@ -68,7 +70,8 @@ export function Transport({ source, overview, filter, chosen }: Props) {
     const on = event.target instanceof Element ? event.target : document.body;
     if (event.ctrlKey || event.metaKey || event.altKey || on.closest("input:not([type=range]), textarea, select, dialog")) return;
     // A focused control keeps the keys that it acts on itself.
-    if (event.key === " " ? on.closest("button, a, summary") : event.key.startsWith("Arrow") && on.closest("input")) return;
+    if (event.key === " " && on.closest("button, a, summary")) return;
+    if (event.key.startsWith("Arrow") && on.closest("input")) return;
     const actions: Record<string, () => unknown> = {
       " ": toggle,
       ArrowLeft: () => move(true),

@@ -13,11 +13,11 @@ import { VirtualList } from "./virtual-list";
 
 export interface Column<T> {
   title: string;
-  /** Classes of table.css, which set its width and when it gives way. */
+  /** Classes of table.css, which set its width, and hide it in a narrow table. */
   class: string;
   /** Also gets the rows in view, for a column that draws across them. */
   cell: (row: T, inView: T[]) => ComponentChildren;
-  /** Stands for the title, where that depends on the rows in view. */
+  /** Replaces the title, where that depends on the rows in view. */
   heading?: (inView: T[]) => string;
 }
 
@@ -112,21 +112,27 @@ export function Table<T>({
     return within && at >= 0 ? within.offset + at : -1;
   };
   // The chosen row can be far from the view, as when a link leads to it.
-  const { value: far } = useLatest(`${selected} ${filter.value} ${page?.scanning}`, async () =>
+  const { value: aroundSelected } = useLatest(`${selected} ${filter.value} ${page?.scanning}`, async () =>
     selected ? fetchPage(`around=${selected}&limit=1`) : undefined,
   );
-  const index = locate(page) >= 0 ? locate(page) : locate(far);
-  // Choosing a row holds the list still, and letting go of it undoes that.
-  const held = useRef(false);
+  const index = locate(page) >= 0 ? locate(page) : locate(aroundSelected);
+  // Choosing a row stops the list from following new rows, until no row is chosen.
+  const pausedByChoice = useRef(false);
   useLayoutEffect(() => {
-    if (selected && following) held.current = true;
-    if (selected || held.current) setFollowing(!selected);
-    if (!selected) held.current = false;
+    if (selected) {
+      pausedByChoice.current ||= following;
+      setFollowing(false);
+    } else if (pausedByChoice.current) {
+      pausedByChoice.current = false;
+      setFollowing(true);
+    }
   }, [selected]);
 
+  // A row may have to be fetched first, and only the latest pick counts.
   const picks = useRef(0);
   const pick = async (at: number, entered: boolean) => {
-    const turn = ++picks.current;
+    picks.current++;
+    const turn = picks.current;
     const row = rowAt(at) ?? (await fetchPage(`offset=${at}&limit=1`)).rows[0];
     if (row && turn === picks.current) await onSelect(row, entered);
   };

@@ -5,7 +5,8 @@ const toasts = signal<{ id: number; text: string; bad: boolean }[]>([]);
 let made = 0;
 
 export function toast(text: string, bad = false) {
-  const id = ++made;
+  made++;
+  const id = made;
   toasts.value = [
     ...toasts
       .peek()

@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
 /** Browsers cap an element's height, so a longer list scrolls at a scale. */
-const TALLEST = 8_000_000;
+const MAX_HEIGHT = 8_000_000;
 
 interface Props {
   label: string;
@@ -36,11 +36,11 @@ export function VirtualList({
   const box = useRef<HTMLDivElement>(null);
   const [scrolled, setScrolled] = useState(0);
   const [height, setHeight] = useState(0);
-  const full = total * rowHeight;
-  const tall = Math.min(full, TALLEST);
-  const farthest = Math.max(0, tall - height);
-  const scale = full > tall ? (full - height) / farthest : 1;
-  const scrollTop = pinned ? farthest : Math.min(scrolled, farthest);
+  const fullHeight = total * rowHeight;
+  const scrollHeight = Math.min(fullHeight, MAX_HEIGHT);
+  const maxScroll = Math.max(0, scrollHeight - height);
+  const scale = fullHeight > scrollHeight ? (fullHeight - height) / maxScroll : 1;
+  const scrollTop = pinned ? maxScroll : Math.min(scrolled, maxScroll);
   const top = scrollTop * scale;
   const first = Math.floor(top / rowHeight);
   const fits = Math.ceil(height / rowHeight) + 1;
@@ -51,7 +51,7 @@ export function VirtualList({
     const observer = new ResizeObserver(() => setHeight(element.clientHeight));
     observer.observe(element);
     setHeight(element.clientHeight);
-    // A view's list takes the arrow keys, unless something else has them.
+    // A view's list takes the focus, so that the arrow keys work at once, unless something else has it.
     if (document.activeElement === document.body && element.closest("main")) element.focus();
     return () => observer.disconnect();
   }, []);
@@ -60,7 +60,9 @@ export function VirtualList({
     box.current.scrollTop = to;
     setScrolled(box.current.scrollTop);
   };
-  useLayoutEffect(() => void (pinned && scrollTo(farthest)), [pinned, farthest]);
+  useLayoutEffect(() => {
+    if (pinned) scrollTo(maxScroll);
+  }, [pinned, maxScroll]);
   useLayoutEffect(() => {
     const at = selected * rowHeight;
     if (selected < 0 || pinned || height === 0) return;
@@ -88,7 +90,7 @@ export function VirtualList({
   };
   const onScroll = () => {
     const now = box.current?.scrollTop ?? 0;
-    if (now < scrolled && now < farthest - 2) onScrollBack?.();
+    if (now < scrolled && now < maxScroll - 2) onScrollBack?.();
     setScrolled(now);
   };
   const id = (index: number) => `${label}-${index}`.replaceAll(" ", "-");
@@ -103,7 +105,7 @@ export function VirtualList({
       onScroll={onScroll}
       onKeyDown={onKeyDown}
     >
-      <div class="virtual-space" style={{ height: `${tall}px` }}>
+      <div class="virtual-space" style={{ height: `${scrollHeight}px` }}>
         <div style={{ transform: `translateY(${scrollTop - (top % rowHeight)}px)` }}>
           {Array.from({ length: Math.max(0, Math.min(fits, total - first)) }, (_, n) => first + n).map((index) => (
             // biome-ignore lint/a11y: the list has the focus, and handles the keys
