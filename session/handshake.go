@@ -258,7 +258,7 @@ func (c *conn) finishHandshake(ctx context.Context, reply handshakeReply) error 
 		return err
 	}
 	// A recording's logs are what they are, and asking would repeat those that came with the answer.
-	if level := c.session.options.LogLevel; level != "" && c.session.tape == nil && reply.info.Capabilities.Get("logging") != "" {
+	if level := c.session.options.LogLevel; level != "" && c.session.replayIndex == nil && reply.info.Capabilities.Get("logging") != "" {
 		brief, stop := context.WithTimeout(ctx, discoverWait)
 		defer stop()
 		// Logs are an extra: a server that refuses them is still worth talking to.

@@ -51,7 +51,7 @@ type Session struct {
 	redactor    *redact.Redactor
 	writer      *recording.Writer // nil if nobody wants the frames
 	log         *recording.Log    // nil for a live target, unless browsing
-	tape        *replay.Index     // set for a recording
+	replayIndex *replay.Index     // set for a recording
 	access      access
 	apps        appUse
 
@@ -103,7 +103,7 @@ func (s *Session) openRecording(ctx context.Context) (err error) {
 	if s.log, err = recording.Open(s.spec.Path, s.redactor); err != nil {
 		return err
 	}
-	if s.tape, err = replay.NewIndex(s.options.Matching, s.log); err != nil {
+	if s.replayIndex, err = replay.NewIndex(s.options.Matching, s.log); err != nil {
 		return err
 	}
 	if s.options.Browse {
@@ -127,7 +127,7 @@ func (s *Session) follow() {
 }
 
 func (s *Session) startWriter() (err error) {
-	keepLog := s.options.Browse && s.tape == nil
+	keepLog := s.options.Browse && s.replayIndex == nil
 	if !keepLog && s.options.Record == "" && s.options.OnWire == nil {
 		return nil
 	}
@@ -295,8 +295,8 @@ func (s *Session) dial() (*conn, error) {
 }
 
 func (s *Session) openTarget() (target.Target, error) {
-	if s.tape != nil {
-		return replay.NewTarget(s.tape, func(caveat replay.Caveat) { s.warn("%s", caveat.Message) }), nil
+	if s.replayIndex != nil {
+		return replay.NewTarget(s.replayIndex, func(caveat replay.Caveat) { s.warn("%s", caveat.Message) }), nil
 	}
 	return target.Dial(s.spec, userAgent(), s.options.MaxFrameBytes)
 }

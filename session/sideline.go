@@ -20,7 +20,7 @@ type Sideline struct {
 }
 
 // Live reports whether there is a server behind the session, which can be probed.
-func (s *Session) Live() bool { return s.tape == nil }
+func (s *Session) Live() bool { return s.replayIndex == nil }
 
 // Sideline dials a live target again, with the same credentials. No handshake is made.
 func (s *Session) Sideline() (*Sideline, error) {

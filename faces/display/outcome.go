@@ -24,6 +24,9 @@ func StatusLine(outcome service.Outcome) string {
 // ResultWarnings words what is wrong with a call that got a result. The text is not yet Safe.
 func ResultWarnings(outcome service.Outcome) []string {
 	var warnings []string
+	for _, caveat := range outcome.Caveats {
+		warnings = append(warnings, caveat.Message)
+	}
 	if outcome.Doubt != "" {
 		warnings = append(warnings, outcome.Doubt)
 	}

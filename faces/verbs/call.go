@@ -52,13 +52,18 @@ func (a *app) invoke(ctx context.Context, s *session.Session, request service.Re
 	if a.console.terminal && !a.json && outcome.DurationMs != nil {
 		defer a.console.note("%s", display.StatusLine(outcome))
 	}
+	return a.printOutcome(service.MethodOf(outcome.Op), outcome)
+}
+
+// printOutcome prints a method's result with its warnings, and fails if there is none or it reports an error.
+func (a *app) printOutcome(method string, outcome service.Outcome) error {
 	if err := outcome.Err(); err != nil {
 		return err
 	}
 	for _, warning := range display.ResultWarnings(outcome) {
 		a.console.warn(warning)
 	}
-	err := a.print(outcome.Answer(), func(screen) string { return display.Result(service.MethodOf(outcome.Op), outcome.Result) })
+	err := a.print(outcome.Answer(), func(screen) string { return display.Result(method, outcome.Result) })
 	if err != nil || outcome.Status == service.StatusOK {
 		return err
 	}

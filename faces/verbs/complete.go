@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpg/session"
+	"mcpg/session/service"
 	"mcpg/target/wire"
 )
 
@@ -32,11 +33,8 @@ func (a *app) completeCommand() *cobra.Command {
 			return err
 		},
 		work: func(ctx context.Context, s *session.Session, _ []string) error {
-			result, err := s.Complete(ctx, params)
-			if err != nil {
-				return err
-			}
-			return a.printResult("completion/complete", result)
+			complete := func(ctx context.Context) (wire.JSON, error) { return s.Complete(ctx, params) }
+			return a.printOutcome("completion/complete", service.InvokeRaw(ctx, complete))
 		},
 	})
 }

@@ -134,17 +134,6 @@ func (a *app) print(data wire.JSON, text func(screen) string) error {
 	return err
 }
 
-// printResult prints a method's result, and fails if that reports an error.
-func (a *app) printResult(method string, result wire.JSON) error {
-	if err := a.print(wire.EmptyObject.With("result", result), func(screen) string { return display.Result(method, result) }); err != nil {
-		return err
-	}
-	if !result.Get("isError").Bool() {
-		return nil
-	}
-	return a.reportToolError()
-}
-
 // reportToolError ends a verb that has printed a result with isError set.
 func (a *app) reportToolError() error {
 	if !a.json {

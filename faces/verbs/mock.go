@@ -33,7 +33,8 @@ its own place among equal calls. A request that was not recorded gets a JSON-RPC
 				return err
 			}
 			return a.withRecordings(ctx, args, redaction, func(logs []*recording.Log) (err error) {
-				if server.Index, err = replay.NewIndex(matching, logs...); err != nil {
+				server.Index, err = replay.NewIndex(matching, logs...)
+				if err != nil {
 					return err
 				}
 				if err := server.Index.CheckOneServer(); err != nil {

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpg/session"
+	"mcpg/session/service"
 	"mcpg/target/wire"
 )
 
@@ -29,11 +30,8 @@ rounds and tasks are not followed. A method under notifications/ is sent as a no
 			return err
 		},
 		work: func(ctx context.Context, s *session.Session, args []string) error {
-			result, err := s.Send(ctx, args[0], params, a.console.progress)
-			if err != nil {
-				return err
-			}
-			return a.printResult("", result)
+			send := func(ctx context.Context) (wire.JSON, error) { return s.Send(ctx, args[0], params, a.console.progress) }
+			return a.printOutcome("", service.InvokeRaw(ctx, send))
 		},
 	})
 }

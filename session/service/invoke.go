@@ -7,6 +7,7 @@ import (
 
 	"mcpg/session"
 	"mcpg/session/schema"
+	"mcpg/target/replay"
 	"mcpg/target/wire"
 )
 
@@ -49,23 +50,43 @@ func Invoke(ctx context.Context, s *session.Session, request Request) Outcome {
 		}
 	}
 
-	sentAt := time.Now()
-	result, err := send(ctx, s, request.Op, call)
-	outcome.DurationMs = new(milliseconds(time.Since(sentAt)))
-	if err != nil {
-		outcome.setError(err)
-		return outcome
+	outcome.await(ctx, func(ctx context.Context) (wire.JSON, error) { return send(ctx, s, request.Op, call) })
+	if outcome.Error == nil {
+		outcome.Doubt = call.Definition.Doubt
+		outcome.checkResult(call.Definition.Item)
 	}
-
-	outcome.Result = result
-	outcome.Bytes = len(result)
-	outcome.Doubt = call.Definition.Doubt
-	outcome.Status = StatusOK
-	if result.Get("isError").Bool() {
-		outcome.Status = StatusToolError
-	}
-	outcome.checkResult(call.Definition.Item)
 	return outcome
+}
+
+// InvokeRaw is Invoke for any other request, of which nothing is typed or checked.
+func InvokeRaw(ctx context.Context, request func(context.Context) (wire.JSON, error)) Outcome {
+	outcome := Outcome{TimeMs: time.Now().UnixMilli()}
+	outcome.await(ctx, request)
+	return outcome
+}
+
+// await makes a request, and takes in its result or error, its duration and a replay's caveats.
+func (o *Outcome) await(ctx context.Context, request func(context.Context) (wire.JSON, error)) {
+	var caveats []replay.Caveat
+	ctx = replay.WithCaveatListener(ctx, func(caveat replay.Caveat) { caveats = append(caveats, caveat) })
+	sentAt := time.Now()
+	result, err := request(ctx)
+	o.DurationMs = new(milliseconds(time.Since(sentAt)))
+	if err != nil {
+		// A failure is shown by its message alone, so that must say if it may be another request's.
+		for _, caveat := range maskCaveats(caveats) {
+			err = fmt.Errorf("%w; %s", err, caveat.Message)
+		}
+		o.setError(err)
+		return
+	}
+	o.Caveats = caveats
+	o.Result = result
+	o.Bytes = len(result)
+	o.Status = StatusOK
+	if result.Get("isError").Bool() {
+		o.Status = StatusToolError
+	}
 }
 
 // prepare finds the definition of a tool or prompt, and types and checks the arguments by it.

@@ -2,6 +2,7 @@ package service
 
 import (
 	"errors"
+	"slices"
 
 	"mcpg/session"
 	"mcpg/session/schema"
@@ -50,6 +51,8 @@ type Outcome struct {
 	Warnings []schema.Problem `json:"warnings,omitempty"`
 	// Doubt says that the server answered for a name that it does not list. After a refusal, Error says so.
 	Doubt string `json:"doubt,omitempty"`
+	// Caveats say why the server might have given another result than its replay did.
+	Caveats []replay.Caveat `json:"caveats,omitempty"`
 
 	Error     *Failure  `json:"error,omitempty"`
 	ErrorData wire.JSON `json:"error_data,omitempty"` // of a JSON-RPC error
@@ -85,10 +88,19 @@ func (o Outcome) Answer() wire.JSON {
 	if o.Doubt != "" {
 		answer = answer.With("doubt", wire.Quote(o.Doubt))
 	}
+	masked := maskCaveats(o.Caveats)
+	if len(masked) > 0 {
+		answer = answer.With("caveats", wire.Marshal(masked))
+	}
 	if len(o.Problems) > 0 {
 		answer = answer.With("problems", wire.Marshal(o.Problems))
 	}
 	return answer.With("result", o.Result)
+}
+
+// maskCaveats returns the caveats that put in doubt whether the recorded call was this one at all.
+func maskCaveats(caveats []replay.Caveat) []replay.Caveat {
+	return slices.DeleteFunc(slices.Clone(caveats), func(c replay.Caveat) bool { return c.Kind != replay.MatchedThroughMask })
 }
 
 func (o *Outcome) setError(err error) {

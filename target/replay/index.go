@@ -144,7 +144,8 @@ func (x *Index) await(ctx context.Context, try func() (bool, error)) error {
 			if status.Indexed {
 				break
 			}
-			if done, err := try(); done || err != nil {
+			done, err := try()
+			if done || err != nil {
 				return err
 			}
 			select {

@@ -19,7 +19,8 @@ type listsShown struct {
 }
 
 func (s *source) hasListsShownNote() bool {
-	if bytes := s.log.Status().Bytes; !s.shown.found && bytes != s.shown.bytes {
+	bytes := s.log.Status().Bytes
+	if !s.shown.found && bytes != s.shown.bytes {
 		s.shown.bytes = bytes
 		for range s.log.NotesOf(ListsShownNote) {
 			s.shown.found = true
@@ -62,7 +63,8 @@ func (x *Index) Definition(ctx context.Context, surface wire.Surface, name strin
 		if err := source.readDefinitions(); err != nil {
 			return "", err
 		}
-		if definition := source.definitions[familyKey{surface.Method, name}]; definition != "" {
+		definition := source.definitions[familyKey{surface.Method, name}]
+		if definition != "" {
 			return definition, nil
 		}
 	}

@@ -39,7 +39,8 @@ func align(recorded, asked wire.Node, found func(marker redact.Marker, text stri
 		return false
 	}
 	// In JSON held inside a string, a masked number gained quotes, so the texts differ.
-	if inner := recorded.Embedded(); inner != "" && alignPart(inner.Tree(), asked.Embedded().Tree()) {
+	inner := recorded.Embedded()
+	if inner != "" && alignPart(inner.Tree(), asked.Embedded().Tree()) {
 		return true
 	}
 	return alignText(text, markers, asked.Str(), found)

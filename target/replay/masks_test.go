@@ -44,6 +44,10 @@ func TestCallsThatDifferedInAMaskedValueStayDifferent(t *testing.T) {
 			{arguments: doc(roadmap), n: "2"}, {arguments: doc(roadmap), n: "2"}, {arguments: doc(budget), n: "1"},
 			{arguments: doc(minutes), miss: ambiguous}, {arguments: doc("[redacted:custom:2]"), n: "2"},
 		}},
+		"an id that another call had": {[]string{doc(budget), `{"doc":"` + roadmap + `","delete":true}`}, []expectation{
+			{arguments: doc(roadmap), miss: "not in the recording"}, {arguments: doc("[redacted:custom:2]"), miss: "not in the recording"},
+			{arguments: doc(minutes), n: "1", caveat: true},
+		}},
 		"guessable values": {[]string{doc("pin-1234"), doc("pin-5678")}, []expectation{
 			{arguments: doc("pin-5678"), miss: ambiguous}, {arguments: doc("[redacted:custom:2]"), n: "2"},
 		}},
@@ -113,11 +117,13 @@ func TestARequestIsComparedWithFewOfManyMaskedOnes(t *testing.T) {
 		}
 		player := playerOf(t, Options{}, messages...)
 		params := wire.JSON(`{"name":"stock","arguments":` + fmt.Sprintf(format, 17, 3) + "}")
-		if got := answer(t, player, "tools/call", params); got.Get("result", "n") != "343" {
+		got := answer(t, player, "tools/call", params)
+		if got.Get("result", "n") != "343" {
 			t.Errorf("%s: got %s", params, got)
 		}
 		templates := &player.index.families[familyKey{"tools/call", "stock"}].matcher.masked
-		if tried := len(templates.candidates(params.Tree())); tried == 0 || tried > 10 {
+		tried := len(templates.candidates(params.Tree()))
+		if tried == 0 || tried > 10 {
 			t.Errorf("%s is compared with %d templates", params, tried)
 		}
 	}
@@ -141,7 +147,8 @@ func TestIgnoredArguments(t *testing.T) {
 	} {
 		expected.check(t, player)
 	}
-	if err := (Options{Ignore: []string{"a."}}).Validate(); err == nil {
+	err := (Options{Ignore: []string{"a."}}).Validate()
+	if err == nil {
 		t.Error("a path with an empty step is accepted")
 	}
 }

@@ -127,7 +127,8 @@ func (s *sample) read() (wire.Node, error) {
 func (x *Index) miss(request wire.Message) error {
 	miss := newMiss(request)
 	var samples []*sample
-	if family := x.families[familyKeyOf(miss.Method, miss.Subject)]; family != nil {
+	family := x.families[familyKeyOf(miss.Method, miss.Subject)]
+	if family != nil {
 		samples = family.samples[miss.Subject]
 	}
 	subjects := x.subjects[miss.Method]

@@ -82,7 +82,8 @@ func withoutIgnored(value wire.JSON, ignored wire.PathPatterns) wire.JSON {
 }
 
 func appendWithoutIgnored(out []byte, value wire.Node, ignored wire.PathPatterns) []byte {
-	if inner := value.Embedded(); inner != "" && len(ignored) > 0 {
+	inner := value.Embedded()
+	if inner != "" && len(ignored) > 0 {
 		return wire.AppendQuoted(out, string(withoutIgnored(inner, ignored)))
 	}
 	if !value.IsObject() && !value.IsArray() {

@@ -61,12 +61,13 @@ func (x *Index) NewPlayer(options PlayerOptions) *Player {
 // A miss is an error with the code NotRecorded; a call that failed in transport
 // gives the error that it gave then.
 func (p *Player) Respond(ctx context.Context, request wire.Message, answers []Answer) (Response, error) {
-	if replies, err := p.setUp(ctx, request); replies != nil || err != nil {
+	replies, err := p.setUp(ctx, request)
+	if replies != nil || err != nil {
 		return Response{Replies: replies}, err
 	}
 	request.Params = restoreEmptyCursor(request.Params)
 	var chosen choice
-	err := p.index.await(ctx, func() (found bool, err error) {
+	err = p.index.await(ctx, func() (found bool, err error) {
 		if isList(request.Method) && p.index.isSmall() {
 			return false, nil
 		}
@@ -86,7 +87,7 @@ func (p *Player) Respond(ctx context.Context, request wire.Message, answers []An
 	if p.hasMoreToAsk(chosen, answers) {
 		return Response{Questions: nextRound(chosen.questions[len(answers):], p.Revision(request))}, nil
 	}
-	replies, err := p.replies(chosen, request)
+	replies, err = p.replies(chosen, request)
 	if err != nil {
 		return Response{}, err
 	}
@@ -104,7 +105,8 @@ func (p *Player) hasMoreToAsk(chosen choice, answers []Answer) bool {
 
 // Revision returns the protocol revision that a request is in.
 func (p *Player) Revision(request wire.Message) string {
-	if version := request.Params.Get("_meta", wire.MetaVersion).Str(); version != "" {
+	version := request.Params.Get("_meta", wire.MetaVersion).Str()
+	if version != "" {
 		return version
 	}
 	p.mu.Lock()

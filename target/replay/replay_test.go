@@ -97,7 +97,8 @@ func TestEachPlayerGetsEqualRequestsInOrderAndThenTheLast(t *testing.T) {
 	for range 2 {
 		player := index.NewPlayer(PlayerOptions{})
 		for _, want := range []wire.JSON{"10", "30", "30"} {
-			if got := answer(t, player, "tools/call", `{"name":"stock"}`); got.Get("result", "n") != want {
+			got := answer(t, player, "tools/call", `{"name":"stock"}`)
+			if got.Get("result", "n") != want {
 				t.Errorf("got %s, want n=%s", got, want)
 			}
 		}
@@ -125,7 +126,8 @@ func TestWhatCountsAsTheSameRequest(t *testing.T) {
 		{MatchName, `{"anything":true}`, "1"},
 	} {
 		params := `{"_meta":{"progressToken":5},"name":"stock","arguments":` + c.arguments + "}"
-		if got := answer(t, playerOf(t, Options{Match: c.match}, messages...), "tools/call", params); got.Get("result", "n") != c.want {
+		got := answer(t, playerOf(t, Options{Match: c.match}, messages...), "tools/call", params)
+		if got.Get("result", "n") != c.want {
 			t.Errorf("%s match of %s: got %s, want n=%q", c.match, c.arguments, got, c.want)
 		}
 	}
@@ -139,11 +141,13 @@ func TestAMissSaysWhatTheRecordingHas(t *testing.T) {
 		`{"name":"price"}`: "which has tools/call for: stock",
 	} {
 		_, err := player.Respond(t.Context(), request("tools/call", params), nil)
-		if miss, ok := errors.AsType[*Miss](err); !ok || !strings.Contains(miss.Error(), want) {
+		miss, ok := errors.AsType[*Miss](err)
+		if !ok || !strings.Contains(miss.Error(), want) {
 			t.Errorf("%s: got %v, want a miss with %q", params, err, want)
 		}
 	}
-	if got := answer(t, player, "prompts/list", ""); got.Get("miss").Str() != "prompts/list is not in the recording" {
+	got := answer(t, player, "prompts/list", "")
+	if got.Get("miss").Str() != "prompts/list is not in the recording" {
 		t.Errorf("a list that was never recorded gave %s", got)
 	}
 }
@@ -157,13 +161,16 @@ func TestProgressGoesOnlyToACallerThatAsksForIt(t *testing.T) {
 	if err != nil || len(got.Replies) != 2 {
 		t.Fatalf("got %v, %v", got, err)
 	}
-	if progress := got.Replies[0]; progress.Message.Get("params", "progressToken") != "7" || progress.After != 10*time.Millisecond {
+	progress := got.Replies[0]
+	if progress.Message.Get("params", "progressToken") != "7" || progress.After != 10*time.Millisecond {
 		t.Errorf("the progress is %v", progress)
 	}
-	if failure := got.Replies[1]; failure.Message.Get("error", "message").Str() != "closed" || failure.After != 20*time.Millisecond {
+	failure := got.Replies[1]
+	if failure.Message.Get("error", "message").Str() != "closed" || failure.After != 20*time.Millisecond {
 		t.Errorf("the answer is %v", failure)
 	}
-	if got, err = index.NewPlayer(PlayerOptions{}).Respond(t.Context(), request("tools/call", `{"name":"stock"}`), nil); err != nil || len(got.Replies) != 1 {
+	got, err = index.NewPlayer(PlayerOptions{}).Respond(t.Context(), request("tools/call", `{"name":"stock"}`), nil)
+	if err != nil || len(got.Replies) != 1 {
 		t.Errorf("without a token: got %v, %v", got, err)
 	}
 }
@@ -171,7 +178,8 @@ func TestProgressGoesOnlyToACallerThatAsksForIt(t *testing.T) {
 func TestAnOlderRecordingAnswersInEitherEra(t *testing.T) {
 	player := playerOf(t, Options{}, `>"id":1,"method":"tools/list"`, `<"id":1,"result":{"tools":[]}`)
 	greeting := answer(t, player, "initialize", `{"protocolVersion":"2025-03-26"}`).Get("result")
-	if want := wire.JSON(`{"protocolVersion":"2025-03-26","capabilities":{"tools":{}},"serverInfo":{"name":"shop","version":"unknown"}}`); !greeting.Equal(want) {
+	want := wire.JSON(`{"protocolVersion":"2025-03-26","capabilities":{"tools":{}},"serverInfo":{"name":"shop","version":"unknown"}}`)
+	if !greeting.Equal(want) {
 		t.Errorf("the handshake is %s, want %s", greeting, want)
 	}
 	stateless := wire.EmptyObject.With("_meta", wire.EmptyObject.With(wire.MetaVersion, `"2026-07-28"`))
@@ -179,7 +187,8 @@ func TestAnOlderRecordingAnswersInEitherEra(t *testing.T) {
 		"":        `{"tools":[]}`,
 		stateless: `{"tools":[],"resultType":"complete","ttlMs":0,"cacheScope":"private","_meta":{"` + wire.MetaServerInfo + `":{"name":"shop","version":"unknown"}}}`,
 	} {
-		if got := answer(t, player, "tools/list", params).Get("result"); !got.Equal(want) {
+		got := answer(t, player, "tools/list", params).Get("result")
+		if !got.Equal(want) {
 			t.Errorf("tools/list %s: got %s, want %s", params, got, want)
 		}
 	}

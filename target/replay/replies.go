@@ -93,7 +93,8 @@ func (r recordedCall) response(last calls.Call, request wire.Message, translator
 	} else {
 		result = translator.result(result)
 	}
-	if meta := result.Get("_meta"); meta.Get(wire.MetaSubscriptionID) != "" {
+	meta := result.Get("_meta")
+	if meta.Get(wire.MetaSubscriptionID) != "" {
 		result = result.With("_meta", meta.With(wire.MetaSubscriptionID, request.ID))
 	}
 	return recorded.Raw.With("id", request.ID).With("result", result).With("error", failure), nil

@@ -35,11 +35,13 @@ func TestListsAreThoseOfTheReplayedHandshake(t *testing.T) {
 		"of several files":  {indexOfLogs(t, Options{}, logOf(t, messages...), logOf(t, listed(1, "later")...), logOf(t, call(1, "{}"))), []string{"later"}},
 	} {
 		player := c.index.NewPlayer(PlayerOptions{})
-		if got := answer(t, player, "initialize", "{}"); got.Get("result", "serverInfo", "version").Str() != "2" {
+		got := answer(t, player, "initialize", "{}")
+		if got.Get("result", "serverInfo", "version").Str() != "2" {
 			t.Errorf("%s: the handshake is %s", name, got)
 		}
 		for _, want := range c.want {
-			if got := answer(t, player, "tools/list", "").Get("result", "tools"); got != wire.Marshal([]string{want}) {
+			got := answer(t, player, "tools/list", "").Get("result", "tools")
+			if got != wire.Marshal([]string{want}) {
 				t.Errorf("%s: the list is %s, want %s", name, got, want)
 			}
 		}
@@ -70,7 +72,8 @@ func TestAStatelessRecordingAnswersAnOlderClient(t *testing.T) {
 		if !got.Equal(wire.JSON(`{"jsonrpc":"2.0","id":"mine",` + c.want + "}")) {
 			t.Errorf("%s in %s: got %s, want %s", c.method, c.revision, got, c.want)
 		}
-		if same := answer(t, player, c.method, "{"+statelessMeta+"}"); !same.Equal(wire.JSON(`{"jsonrpc":"2.0","id":"mine",` + c.recorded + "}")) {
+		same := answer(t, player, c.method, "{"+statelessMeta+"}")
+		if !same.Equal(wire.JSON(`{"jsonrpc":"2.0","id":"mine",` + c.recorded + "}")) {
 			t.Errorf("%s in its own revision: got %s, want %s", c.method, same, c.recorded)
 		}
 	}

@@ -115,7 +115,8 @@ func (r recordedCall) isAnswered() bool {
 // revision returns the protocol revision that the call was made in.
 func (r recordedCall) revision() (string, error) {
 	request, err := r.source.message(r.call().Request)
-	if version := request.Params.Get("_meta", wire.MetaVersion).Str(); version != "" {
+	version := request.Params.Get("_meta", wire.MetaVersion).Str()
+	if version != "" {
 		return version, err
 	}
 	handshake := r.source.log.Handshake()

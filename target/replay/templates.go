@@ -140,7 +140,8 @@ func (s *templateSet) candidates(params wire.Node) []*template {
 	var found []*template
 	tried := map[uint64]bool{}
 	try := func(clue uint64) {
-		if filed := s.byClue[clue]; len(filed) > 0 && !tried[clue] {
+		filed := s.byClue[clue]
+		if len(filed) > 0 && !tried[clue] {
 			tried[clue] = true
 			found = append(found, filed...)
 		}

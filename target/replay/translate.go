@@ -115,7 +115,8 @@ func withStatelessFields(method string, result, serverInfo wire.JSON) wire.JSON 
 		addMissing("ttlMs", "0")
 		addMissing("cacheScope", `"private"`)
 	}
-	if meta := result.Get("_meta"); serverInfo != "" && meta.Get(wire.MetaServerInfo) == "" {
+	meta := result.Get("_meta")
+	if serverInfo != "" && meta.Get(wire.MetaServerInfo) == "" {
 		result = result.With("_meta", meta.With(wire.MetaServerInfo, serverInfo))
 	}
 	return result
@@ -134,10 +135,12 @@ func withoutStatelessFields(result wire.JSON) wire.JSON {
 // capabilitiesAcrossEras takes out what a replay cannot give a caller of the other era.
 func capabilitiesAcrossEras(capabilities wire.JSON) wire.JSON {
 	capabilities = capabilities.With("tasks", "")
-	if extensions := capabilities.Get("extensions"); extensions.IsObject() {
+	extensions := capabilities.Get("extensions")
+	if extensions.IsObject() {
 		capabilities = capabilities.With("extensions", extensions.With("io.modelcontextprotocol/tasks", ""))
 	}
-	if resources := capabilities.Get("resources"); resources.IsObject() {
+	resources := capabilities.Get("resources")
+	if resources.IsObject() {
 		capabilities = capabilities.With("resources", resources.With("subscribe", ""))
 	}
 	return capabilities

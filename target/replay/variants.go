@@ -81,7 +81,8 @@ func (s *source) markerOf(text string) string {
 	inQuery, _ := url.QueryUnescape(text) // likewise
 	inQuotes := wire.JSON(`"` + text + `"`)
 	spellings := []string{text, inPath, inQuery, strings.TrimSpace(text)}
-	if _, err := wire.ParseJSON(string(inQuotes)); err == nil {
+	_, err := wire.ParseJSON(string(inQuotes))
+	if err == nil {
 		spellings = append(spellings, inQuotes.Str())
 	}
 	for _, spelling := range slices.Compact(spellings) {
@@ -104,15 +105,30 @@ func (f fit) withKnownMarkers(source *source) []*variant {
 	return rarest
 }
 
+// isRuledOut reports whether the request has, in some slot, a value that the
+// recording knows under another marker. The recorded client then had that value
+// too, and made this call with a different one.
+func (f fit) isRuledOut(v *variant) bool {
+	for slot, marker := range v.markers {
+		known := f.markers[v.source.order][slot]
+		if known != "" && known != marker && marker != bareMarker && !f.mayBeOfAnotherFile(slot) {
+			return true
+		}
+	}
+	return false
+}
+
+// mayBeOfAnotherFile reports whether the request has a marker in a slot, and there are several files to have taken it from.
+func (f fit) mayBeOfAnotherFile(slot int) bool { return f.copied[slot] && len(f.markers) > 1 }
+
 // doubts returns the markers of a variant that are not known to stand for the request's values.
 func (f fit) doubts(v *variant) (unchecked, contradicted []string) {
 	for slot, marker := range v.markers {
-		known := f.markers[v.source.order][slot]
 		switch {
-		case known == marker && f.copied[slot] && len(f.markers) > 1:
-			unchecked = append(unchecked, marker) // it may have been copied from another file
-		case known == marker:
-		case known != "", v.source.fingerprints.Length(marker) > 0:
+		case f.mayBeOfAnotherFile(slot):
+			unchecked = append(unchecked, marker)
+		case f.markers[v.source.order][slot] == marker:
+		case v.source.fingerprints.Length(marker) > 0:
 			contradicted = append(contradicted, marker)
 		default:
 			unchecked = append(unchecked, marker)
@@ -135,6 +151,9 @@ func choose(fits []fit, sources []*source) (match, error) {
 			candidates = fit.template.variants
 		}
 		for _, candidate := range candidates {
+			if fit.isRuledOut(candidate) {
+				continue
+			}
 			unchecked, contradicted := fit.doubts(candidate)
 			order := cmp.Or(len(contradicted)-len(chosen.contradicted), len(unchecked)-len(chosen.unchecked))
 			if best == nil || order < 0 {
@@ -158,7 +177,8 @@ func choose(fits []fit, sources []*source) (match, error) {
 	}
 	slices.SortFunc(merged.calls, inRecordedOrder)
 	if chosen.throughMask() {
-		if same, err := haveOneAnswer(merged.calls); err != nil || !same {
+		same, err := haveOneAnswer(merged.calls)
+		if err != nil || !same {
 			chosen.rivals = len(best)
 			return chosen, err
 		}

@@ -52,7 +52,8 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // post answers a POST. s is nil unless it has a session id.
 func (h *handler) post(w http.ResponseWriter, r *http.Request, s *session) {
-	if refused := checkMediaTypes(r.Header); refused != nil && h.server.Strict {
+	refused := checkMediaTypes(r.Header)
+	if refused != nil && h.server.Strict {
 		h.server.Report("refused a POST: " + refused.Message)
 		w.Header().Set("Content-Type", jsonType)
 		w.WriteHeader(refused.status)

@@ -53,7 +53,8 @@ func (q *openQuestions) remove(call *waitingCall) {
 		return
 	}
 	delete(q.byQuestion, wire.IDKey(call.questionID))
-	if requestID := wire.IDKey(call.request.ID); q.byRequest[requestID] == call {
+	requestID := wire.IDKey(call.request.ID)
+	if q.byRequest[requestID] == call {
 		delete(q.byRequest, requestID)
 	}
 }
@@ -130,7 +131,8 @@ func (c *client) respondInRounds(ctx context.Context, in input) output {
 		return c.refuseMessage(in, refuse(wire.CodeInvalidParams, "its requestState is not one that this mock gave").withStatus(0))
 	}
 	response, err := c.player.Respond(ctx, in.Message, answers)
-	if given := answersTo(response.Questions, in.Params.Get("inputResponses")); given != nil {
+	given := answersTo(response.Questions, in.Params.Get("inputResponses"))
+	if given != nil {
 		answers = append(answers, given...)
 		response, err = c.player.Respond(ctx, in.Message, answers)
 	}
@@ -139,7 +141,8 @@ func (c *client) respondInRounds(ctx context.Context, in input) output {
 	}
 	requests := wire.EmptyObject
 	for _, question := range response.Questions {
-		if lacking := lackingCapability(in.Params.Get("_meta", wire.MetaCapabilities), question); lacking != "" {
+		lacking := lackingCapability(in.Params.Get("_meta", wire.MetaCapabilities), question)
+		if lacking != "" {
 			refused := refuse(wire.CodeMissingCapability, "its recorded %s needs the capability %s", question.Method, lacking)
 			refused.Data = wire.EmptyObject.With("requiredCapabilities", lacking)
 			return c.refuseMessage(in, refused)

@@ -50,13 +50,15 @@ func unsupportedVersion(requested wire.JSON) *refusal {
 
 func checkShape(message wire.Message) *refusal {
 	// The message is parsed alone, since how its line ended is no reason to refuse it.
-	if problem := wire.Parse(string(message.Raw))[0].Problem; problem != "" {
+	problem := wire.Parse(string(message.Raw))[0].Problem
+	if problem != "" {
 		return refuse(wire.CodeInvalidRequest, "%s", problem)
 	}
 	if message.Params != "" && !message.Params.IsObject() {
 		return refuse(wire.CodeInvalidRequest, "params must be an object")
 	}
-	if arguments := message.Params.Get("arguments"); arguments != "" && !arguments.IsObject() && surfaceOf(message.Method) != nil {
+	arguments := message.Params.Get("arguments")
+	if arguments != "" && !arguments.IsObject() && surfaceOf(message.Method) != nil {
 		return refuse(wire.CodeInvalidParams, "arguments must be an object").withStatus(0)
 	}
 	return nil
@@ -67,7 +69,8 @@ func checkStateless(request wire.Message) *refusal {
 	if !meta.Get(wire.MetaCapabilities).IsObject() {
 		return refuse(wire.CodeInvalidParams, "_meta lacks the object %s", wire.MetaCapabilities)
 	}
-	if level := meta.Get(wire.MetaLogLevel); level != "" && !slices.Contains(wire.LogLevels, level.Str()) {
+	level := meta.Get(wire.MetaLogLevel)
+	if level != "" && !slices.Contains(wire.LogLevels, level.Str()) {
 		return refuse(wire.CodeInvalidParams, "%s must be one of %s", wire.MetaLogLevel, strings.Join(wire.LogLevels, ", ")).withStatus(0)
 	}
 	switch request.Method {
@@ -120,7 +123,8 @@ func (c *client) checkBatch(messages []wire.Message) *refusal {
 		if message.Method == "initialize" {
 			return refuse(wire.CodeInvalidRequest, "initialize must not be in a batch")
 		}
-		if revision := c.player.Revision(message); revision != batchRevision {
+		revision := c.player.Revision(message)
+		if revision != batchRevision {
 			return refuse(wire.CodeInvalidRequest, "revision %s has no batches", revision)
 		}
 	}

@@ -109,7 +109,8 @@ func TestOnlyStrictRefusesAClientsMistakes(t *testing.T) {
 	}
 	server := weatherServer(t)
 	server.Strict = true
-	if got := post(t, server.Handler(), call(`,"days":2`), mirrored...); !wire.JSON(got.Body.String()).Get("result", "content").Equal("[]") {
+	got := post(t, server.Handler(), call(`,"days":2`), mirrored...)
+	if !wire.JSON(got.Body.String()).Get("result", "content").Equal("[]") {
 		t.Errorf("a correct call got %d %s", got.Code, got.Body)
 	}
 }

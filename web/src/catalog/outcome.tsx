@@ -96,7 +96,7 @@ function Summary({ outcome, logged }: { outcome: ReadOutcome; logged: boolean })
 }
 
 function Details({ target, outcome, onFill }: { target: string; outcome: ReadOutcome; onFill: Props["onFill"] }) {
-  const { result, error_data: errorData, nearest, warnings, doubt } = outcome;
+  const { result, error_data: errorData, nearest, warnings, doubt, caveats } = outcome;
   const problems = outcome.checked ? (outcome.problems ?? []) : undefined;
   const raw = resultMode().value === "Raw";
   return (
@@ -108,6 +108,11 @@ function Details({ target, outcome, onFill }: { target: string; outcome: ReadOut
           <Problems problems={warnings} />
         </Notice>
       )}
+      {caveats?.map((caveat) => (
+        <Notice key={caveat.message} tone="warn">
+          {caveat.message}
+        </Notice>
+      ))}
       {doubt && <Notice tone="warn">{doubt}</Notice>}
       {errorData.present && (
         <Block title="error data">

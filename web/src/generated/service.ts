@@ -2,6 +2,7 @@
 import type * as check from "./check";
 import type * as fault from "./fault";
 import type * as oauth from "./oauth";
+import type * as replay from "./replay";
 import type * as schema from "./schema";
 import type * as session from "./session";
 import type * as target from "./target";
@@ -119,6 +120,8 @@ export interface Outcome {
   warnings?: schema.Problem[];
   /** Doubt says that the server answered for a name that it does not list. After a refusal, Error says so. */
   doubt?: string;
+  /** Caveats say why the server might have given another result than its replay did. */
+  caveats?: replay.Caveat[];
   error?: Failure;
   /** of a JSON-RPC error */
   error_data?: unknown;
@@ -221,7 +224,7 @@ export interface SignInView {
   possible: boolean;
   /** Needed says that the server refused the connection or a request, and that signing in should help. */
   needed: boolean;
-  /** URL is the http or https address to open, for as long as a sign-in waits for its person. */
+  /** URL is the http or https address to open, for as long as a sign-in waits for someone to do so. */
   url?: string;
   /** Error is why the last sign-in failed. */
   error?: Failure;
