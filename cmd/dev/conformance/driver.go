@@ -16,7 +16,9 @@ import (
 
 // drive does what a user would in a scenario. All protocol behaviour is the session's.
 func drive(scenario, serverURL string) (err error) {
-	ctx, given := context.Background(), wire.JSON(os.Getenv("MCP_CONFORMANCE_CONTEXT"))
+	ctx := context.Background()
+	// The suite passes what a user would know, such as a client's id or the calls to make.
+	given := wire.JSON(os.Getenv("MCP_CONFORMANCE_CONTEXT"))
 	options := session.Options{
 		SignIn: browse, Stubs: session.Stubs{Elicitation: wire.EmptyObject},
 		OnWarning: func(text string) { fmt.Fprintln(os.Stderr, "warning:", text) },
@@ -31,7 +33,8 @@ func drive(scenario, serverURL string) (err error) {
 	}
 	defer func() { err = errors.Join(err, s.Close()) }()
 
-	if err = use(ctx, s, scenario, given); !session.NeedsLogin(err) {
+	err = tryEverything(ctx, s, scenario, given)
+	if !session.NeedsLogin(err) {
 		return err
 	}
 	request := oauth.Request{
@@ -44,7 +47,7 @@ func drive(scenario, serverURL string) (err error) {
 	if _, err := s.Login(ctx, request); err != nil {
 		return err
 	}
-	return use(ctx, s, scenario, given)
+	return tryEverything(ctx, s, scenario, given)
 }
 
 // browse stands in for a person: the suite's issuers redirect without asking.
@@ -57,8 +60,8 @@ func browse(address string) {
 	_ = response.Body.Close()
 }
 
-// use connects, lists all that is on offer, and tries it.
-func use(ctx context.Context, s *session.Session, scenario string, given wire.JSON) error {
+// tryEverything connects, and calls, reads or gets each thing that the server lists.
+func tryEverything(ctx context.Context, s *session.Session, scenario string, given wire.JSON) error {
 	if err := s.Connect(ctx); err != nil {
 		return err
 	}
@@ -108,6 +111,7 @@ func toolCalls(scenario string, given wire.JSON, tools []wire.JSON) (calls []ses
 		case scenario == "http-invalid-tool-headers":
 			call.Arguments = `{"region":"us-west1"}`
 		case call.Name == "json_schema_2020_12_tool":
+			// The suite checks that the schema came through whole by having it sent back to another tool.
 			call = session.Invocation{Name: "json_schema_echo", Arguments: wire.EmptyObject.With("schema", tool.Get("inputSchema"))}
 		case call.Name == "json_schema_echo":
 			continue

@@ -13,7 +13,8 @@ func main() {
 	suite := flag.String("suite", "", "the `FOLDER` that npm installed the suite in")
 	flag.Parse()
 	var err error
-	if scenario := os.Getenv("MCP_CONFORMANCE_SCENARIO"); scenario != "" {
+	scenario := os.Getenv("MCP_CONFORMANCE_SCENARIO") // the suite sets this for the client under test
+	if scenario != "" {
 		err = drive(scenario, flag.Arg(0))
 	} else {
 		err = runSuite(*suite, flag.Args())
