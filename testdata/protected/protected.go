@@ -4,8 +4,6 @@ package protected
 import (
 	"cmp"
 	"crypto"
-	"crypto/rand"
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -17,9 +15,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/golang-jwt/jwt/v5"
-	"golang.org/x/oauth2"
-
 	"mcpg/target/oauth"
 	"mcpg/target/wire"
 )
@@ -30,15 +25,20 @@ const (
 	ClientSecret = "s3cret: with+odd/chars"
 )
 
-// Server is the pair. Its tool whoami repeats the caller's token, and its tool
+// Server is an MCP server and its issuer. Its tool whoami repeats the caller's token, and its tool
 // write needs the scope of that name. Refresh tokens are good once.
 type Server struct {
 	URL, Issuer string
-	// These are for the edits of Start.
+	// The edits that are given to Start may change these.
 	Resource, Metadata wire.JSON        // the two metadata documents
 	Answer             func(url.Values) // edits what the browser is sent back with
 	PublicKey          crypto.PublicKey // checks client assertions
 	MovedTo            string           // where /mcp redirects a caller that it accepts
+	SignInPage         string           // makes the challenge a gateway's redirect to this URL
+	DeniesDiscover     bool             // answers server/discover with 401 whatever the token, and speaks the older era
+	Registration       wire.JSON        // fields to set in the reply to a registration
+	KnownResource      *string          // the resource parameter to insist on, or "" for none; by default, Resource's own
+	ForbiddenScope     string
 
 	mu        sync.Mutex
 	counts    map[string]int
@@ -53,38 +53,44 @@ func Start(t *testing.T, edits ...func(*Server)) *Server {
 	s := &Server{counts: map[string]int{}, redirects: map[string]string{}, codes: map[string]url.Values{}, scopes: map[string]string{}}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	serve := func(routes map[string]http.HandlerFunc) string {
-		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			w.Header().Set("Content-Type", "application/json")
-			if route, ok := routes[r.URL.Path]; ok {
-				s.counts[cmp.Or(r.FormValue("grant_type"), r.URL.Path)]++
-				route(w, r)
-			} else {
-				http.NotFound(w, r)
-			}
-		}))
-		t.Cleanup(server.Close)
-		return server.URL
-	}
-	s.URL = serve(map[string]http.HandlerFunc{
-		"/mcp": s.mcp, "/mcp/about": func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, s.Resource) },
+	s.URL = s.serve(t, map[string]http.HandlerFunc{
+		"/mcp":       s.mcp,
+		"/mcp/about": func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, s.Resource) },
 	}) + "/mcp"
-	s.Issuer = serve(map[string]http.HandlerFunc{
+	s.Issuer = s.serve(t, map[string]http.HandlerFunc{
 		"/.well-known/openid-configuration": func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, s.Metadata) },
 
-		"/register": s.register, "/authorize": s.authorize, "/token": s.token,
-		"/revoke": func(_ http.ResponseWriter, r *http.Request) { delete(s.scopes, r.FormValue("token")) },
+		"/register":  s.register,
+		"/authorize": s.authorize,
+		"/token":     s.token,
+		"/revoke":    func(_ http.ResponseWriter, r *http.Request) { delete(s.scopes, r.FormValue("token")) },
 	})
 	s.Resource = wire.JSON(fmt.Sprintf(`{"resource":%q,"authorization_servers":[%q],"scopes_supported":["read"]}`, s.URL, s.Issuer))
-	s.Metadata = wire.JSON(strings.ReplaceAll(`{"issuer":"@","authorization_endpoint":"@/authorize","token_endpoint":"@/token",
-		"registration_endpoint":"@/register","revocation_endpoint":"@/revoke","code_challenge_methods_supported":["S256"],
-		"authorization_response_iss_parameter_supported":true}`, "@", s.Issuer))
+	s.Metadata = wire.JSON(strings.ReplaceAll(`{"issuer":"ISSUER","authorization_endpoint":"ISSUER/authorize","token_endpoint":"ISSUER/token",
+		"registration_endpoint":"ISSUER/register","revocation_endpoint":"ISSUER/revoke","code_challenge_methods_supported":["S256"],
+		"authorization_response_iss_parameter_supported":true}`, "ISSUER", s.Issuer))
 	for _, edit := range edits {
 		edit(s)
 	}
 	return s
+}
+
+// serve starts a server that answers and counts one request at a time, and returns its URL.
+func (s *Server) serve(t *testing.T, routes map[string]http.HandlerFunc) string {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		route, ok := routes[r.URL.Path]
+		if !ok {
+			http.NotFound(w, r)
+			return
+		}
+		s.counts[cmp.Or(r.FormValue("grant_type"), r.URL.Path)]++
+		w.Header().Set("Content-Type", "application/json")
+		route(w, r)
+	}))
+	t.Cleanup(server.Close)
+	return server.URL
 }
 
 // Count is how often a path was asked for, or at the token endpoint a grant.
@@ -107,19 +113,26 @@ func (s *Server) Forget(prefix string) {
 
 // Browse is a person who agrees to everything.
 func Browse(address string) {
-	if response, err := http.Get(address); err == nil {
+	response, err := http.Get(address)
+	if err == nil {
 		_ = response.Body.Close()
 	}
 }
 
 func (s *Server) mcp(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
-	request, token := wire.JSON(body), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
+	request := wire.JSON(body)
+	method := request.Get("method").Str()
+	token := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
+	scope, known := s.scopes[token]
 	answer := func(result string) {
 		fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%s,"result":%s}`, request.Get("id"), result)
 	}
-	switch scope, known := s.scopes[token]; {
-	case !known:
+	switch {
+	case !known && s.SignInPage != "":
+		w.Header().Set("WWW-Authenticate", `Gateway-Access resource_metadata="`+s.URL+`/about"`)
+		http.Redirect(w, r, s.SignInPage, http.StatusFound)
+	case !known, s.DeniesDiscover && method == "server/discover":
 		w.Header().Set("WWW-Authenticate", `Bearer realm="", resource_metadata="`+s.URL+`/about"`)
 		w.WriteHeader(http.StatusUnauthorized)
 	case s.MovedTo != "":
@@ -127,72 +140,15 @@ func (s *Server) mcp(w http.ResponseWriter, r *http.Request) {
 	case request.Get("params", "name").Str() == "write" && !slices.Contains(strings.Fields(scope), "write"):
 		w.Header().Set("WWW-Authenticate", `Bearer error="insufficient_scope", scope="write", resource_metadata="`+s.URL+`/about"`)
 		w.WriteHeader(http.StatusForbidden)
-	case request.Get("method").Str() == "server/discover":
+	case s.DeniesDiscover && method == "initialize":
+		answer(`{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"protected","version":"1"}}`)
+	case s.DeniesDiscover && !request.Get("id").Present():
+		w.WriteHeader(http.StatusAccepted)
+	case method == "server/discover":
 		answer(`{"resultType":"complete","supportedVersions":["2026-07-28"],"capabilities":{"tools":{}}}`)
-	case request.Get("method").Str() == "tools/list":
+	case method == "tools/list":
 		answer(`{"tools":[{"name":"whoami","inputSchema":{"type":"object"}},{"name":"write","inputSchema":{"type":"object"}}]}`)
 	default:
 		answer(`{"content":[{"type":"text","text":"you are ` + token + ` and may ` + scope + `"}]}`)
 	}
-}
-
-func (s *Server) register(w http.ResponseWriter, r *http.Request) {
-	body, _ := io.ReadAll(r.Body)
-	id := "client-" + rand.Text()
-	for uri := range wire.JSON(body).Get("redirect_uris").Elements() {
-		s.redirects[id] = uri.Str()
-	}
-	fmt.Fprint(w, wire.JSON(body).With("client_id", wire.Quote(id)))
-}
-
-func (s *Server) authorize(w http.ResponseWriter, r *http.Request) {
-	query := r.URL.Query()
-	if registered, ok := s.redirects[query.Get("client_id")]; ok && registered != query.Get("redirect_uri") {
-		http.Error(w, "wrong redirect_uri", http.StatusBadRequest)
-		return
-	}
-	answer := url.Values{"code": {rand.Text()}, "state": {query.Get("state")}, "iss": {s.Issuer}}
-	if s.codes[answer.Get("code")] = query; s.Answer != nil {
-		s.Answer(answer)
-	}
-	http.Redirect(w, r, query.Get("redirect_uri")+"?"+answer.Encode(), http.StatusFound)
-}
-
-func (s *Server) token(w http.ResponseWriter, r *http.Request) {
-	scope, valid, problem := r.FormValue("scope"), false, "invalid_grant"
-	issued := map[string]string{"access_token": "access" + rand.Text(), "refresh_token": "refresh" + rand.Text(), "token_type": "Bearer"}
-	switch r.FormValue("grant_type") {
-	case "authorization_code":
-		asked := s.codes[r.FormValue("code")]
-		delete(s.codes, r.FormValue("code"))
-		scope = asked.Get("scope")
-		valid = asked.Get("code_challenge") == oauth2.S256ChallengeFromVerifier(r.FormValue("code_verifier")) &&
-			asked.Get("redirect_uri") == r.FormValue("redirect_uri") && asked.Get("resource") == r.FormValue("resource")
-	case "refresh_token":
-		scope, valid = s.scopes[r.FormValue("refresh_token")]
-		delete(s.scopes, r.FormValue("refresh_token"))
-	case "client_credentials":
-		valid, problem = s.knowsClient(r), "invalid_client"
-		delete(issued, "refresh_token")
-	}
-	if !valid || r.FormValue("resource") != s.Resource.Get("resource").Str() {
-		w.WriteHeader(http.StatusBadRequest)
-		fmt.Fprintf(w, `{"error":%q}`, problem)
-		return
-	}
-	if s.scopes[issued["access_token"]] = scope; issued["refresh_token"] != "" {
-		s.scopes[issued["refresh_token"]] = scope
-	}
-	issued["expires_in"] = "3600"
-	_ = json.NewEncoder(w).Encode(issued)
-}
-
-func (s *Server) knowsClient(r *http.Request) bool {
-	if assertion := r.FormValue("client_assertion"); assertion != "" {
-		_, err := jwt.Parse(assertion, func(*jwt.Token) (any, error) { return s.PublicKey, nil },
-			jwt.WithAudience(s.Issuer), jwt.WithSubject(ClientID), jwt.WithIssuer(ClientID), jwt.WithExpirationRequired())
-		return err == nil
-	}
-	id, secret, _ := r.BasicAuth()
-	return id == ClientID && secret == url.QueryEscape(ClientSecret)
 }
