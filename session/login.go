@@ -182,6 +182,7 @@ func (s *Session) adviseLogin(err error) error {
 	if s.spec.Entry.OAuth.ID != "" {
 		command[len(command)-1] = s.spec.Entry.Source // the entry names the client to sign in as
 	}
+	command = append(command, s.spec.TLSFlags()...)
 	remedy, saved := s.access.account.Remedy(challenge)
 	if !saved {
 		return loginNeeded{fmt.Errorf("%w, or sign in with: %s", err, target.ShellJoin(command))}
@@ -192,3 +193,6 @@ func (s *Session) adviseLogin(err error) error {
 	status, _ := errors.AsType[*wire.StatusError](err)
 	return loginNeeded{fault.New(fault.AuthRequired, "the server answered %w; %s; sign in again with: %s", status, remedy.Problem, target.ShellJoin(command))}
 }
+
+// TLSFlags returns the flags that give a command line the target's certificate files.
+func (s *Session) TLSFlags() []string { return s.spec.TLSFlags() }

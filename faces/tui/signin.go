@@ -20,7 +20,11 @@ const clientSchema = `{"type":"object","additionalProperties":false,"properties"
 	"client_secret":{"type":"string","format":"password"},
 	"client_metadata_url":{"type":"string","description":"A client metadata document, in place of an id"},
 	"redirect_uri":{"type":"string","description":"On loopback; by default, a free port"},
-	"scope":{"type":"string","description":"Separated by spaces; by default, what the server asks for"}}}`
+	"scope":{"type":"string","description":"Separated by spaces; by default, what the server asks for"},
+	"assume_pkce":{"type":"boolean","description":"Use S256 though the issuer lists no PKCE method"},
+	"resource":{"type":"string","description":"The URI to ask for tokens for, in place of the server's own"},
+	"no_resource":{"type":"boolean","description":"Name no resource at all"},
+	"expect_issuer":{"type":"string","description":"The issuer that the metadata names, if not the one looked up"}}}`
 
 const pasteAdvice = `If the browser is on another machine, it ends at an address on 127.0.0.1 that it cannot load. Paste that address here.`
 

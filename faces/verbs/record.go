@@ -93,6 +93,9 @@ func (a *app) record(ctx context.Context, spec target.Spec, f *recordFlags) erro
 	if err != nil {
 		return err
 	}
+	if err := spec.Await(ctx); err != nil {
+		return err
+	}
 	options := f.options
 	options.Output = cmp.Or(options.Output, f.record)
 	options.Redaction = f.redaction

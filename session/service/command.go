@@ -54,7 +54,7 @@ func (t *Target) settingFlags() []string {
 		}
 	}
 	add("--cwd", t.Description().Cwd, "")
-	add("--ca-cert", t.settings.CACert, "")
+	flags = append(flags, t.TLSFlags()...)
 	add("--protocol-version", t.settings.ProtocolVersion, "auto")
 	add("--timeout-ms", strconv.FormatInt(t.Timeout().Milliseconds(), 10), strconv.Itoa(session.DefaultTimeoutMs))
 	return flags

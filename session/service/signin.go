@@ -30,6 +30,21 @@ type SignInRequest struct {
 	MetadataURL  string `json:"client_metadata_url,omitempty"`
 	RedirectURI  string `json:"redirect_uri,omitempty"`
 	Scope        string `json:"scope,omitempty"` // separated by spaces
+	AssumePKCE   bool   `json:"assume_pkce,omitempty"`
+	Resource     string `json:"resource,omitempty"`
+	// NoResource sends no resource parameter. In a form, an empty Resource is one that was left alone.
+	NoResource   bool   `json:"no_resource,omitempty"`
+	ExpectIssuer string `json:"expect_issuer,omitempty"`
+}
+
+func (r SignInRequest) choices() oauth.Choices {
+	choices := oauth.Choices{AssumePKCE: r.AssumePKCE, ExpectIssuer: r.ExpectIssuer}
+	if r.NoResource {
+		choices.Resource = new("")
+	} else if r.Resource != "" {
+		choices.Resource = &r.Resource
+	}
+	return choices
 }
 
 // signIn is the state of a target's sign-in. Target.mu guards all but turn.
@@ -75,7 +90,8 @@ func (t *Target) StartSignIn(ctx context.Context, request SignInRequest) (string
 		defer cancel()
 		_, err := t.Login(life, oauth.Request{
 			ClientID: request.ClientID, ClientSecret: request.ClientSecret, MetadataURL: request.MetadataURL,
-			RedirectURI: request.RedirectURI, Scopes: strings.Fields(request.Scope), Pasted: current.pasted,
+			RedirectURI: request.RedirectURI, Scopes: strings.Fields(request.Scope), Choices: request.choices(),
+			Pasted: current.pasted,
 			Visit: func(address string) {
 				t.change(func() {
 					if life.Err() == nil {

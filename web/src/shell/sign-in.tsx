@@ -6,8 +6,8 @@ import { Button } from "../ui/button";
 import { Dialog, Labelled } from "../ui/dialog";
 import { Notice } from "../ui/states";
 
-type Values = Record<string, string>;
-type Input = [name: string, label: string, type?: "password"];
+type Values = Record<string, string | boolean>;
+type Input = [name: string, label: string, type?: "password" | "checkbox"];
 
 /** The flags of login. */
 const options: Input[] = [
@@ -16,6 +16,10 @@ const options: Input[] = [
   ["client_metadata_url", "Or the URL of a client metadata document"],
   ["redirect_uri", "Redirect URI, on loopback"],
   ["scope", "Scopes, separated by spaces"],
+  ["expect_issuer", "Issuer to expect in the metadata (--expect-issuer)"],
+  ["resource", "Resource to ask for tokens for (--resource)"],
+  ["no_resource", "Name no resource (--resource '')", "checkbox"],
+  ["assume_pkce", "Use PKCE though the issuer does not list it (--assume-pkce)", "checkbox"],
 ];
 
 export const signingIn = ({ sign_in: { needed, url, error } }: Target) => needed || !!url || !!error;
@@ -104,16 +108,27 @@ function Ask({ title, about, inputs, verb, onSubmit, onClose }: AskProps) {
   return (
     <Dialog title={title} onClose={onClose} submit={{ label: verb, onClick: submit }}>
       <p class="muted">{about}</p>
-      {inputs.map(([name, label, type]) => (
-        <Labelled key={name} label={label}>
-          <input
-            {...(type ? { type } : { type: "text" })}
-            autocomplete="off"
-            value={values[name] ?? ""}
-            onInput={(event) => setValues({ ...values, [name]: event.currentTarget.value })}
-          />
-        </Labelled>
-      ))}
+      {inputs.map(([name, label, type]) =>
+        type === "checkbox" ? (
+          <label key={name} class="cluster">
+            <input
+              type="checkbox"
+              checked={values[name] === true}
+              onChange={(event) => setValues({ ...values, [name]: event.currentTarget.checked })}
+            />
+            {label}
+          </label>
+        ) : (
+          <Labelled key={name} label={label}>
+            <input
+              {...(type ? { type } : { type: "text" })}
+              autocomplete="off"
+              value={String(values[name] ?? "")}
+              onInput={(event) => setValues({ ...values, [name]: event.currentTarget.value })}
+            />
+          </Labelled>
+        ),
+      )}
       {error && <Notice tone="bad">{error}</Notice>}
     </Dialog>
   );
