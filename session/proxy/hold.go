@@ -129,7 +129,9 @@ func (h *heldCall) awaitDecision(ctx context.Context) {
 	case ctx.Err() != nil:
 		h.approval.Expire("the client or the recorder went away")
 	case answered:
-		h.approval.Take(h.key.Open(answer))
+		answer = h.key.Open(answer)
+		answer.Reason = h.file.MaskRemark(answer.Reason)
+		h.approval.Take(answer)
 	default:
 		h.approval.Expire(fmt.Sprintf("nobody approved it within %v", h.connection.enforcer.policy.ApprovalTimeout))
 	}

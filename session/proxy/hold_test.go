@@ -43,14 +43,14 @@ func TestACallThatCannotBeRecordedIsNotHeld(t *testing.T) {
 func TestAReasonReachesNoFileUnmasked(t *testing.T) {
 	r := newRig(t, cat, rules, nil)
 	client := r.relay()
-	client.send(toolCall("1", "ship", `{"password":"hunter22"}`))
-	decided := must(approval.Decide(t.Context(), r.path, approval.Answer{ID: r.heldID(), By: "lead", Reason: "hunter22 is too weak"}))
-	expectIn(t, client.next(), "denied by lead: hunter22 is too weak")
+	client.send(toolCall("1", "ship", `{"password":"kitten"}`))
+	decided := must(approval.Decide(t.Context(), r.path, approval.Answer{ID: r.heldID(), By: "lead", Reason: "kitten is too weak"}))
+	expectIn(t, client.next(), "denied by lead: [redacted:password:1] is too weak")
 	client.close()
 	expectIn(t, decided.Reason, "] is too weak")
 	for _, path := range []string{r.path, r.path + recording.ReviewSuffix} {
 		text := string(must(os.ReadFile(path)))
-		expect(t, path+" has the password", strings.Contains(text, "hunter22"), false)
+		expect(t, path+" has the password", strings.Contains(text, "kitten"), false)
 		expectIn(t, text, "] is too weak")
 	}
 }
@@ -147,10 +147,21 @@ func TestABatchPastTheLimitIsRefusedOnlyUnderAPolicy(t *testing.T) {
 	}
 }
 
-func TestACopyMadeDuringAHoldDoesNotSayThatTheCallWasRefused(t *testing.T) {
-	for _, hasEndNote := range []bool{false, true} {
-		held := approval.Approval{Status: approval.Open}
-		held.EndWithLog(hasEndNote)
-		expect(t, held.Describe(), held.Refused(), !hasEndNote)
+func TestACopyMadeDuringAHoldDoesNotSayThatTheCallWasBlocked(t *testing.T) {
+	r := newRig(t, cat, rules, nil)
+	client := r.relay()
+	client.send(toolCall("1", "ship", "{}"))
+	r.heldID()
+	written := string(must(os.ReadFile(r.path)))
+	client.close()
+	for ending, want := range map[string]string{
+		"": "ship blocked blocked ask", // as a killed recorder leaves it
+		`{"note":"end","ts_ms":1,"frames":1,"source":"incomplete"}` + "\n": "ship flagged unanswered ask unanswered",
+	} {
+		path := filepath.Join(t.TempDir(), "copy.jsonl")
+		if err := os.WriteFile(path, []byte(written+ending), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		expect(t, "steps", story(t, path), want)
 	}
 }

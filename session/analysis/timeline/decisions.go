@@ -2,7 +2,6 @@ package timeline
 
 import (
 	"cmp"
-	"encoding/json"
 
 	"mcpg/session/proxy/approval"
 	"mcpg/session/proxy/policy"
@@ -43,10 +42,18 @@ func (r rulings) add(note wire.JSON) (_ policy.Place, ok bool) {
 		r.byPlace[place] = ruling{r.distinct[decision], r.byPlace[place].approval}
 		return place, true
 	case approval.NoteKind:
-		var held approval.Approval
-		if json.Unmarshal([]byte(note), &held) == nil && held.ID != "" {
+		held, ok := approval.Parse(note)
+		if ok {
 			r.byPlace[held.Place] = ruling{r.byPlace[held.Place].decision, &held}
 			return held.Place, true
+		}
+	case "end":
+		for place, ruled := range r.byPlace {
+			if ruled.approval != nil && ruled.approval.Status == approval.Open {
+				ended := *ruled.approval
+				ended.EndWithLog(true)
+				r.byPlace[place] = ruling{ruled.decision, &ended}
+			}
 		}
 	}
 	return policy.Place{}, false
@@ -58,8 +65,7 @@ func (r ruling) standing(recorderRuns bool) *approval.Approval {
 		return r.approval
 	}
 	expired := *r.approval
-	expired.Status = approval.Expired
-	expired.Reason = "its recorder ended"
+	expired.EndWithLog(false)
 	return &expired
 }
 
@@ -93,7 +99,7 @@ func (s *Step) decide(decision *policy.Decision) {
 		why += "; it would be held for approval"
 	default:
 		why += "; " + held.Describe()
-		if held.Status == approval.Denied || held.Status == approval.Expired && !held.Withdrawn {
+		if held.Refused() {
 			s.Decision = policy.Blocked
 			s.Outcome = calls.Blocked.String()
 		}

@@ -105,7 +105,8 @@ func (s *Step) SetEnding(ending recording.Ending) {
 
 // Stopped reports whether the proxy kept the call from the server.
 func (s *Step) Stopped() bool {
-	return s.Outcome == calls.Blocked.String() || s.Approval != nil && s.Approval.Status != approval.Approved
+	neverReleased := s.Approval != nil && s.Approval.Status != approval.Approved && !s.Approval.Unknown
+	return s.Outcome == calls.Blocked.String() || neverReleased
 }
 
 // Changes reports whether the step may have changed something: it called a tool

@@ -10,6 +10,14 @@ import (
 
 var errWriterClosed = errors.New("the recording has ended")
 
+// MaskRemark redacts what a person has written about the frames so far.
+func (w *Writer) MaskRemark(text string) string {
+	w.writing.Lock()
+	defer w.writing.Unlock()
+	w.writeQueue()
+	return w.redactor.Remark(text)
+}
+
 // Commit writes a note after all that is queued, and returns once it is on the
 // disk. With an error, the file does not hold the note.
 func (w *Writer) Commit(note wire.JSON) error {
