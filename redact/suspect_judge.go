@@ -97,7 +97,8 @@ func isPasswordShaped(word string) bool {
 		return false
 	}
 	const symbols = "!@#$%^&*"
-	if !strings.ContainsAny(strings.Trim(word, "!*#$?"), symbols) {
+	isPercentEncoded := percentEscapes.decode(word) != word
+	if isPercentEncoded || !strings.ContainsAny(strings.Trim(word, "!*#$?"), symbols) {
 		return false
 	}
 	return LooksGenerated(strings.Join(strings.FieldsFunc(word, func(r rune) bool { return strings.ContainsRune(symbols, r) }), ""))
@@ -130,18 +131,35 @@ func isEncodedContent(text string, where span) bool {
 			return true
 		}
 	}
-	const reach, shortestLine = 100, 60
+	const reach = 100
 	before := text[max(0, where.start-reach):where.start]
 	after := text[where.end:min(where.end+reach, len(text))]
 	if strings.HasSuffix(before, `"data":"`) && strings.Contains(before+after, `"mimeType"`) {
 		return true
 	}
-	const lineBreak = "\\rn\r\n"
-	nextLine := strings.TrimLeft(after, lineBreak)
-	lastLine := strings.TrimRight(before, lineBreak)
-	goesOn := len(nextLine) < len(after) && len(value) >= shortestLine && skip(nextLine, 0, base64Std) >= minWordLength
-	continues := len(lastLine) < len(before) && len(lastLine)-skipBack(lastLine, len(lastLine), base64Std, reach) >= shortestLine-2
-	return consistsOf(value, base64Std|equals) && (goesOn || continues)
+	if !consistsOf(value, base64Std|equals) {
+		return false
+	}
+	for _, lineBreak := range [...]string{"\n", "\r\n", `\n`, `\r\n`, `\\n`, `\\r\\n`} {
+		nextLine, endsLine := strings.CutPrefix(after, lineBreak)
+		if endsLine && isWrappedLine(value) && skip(nextLine, 0, base64Std|equals) >= minWordLength {
+			return true
+		}
+		lastLine, startsLine := strings.CutSuffix(before, lineBreak)
+		start := skipBack(lastLine, len(lastLine), base64Std, reach)
+		if at(lastLine, start-1) == '\\' {
+			start++ // the n of the line break before it
+		}
+		if startsLine && start <= len(lastLine) && isWrappedLine(lastLine[start:]) {
+			return true
+		}
+	}
+	return false
+}
+
+// isWrappedLine recognises a full line of Base64, at the widths that encoders use.
+func isWrappedLine(line string) bool {
+	return slices.Contains([]int{60, 64, 70, 76}, len(line)) && !isOneCase(line)
 }
 
 // hintBefore reads the name before a value, and in prose the few words before that.

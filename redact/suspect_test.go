@@ -36,6 +36,7 @@ func TestSuspectsAreFoundWithTheirPaths(t *testing.T) {
 		`{"v":"wJ4lrXUtn/K7MD9NG/bPxRf1CYzq8Zk2Vw9Xb4L="}`:                        "wJ4lrXUtn/K7MD9NG/bPxRf1CYzq8Zk2Vw9Xb4L= v",
 		`typed Xk9#mP2$vL5@qR8z into the box`:                                     "Xk9#mP2$vL5@qR8z",
 		`{"` + strayHex + `":{"a":"` + strayKey + `","pass":"` + strayHex + `"}}`: strayHex + " *.pass; " + strayKey + " *.a",
+		strayHex + strayHex + "\n" + strayKey:                                     strayKey,
 	} {
 		if got := suspectsOf(text); got != want {
 			t.Errorf("%s:\n got %s\nwant %s", text, got, want)

@@ -1,12 +1,8 @@
 package api
 
 import (
-	"bufio"
 	"errors"
-	"io"
-	"mime"
 	"net/http"
-	"time"
 
 	"mcpg/session/analysis/filter"
 	"mcpg/session/service"
@@ -56,46 +52,6 @@ func abortOn(err error) {
 	if err != nil {
 		panic(http.ErrAbortHandler)
 	}
-}
-
-// ExportTrailer is the HTTP trailer of an export, which holds its Exported as JSON.
-const ExportTrailer = "Mcpg-Export"
-
-func (s *server) export(w http.ResponseWriter, r *http.Request) error {
-	return s.withTarget(r, func(t *service.Target) error { return writeExport(t, w, r) })
-}
-
-func writeExport(t *service.Target, w http.ResponseWriter, r *http.Request) error {
-	// A file that cannot be read is reported now, as an error, and not later as a broken download.
-	if err := t.Log().Index(r.Context()); err != nil {
-		return err
-	}
-	w.Header().Set("Content-Type", "application/x-ndjson")
-	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": service.ExportName(t.Name(), time.Now())}))
-	w.Header().Set("Trailer", ExportTrailer)
-	out := bufio.NewWriterSize(w, 64<<10)
-	copied, err := t.Export(r.Context(), out)
-	abortOn(errors.Join(err, out.Flush()))
-	w.Header().Set(ExportTrailer, string(wire.Marshal(summarize(t, copied))))
-	return nil
-}
-
-// Exported sums up an export, for whoever saves it.
-type Exported struct {
-	File      string              `json:"file"`
-	Frames    int64               `json:"frames"`
-	Masked    int                 `json:"masked"` // distinct credentials
-	Kinds     string              `json:"kinds"`  // those, in words
-	Integrity recording.Integrity `json:"integrity"`
-}
-
-func summarize(t *service.Target, copied recording.Copied) Exported {
-	return Exported{service.ExportName(t.Name(), time.Now()), copied.Frames, copied.Masked.Total(), copied.Masked.String(), copied.Integrity}
-}
-
-func exportSummary(t *service.Target, r *http.Request) (Exported, error) {
-	copied, err := t.Export(r.Context(), io.Discard)
-	return summarize(t, copied), err
 }
 
 // paged answers with the page that ?filter=&offset=&limit=&around= ask for.

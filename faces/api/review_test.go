@@ -79,7 +79,7 @@ func leastRole(r route) access.Role {
 		return access.Viewer
 	case matches(`^POST /api/v1/review/approvals/`):
 		return access.Approver
-	case matches(`^\w+ /api/(ui/review/sessions/|v1/review/(recollect|.*/export)$)`):
+	case matches(`^\w+ /api/(ui/review/sessions/|v1/review/(recollect|.*/(export|export-summary|mask))$)`):
 		return access.Investigator
 	}
 	return access.Admin

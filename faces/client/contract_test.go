@@ -196,9 +196,9 @@ func TestAnOutcomeArrivesWhole(t *testing.T) {
 		}
 
 		var file bytes.Buffer
-		frames, _, err := first.Export(t.Context(), &file)
-		if err != nil || frames == 0 {
-			t.Fatalf("exported %d frames: %v", frames, err)
+		exported, err := first.Export(t.Context(), service.ExportRequest{}, &file)
+		if err != nil || exported.Frames == 0 {
+			t.Fatalf("exported %d frames: %v", exported.Frames, err)
 		}
 		path := filepath.Join(t.TempDir(), "demo.jsonl")
 		succeed(t, os.WriteFile(path, file.Bytes(), 0o600))
@@ -222,7 +222,7 @@ func TestTheLogAndTimelineAreRead(t *testing.T) {
 			t.Errorf("the frame is %s, and the answer %s", frame.Body, answer)
 		}
 		var steps bytes.Buffer
-		succeed(t, first.WriteSteps(ctx, "tool:search*", &steps))
+		must(first.Export(ctx, service.ExportRequest{Steps: true, Filter: "tool:search*"}, &steps))(t)
 		step := must(first.Step(ctx, 1))(t)
 		if step.Tool != "search_products" || !strings.Contains(steps.String(), "grinder") {
 			t.Errorf("got %+v and %s", step, &steps)

@@ -108,15 +108,23 @@ func (t remoteTarget) Recall(ctx context.Context, call int) (service.Outcome, er
 	return fetch[service.Outcome](ctx, t.client, http.MethodGet, t.private+"/history/"+strconv.Itoa(call), "")
 }
 
-func (t remoteTarget) Export(ctx context.Context, out io.Writer) (int64, string, error) {
-	var summary api.Exported
-	err := t.client.exchange(ctx, http.MethodGet, t.public+"/export", "", func(response *http.Response) error {
+func (t remoteTarget) Export(ctx context.Context, request service.ExportRequest, out io.Writer) (service.Exported, error) {
+	query := url.Values{"filter": {request.Filter}}
+	if request.Steps {
+		query.Set("format", "steps")
+	}
+	var exported service.Exported
+	err := t.client.exchange(ctx, http.MethodGet, t.public+"/export?"+query.Encode(), "", func(response *http.Response) error {
 		if _, err := io.Copy(out, response.Body); err != nil {
 			return err
 		}
-		return json.Unmarshal([]byte(response.Trailer.Get(api.ExportTrailer)), &summary)
+		return json.Unmarshal([]byte(response.Trailer.Get(api.ExportTrailer)), &exported)
 	})
-	return summary.Frames, summary.Kinds, err
+	return exported, err
+}
+
+func (t remoteTarget) Mask(ctx context.Context, patterns []string) error {
+	return t.client.send(ctx, http.MethodPost, t.public+"/mask?"+url.Values{"pattern": patterns}.Encode(), "")
 }
 
 func (t remoteTarget) View(ctx context.Context) (service.View, error) {
@@ -138,13 +146,6 @@ func (t remoteTarget) Overview(ctx context.Context) (service.Overview, error) {
 func (t remoteTarget) NextMarked(ctx context.Context, seek service.Seek) (service.Mark, error) {
 	path := fmt.Sprintf("%s/next-marked?filter=%s&from=%d&backward=%t", t.private, url.QueryEscape(seek.Filter), seek.From, seek.Backward)
 	return fetch[service.Mark](ctx, t.client, http.MethodGet, path, "")
-}
-
-func (t remoteTarget) WriteSteps(ctx context.Context, filter string, out io.Writer) error {
-	return t.client.exchange(ctx, http.MethodGet, t.public+"/steps?filter="+url.QueryEscape(filter), "", func(response *http.Response) error {
-		_, err := io.Copy(out, response.Body)
-		return err
-	})
 }
 
 func (t remoteTarget) Diagnose(ctx context.Context) (service.Diagnosis, error) {

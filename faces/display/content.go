@@ -146,12 +146,13 @@ func Integrity(integrity recording.Integrity) string {
 
 // Written tells whoever wrote a recording what it holds.
 func Written(path string, contents recording.Contents) string {
-	return WrittenSummary(path, contents.Frames, contents.Masked.String())
+	return WrittenSummary(Count(contents.Frames, "frame"), path, contents.Masked.String()) +
+		" Masking can miss a secret; the export verb lists what looks like one."
 }
 
-// WrittenSummary is Written for contents that another process has summed up.
-func WrittenSummary(path string, frames int64, masked string) string {
-	return Line(fmt.Sprintf("Wrote %s to %s: %s; arguments and results are included.", Count(frames, "frame"), path, masked))
+// WrittenSummary says what went into a file, and what is masked in it.
+func WrittenSummary(what, path, masked string) string {
+	return Line(fmt.Sprintf("Wrote %s to %s: %s; arguments and results are included.", what, path, masked))
 }
 
 // Frame words a frame on one Safe line, after its direction.

@@ -6,6 +6,8 @@ import (
 
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
+
+	"mcpg/session/service"
 )
 
 // action is a key with what it does.
@@ -82,7 +84,8 @@ func (a *app) frontActions() []action {
 	case a.prompt != nil:
 		return a.promptActions()
 	case a.overlay != nil:
-		return append([]action{on("esc q ? f1", "close", func() { a.overlay = nil })}, a.overlay.actions(a)...)
+		closing := on("esc q ? f1", "close", func() { a.overlay = nil })
+		return slices.Concat([]action{closing}, a.overlay.extraActions, a.overlay.actions(a))
 	}
 	return a.screen().actions()
 }
@@ -97,7 +100,7 @@ func (a *app) globalActions() []action {
 		a.prompt = nil
 	}
 	actions := []action{
-		on("w", "write", func() { a.current.writeRecording() }).when(letters && hasTarget),
+		on("w", "write", func() { a.current.export(service.ExportRequest{}) }).when(letters && hasTarget),
 		on("tab ]", "next screen", func() { goTo(a.tab + 1) }).when(letters).helpOnly(),
 		on("shift+tab [", "previous screen", func() { goTo(a.tab - 1) }).when(letters).helpOnly(),
 		on("R", "reconnect, restarting a stdio server", func() { a.current.reconnect() }).when(letters && hasTarget && (a.review == nil || a.current != a.review.opened)).helpOnly(),

@@ -15,7 +15,6 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"mcpg/faces/display"
-	"mcpg/session/service"
 	"mcpg/target/base/textfile"
 )
 
@@ -47,16 +46,6 @@ func (a *app) writeFile(path string, fill func(context.Context, io.Writer) error
 		a.written.add(report())
 		return func() { a.tell(report()) }
 	})
-}
-
-func (w *workspace) writeRecording() {
-	path := service.ExportName(w.view.ID, w.now())
-	var frames int64
-	var masked string
-	w.writeFile(path, func(ctx context.Context, out io.Writer) (err error) {
-		frames, masked, err = w.target.Export(ctx, out)
-		return err
-	}, func() string { return display.WrittenSummary(path, frames, masked) })
 }
 
 func (a *app) saveText(text string) {

@@ -28,6 +28,9 @@ const previewBytes = 256 << 10
 // pager scrolls and searches a document.
 type pager struct {
 	document
+	// extraActions are keys that go with this document, when it is shown over a screen.
+	extraActions []action
+
 	showRaw      bool
 	lines        []string // wrapped to width; nil when stale
 	problemLines int      // how many of them are problems

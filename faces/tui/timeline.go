@@ -3,13 +3,11 @@ package tui
 import (
 	"context"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"mcpg/faces/display"
 	"mcpg/session/analysis/timeline"
 	"mcpg/session/service"
 	"mcpg/target/log/recording"
@@ -172,11 +170,7 @@ func (s *timelineScreen) choose(offered []int) {
 }
 
 func (s *timelineScreen) writeSteps() {
-	path := strings.TrimSuffix(service.ExportName(s.of.view.ID, s.now()), ".jsonl") + "-steps.json"
-	filter := s.filter
-	s.writeFile(path, func(ctx context.Context, out io.Writer) error { return s.of.target.WriteSteps(ctx, filter, out) }, func() string {
-		return display.Line("Wrote the " + joined(" that match ", "steps", filter) + " to " + path + "; arguments and results are included.")
-	})
+	s.of.export(service.ExportRequest{Steps: true, Filter: s.filter})
 }
 
 func (s *timelineScreen) actions() []action {

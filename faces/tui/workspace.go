@@ -78,6 +78,9 @@ func (w *workspace) observe(view service.View) {
 	if view.Log.Problem != before.Log.Problem && view.Log.Problem != "" {
 		w.warn(view.Log.Problem)
 	}
+	if view.Log.MaskedByHand != before.Log.MaskedByHand {
+		w.showMasked()
+	}
 	w.questions.observe(before.Pending)
 	w.diagnose.signIn.observe(before.SignIn)
 }

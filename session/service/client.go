@@ -52,8 +52,8 @@ type LogClient interface {
 	History(ctx context.Context, query Query) (Page[Entry], error)
 	Frame(ctx context.Context, position int) (wire.Frame, error)
 	Recall(ctx context.Context, call int) (Outcome, error)
-	// Export writes a recording, and says in words what was masked in it.
-	Export(ctx context.Context, out io.Writer) (frames int64, masked string, err error)
+	Export(ctx context.Context, request ExportRequest, out io.Writer) (Exported, error)
+	Mask(ctx context.Context, patterns []string) error
 }
 
 // TimelineClient reads a target's steps.
@@ -62,7 +62,6 @@ type TimelineClient interface {
 	Step(ctx context.Context, number int) (timeline.Row, error)
 	Overview(ctx context.Context) (Overview, error)
 	NextMarked(ctx context.Context, seek Seek) (Mark, error)
-	WriteSteps(ctx context.Context, filter string, out io.Writer) error
 }
 
 // SignInClient signs in to a target.

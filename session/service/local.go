@@ -2,9 +2,7 @@ package service
 
 import (
 	"context"
-	"io"
 
-	"mcpg/session/analysis/filter"
 	"mcpg/session/analysis/timeline"
 	"mcpg/target"
 	"mcpg/target/wire"
@@ -84,11 +82,6 @@ func (t localTarget) Recall(_ context.Context, call int) (Outcome, error) {
 	return t.Target.Recall(call)
 }
 
-func (t localTarget) Export(ctx context.Context, out io.Writer) (int64, string, error) {
-	copied, err := t.Target.Export(ctx, out)
-	return copied.Frames, copied.Masked.String(), err
-}
-
 func (t localTarget) View(context.Context) (View, error) { return t.Target.View(), nil }
 
 func (t localTarget) Steps(_ context.Context, query Query) (Page[timeline.Row], error) {
@@ -103,17 +96,6 @@ func (t localTarget) Overview(context.Context) (Overview, error) { return t.Targ
 
 func (t localTarget) NextMarked(_ context.Context, seek Seek) (Mark, error) {
 	return t.Target.NextMarked(seek)
-}
-
-func (t localTarget) WriteSteps(ctx context.Context, query string, out io.Writer) error {
-	terms, err := filter.Parse(query, filter.SessionFields)
-	if err != nil {
-		return err
-	}
-	if err := t.Log().Index(ctx); err != nil {
-		return err
-	}
-	return t.Target.WriteSteps(out, terms, 0, 0)
 }
 
 func (t localTarget) Diagnose(ctx context.Context) (Diagnosis, error) {

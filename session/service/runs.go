@@ -124,7 +124,7 @@ func (t *Target) Await(ctx context.Context, id string) (Outcome, error) {
 	if found.outcome == nil {
 		return Outcome{}, notACall(found.Op)
 	}
-	return *found.outcome, nil
+	return t.masking.apply(*found.outcome), nil
 }
 
 // findRun returns the latest run with an id, or nil. A caller of Run may use one id many times.

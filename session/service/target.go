@@ -41,6 +41,7 @@ type Target struct {
 	diagnosis  *Diagnosis // guarded by diagnosing
 	lenses     lenses
 	outliner   outliner
+	masking    masking
 	largeRows  sync.Map // Row by position
 }
 
@@ -81,6 +82,8 @@ type LogView struct {
 	Indexed float64 `json:"indexed"`
 	Growing bool    `json:"growing"` // another process is writing it
 	Problem string  `json:"problem,omitempty"`
+	// MaskedByHand goes up with Mask, after which all that was read from the log is stale.
+	MaskedByHand int `json:"masked_by_hand"`
 }
 
 // Failure is an error as data.
@@ -207,6 +210,7 @@ func (t *Target) View() View {
 func (t *Target) logView() LogView {
 	status := t.log.Status()
 	view := LogView{Frames: status.Frames, Bytes: status.Bytes, Indexed: 1, Growing: status.Growing, Problem: status.Warning}
+	view.MaskedByHand = t.masking.count()
 	if status.Frames > 0 {
 		view.LastSeq = t.log.Seq(status.Frames)
 	}

@@ -55,7 +55,7 @@ func TestACopiedCommandKeepsTheTargetsSettings(t *testing.T) {
 func TestFurtherMaskingAppliesToOurOwnRecordings(t *testing.T) {
 	replayed := added(t, session.Options{Redaction: recording.Redaction{Patterns: []string{"quirky://[a-z]+"}}}, target.Spec{Path: "../../testdata/frozen/recording-v1.jsonl"})
 	var exported strings.Builder
-	copied := succeed(replayed.Export(t.Context(), &exported))
+	copied := succeed(replayed.Export(t.Context(), ExportRequest{}, &exported))
 	if copied.Frames == 0 || strings.Contains(exported.String(), "quirky://note") {
 		t.Errorf("exported %s", exported.String())
 	}

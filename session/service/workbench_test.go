@@ -110,7 +110,7 @@ func TestAddFile(t *testing.T) {
 	hub, demo := connectedDemo(t)
 	searchFor(t, demo, "grinder")
 	var file bytes.Buffer
-	if _, err := demo.Export(t.Context(), &file); err != nil {
+	if _, err := demo.Export(t.Context(), service.ExportRequest{}, &file); err != nil {
 		t.Fatal(err)
 	}
 	added, err := hub.AddFile(t.Context(), "../demo.jsonl", &file)

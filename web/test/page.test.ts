@@ -7,6 +7,24 @@ import { awkward, everything } from "./harness";
 import "./format.test";
 import "./json.test";
 
+test("one click masks a value in the export and in the views", async (t) => {
+  const stray = "q7Zk2Vw9Xb4Lm8Rt1Yc6Hn3Jd5Fs0Gp";
+  const { page } = await open(t, "--target", everything);
+  await choose(page, "tools", "echo");
+  await field(page, "message").fill(stray);
+  await run(page);
+  await shows(result(page), `Echo: ${stray}`);
+
+  await button(page, "Export recording").click();
+  const dialog = page.getByRole("dialog");
+  await shows(dialog, "params.arguments.message");
+  await button(dialog, "Mask").click();
+  await shows(dialog, "(1 custom)");
+  const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Download").click()]);
+  assert.ok(!readFileSync(await download.path(), "utf8").includes(stray));
+  await shows(result(page), "Echo: [redacted:custom:");
+});
+
 test("call, answer, export, stop the server, and replay the download", async (t) => {
   const { page, server } = await open(t, "--target", everything, "--root", "file:///tmp");
   await choose(page, "tools", "get-sum");
@@ -285,7 +303,8 @@ test("an agent's timeline plays, jumps to its blocked step, and leads from an ou
 
   await field(page, "Filter steps").fill("decision:blocked");
   await shows(page, "1 step");
-  const [saved] = await Promise.all([page.waitForEvent("download"), button(page, "Steps").click()]);
+  await button(page, "Steps").click();
+  const [saved] = await Promise.all([page.waitForEvent("download"), button(page, "Download").click()]);
   const { steps } = JSON.parse(readFileSync(await saved.path(), "utf8")) as { steps: { step: number; reasons: string[] }[] };
   assert.deepEqual(
     steps.map(({ step, reasons }) => [step, reasons]),

@@ -51,7 +51,7 @@ func generate(root string, types []reflect.Type) (map[string]string, error) {
 func (m *module) text() string {
 	text := "// Code generated from " + m.packagePath + " by make web. DO NOT EDIT.\n"
 	for _, name := range slices.Sorted(maps.Keys(m.imports)) {
-		text += fmt.Sprintf("import type * as %s from \"./%s\";\n", name, name)
+		text += fmt.Sprintf("import type * as %s from \"./%s\";\n", aliasOf(name), name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(m.declarations)) {
 		text += "\n" + m.declarations[name]
@@ -188,7 +188,15 @@ func (g *generator) reference(m *module, t reflect.Type) string {
 	}
 	other := path.Base(t.PkgPath())
 	m.imports[other] = true
-	return other + "." + t.Name()
+	return aliasOf(other) + "." + t.Name()
+}
+
+// aliasOf returns the name that a package is imported under. "export" is a reserved word in TypeScript.
+func aliasOf(pkg string) string {
+	if pkg == "export" {
+		return "exporting"
+	}
+	return pkg
 }
 
 func docComment(comment, indent string) string {

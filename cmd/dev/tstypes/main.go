@@ -23,7 +23,7 @@ var bodies = []reflect.Type{
 	reflect.TypeFor[api.StateMessage](),
 	reflect.TypeFor[api.ReviewMessage](),
 	reflect.TypeFor[api.WholeFrame](),
-	reflect.TypeFor[api.Exported](),
+	reflect.TypeFor[service.Exported](),
 	reflect.TypeFor[service.ItemList](),
 	reflect.TypeFor[service.Composed](),
 	reflect.TypeFor[service.Outcome](),

@@ -22,6 +22,8 @@ type Options struct {
 	Filter filter.Filter
 	// Payloads adds arguments and results to spans.
 	Payloads bool
+	// WithoutSummary leaves the summary of the whole session out of the steps format.
+	WithoutSummary bool
 	// Template renders the html format. It must keep all that it is given as text.
 	Template func(io.Writer, Page) error
 	// OnNoMatch, if set, is called when the filter has kept no step.
@@ -33,7 +35,7 @@ type Options struct {
 type Format func(ctx context.Context, log *recording.Log, options Options, out io.Writer) (Secrets, error)
 
 func formats() map[string]Format {
-	return map[string]Format{"recording": writeRecording, "steps": writeSteps, "toolscore": writeToolscore, "otlp": writeSpans, "html": writePage}
+	return map[string]Format{"recording": writeRecording, "steps": Steps, "toolscore": writeToolscore, "otlp": writeSpans, "html": writePage}
 }
 
 // FormatNames lists the formats.
@@ -47,8 +49,8 @@ func FormatNamed(name string) (Format, error) {
 	return nil, fmt.Errorf("there is no format %q; choose from %s", name, strings.Join(FormatNames(), ", "))
 }
 
-// writeSteps writes the timeline as JSON, a step to a line, with the summary of the whole session.
-func writeSteps(ctx context.Context, log *recording.Log, options Options, out io.Writer) (Secrets, error) {
+// Steps writes the timeline as JSON, a step to a line, with the summary of the whole session.
+func Steps(ctx context.Context, log *recording.Log, options Options, out io.Writer) (Secrets, error) {
 	var audit audit
 	steps := OpenList(out, "", "steps", "\n")
 	summary, err := walk(ctx, log, options, func(step *timeline.Step) error {
@@ -58,6 +60,9 @@ func writeSteps(ctx context.Context, log *recording.Log, options Options, out io
 	})
 	if err != nil {
 		return Secrets{}, err
+	}
+	if options.WithoutSummary {
+		return audit.secrets(), steps.Close("")
 	}
 	tail := wire.EmptyObject.With("summary", wire.Marshal(summary))
 	audit.addOther(tail)

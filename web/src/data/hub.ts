@@ -8,7 +8,7 @@ import type { Target } from "./target";
 
 export const targets = signal<Target[]>([]);
 export const link = signal<"starting" | "open" | "lost" | "unauthorized">("starting");
-/** Goes up with each socket, as the server behind it may be a new one. */
+/** Goes up when all that was fetched may be stale: with each socket, as its server may be new, and when a value is masked. */
 export const epoch = signal(0);
 
 /** Who the token belongs to. It is named only where serve has an access file. */
@@ -31,6 +31,11 @@ export const libraryVersion = computed(() => `${epoch.value} ${library.value.rev
 
 /** The library's session that is on show as a target, with its state as it was sent. */
 export const visited = signal<{ target: Target; raw: Json } | undefined>(undefined);
+
+const maskedValues = computed(() => targets.value.reduce((sum, { log }) => sum + log.masked_by_hand, 0));
+maskedValues.subscribe((total) => {
+  if (total > 0) epoch.value = epoch.peek() + 1;
+});
 
 type Message = (StateMessage & { type: "state" }) | (ReviewMessage & { type: "review" });
 

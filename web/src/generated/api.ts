@@ -1,20 +1,8 @@
 // Code generated from mcpg/faces/api by make web. DO NOT EDIT.
 import type * as access from "./access";
 import type * as library from "./library";
-import type * as recording from "./recording";
 import type * as service from "./service";
 import type * as wire from "./wire";
-
-/** Exported sums up an export, for whoever saves it. */
-export interface Exported {
-  file: string;
-  frames: number;
-  /** distinct credentials */
-  masked: number;
-  /** those, in words */
-  kinds: string;
-  integrity: recording.Integrity;
-}
 
 /** Meta says what this server is and can do. */
 export interface Meta {

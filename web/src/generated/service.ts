@@ -1,7 +1,9 @@
 // Code generated from mcpg/session/service by make web. DO NOT EDIT.
 import type * as check from "./check";
+import type * as exporting from "./export";
 import type * as fault from "./fault";
 import type * as oauth from "./oauth";
+import type * as recording from "./recording";
 import type * as replay from "./replay";
 import type * as schema from "./schema";
 import type * as session from "./session";
@@ -56,6 +58,15 @@ export interface Entry {
   preview: string;
 }
 
+/** Exported sums up an export, for whoever saves it. */
+export interface Exported extends exporting.Secrets {
+  /** a name to save it under */
+  file: string;
+  /** Frames and Integrity are of a recording, and empty for steps. */
+  frames: number;
+  integrity: recording.Integrity;
+}
+
 /** Failure is an error as data. */
 export interface Failure {
   code: fault.Code;
@@ -97,6 +108,8 @@ export interface LogView {
   /** another process is writing it */
   growing: boolean;
   problem?: string;
+  /** MaskedByHand goes up with Mask, after which all that was read from the log is stale. */
+  masked_by_hand: number;
 }
 
 /** Mark is a step that was flagged or blocked. */

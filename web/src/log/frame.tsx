@@ -1,6 +1,7 @@
 import { call, ui } from "../data/api";
 import { bytes, clock, duration } from "../data/format";
 import { useLatest } from "../data/hooks";
+import { epoch } from "../data/hub";
 import { Json } from "../data/json";
 import { stored } from "../data/stored";
 import type { WholeFrame } from "../generated/api";
@@ -19,7 +20,7 @@ interface Props {
 
 /** One frame in full. */
 export function FramePane({ target, position, onSelect }: Props) {
-  const { value, error } = useLatest(String(position), async () => {
+  const { value, error } = useLatest(`${epoch.value} ${position}`, async () => {
     const { row, frame } = await call<WholeFrame>("GET", ui(target, `/wire/${position}`));
     const isMessage = ["request", "response", "notification"].includes(row.kind);
     return { row, frame, json: isMessage ? await Json.scanned(frame.Body) : Json.sniff(frame.Body) };

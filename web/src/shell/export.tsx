@@ -1,24 +1,42 @@
-import { call, request, ui, v1 } from "../data/api";
-import { plural } from "../data/format";
+import { call, request, v1 } from "../data/api";
+import { count, plural } from "../data/format";
 import { useLatest } from "../data/hooks";
-import type { Exported } from "../generated/api";
-import { download } from "../ui/button";
+import { epoch } from "../data/hub";
+import type { Place, Suspect } from "../generated/redact";
+import type { Exported } from "../generated/service";
+import { Button, download } from "../ui/button";
 import { Dialog } from "../ui/dialog";
-import { Facts, Notice } from "../ui/states";
+import { Block, Facts, Notice } from "../ui/states";
 import { toast } from "../ui/toast";
 
-/** Says what a recording will hold, before it is saved. */
-export function ExportDialog({ target, onClose }: { target: string; onClose: () => void }) {
-  const { value: summary, error } = useLatest("", () => call<Exported>("POST", ui(target, "/export-summary")));
+interface Props {
+  target: string;
+  /** If given, the export is of the steps that match it, and not the recording. */
+  stepsFilter?: string;
+  onClose: () => void;
+}
+
+/** Says what an export will hold before it is saved, and offers to mask what looks secret in it. */
+export function ExportDialog({ target, stepsFilter, onClose }: Props) {
+  const ofSteps = stepsFilter !== undefined;
+  const query = ofSteps ? `?${new URLSearchParams({ format: "steps", filter: stepsFilter })}` : "";
+  const { value: summary, error, retry } = useLatest("", () => call<Exported>("POST", v1(target, `/export-summary${query}`)));
   const save = async () => {
     if (!summary) return;
     onClose();
-    download(summary.file, await (await request("GET", v1(target, "/export"))).blob());
+    const response = await request("GET", v1(target, `/export${query}`));
+    download(summary.file, await response.blob());
     toast(`Downloaded ${summary.file}`);
+  };
+  const mask = async (suspects: Suspect[]) => {
+    const patterns = new URLSearchParams(suspects.map(({ pattern }) => ["pattern", pattern]));
+    await request("POST", v1(target, `/mask?${patterns}`));
+    epoch.value++; // for a library's session, of which the socket does not tell
+    retry();
   };
   return (
     <Dialog
-      title="Export recording"
+      title={ofSteps ? "Export steps" : "Export recording"}
       onClose={onClose}
       submit={{ label: "Download", icon: "download", disabled: !summary, onClick: save }}
     >
@@ -28,18 +46,58 @@ export function ExportDialog({ target, onClose }: { target: string; onClose: () 
         <Facts
           facts={[
             ["File", summary ? <code key="file">{summary.file}</code> : "…"],
-            ["Holds", summary ? plural(summary.frames, "frame") : "…"],
+            [
+              "Holds",
+              ofSteps ? `The steps ${stepsFilter && `that match ${stepsFilter}`}` : summary && plural(summary.frames, "frame"),
+            ],
             ["Masked", summary?.kinds ?? "…"],
             ["Source", summary && ["incomplete", "edited"].includes(summary.integrity) && summary.integrity],
           ]}
         />
       )}
+      {summary && summary.suspects.length > 0 && <Suspects summary={summary} onMask={mask} />}
       <Notice tone="warn">
-        <strong>Arguments and results are included.</strong> Only credentials are masked, so read the file before you share it.
+        <strong>Arguments and results are included.</strong> Masking can miss a secret, so read the file before you share it.
       </Notice>
-      <p class="muted">
-        To replay it with the server gone, drop it on this page, or give <code>recording:FILE</code> as a target.
-      </p>
+      {!ofSteps && (
+        <p class="muted">
+          To replay it with the server gone, drop it on this page, or give <code>recording:FILE</code> as a target.
+        </p>
+      )}
     </Dialog>
+  );
+}
+
+const placeInWords = ({ step, frame, path }: Place) =>
+  [step && `step ${step}`, frame && `frame ${frame}`, path].filter(Boolean).join(", ");
+
+function Suspects({ summary, onMask }: { summary: Exported; onMask: (suspects: Suspect[]) => Promise<void> }) {
+  const { suspects, suspect_count: total } = summary;
+  return (
+    <Block
+      title={`${plural(total, "value")} in the clear may be secret`}
+      aside={suspects.length > 1 && <Button onClick={() => onMask(suspects)}>Mask all {suspects.length}</Button>}
+    >
+      <ul class="suspects">
+        {suspects.map((suspect, i) => (
+          <li key={`${i} ${suspect.pattern}`}>
+            <div>
+              <code>{suspect.start}…</code> <span class="muted">{plural(suspect.length, "character")}</span>
+              <p class="muted">
+                {suspect.places.map(placeInWords).join("; ")}
+                {suspect.count > suspect.places.length && `; ${count(suspect.count)} times in all`}
+              </p>
+            </div>
+            <Button title={`Mask ${suspect.start}… in the export and in the views`} onClick={() => onMask([suspect])}>
+              Mask
+            </Button>
+          </li>
+        ))}
+      </ul>
+      <p class="muted">
+        {total > suspects.length && `The likeliest ${suspects.length} are listed. `}
+        Masking holds in the export and in the views. A file that is already written does not change.
+      </p>
+    </Block>
   );
 }

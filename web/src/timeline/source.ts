@@ -2,12 +2,8 @@
 export interface Source {
   /** The path under which /timeline, /overview and /next-marked answer. */
   base: string;
-  /** The public route of its steps, for the download. */
-  steps: string;
-  /** The target whose resources a result may link to. */
+  /** The target that is exported, and whose resources a result may link to. */
   target: string;
-  /** Names the download. */
-  name: string;
   /** Changes when the log has. */
   version: string;
   /** Another process is still adding steps. */

@@ -1,12 +1,13 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { call, request } from "../data/api";
+import { call } from "../data/api";
 import { clock, duration } from "../data/format";
 import { useLatest } from "../data/hooks";
 import { go } from "../data/route";
 import type { Overview } from "../generated/service";
 import type { Row as Step } from "../generated/timeline";
-import { Button, download } from "../ui/button";
+import { ExportDialog } from "../shell/export";
+import { Button } from "../ui/button";
 import { type Column, filterOf, Table } from "../ui/table";
 import { Bar, Links, spanLabel } from "./chart";
 import { ScopePane } from "./scope-pane";
@@ -46,10 +47,7 @@ export function Timeline({ source, chosen, empty }: { source: Source; chosen: nu
     if (fetched.scanning) setScans((n) => n + 1);
     return fetched;
   });
-  const save = async () => {
-    const response = await request("GET", `${source.steps}?filter=${encodeURIComponent(filter)}`);
-    download(`${source.name}-steps.json`, await response.blob());
-  };
+  const [exporting, setExporting] = useState(false);
   return (
     <div class="split">
       <div class="timeline">
@@ -68,12 +66,18 @@ export function Timeline({ source, chosen, empty }: { source: Source; chosen: nu
           fromTop={!source.growing}
           empty={empty}
           trail={
-            <Button kind="quiet" icon="download" title="Download the steps that the filter shows, as JSON" onClick={save}>
+            <Button
+              kind="quiet"
+              icon="download"
+              title="Download the steps that the filter shows, as JSON"
+              onClick={() => setExporting(true)}
+            >
               Steps
             </Button>
           }
         />
       </div>
+      {exporting && <ExportDialog target={source.target} stepsFilter={filter} onClose={() => setExporting(false)} />}
       {chosen > 0 ? (
         <StepPane source={source} number={chosen} />
       ) : (

@@ -1,4 +1,4 @@
-import { ui, v1 } from "../data/api";
+import { ui } from "../data/api";
 import { href } from "../data/route";
 import { logVersion } from "../log/wire-panel";
 import { Timeline } from "../timeline/timeline";
@@ -12,9 +12,7 @@ export const timeline: View = {
     <Timeline
       source={{
         base: ui(target.id, ""),
-        steps: v1(target.id, "/steps"),
         target: target.id,
-        name: target.name,
         version: `${logVersion(target)} ${target.log.growing}`,
         growing: target.log.growing,
         stepHref: (step) => href(target.id, "timeline", step || ""),

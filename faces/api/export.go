@@ -1,0 +1,88 @@
+package api
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"mime"
+	"net/http"
+	"time"
+
+	"mcpg/session/service"
+	"mcpg/target/base/fault"
+	"mcpg/target/wire"
+)
+
+// ExportTrailer is the HTTP trailer of an export, which holds its service.Exported as JSON.
+const ExportTrailer = "Mcpg-Export"
+
+// longestTrailer is below the 4 KiB that Go's HTTP client accepts.
+const longestTrailer = 3500
+
+func exportRequestOf(r *http.Request) (service.ExportRequest, error) {
+	query := r.URL.Query()
+	request := service.ExportRequest{Filter: query.Get("filter")}
+	switch query.Get("format") {
+	case "", "recording":
+	case "steps":
+		request.Steps = true
+	default:
+		return request, fault.New(fault.Usage, "format is recording or steps; the export verb makes the others from a recording")
+	}
+	return request, request.Check()
+}
+
+func (s *server) export(w http.ResponseWriter, r *http.Request) error {
+	return s.withTarget(r, func(t *service.Target) error { return writeExport(t, w, r) })
+}
+
+func writeExport(t *service.Target, w http.ResponseWriter, r *http.Request) error {
+	request, err := exportRequestOf(r)
+	if err != nil {
+		return err
+	}
+	// A file that cannot be read is better told of now than by a broken download.
+	if err := t.Log().Index(r.Context()); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/x-ndjson")
+	if request.Steps {
+		w.Header().Set("Content-Type", "application/json")
+	}
+	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": request.FileName(t.Name(), time.Now())}))
+	w.Header().Set("Trailer", ExportTrailer)
+	out := bufio.NewWriterSize(w, 64<<10)
+	exported, err := t.Export(r.Context(), request, out)
+	abortOn(errors.Join(err, out.Flush()))
+	w.Header().Set(ExportTrailer, trailerOf(exported))
+	return nil
+}
+
+// trailerOf lists only as many suspects as fit. Their count stays, and export-summary has them all.
+func trailerOf(exported service.Exported) string {
+	for {
+		text := wire.Marshal(exported)
+		if len(text) <= longestTrailer || len(exported.Suspects) == 0 {
+			return string(text)
+		}
+		exported.Suspects = exported.Suspects[:len(exported.Suspects)-1]
+	}
+}
+
+func exportSummary(t *service.Target, r *http.Request) (service.Exported, error) {
+	request, err := exportRequestOf(r)
+	if err != nil {
+		return service.Exported{}, err
+	}
+	return t.Export(r.Context(), request, io.Discard)
+}
+
+// mask takes a ?pattern= for each value, as an export has listed it.
+func mask(t *service.Target, r *http.Request) (service.View, error) {
+	patterns := r.URL.Query()["pattern"]
+	if len(patterns) == 0 {
+		return service.View{}, fault.New(fault.Usage, "give the pattern of a value that an export has listed, as ?pattern=")
+	}
+	err := t.Mask(r.Context(), patterns)
+	return t.View(), err
+}

@@ -1,0 +1,121 @@
+package service
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"mcpg/redact"
+	"mcpg/target/wire"
+)
+
+// masking holds the values that exports have listed, and those that a person has then masked.
+type masking struct {
+	mu      sync.Mutex
+	offered []redact.Suspect // the latest last
+	chosen  []string         // each value, and then its marker
+}
+
+func (m *masking) offer(suspects []redact.Suspect) {
+	const mostKept = 10 * redact.MostListed
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.offered = append(m.offered, suspects...)
+	m.offered = slices.Delete(m.offered, 0, max(0, len(m.offered)-mostKept))
+}
+
+// valuesOf returns the values that were listed with the given patterns.
+func (m *masking) valuesOf(patterns []string) ([]string, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	var values []string
+	for _, pattern := range patterns {
+		before := len(values)
+		for _, suspect := range m.offered {
+			if suspect.Pattern == pattern {
+				values = append(values, suspect.Value)
+			}
+		}
+		if len(values) == before {
+			return nil, NotFound("no recent export has listed a value with the pattern %s", wire.Clip(pattern, 100))
+		}
+	}
+	slices.Sort(values)
+	return slices.Compact(values), nil
+}
+
+func (m *masking) choose(values, markers []string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for i, value := range values {
+		m.chosen = append(m.chosen, value, markers[i])
+	}
+}
+
+func (m *masking) count() int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return len(m.chosen) / 2
+}
+
+// apply masks the chosen values in a live call's outcome, which does not come from the log.
+func (m *masking) apply(outcome Outcome) Outcome {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if len(m.chosen) == 0 {
+		return outcome
+	}
+	replacer := strings.NewReplacer(m.chosen...)
+	outcome.Subject = replacer.Replace(outcome.Subject)
+	for _, payload := range []*wire.JSON{&outcome.Result, &outcome.ErrorData, &outcome.Nearest} {
+		masked, err := wire.ParseJSON(replacer.Replace(string(*payload)))
+		if err == nil { // it fails only where the value is a JSON number
+			*payload = masked
+		}
+	}
+	if outcome.Error != nil {
+		outcome.Error = &Failure{outcome.Error.Code, replacer.Replace(outcome.Error.Message)}
+	}
+	return outcome
+}
+
+// Mask masks values that an export has listed, each named by its pattern, in every view of the log and
+// in later exports. It takes no other text, so it cannot be used to hide what a session did from
+// those who share the target. No file is changed.
+func (t *Target) Mask(ctx context.Context, patterns []string) error {
+	values, err := t.masking.valuesOf(patterns)
+	if err != nil {
+		return err
+	}
+	markers, err := t.MaskLog(ctx, values...)
+	if err != nil {
+		return err
+	}
+	t.largeRows.Clear()
+	t.outliner.forget()
+	t.lenses.forget()
+	t.masking.choose(values, markers)
+	t.hub.touch()
+	return nil
+}
+
+// forget drops what filters have matched, as the text that they searched has changed.
+func (ls *lenses) forget() {
+	ls.mu.Lock()
+	defer ls.mu.Unlock()
+	ls.recent = nil
+}
+
+// forget has the timeline read again from its start, once any reading that is under way has ended.
+func (o *outliner) forget() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for o.working != nil {
+		working := o.working
+		o.mu.Unlock()
+		<-working
+		o.mu.Lock()
+	}
+	o.latest = outlineState{}
+}
