@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -21,39 +22,79 @@ func init() { benchmarks["library"] = benchLibrary }
 
 func benchLibrary(b *bench) {
 	dir, sessions := b.library()
-	first := run(b.inspector("review", dir, "--json"))
-	b.report(fmt.Sprintf("Library of %d recordings, %d MB: the first index", sessions, b.megabytes), "90 s, 300 MiB", "%s, %.0f MiB; the index has %d MB",
-		brief(first.time), first.peakMiB, must(os.Stat(filepath.Join(dir, library.IndexName))).Size()/1e6)
+	index := filepath.Join(dir, library.IndexName)
+	first := b.againstRelease(1, func(b *bench) cost {
+		check(os.RemoveAll(index))
+		return run(b.inspector("review", dir, "--json"))
+	})
+	b.report(fmt.Sprintf("Library of %d recordings, %d MB: the first index, against %s", sessions, b.megabytes, releaseCommit),
+		"2 × as fast, 300 MiB", "%s; the index has %d MB", first, must(os.Stat(index)).Size()/1e6)
 	later := medianOf(5, func() { run(b.inspector("review", dir, "--json")) })
-	b.report("Library: `review` after that", "1 s", "%s: 1/%.0f of the first", brief(later), ratio(first.time, later))
+	b.report("Library: `review` after that", "1 s", "%s: 1/%.0f of the first", brief(later), ratio(first.now.time, later))
 
 	check(os.Remove(librarySession(dir, 0)))
 	writeSession(librarySession(dir, sessions), sessions)
 	b.report("Library: `review` with one file gone and one new", "1 s", "%s", brief(run(b.inspector("review", dir, "--json")).time))
-	b.servedLibrary(dir)
+	b.servedViews(dir)
+	b.unrelatedFile()
 }
 
-func (b *bench) servedLibrary(dir string) {
+// unrelatedFile puts one large JSON value in a library.
+func (b *bench) unrelatedFile() {
+	dir := must(os.MkdirTemp(b.dir, "unrelated-"))
+	empty := run(b.inspector("review", dir, "--json"))
+	file := must(os.Create(filepath.Join(dir, "dump.json")))
+	must(file.WriteString(`{"rows":[`))
+	megabyte := strings.Repeat(`"0123456",`, 100_000)
+	for range b.megabytes / 5 {
+		must(file.WriteString(megabyte))
+	}
+	must(file.WriteString(`0]}`))
+	check(file.Close())
+	with := run(b.inspector("review", dir, "--json"))
+	b.report(fmt.Sprintf("Library: an unrelated file of %d MB", b.megabytes/5), "next to nothing", "%s, %.0f MiB; without it %s, %.0f MiB",
+		brief(with.time), with.peakMiB, brief(empty.time), empty.peakMiB)
+}
+
+// servedLibrary is a running serve --library.
+type servedLibrary struct {
+	server *exec.Cmd
+	origin string
+}
+
+func (b *bench) serveLibrary(dir string) *servedLibrary {
 	server := b.inspector("serve", "--library", dir, "--bind", "0", "--session-token", "bench", "--json")
 	stdout := must(server.StdoutPipe())
 	check(server.Start())
-	defer func() {
-		check(server.Process.Signal(syscall.SIGTERM)) // under nohup, SIGINT is ignored
-		check(server.Wait())
-	}()
 	var started struct{ URL string }
 	check(json.Unmarshal(must(bufio.NewReader(stdout).ReadBytes('\n')), &started))
 	origin, _, _ := strings.Cut(started.URL, "/?")
+	return &servedLibrary{server, origin}
+}
+
+func (s *servedLibrary) stop() {
+	check(s.server.Process.Signal(syscall.SIGTERM)) // under nohup, SIGINT is ignored
+	check(s.server.Wait())
+}
+
+// ask returns the answer of a review route.
+func (s *servedLibrary) ask(method, route, body string) string {
+	request := must(http.NewRequest(method, s.origin+"/api/v1/review/"+route, strings.NewReader(body)))
+	request.Header.Set("Authorization", "Bearer bench")
+	response := must(http.DefaultClient.Do(request))
+	answer := must(io.ReadAll(response.Body))
+	check(response.Body.Close())
+	if response.StatusCode != http.StatusOK {
+		log.Panicf("%s: %s", route, response.Status)
+	}
+	return string(answer)
+}
+
+func (b *bench) servedViews(dir string) {
+	served := b.serveLibrary(dir)
+	defer served.stop()
 	ask := func(method, route, body string) time.Duration {
-		return medianOf(9, func() {
-			request := must(http.NewRequest(method, origin+"/api/v1/review/"+route, strings.NewReader(body)))
-			request.Header.Set("Authorization", "Bearer bench")
-			response := must(http.DefaultClient.Do(request))
-			must(io.Copy(io.Discard, response.Body))
-			if check(response.Body.Close()); response.StatusCode != http.StatusOK {
-				log.Panicf("%s: %s", route, response.Status)
-			}
-		})
+		return medianOf(9, func() { served.ask(method, route, body) })
 	}
 	for _, asked := range []struct{ label, query string }{
 		{"100 rows", "?limit=100"},
@@ -63,8 +104,10 @@ func (b *bench) servedLibrary(dir string) {
 		var slowest time.Duration
 		var name string
 		for _, view := range []string{"summary", "sessions", "approvals", "priorities", "alerts", "shares", "auth-posture", "sample"} {
-			if took := ask("GET", view+asked.query, ""); took > slowest {
-				slowest, name = took, view
+			took := ask("GET", view+asked.query, "")
+			if took > slowest {
+				slowest = took
+				name = view
 			}
 		}
 		b.report("Library: the slowest served view, "+asked.label, "100 ms", "%s (`%s`)", brief(slowest), name)

@@ -39,17 +39,19 @@ func wordAt(rank uint64) string {
 	return string(word)
 }
 
+func zipfText(ranks *rand.Zipf, words int) string {
+	var text strings.Builder
+	for range words {
+		text.WriteString(wordAt(ranks.Uint64()) + " ")
+	}
+	return text.String()
+}
+
 // writeSession has one session in five make destructive calls, and a policy block some of those.
 func writeSession(path string, n int) {
 	random := rand.New(rand.NewPCG(1, uint64(n)))
 	ranks := rand.NewZipf(random, 1.1, 2, 50_000)
-	text := func(words int) string {
-		var all strings.Builder
-		for range words {
-			all.WriteString(wordAt(ranks.Uint64()) + " ")
-		}
-		return all.String()
-	}
+	text := func(words int) string { return zipfText(ranks, words) }
 	clock := time.Now().Add(-time.Duration(n) * 10 * time.Minute)
 	header := target.NewHeader("depot", target.Description{Command: "depot"})
 	header.Agent, header.RecordedAtMs = fmt.Sprint("agent-", n%40), clock.UnixMilli()

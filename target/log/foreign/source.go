@@ -36,7 +36,7 @@ type Source struct {
 // Sniff reads just enough of UTF-8 text to tell its format.
 func Sniff(text io.Reader) (*Source, error) {
 	var seen bytes.Buffer
-	decoder := json.NewDecoder(io.TeeReader(io.LimitReader(text, 2*wire.DefaultMaxFrameBytes), &seen))
+	decoder := json.NewDecoder(&probe{text: io.LimitReader(text, 2*wire.DefaultMaxFrameBytes), seen: &seen})
 	s := &Source{text: io.MultiReader(&seen, text)}
 	opening, err := decoder.Token()
 	start := decoder.InputOffset() - 1

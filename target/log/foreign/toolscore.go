@@ -29,6 +29,11 @@ func newToolscore(c *capture, source *Source) *toolscore {
 }
 
 func (t *toolscore) add(message wire.JSON) error {
+	// Many other documents have "messages". Their "format" may come last, or never.
+	isRPC := message.Get("jsonrpc") != "" || message.Get("method") != "" || message.Get("result") != "" || message.Get("error") != ""
+	if t.format != "mcp" && !isRPC {
+		return ErrUnknown
+	}
 	if !message.IsObject() {
 		return errors.New("not a JSON-RPC message")
 	}
