@@ -22,7 +22,9 @@ type bag struct {
 	mu    sync.Mutex
 	text  []byte // the terms, end to end
 	terms []bagTerm
-	ids   map[uint64]int32 // into terms, by a term's hash
+	// slots is a hash table of places in terms, counted from 1. It is quicker than a map, and every word of a library passes here.
+	slots []int32
+	seed  maphash.Seed
 	total int
 }
 
@@ -31,9 +33,35 @@ type bagTerm struct {
 	count      uint8
 }
 
-var bagSeed = sync.OnceValue(maphash.MakeSeed)
+func newBag() *bag {
+	const usualTerms = 1 << 12
+	return &bag{
+		text:  make([]byte, 0, 8*usualTerms),
+		terms: make([]bagTerm, 0, usualTerms),
+		slots: make([]int32, 4*usualTerms),
+		seed:  maphash.MakeSeed(),
+	}
+}
 
-func newBag() *bag { return &bag{ids: make(map[uint64]int32, 1<<12)} }
+func (b *bag) spelling(t bagTerm) []byte { return b.text[t.start:t.end] }
+
+// slotOf returns the slot that holds a term, or the empty one where it belongs.
+func (b *bag) slotOf(term []byte) *int32 {
+	mask := uint64(len(b.slots) - 1)
+	for at := maphash.Bytes(b.seed, term); ; at++ {
+		slot := &b.slots[at&mask]
+		if *slot == 0 || string(b.spelling(b.terms[*slot-1])) == string(term) {
+			return slot
+		}
+	}
+}
+
+func (b *bag) growSlots() {
+	b.slots = make([]int32, 2*len(b.slots))
+	for i, t := range b.terms {
+		*b.slotOf(b.spelling(t)) = int32(i + 1)
+	}
+}
 
 func (b *bag) add(text string) { b.addTimes(text, 1) }
 
@@ -43,16 +71,22 @@ func (b *bag) addUncounted(text string) { b.addTimes(text, 0) }
 func (b *bag) addTimes(text string, times uint8) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	seed := bagSeed()
 	for w := range wordsOf(text) {
 		b.total += int(times)
-		hash := maphash.Bytes(seed, w.term)
-		if id, known := b.ids[hash]; known {
-			b.terms[id].count = min(b.terms[id].count+times, mostCount)
-		} else if len(b.terms) < mostBagTerms {
-			b.ids[hash] = int32(len(b.terms))
-			b.terms = append(b.terms, bagTerm{int32(len(b.text)), int32(len(b.text) + len(w.term)), times})
-			b.text = append(b.text, w.term...)
+		slot := b.slotOf(w.term)
+		if *slot != 0 {
+			known := &b.terms[*slot-1]
+			known.count = min(known.count+times, mostCount)
+			continue
+		}
+		if len(b.terms) == mostBagTerms {
+			continue
+		}
+		b.terms = append(b.terms, bagTerm{int32(len(b.text)), int32(len(b.text) + len(w.term)), times})
+		b.text = append(b.text, w.term...)
+		*slot = int32(len(b.terms))
+		if 2*len(b.terms) > len(b.slots) {
+			b.growSlots()
 		}
 	}
 }
@@ -71,13 +105,14 @@ func (b *bag) times(term string) int {
 	defer b.mu.Unlock()
 	start, isStart := strings.CutSuffix(term, "*")
 	if !isStart {
-		if id, known := b.ids[maphash.String(bagSeed(), term)]; known {
-			return 1 << b.terms[id].level()
+		place := *b.slotOf([]byte(term))
+		if place == 0 {
+			return 0
 		}
-		return 0
+		return 1 << b.terms[place-1].level()
 	}
 	for _, t := range b.terms {
-		spelt := b.text[t.start:t.end]
+		spelt := b.spelling(t)
 		if len(spelt) >= len(start) && string(spelt[:len(start)]) == start {
 			return 1
 		}
@@ -89,11 +124,11 @@ func (b *bag) times(term string) int {
 func (b *bag) indexText() string {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	text := make([]byte, 0, len(b.text)+len("#0 ")*len(b.terms))
+	text := make([]byte, 0, len(b.text)+len("#0")*len(b.terms))
 	for _, t := range b.terms {
 		if t.count > 0 {
-			text = append(text, b.text[t.start:t.end]...)
-			text = append(text, '#', '0'+byte(t.level()), ' ')
+			text = append(text, b.spelling(t)...)
+			text = append(text, '#', '0'+byte(t.level()))
 		}
 	}
 	return string(text)

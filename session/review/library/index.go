@@ -20,15 +20,15 @@ import (
 // IndexName is the cache's name within a library's folder.
 const IndexName = ".mcpg-index.db"
 
-// The full-text table is contentless: it knows which session has a word, and holds no text.
+// The words table knows which session has a word, and holds no text; see segment.go.
 // Change the first line whenever facts or words come to mean something else.
-const schema = `-- 5
+const schema = `-- 6
 CREATE TABLE IF NOT EXISTS files (
 	id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE,
 	size INTEGER NOT NULL, modified INTEGER NOT NULL, mode INTEGER NOT NULL, facts BLOB NOT NULL);
-CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(text, content='', contentless_delete=1, detail=none, tokenize="ascii tokenchars '#'");
-INSERT INTO words (words, rank) VALUES ('hashsize', 16000000);
-CREATE TABLE IF NOT EXISTS unpurged (file INTEGER);`
+CREATE TABLE IF NOT EXISTS segments (id INTEGER PRIMARY KEY AUTOINCREMENT, bytes INTEGER NOT NULL);
+CREATE TABLE IF NOT EXISTS words (segment INTEGER NOT NULL, last BLOB NOT NULL, block BLOB NOT NULL, UNIQUE (segment, last));
+CREATE TABLE IF NOT EXISTS outdated (file INTEGER PRIMARY KEY, up_to INTEGER NOT NULL);`
 
 var errOutdated = errors.New("the index is of another version")
 
@@ -111,6 +111,9 @@ func (x *index) connect(source string) (_ *index, err error) {
 		_, err = x.db.Exec(fmt.Sprintf("BEGIN IMMEDIATE; %s PRAGMA user_version=%d; COMMIT", schema, want))
 	} else if err == nil && have != want {
 		err = errOutdated
+	}
+	if err == nil {
+		_, err = x.db.Exec(`SELECT 1 FROM files, segments, words, outdated LIMIT 0`) // fails if one is missing
 	}
 	if err != nil {
 		return nil, errors.Join(err, x.close())

@@ -14,9 +14,9 @@ import (
 	"mcpg/target/wire"
 )
 
-// Words are cut and stemmed here and not by FTS5: the index holds no text, so
-// a snippet has to be found again in the file by the very same rules. It also
-// leaves a query nothing but letters and digits, so no punctuation is syntax.
+// The index holds no text, so a snippet is found again in the file by the same
+// rules that cut and stemmed its words. They leave a query nothing but letters
+// and digits, so no punctuation is syntax.
 
 // word is a term, and where in its text it stands.
 type word struct {

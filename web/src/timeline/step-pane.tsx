@@ -8,6 +8,7 @@ import type { Row as Step } from "../generated/timeline";
 import { Badge, decisionTones, OutcomeBadge } from "../ui/badge";
 import { Button, copy } from "../ui/button";
 import { JsonTree } from "../ui/json-tree";
+import { LongText } from "../ui/long-text";
 import { Result } from "../ui/result";
 import { Block, Facts, Notice } from "../ui/states";
 import type { Source } from "./source";
@@ -62,6 +63,11 @@ function Details({ source, step, json }: { source: Source; step: Step; json: Jso
   return (
     <div class="pane-body step">
       <StepFacts step={step} stepHref={source.stepHref} frameHref={source.frameHref} />
+      {step.server_exit?.stderr && (
+        <Block title="the end of the server's stderr">
+          <LongText value={step.server_exit.stderr} />
+        </Block>
+      )}
       {args && args.size > 0 && (
         <Block title="arguments">
           <JsonTree value={args} />
@@ -98,6 +104,7 @@ export function StepFacts({
   frameHref?: Source["frameHref"];
 }) {
   const stepLink = (to: number) => <a href={stepHref(to)}>step {to}</a>;
+  const exit = step.server_exit;
   const gap = step.step > 1 && step.gap_ms;
   return (
     <>
@@ -118,6 +125,7 @@ export function StepFacts({
           ["Method", `${step.method}${step.effect ? `, ${step.effect}` : ""}`],
           ["Client", step.client],
           ["Approval", [step.approval?.status, step.approval?.by].filter(Boolean).join(" by ")],
+          ["Server's exit", exit && `code ${exit.exit_code}${exit.signal ? ` (${exit.signal})` : ""}`],
           ["Started", step.ts_ms && clock(step.ts_ms)],
           [gap && gap < 0 ? "Overlap" : "Gap before", gap && duration(Math.abs(gap))],
           ["Took", duration(step.duration_ms)],
