@@ -23,6 +23,11 @@ func Parse(text string) (Spec, error) {
 	if err != nil {
 		return Spec{}, err
 	}
+	return Choose(text, specs)
+}
+
+// Choose returns the one target among those that ParseAll made of text.
+func Choose(text string, specs []Spec) (Spec, error) {
 	enabled := slices.DeleteFunc(slices.Clone(specs), func(spec Spec) bool { return spec.Entry.Disabled })
 	if len(enabled) == 1 {
 		specs = enabled

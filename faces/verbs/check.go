@@ -20,7 +20,8 @@ func (a *app) checkCommand() *cobra.Command {
 		Short: "Check a server against the specification",
 		Long: `Check the rules of the revision in use. A broken MUST fails, with exit code 5; a SHOULD warns;
 a rule without evidence is skipped. A live server is listed and sent harmless probes, and no tool
-is called. A recording is judged by the traffic in it, which can show how tool calls behave too.`,
+is called. A recording is judged by the traffic in it, which can show how tool calls behave too.
+config:FILE with no #NAME checks each of the file's servers.`,
 		Example: `  mcpg inspector check demo
   mcpg inspector check 'stdio:node server.js' --protocol-version 2025-06-18
   mcpg inspector check recording:session.jsonl --skip origin --format junit > check.xml`,
@@ -38,17 +39,15 @@ is called. A recording is judged by the traffic in it, which can show how tool c
 			}
 			return options.Validate()
 		},
-		work: func(ctx context.Context, s *session.Session, _ []string) error {
+		format: format,
+		report: func(ctx context.Context, s *session.Session, _ []string) (serverReport, error) {
 			report, err := check.Run(ctx, s, options)
-			if err != nil {
-				return err
-			}
-			return a.printGate(report.Failed == 0, wire.Marshal(report), func(out screen) string {
-				if format.takeJUnit() {
-					return checkJUnit(report)
-				}
-				return checkText(out, report)
-			})
+			return serverReport{
+				data:   wire.Marshal(report),
+				text:   func(out screen) string { return checkText(out, report) },
+				cases:  checkCases(report),
+				failed: report.Failed > 0,
+			}, err
 		},
 	})
 	return a.reportingErrors(cmd, format)
@@ -95,7 +94,7 @@ func checkText(out screen, report check.Report) string {
 		display.Line(report.ProtocolVersion), report.Passed, report.Failed, report.Warned, report.Skipped)
 }
 
-func checkJUnit(report check.Report) string {
+func checkCases(report check.Report) []junitCase {
 	var cases []junitCase
 	for _, c := range report.Checks {
 		entry, findings := junitCase{Name: c.ID}, c.Description+"\n"+strings.Join(findingLines(screen{}, c), "\n")
@@ -109,5 +108,5 @@ func checkJUnit(report check.Report) string {
 		}
 		cases = append(cases, entry)
 	}
-	return junit("mcpg check", cases)
+	return cases
 }

@@ -24,6 +24,10 @@ type oneShot struct {
 	// prepare, if set, checks the other arguments before anything is started.
 	prepare func(args []string, options *session.Options) error
 	work    func(ctx context.Context, s *session.Session, args []string) error
+	// report takes the place of work in a verb that can go through all the servers of a config file.
+	report func(ctx context.Context, s *session.Session, args []string) (serverReport, error)
+	// format is set for such a verb if it can print JUnit.
+	format *gateFormat
 }
 
 // connected makes cmd run a one-shot verb, and gives it the flags of a target.
@@ -32,40 +36,55 @@ func (a *app) connected(cmd *cobra.Command, verb oneShot) *cobra.Command {
 	cmd.Long += "\n\n" + targetHelp
 	cmd.ValidArgsFunction = completeTargetThen(cmd.ValidArgsFunction)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		spec, err := target.Parse(args[0])
+		specs, err := verb.targets(args[0], flags)
 		if err != nil {
 			return err
 		}
-		spec, err = flags.apply(spec)
+		options, err := a.oneShotOptions(cmd, verb, flags, args[1:])
 		if err != nil {
 			return err
 		}
-		options, err := a.options(flags)
-		if err != nil {
-			return err
-		}
-		options.Ask = a.terminalAsker()
-		options.OnNotification = a.showLog
-		if options.Ask != nil && os.Getenv("CI") == "" {
-			options.SignIn = a.openSignIn
-		}
-		if verb.quiet && !cmd.Flags().Changed("log-level") {
-			options.LogLevel = ""
-		}
-		if verb.prepare != nil {
-			if err := unlessStopped(cmd.Context(), func() error { return verb.prepare(args[1:], &options) }); err != nil {
-				return err
-			}
+		if len(specs) > 1 {
+			return a.reportOnEach(cmd.Context(), specs, options, verb, args[1:])
 		}
 		run := a.withSession
 		if verb.unconnected {
 			run = a.withIdleSession
 		}
-		return run(cmd.Context(), spec, options, func(s *session.Session) error {
-			return verb.work(cmd.Context(), s, args[1:])
+		return run(cmd.Context(), specs[0], options, func(s *session.Session) error {
+			if verb.work != nil {
+				return verb.work(cmd.Context(), s, args[1:])
+			}
+			report, err := verb.report(cmd.Context(), s, args[1:])
+			if err != nil {
+				return err
+			}
+			return a.printReport(verb, report)
 		})
 	}
 	return cmd
+}
+
+func (a *app) oneShotOptions(cmd *cobra.Command, verb oneShot, flags *targetFlags, args []string) (session.Options, error) {
+	options, err := a.options(flags)
+	if err != nil {
+		return options, err
+	}
+	options.Ask = a.terminalAsker()
+	options.OnNotification = a.showLog
+	if options.Ask != nil && os.Getenv("CI") == "" {
+		options.SignIn = a.openSignIn
+	}
+	if verb.quiet && !cmd.Flags().Changed("log-level") {
+		options.LogLevel = ""
+	}
+	if verb.prepare == nil {
+		return options, nil
+	}
+	if err := unlessStopped(cmd.Context(), func() error { return verb.prepare(args, &options) }); err != nil {
+		return session.Options{}, err
+	}
+	return options, nil
 }
 
 // unlessStopped lets Ctrl-C end work that cannot be cancelled, such as reading a terminal or a pipe.

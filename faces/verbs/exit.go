@@ -53,14 +53,17 @@ func (a *app) exit(err error) int {
 		message = "cancelled"
 	}
 	if a.json {
-		report := wire.EmptyObject.With("code", wire.Quote(string(code))).With("message", wire.Quote(message))
-		if failure, ok := errors.AsType[*wire.RPCError](err); ok {
-			report = report.With("jsonrpc", wire.Marshal(failure))
-		}
-		report = report.With("nearest", service.NearestArguments(err))
-		a.console.line(display.JSONLine(wire.EmptyObject.With("error", report)))
+		a.console.line(display.JSONLine(wire.EmptyObject.With("error", errorJSON(err, message))))
 	} else {
 		a.console.line(a.console.paint(red, "error: ") + display.Safe(message))
 	}
 	return exitCodes[code]
+}
+
+func errorJSON(err error, message string) wire.JSON {
+	report := wire.EmptyObject.With("code", wire.Quote(string(fault.CodeOf(err)))).With("message", wire.Quote(message))
+	if failure, ok := errors.AsType[*wire.RPCError](err); ok {
+		report = report.With("jsonrpc", wire.Marshal(failure))
+	}
+	return report.With("nearest", service.NearestArguments(err))
 }

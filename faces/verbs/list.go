@@ -23,7 +23,7 @@ func (a *app) listCommand() *cobra.Command {
 	return a.connected(&cobra.Command{
 		Use:   "list TARGET [" + strings.Join(names, "|") + "]",
 		Short: "List a server's tools, resources, templates and prompts",
-		Long:  "List one surface, or each that the server offers. Every page is fetched.",
+		Long:  "List one surface, or each that the server offers. Every page is fetched.\nconfig:FILE with no #NAME lists each of the file's servers.",
 		Example: `  mcpg inspector list demo
   mcpg inspector list 'stdio:npx mcp-server-everything' tools --json
   mcpg inspector list config:.vscode/mcp.json#github`,
@@ -37,30 +37,24 @@ func (a *app) listCommand() *cobra.Command {
 			}
 			return nil
 		},
-		work: func(ctx context.Context, s *session.Session, args []string) error {
+		report: func(ctx context.Context, s *session.Session, args []string) (serverReport, error) {
 			if len(args) == 0 {
 				listings, err := s.ListOffered(ctx)
-				if err != nil {
-					return err
-				}
-				return a.printListings(listings)
+				return listingsReport(listings), err
 			}
 			surface := wire.Surfaces[slices.Index(names, args[0])]
 			items, err := s.List(ctx, surface)
-			if err != nil {
-				return err
-			}
-			return a.printListings([]session.Listing{{Surface: surface, Items: items}})
+			return listingsReport([]session.Listing{{Surface: surface, Items: items}}), err
 		},
 	})
 }
 
-func (a *app) printListings(listings []session.Listing) error {
+func listingsReport(listings []session.Listing) serverReport {
 	data := wire.EmptyObject
 	for _, listing := range listings {
 		data = data.With(listing.Surface.Field, wire.Array(listing.Items))
 	}
-	return a.print(data, func(out screen) string {
+	return serverReport{data: data, text: func(out screen) string {
 		var sections []string
 		for _, listing := range listings {
 			name := listing.Surface.Name
@@ -74,7 +68,7 @@ func (a *app) printListings(listings []session.Listing) error {
 			sections = append(sections, strings.Join(lines, "\n"))
 		}
 		return cmp.Or(strings.Join(sections, "\n\n"), "The server declares no tools, resources or prompts.")
-	})
+	}}
 }
 
 func headline(out screen, surface wire.Surface, item wire.JSON) string {

@@ -145,8 +145,11 @@ func (o origin) allowsFlat() bool {
 
 // isFlat reports whether the servers are at the top of the file, as in a plugin's .mcp.json.
 func isFlat(top Fields) bool {
-	if top["mcpServers"].Present() || top["servers"].Present() {
-		return false
+	for key, value := range top {
+		// A file such as package.json has other things there too.
+		if key == "mcpServers" || key == "servers" || !value.IsObject() && key != "$schema" {
+			return false
+		}
 	}
 	return slices.ContainsFunc(slices.Collect(maps.Values(top)), func(value wire.JSON) bool {
 		return value.Get("command").IsString() || value.Get("url").IsString()

@@ -114,10 +114,45 @@ func decode(format Format, text string) (wire.JSON, error) {
 		return decodeYAML(text)
 	default:
 	}
+	if nestsTooDeeply(text) {
+		return "", fmt.Errorf("it is nested more than %d levels deep", deepestJSON)
+	}
 	// hujson wants a final line comment to end in a newline.
 	standard, err := hujson.Standardize([]byte(text + "\n"))
 	if err != nil {
 		return "", errors.New(strings.TrimPrefix(err.Error(), "hujson: "))
 	}
 	return wire.ParseJSON(string(standard))
+}
+
+// deepestJSON keeps hujson, which has no limit of its own, from overflowing the stack.
+const deepestJSON = 1000
+
+// nestsTooDeeply counts the brackets that are outside strings and comments.
+func nestsTooDeeply(text string) bool {
+	depth := 0
+	closer := "" // what ends the string or comment that i is in
+	for i := 0; i < len(text) && depth <= deepestJSON; i++ {
+		rest := text[i:]
+		switch {
+		case closer == `"` && text[i] == '\\':
+			i++
+		case closer != "" && strings.HasPrefix(rest, closer):
+			i += len(closer) - 1
+			closer = ""
+		case closer != "":
+		case text[i] == '"':
+			closer = `"`
+		case strings.HasPrefix(rest, "//"):
+			closer = "\n"
+		case strings.HasPrefix(rest, "/*"):
+			closer = "*/"
+			i++
+		case text[i] == '[', text[i] == '{':
+			depth++
+		case text[i] == ']', text[i] == '}':
+			depth--
+		}
+	}
+	return depth > deepestJSON
 }
