@@ -19,6 +19,9 @@ func (s *scanner) adjacentValue(text string, n name) int {
 		return s.fallbackValue(text, next, n)
 	case at(rest, 0) == '|' && next > closed, hasAnyPrefix(rest, ",", "|") && startsLine(text, n):
 		return s.wordAt(text, skip(near, next+1, blank), n.doubted()) // | password | … |
+	case newline.has(at(rest, 0)) && (n.strength == strong || n.kind == kindAPIKey) && n.kind != kindCookie && n.kind != kindAuthorization:
+		n.strength = qualified // a page's caption, above its value
+		return s.valueOnNextLine(text, n, next)
 	case next == closed:
 		return n.end
 	case takesValue(n.text):
@@ -47,7 +50,11 @@ func (s *scanner) stringAt(text string, i int, n name) int {
 	if !ok {
 		return n.end
 	}
-	return s.quotedValue(text, open, assignment{name: n})
+	end := s.quotedValue(text, open, assignment{name: n})
+	if end == open+1 {
+		return n.end // it is no credential
+	}
+	return end
 }
 
 // wordAt scans the string or the bare word at i.
@@ -116,8 +123,8 @@ func (s *scanner) statedValue(text string, next int, n name) int {
 	default:
 		isStated = false
 	}
-	isSpecific := n.kind != kindKey && n.kind != kindCookie && (isStated || n.strength >= setting || n.kind == kindAPIKey || n.kind == kindPassword)
-	if !isSpecific {
+	isSpecific := isStated || n.strength >= setting || n.kind == kindAPIKey || n.isChosenByPeople()
+	if !isSpecific || n.kind == kindKey || n.kind == kindCookie {
 		return n.end
 	}
 	start := skip(line, next, quote)
@@ -125,7 +132,8 @@ func (s *scanner) statedValue(text string, next int, n name) int {
 	end := bareValueEnd(text, start+schemeLength, assignment{})
 	word := text[start+schemeLength : end]
 	// A hyphen makes it a description, such as base64-encoded.
-	isChosen := n.kind == kindPassword && (isStated || start > next || isDirective(text, n)) && isChosenPassword(word) && !strings.Contains(word, "-")
+	expectsValue := isStated || start > next || isDirective(text, n) || strings.HasSuffix(text[:n.start], "with ")
+	isChosen := n.kind == kindPassword && expectsValue && isChosenPassword(word) && !strings.Contains(word, "-")
 	if !isCode(word) && !opensPhrase(word) && (isChosen || isGeneratedToken(word)) {
 		s.addNamed(text, start, end, n.meaning)
 	} else if end-start <= maxReach {
@@ -138,4 +146,55 @@ func (s *scanner) statedValue(text string, next int, n name) int {
 // "requirepass …", or is a variable, as in "ENV DB_PASSWORD …".
 func isDirective(text string, n name) bool {
 	return isUpperSnake(n.text) || consistsOf(text[lineStart(text, n.start, maxReach):n.start], blank)
+}
+
+// stringInStatement is the last resort. It takes a string that looks like a credential
+// from the rest of the statement that has its name:
+//
+//	api_key: str = Field(default="…")     SetBasicAuth("bob", "…")
+//	string ApiKey { get; set; } = "…"     variable "db_password" { default = "…" }
+func (s *scanner) stringInStatement(text string, n name) int {
+	const reach = 2 * maxNameLength
+	takesLogin := containsAnyFold(lastWord(n.text), "auth", "credential") && hasAnyPrefix(text[n.end:], "(", "=(", " = (")
+	switch {
+	case takesLogin:
+		n.kind = kindPassword
+	case n.kind == kindCookie || n.kind == kindKey || n.strength < setting && at(text, n.end) != '"':
+		return n.end
+	}
+	n.strength = qualified
+	near := window(text, n.end, reach)
+	depth := 0
+	isAssigned := false
+	for i := afterName(text, n); i < len(near); i++ {
+		c := near[i]
+		switch {
+		case c == '(' || c == '{':
+			depth++
+			isAssigned = isAssigned || c == '(' && takesLogin
+		case c == ')' || c == '}':
+			depth = max(0, depth-1)
+		case c == '=':
+			isAssigned = true
+		case depth == 0 && (delimiter | newline).has(c), c == '>':
+			return n.end
+		case quote.has(c):
+			end := closingQuote(window(text, i, 4*maxReach), i)
+			if isAssigned && at(text, end) == c && !namesOtherValue(text, n.end, i) && n.coversInText(n.text, text[i+1:end]) {
+				s.addNamed(text, i+1, end, n.meaning)
+				return end
+			}
+			i = end
+		}
+	}
+	return n.end
+}
+
+// namesOtherValue reports whether the string at open has a name of its own after from, as in id="…".
+func namesOtherValue(text string, from, open int) bool {
+	signEnd := skipBack(text, open, blank, open-from)
+	end := skipBack(text, signEnd, blank|equals|colon|quote, signEnd-from)
+	word := lastWord(text[from:end])
+	isNamed := strings.ContainsAny(text[end:signEnd], "=:") && len(word) > 1
+	return isNamed && !isOneOf(word, "default", "value", "content", "val")
 }

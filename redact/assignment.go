@@ -24,10 +24,13 @@ func (s *scanner) assignedValue(text string, n name) int {
 		return n.end
 	}
 	end := s.scanValue(text, a)
-	if end == a.valueStart && consistsOf(text[end:lineEnd(text, end, maxReach)], blank) {
+	switch {
+	case end > a.valueStart:
+		return end
+	case endsLine(text, end):
 		return s.valueOnNextLine(text, a.name, end)
 	}
-	return end
+	return n.end
 }
 
 func parseAssignment(text string, n name) (assignment, bool) {

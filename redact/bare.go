@@ -56,7 +56,7 @@ func (a assignment) isExpression(text string, end int, word string) bool {
 		return !a.isTight && isProse(text, end, word)
 	case a.isVariable():
 		return repeatsName(word, a.text)
-	case isNumberedVariable(word, a.text) && (!a.isChosenByPeople() || at(text, end) == ','):
+	case isNumberedVariable(word, a.text) && (!a.isChosenByPeople() || at(text, end) == ',' || a.isSpaced && strings.Contains(word, ".")):
 		return true
 	case !isIdentifier(word):
 		return !a.isTight && isProse(text, end, word)

@@ -24,6 +24,9 @@ func BenchmarkFrame(b *testing.B) {
 	fill := func(unit string) string { return result(strings.Repeat(unit, size/len(unit))) }
 	const prose = "It was a well-known fact, said Jane, that the invoices were never sent before the end of the month. " +
 		"Nobody in the office could remember the reason: there had been three managers since then. "
+	const code = "// total adds up the open invoices of a customer.\nfunc (s *Store) total(ctx context.Context, id string) (int, error) {\n" +
+		"\trows, err := s.db.QueryContext(ctx, \"SELECT amount FROM invoices WHERE customer_id = $1\", id)\n" +
+		"\tif err != nil {\n\t\treturn 0, fmt.Errorf(\"listing invoices: %w\", err)\n\t}\n\tkey := cacheKey{id: id, day: time.Now().Day()}\n}\n"
 	for _, c := range [][2]string{
 		{"small", smallFrame},
 		{"credential", result("sent Bearer " + random)},
@@ -31,6 +34,7 @@ func BenchmarkFrame(b *testing.B) {
 		{"lines", fill(prose + "\n")},
 		{"base64", result(base64.StdEncoding.EncodeToString(noise))},
 		{"xxxx", fill("x")},
+		{"source", fill(code)},
 		{"nested", fill(smallFrame)},
 	} {
 		b.Run(c[0], func(b *testing.B) {

@@ -44,7 +44,7 @@ func (s *scanner) valueOnNextLine(text string, n name, from int) int {
 		start += len("- ")
 	}
 	end := skipUntil(window(text, start, 4*maxReach), start, space)
-	if end == start || !consistsOf(text[end:lineEnd(text, end, maxReach)], blank) || strings.ContainsAny(strings.TrimRight(text[start:end], "="), ":=(") {
+	if end == start || !endsLine(text, end) || strings.ContainsAny(strings.TrimRight(text[start:end], "="), ":=(") {
 		return from
 	}
 	found := len(s.hits)
@@ -53,4 +53,10 @@ func (s *scanner) valueOnNextLine(text string, n name, from int) int {
 		return from
 	}
 	return end
+}
+
+// endsLine reports whether nothing but blanks follows offset i on its line.
+func endsLine(text string, i int) bool {
+	next := skip(window(text, i, maxReach), i, blank)
+	return next == len(text) || newline.has(text[next])
 }

@@ -51,7 +51,12 @@ func (s *scanner) keyMeaning(owner meaning, key string) meaning {
 	if owner.kind == kindCustom || owner.namesCredential() && isOneOf(key, "value", "old", "new", "current") {
 		return owner
 	}
-	return s.classify(key)
+	m := s.classify(key)
+	holdsSecrets := owner.namesCredential() && (owner.kind == kindSecret || owner.kind == kindAPIKey)
+	if m.strength == ordinary && holdsSecrets && !namesProperty(lastWord(key)) {
+		return meaning{qualified, owner.kind} // {"secrets":{"stripe":"…"}}
+	}
+	return m
 }
 
 // itemMeaning returns what the items before it say of a string in an array, as in
@@ -168,7 +173,7 @@ func (s *scanner) stringUnder(m meaning, text string, value span) {
 		case m.strength == opaque:
 			s.knownValues(content)
 			s.customPatterns(content)
-		case !m.namesCredential():
+		case !m.namesCredential() || m.kind != kindCustom && isCaptionOf(key, content):
 			s.content(content)
 		case isCarried && m.coversInText(key, content), !isCarried && m.covers(content):
 			s.addWhole(content, m, isCarried)

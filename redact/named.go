@@ -22,7 +22,7 @@ func (s *scanner) namedAround(text string, i int, resume *progress) int {
 	end := skip(window(text, i, maxNameLength), i, nameChar)
 	n := name{span: span{start, end}, text: text[start:end]}
 	n.meaning = s.classifyInText(text, n.span)
-	if strings.HasSuffix(n.text, "-password-stdin") {
+	if strings.HasSuffix(n.text, "-password-stdin") || n.text == "chpasswd" {
 		s.pipedPassword(text, n)
 		return end
 	}
@@ -85,6 +85,7 @@ func (s *scanner) valueOf(text string, n name) int {
 		(*scanner).elementValue,
 		(*scanner).pairedValue,
 		(*scanner).adjacentValue,
+		(*scanner).stringInStatement,
 	} {
 		end := find(s, text, n)
 		if end > n.end || len(s.hits) > found {

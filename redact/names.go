@@ -68,6 +68,7 @@ var nameRules = [...][]nameRule{
 	},
 	's': {
 		{"passwords", meaning{strong, kindPassword}},
+		{"secrets", meaning{vague, kindSecret}},
 		{"apikeys", meaning{strong, kindAPIKey}},
 		{"credentials", meaning{vague, kindSecret}},
 		{"requirepass", meaning{strong, kindPassword}},
@@ -210,7 +211,7 @@ func (m meaning) withSuffix(stem, suffix string) meaning {
 		suffix = strings.TrimRight(suffix[:len(suffix)-len(word)], "_-. \t")
 	}
 	isSpecific := m.strength == strong && m.kind != kindCookie && m.kind != kindAuthorization
-	isCompound := m.kind != kindKey && m.strength < strong && lastWord(stem) != stem
+	isCompound := m.kind != kindKey && m.strength < strong && (lastWord(stem) != stem || isUpperSnake(stem))
 	switch {
 	case isVariant:
 		return m
@@ -223,7 +224,7 @@ func (m meaning) withSuffix(stem, suffix string) meaning {
 // namesVariant recognises a word that tells one credential from another of its kind.
 func namesVariant(word string) bool {
 	return consistsOf(word, digit) || isOneOf(word, "prod", "production", "staging", "stage", "dev", "development", "test", "live",
-		"local", "qa", "uat", "sandbox", "value", "old", "new", "confirm", "confirmation", "plain", "plaintext", "raw", "v")
+		"local", "qa", "uat", "sandbox", "value", "old", "new", "confirm", "confirmation", "plain", "plaintext", "raw", "v", "string", "data")
 }
 
 // namesProperty recognises a word that makes a name one of something about a credential.

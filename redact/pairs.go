@@ -138,8 +138,8 @@ func nextValueField(text string, from int) (assignment, bool) {
 	near := window(text, from, maxReach)
 	start := skip(near, from, space|delimiter|quote)
 	end := skip(near, start, nameChar)
-	if isOneOf(near[start:end], "type", "description") {
-		// One such field may stand between the two.
+	if end > start && text[start] != '-' && !isValueField(near[start:end]) && !isNameField(near[start:end]) {
+		// One other field may stand between the two.
 		start = skip(near, skipUntil(near, end, newline|delimiter), space|delimiter|quote)
 		end = skip(near, start, nameChar)
 	}

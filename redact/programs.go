@@ -134,7 +134,8 @@ func (s *scanner) htpasswd(text string, from int) int {
 	return last.end
 }
 
-// pipedPassword finds the X in echo X | docker login --password-stdin. n is that flag.
+// pipedPassword finds the X in echo X | docker login --password-stdin, and in
+// echo user:X | chpasswd. n is the word that says so.
 func (s *scanner) pipedPassword(text string, n name) {
 	start := lineStart(text, n.start, maxReach)
 	line := text[:n.start]
@@ -147,6 +148,6 @@ func (s *scanner) pipedPassword(text string, n name) {
 		word, ok = nextWord(line, word.end)
 	}
 	if ok && at(line, skip(line, word.end, blank)) == '|' {
-		s.flagPassword(text, word, passwordFlag{})
+		s.flagPassword(text, word, passwordFlag{hasUsername: n.text == "chpasswd"})
 	}
 }

@@ -77,11 +77,16 @@ func dividerAround(text string, n name) (byte, bool) {
 			return c, true
 		}
 	}
-	return 0, false
+	// Columns that are lined up with spaces have their titles in capitals.
+	isPadded := strings.HasPrefix(text[n.end:], "  ") || strings.HasSuffix(text[:n.start], "  ")
+	return ' ', isPadded && isUpperSnake(n.text)
 }
 
 // isHeading reports whether line holds nothing but titles and dividers.
 func isHeading(line string, divider byte) bool {
+	if divider == ' ' {
+		return consistsOf(line, upper|separator) && strings.Contains(strings.TrimSpace(line), "  ")
+	}
 	if divider != '|' {
 		// A list in a program is indented, has a space after each comma, or ends with one.
 		isList := blank.has(at(line, 0)) || at(line, len(line)-1) == divider || strings.Contains(line, string(divider)+" ")
@@ -106,7 +111,7 @@ func splitRow(cells []span, text string, row span, divider byte) []span {
 		if at(line, start) == '"' {
 			from = closingQuote(line, start)
 		}
-		end := indexOrEnd(line, from, divider)
+		end := cellEnd(line, from, divider)
 		cell := span{start, skipBack(line, end, spaceChar, end-start)}
 		if cell.end-cell.start >= 2 && quote.has(line[cell.start]) && line[cell.end-1] == line[cell.start] {
 			cell = span{cell.start + 1, cell.end - 1}
@@ -115,4 +120,13 @@ func splitRow(cells []span, text string, row span, divider byte) []span {
 		start = end + 1
 	}
 	return cells
+}
+
+// cellEnd returns the offset of the next divider. A single space divides nothing.
+func cellEnd(line string, from int, divider byte) int {
+	end := indexOrEnd(line, from, divider)
+	for divider == ' ' && end < len(line) && at(line, end+1) != ' ' {
+		end = indexOrEnd(line, end+1, divider)
+	}
+	return end
 }

@@ -20,11 +20,25 @@ func (m meaning) covers(value string) bool {
 	case m.strength != strong:
 		return false
 	case m.kind == kindPassword:
-		return !isBlankedOut(value) && value != "Password" && !isCaption(value)
+		return !isBlankedOut(value) && !isWordForPassword(value) && !isCaption(value)
 	}
 	length, _ := m.scheme(value)
 	isRange := isVersion(value) && !consistsOf(value, alnum)
 	return !isPlaceholder(value) && !isRange && !isDescriptive(value) && !isSentence(value[length:], m.kind)
+}
+
+// isWordForPassword recognises the caption of a password's field in a table of translations.
+func isWordForPassword(value string) bool {
+	switch value {
+	case "Password", "Passwort", "Kennwort", "Mot de passe", "Contraseña", "Senha", "Wachtwoord", "Hasło", "Пароль", "密码", "密碼", "パスワード", "비밀번호":
+		return true
+	}
+	return false
+}
+
+// isCaptionOf recognises a word of the name itself, as in "resetPassword": "Reset".
+func isCaptionOf(name, value string) bool {
+	return len(value) >= 3 && upper.has(value[0]) && consistsOf(value[1:], lower) && hasPrefixFold(name, value)
 }
 
 // isCaption recognises a sentence about a password, such as "Forgot your password?".
@@ -132,8 +146,9 @@ func looksLikeCredential(value, kind string) bool {
 		isResourceName := found&plusOrSlash != 0 || strings.HasPrefix(value, "arn:")
 		return isMixed && !isResourceName && !isConstantName(value) || hasRandomRun(value, 16) && LooksGenerated(value)
 	case kindKey:
-		return len(value) >= 20 && consistsOf(value, base64URL|plusOrSlash|equals) &&
-			!isUUID(value) && !isObjectKey(value) && hasRandomRun(value, 16) && LooksGenerated(value)
+		// Hyphens may cut a key into short runs, but then it has letters of both cases.
+		isRandom := hasRandomRun(value, 16) && LooksGenerated(value) || found&letter == letter && randomness(value) >= 2*minRandomness
+		return len(value) >= 20 && consistsOf(value, base64URL|plusOrSlash|equals) && !isUUID(value) && !isObjectKey(value) && isRandom
 	}
 	isChainAddress := len(value) == 42 && strings.HasPrefix(value, "0x")
 	return !isChainAddress && !strings.ContainsAny(value, `()[]{}\`) && (isMixed && len(value) >= 16 && !isConstantName(value) || LooksGenerated(value))

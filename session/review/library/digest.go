@@ -192,7 +192,7 @@ func (d *digester) facts() facts {
 
 	f.Live = d.log.Status().Growing
 	f.Unnamed = d.log.Handshake() == calls.Handshake{}
-	f.Masked = d.masked.Total()
+	f.Masked = d.masked.Total() - d.masked.ByKind()[redact.KindSetting]
 	f.Link = d.link.link
 
 	// While the file is live, its parties may yet be named.
