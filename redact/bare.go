@@ -22,6 +22,9 @@ func (s *scanner) bareValue(text string, a assignment) int {
 	case a.kind == kindCookie && !a.isTight && strings.Contains(word, "="):
 		end = headerEnd(text, end)
 		isCredential = a.coversInText(a.text, text[start:end])
+	case a.isVariable() && a.strength == setting && a.kind == kindKey:
+		// In a program such a constant holds the name of something, but in an environment it is a key.
+		isCredential = len(word) >= minKnownLength && a.coversSetting(word) && !isConstantName(word) && !isVersion(word)
 	default:
 		isCredential = a.coversInText(a.text, word) && !a.isExpression(text, end, word)
 	}

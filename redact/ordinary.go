@@ -138,7 +138,11 @@ func isSentence(value, kind string) bool {
 		}
 	}
 	if kind != kindPassword && kind != kindSecret {
-		return true
+		// A recovery phrase is words too, but has no grammar.
+		first := value[:skip(value, 0, letter)]
+		isCapitalised := upper.has(value[0]) && isPlainWord(first) && classesIn(value)&lower != 0
+		return isCapitalised || value[0] >= 0x80 || !consistsOf(value, alnum|blank) ||
+			containsAnyFold(value, " a ", "the ", " to ", " of ", " for ", " is ", "your ", " key", " token")
 	}
 	startsSentence := upper.has(value[0]) || value[0] >= 0x80
 	endsSentence := strings.ContainsAny(value[len(value)-1:], ".?:")
@@ -156,7 +160,7 @@ func isPlaceholder(value string) bool {
 	isEnclosed := at(value, 0) == '{' && at(value, len(value)-1) == '}' || at(value, 0) == '[' && at(value, len(value)-1) == ']'
 	isInstruction := hasPrefixFold(value, "your") && (separator.has(at(value, 4)) || isWordy(value))
 	isCrossedOut := len(value) >= 3 && strings.Trim(value, "xX-") == ""
-	return isEnclosed || isInstruction || isCrossedOut || isBlankedOut(value) || isVariable(value) ||
+	return isEnclosed && randomness(value) < minRandomness || isInstruction || isCrossedOut || isBlankedOut(value) || isVariable(value) ||
 		strings.HasSuffix(value, "...") || strings.HasSuffix(value, "…") || isOneOf(value, "%s", "%v", "%q", "?")
 }
 

@@ -19,6 +19,8 @@ func (m meaning) covers(value string) bool {
 			(m.kind != kindKey || !isWordy(value) && !isVersion(value))
 	case m.strength != strong:
 		return false
+	case strings.HasPrefix(value, markerPrefix):
+		return true // another tool's marker is replaced by one that can be read
 	case m.kind == kindPassword:
 		return !isBlankedOut(value) && !isWordForPassword(value) && !isCaption(value)
 	}
@@ -65,7 +67,8 @@ func (m meaning) coversInText(name, value string) bool {
 	case m.kind == kindCookie:
 		return isCookie(value)
 	case m.kind == kindPrivateKey:
-		return !isPath(value) && !isFileName(value) && !isWordy(value) && len(value) >= minKnownLength
+		isPhrase := strings.Count(value, " ") >= 11
+		return !isPath(value) && !isFileName(value) && (isPhrase || !isWordy(value)) && len(value) >= minKnownLength
 	case isPath(value) && (!m.isChosenByPeople() || strings.Count(value, "/") > 1), hasAnyPrefix(value, "http://", "https://") && !LooksGenerated(value):
 		return false
 	case !isWordy(value):
@@ -90,7 +93,7 @@ func isNameOrExample(value, name string, m meaning) bool {
 	case m.isChosenByPeople():
 		return strings.HasSuffix(folded, foldName(name)) && len(name) > len("password")
 	}
-	return mentionsCredential(value)
+	return mentionsCredential(value) && !strings.Contains(folded, "secret")
 }
 
 // isChosenByPeople reports whether such a credential may be made of words.
