@@ -22,8 +22,8 @@ func (s *source) hasListsShownNote() bool {
 	bytes := s.log.Status().Bytes
 	if !s.shown.found && bytes != s.shown.bytes {
 		s.shown.bytes = bytes
-		for range s.log.NotesOf(ListsShownNote) {
-			s.shown.found = true
+		for _, err := range s.log.NotesOf(ListsShownNote) {
+			s.shown.found = err == nil // a file that cannot be read fails the request later
 			break
 		}
 	}

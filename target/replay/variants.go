@@ -93,16 +93,39 @@ func (s *source) markerOf(text string) string {
 	return ""
 }
 
-// withKnownMarkers returns the variants of a source that have the request's rarest known marker.
-func (f fit) withKnownMarkers(source *source) []*variant {
-	var rarest []*variant
+// candidates returns the variants that are worth weighing: those that have a
+// marker of the request's, or else all that are not ruled out at a glance.
+func (f fit) candidates(sources []*source) []*variant {
+	var found []*variant
+	anyPossible := false
+	for _, source := range sources {
+		having, possible := f.withKnownMarkers(source)
+		found = append(found, having...)
+		anyPossible = anyPossible || possible
+	}
+	if len(found) == 0 && anyPossible {
+		return f.template.variants
+	}
+	return found
+}
+
+// withKnownMarkers returns the variants of a source that have the request's rarest
+// known marker. possible is false if that source's variants are all ruled out.
+func (f fit) withKnownMarkers(source *source) (rarest []*variant, possible bool) {
 	for slot, marker := range f.markers[source.order] {
+		if marker == "" {
+			continue
+		}
 		having := f.template.byMarker[filledSlot{source, slot, marker}]
+		bare := f.template.byMarker[filledSlot{source, slot, bareMarker}]
+		if len(having)+len(bare) == 0 && !f.mayBeOfAnotherFile(slot) {
+			return nil, false
+		}
 		if len(having) > 0 && (rarest == nil || len(having) < len(rarest)) {
 			rarest = having
 		}
 	}
-	return rarest
+	return rarest, true
 }
 
 // isRuledOut reports whether the request has, in some slot, a value that the
@@ -143,14 +166,7 @@ func choose(fits []fit, sources []*source) (match, error) {
 	var chosen match
 	var best []*variant
 	for _, fit := range fits {
-		var candidates []*variant
-		for _, source := range sources {
-			candidates = append(candidates, fit.withKnownMarkers(source)...)
-		}
-		if len(candidates) == 0 {
-			candidates = fit.template.variants
-		}
-		for _, candidate := range candidates {
+		for _, candidate := range fit.candidates(sources) {
 			if fit.isRuledOut(candidate) {
 				continue
 			}
