@@ -11,7 +11,12 @@ import (
 )
 
 func TestFrozenLoginsReadAndWriteBack(t *testing.T) {
-	sample, err := os.ReadFile("../../testdata/frozen/logins-v1.json")
+	readAndWriteBack(t, "logins-v1.json")
+	readAndWriteBack(t, "logins-v1-choices.json")
+}
+
+func readAndWriteBack(t *testing.T, name string) {
+	sample, err := os.ReadFile(filepath.Join("../../testdata/frozen", name))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -21,17 +26,20 @@ func TestFrozenLoginsReadAndWriteBack(t *testing.T) {
 		t.Fatal(err)
 	}
 	if err := editFile(t.Context(), func(file *loginFile) bool {
-		if l := file.find("https://shop.example/mcp"); l.RefreshToken != "sample-refresh" || l.Client.Method != methodPost || !l.expiring() {
+		l := file.find("https://shop.example/mcp")
+		if l.RefreshToken != "sample-refresh" || l.Client.Method != methodPost || !l.expiring() {
 			t.Errorf("read %+v", l)
 		}
 		return true
 	}); err != nil {
 		t.Fatal(err)
 	}
-	if written, _ := os.ReadFile(path); string(written) != string(sample) {
+	written, _ := os.ReadFile(path)
+	if string(written) != string(sample) {
 		t.Errorf("wrote %s", written)
 	}
-	if info, _ := os.Stat(path); info.Mode().Perm() != 0o600 {
+	info, _ := os.Stat(path)
+	if info.Mode().Perm() != 0o600 {
 		t.Errorf("mode %v", info.Mode())
 	}
 }
@@ -48,7 +56,8 @@ func TestAFileThatCannotBeReadIsLeftAlone(t *testing.T) {
 			t.Fatal(err)
 		}
 		err := editFile(t.Context(), func(*loginFile) bool { return true })
-		if after, _ := os.ReadFile(path); err == nil || !strings.Contains(err.Error(), want) || string(after) != text {
+		after, _ := os.ReadFile(path)
+		if err == nil || !strings.Contains(err.Error(), want) || string(after) != text {
 			t.Errorf("%s: got %v, and left %s", text, err, after)
 		}
 	}
@@ -59,7 +68,8 @@ func TestCanonical(t *testing.T) {
 		"HTTPS://me:pw@Shop.Example:443/MCP/?key=1#top": "https://shop.example/MCP",
 		"http://[::1]:8080/":                            "http://[::1]:8080",
 	} {
-		if u, _ := url.Parse(address); canonical(u) != want {
+		u, _ := url.Parse(address)
+		if canonical(u) != want {
 			t.Errorf("%s: got %s", address, canonical(u))
 		}
 	}
@@ -71,7 +81,8 @@ func TestCheckURL(t *testing.T) {
 		"http://id.example": false, "http://localhost.example": false, "http://127.0.0.1@id.example": false,
 		"javascript:void(0)": false, "ftp://127.0.0.1/": false, "/token": false, "https:///token": false,
 	} {
-		if _, err := checkURL(address); (err == nil) != want {
+		_, err := checkURL(address)
+		if (err == nil) != want {
 			t.Errorf("%s: got %v", address, err)
 		}
 	}
@@ -85,7 +96,8 @@ func TestOnlyAnInternalServerLeadsToInternalAddresses(t *testing.T) {
 		{"10.0.0.5", "203.0.113.7", false}, {"::ffff:192.168.1.1", "203.0.113.7", false}, {"fe80::1", "203.0.113.7", false},
 		{"10.0.0.5", "10.0.0.6", true}, {"10.0.0.5", "127.0.0.1", true}, {"203.0.113.8", "203.0.113.7", true},
 	} {
-		if err := checkAddress(netip.MustParseAddr(c.dialled), []netip.Addr{netip.MustParseAddr(c.server)}); (err == nil) != c.allowed {
+		err := checkAddress(netip.MustParseAddr(c.dialled), []netip.Addr{netip.MustParseAddr(c.server)})
+		if (err == nil) != c.allowed {
 			t.Errorf("%+v: got %v", c, err)
 		}
 	}
@@ -97,7 +109,8 @@ func TestParseChallenge(t *testing.T) {
 		`Basic realm="x", bearer Scope="a b",resource_metadata="https://a.example/m"`,
 		`Bearer realm="", scope="a b", resource_metadata="https://a.example/m", error=""`,
 	} {
-		if c := ParseChallenge(401, header); c.metadataURL != "https://a.example/m" || !slices.Equal(c.Scopes, []string{"a", "b"}) {
+		c := ParseChallenge(401, header)
+		if c.metadataURL != "https://a.example/m" || !slices.Equal(c.Scopes, []string{"a", "b"}) {
 			t.Errorf("%s: got %+v", header, c)
 		}
 	}

@@ -37,7 +37,8 @@ func TestTheStandingStreamOutlastsABusyServer(t *testing.T) {
 			_ = to.Send(t.Context(), wire.Frame{Body: string(wire.NewRequest("", "notifications/initialized", ""))})
 		}()
 		for frame := (wire.Frame{}); !strings.Contains(frame.Body, "list_changed"); {
-			if frame, err = to.Receive(); err != nil {
+			frame, err = to.Receive()
+			if err != nil {
 				t.Fatalf("after HTTP %d: %v", status, err)
 			}
 		}
