@@ -34,6 +34,7 @@ func (r *Redactor) Remasker(markerByValue map[string]string) *Remasker {
 		template.known.add(kinds[value], value)
 		m.sieve.addValue(value)
 	}
+	template.only = &m.sieve
 	m.scanners.New = func() any {
 		copied := template // nothing writes to its maps from here on
 		return &copied

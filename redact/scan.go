@@ -12,6 +12,9 @@ const minFindableLength = 4
 // into the string that it was given; a caller that passed on a part of its own
 // text, or a decoded copy, then moves the new hits to its own offsets.
 type scanner struct {
+	// only, if set, spares the plain text that it does not catch, as that has been redacted before.
+	only *sieve
+
 	customNames []string // folded
 	patterns    []*regexp.Regexp
 	known       knownSet
@@ -102,6 +105,9 @@ func (s *scanner) document(text string, root place) {
 
 // plain scans text that is not JSON, as it stands and with escapes decoded.
 func (s *scanner) plain(text string) {
+	if s.only != nil && !s.only.catches(text) {
+		return
+	}
 	s.knownValues(text)
 	s.customPatterns(text)
 	if len(s.customNames) > 0 {
