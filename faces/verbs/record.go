@@ -97,6 +97,7 @@ func (a *app) record(ctx context.Context, spec target.Spec, f *recordFlags) erro
 		return err
 	}
 	options := f.options
+	options.Server = f.wrapped.server
 	options.Output = cmp.Or(options.Output, f.record)
 	options.Redaction = f.redaction
 	options.MaxFrameBytes = f.maxFrameBytes

@@ -169,7 +169,8 @@ extensions:
 			},
 		},
 	} {
-		if got, err := Load(write(t, dir, tt.file, tt.text)); err != nil || !reflect.DeepEqual(got, tt.want) {
+		got, err := Load(write(t, dir, tt.file, tt.text))
+		if err != nil || !reflect.DeepEqual(got, tt.want) {
 			t.Errorf("%s: %v\n got %+v\nwant %+v", tt.file, err, got, tt.want)
 		}
 	}
@@ -228,7 +229,8 @@ func TestUnusableFile(t *testing.T) {
 		{"a.toml", "a = 1\nb = ?", "a.toml: line 2, column 5"},
 		{"a.toml", "model = 1", "no servers under [mcp_servers.NAME]"},
 	} {
-		if _, err := Load(write(t, dir, tt.file, tt.text)); err == nil || !strings.Contains(err.Error(), tt.want) {
+		_, err := Load(write(t, dir, tt.file, tt.text))
+		if err == nil || !strings.Contains(err.Error(), tt.want) {
 			t.Errorf("%s: got %v, want %s", tt.text, err, tt.want)
 		}
 	}
@@ -270,7 +272,8 @@ func TestClaudeCodeTakesTheProjectsServer(t *testing.T) {
 func TestCodexPassesOnlyItsShortList(t *testing.T) {
 	inherited := []string{"HOME", "Path", "AWS_SECRET", "ASKED"}
 	for goos, want := range map[string][]string{"linux": {"Path", "AWS_SECRET"}, "windows": {"HOME", "AWS_SECRET"}} {
-		if got := withheldByCodex(goos, inherited, []string{"ASKED"}); !slices.Equal(got, want) {
+		got := withheldByCodex(goos, inherited, []string{"ASKED"})
+		if !slices.Equal(got, want) {
 			t.Errorf("%s: withheld %q", goos, got)
 		}
 	}

@@ -170,7 +170,8 @@ func projectFolders() []string {
 	folders := []string{absolute(".")}
 	for {
 		folder := folders[len(folders)-1]
-		if _, err := os.Stat(filepath.Join(folder, ".git")); err == nil {
+		_, err := os.Stat(filepath.Join(folder, ".git"))
+		if err == nil {
 			return folders
 		}
 		parent := filepath.Dir(folder)

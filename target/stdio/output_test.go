@@ -10,7 +10,9 @@ func TestStderrKeepsTheCauseAboveAStack(t *testing.T) {
 	for line := range strings.Lines("Error: no module\n" + strings.Repeat("    at f\n", 50) + "\nNode.js v20\n") {
 		o.addStderr(strings.TrimSuffix(line, "\n"))
 	}
-	if got, want := o.stderrTail(), "Error: no module\n    at f\n    at f\n    …\nNode.js v20"; got != want {
+	got := o.stderrTail()
+	want := "Error: no module\n    at f\n    at f\n    …\nNode.js v20"
+	if got != want {
 		t.Errorf("got %q", got)
 	}
 }
@@ -21,7 +23,8 @@ func TestStderrIsBounded(t *testing.T) {
 		o.addStderr(strings.Repeat("x", 5000))
 	}
 	o.addStderr("fatal")
-	if got := o.stderrTail(); len(got) > mostBytes || !strings.HasSuffix(got, "…\nfatal") {
+	got := o.stderrTail()
+	if len(got) > mostBytes || !strings.HasSuffix(got, "…\nfatal") {
 		t.Errorf("got %d bytes, ending %q", len(got), got[len(got)-20:])
 	}
 }

@@ -26,7 +26,8 @@ func TestBatchArgumentsStayText(t *testing.T) {
 
 func TestWithheldNamesIgnoreCaseOnlyOnWindows(t *testing.T) {
 	environ := []string{"Token=1", "A=2"}
-	if got := without(environ, []string{"TOKEN"}, "windows"); !slices.Equal(got, environ[1:]) {
+	got := without(environ, []string{"TOKEN"}, "windows")
+	if !slices.Equal(got, environ[1:]) {
 		t.Errorf("windows: got %q", got)
 	}
 	if got := without(environ, []string{"TOKEN"}, "linux"); !slices.Equal(got, environ) {

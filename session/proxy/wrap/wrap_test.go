@@ -240,7 +240,8 @@ func TestUnwrapAfterTheClientHasRewrittenTheFile(t *testing.T) {
 	sorted, err := json.MarshalIndent(decode(read(t, path)), "", "  ")
 	must(t, err)
 	unwrapFile(t, write(t, path, string(sorted)))
-	if got := read(t, path); !reflect.DeepEqual(decode(got), decode(original)) {
+	got := read(t, path)
+	if !reflect.DeepEqual(decode(got), decode(original)) {
 		t.Errorf("got %s", got)
 	}
 }
@@ -305,7 +306,8 @@ func TestLinksAndModeAreKept(t *testing.T) {
 			t.Errorf("%s: mode %v, text %s", name, info.Mode(), read(t, real))
 		}
 	}
-	if drafts, _ := filepath.Glob(".mcpg-*"); len(drafts) > 0 {
+	drafts, _ := filepath.Glob(".mcpg-*")
+	if len(drafts) > 0 {
 		t.Errorf("left %q", drafts)
 	}
 }
@@ -332,7 +334,8 @@ func TestTheDiffShowsNoCredentials(t *testing.T) {
 			"second-s3cret"]}}}`)
 	plan, err := Wrap(Selection{Files: []string{path}}, Recorder{})
 	must(t, err)
-	if diff := plan.Diff(); strings.Contains(diff, "s3cret") || !strings.Contains(diff, "-\t\t\"command\": \"a\",\n") {
+	diff := plan.Diff()
+	if strings.Contains(diff, "s3cret") || !strings.Contains(diff, "-\t\t\"command\": \"a\",\n") {
 		t.Errorf("got %s", diff)
 	}
 }

@@ -9,7 +9,8 @@ import (
 
 func (d *document) parseYAML() (*node, error) {
 	var parsed yaml.Node
-	if err := yaml.Unmarshal([]byte(d.text), &parsed); err != nil || len(parsed.Content) == 0 {
+	err := yaml.Unmarshal([]byte(d.text), &parsed)
+	if err != nil || len(parsed.Content) == 0 {
 		return &node{}, err
 	}
 	return d.yamlNode(parsed.Content[0], &cursor{text: d.text, line: 1, column: 1}), nil
