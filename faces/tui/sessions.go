@@ -98,7 +98,7 @@ func sessionDetail(_ context.Context, row *library.Session) (document, error) {
 		"steps", fmt.Sprintf("%d: %d flagged, %d blocked, %d failed, %d destructive", row.StepCount, row.FlaggedSteps, row.BlockedSteps, row.FailedSteps, row.DestructiveToolCalls),
 		"evidence", share(row.EvidenceCoverage), "citation", share(row.CitationCoverage),
 		"owner", row.Owner, "sharing", joined(" with ", string(row.Visibility), strings.Join(row.SharedWith, ", ")),
-		"file", joined(", ", row.File, integrityLabel(row.Integrity, row.Live), display.Count(row.MaskedCredentials, "credential")+" masked"), "id", row.SessionID))
+		"file", joined(", ", row.File, integrityLabel(row.Integrity, row.Live), maskedLabel(row.MaskedCredentials)), "id", row.SessionID))
 	return document{title: display.Line(row.File), readable: joined("\n", lines...), raw: string(wire.Marshal(row)), rawIsJSON: true}, nil
 }
 
@@ -128,4 +128,12 @@ func (s *sessionsScreen) panes(area rect) []pane {
 		unreadable = notable.paint(display.Count(n, "unreadable file"))
 	}
 	return s.panesWith(area, joined(" · ", s.of.progress(), unreadable))
+}
+
+// maskedLabel does not say "0 credentials", as the rules miss some.
+func maskedLabel(credentials int) string {
+	if credentials == 0 {
+		return "nothing was masked"
+	}
+	return display.Count(credentials, "credential") + " masked"
 }
