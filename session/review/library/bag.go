@@ -120,16 +120,44 @@ func (b *bag) times(term string) int {
 	return 0
 }
 
-// indexText returns the text to index.
-func (b *bag) indexText() string {
+// wordParts is a session's words for the index, as TERM#LEVEL end to end. A term is in
+// the same part in every session, so a segment can be built part by part, which keeps
+// its table small enough for the processor's cache.
+type wordParts [partCount]string
+
+const partCount = 64
+
+func (w *wordParts) bytes() (total int) {
+	for _, part := range w {
+		total += len(part)
+	}
+	return total
+}
+
+func partOf(term []byte) int {
+	return (int(term[0])*31 + int(term[len(term)/2])*7 + int(term[len(term)-1]) + len(term)) % partCount
+}
+
+// forIndex returns the words that have been counted.
+func (b *bag) forIndex() (words wordParts) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	text := make([]byte, 0, len(b.text)+len("#0")*len(b.terms))
-	for _, t := range b.terms {
-		if t.count > 0 {
-			text = append(text, b.spelling(t)...)
-			text = append(text, '#', '0'+byte(t.level()))
-		}
+	var parts [partCount]strings.Builder
+	for i := range parts {
+		parts[i].Grow((len(b.text) + len("#0")*len(b.terms)) * 3 / 2 / partCount)
 	}
-	return string(text)
+	for _, t := range b.terms {
+		if t.count == 0 {
+			continue
+		}
+		term := b.spelling(t)
+		part := &parts[partOf(term)]
+		part.Write(term)
+		part.WriteByte('#')
+		part.WriteByte('0' + byte(t.level()))
+	}
+	for i := range parts {
+		words[i] = parts[i].String()
+	}
+	return words
 }

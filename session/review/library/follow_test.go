@@ -84,6 +84,6 @@ func TestWordsSurviveMergesAndReplacement(t *testing.T) {
 		expect(t, len(strings.Fields(f.files(r, word))), fmt.Sprint(mostSmallSegments+3))
 	}
 	replaced := r.library.files["3.jsonl"]
-	check(r.library.index.store([]reading{{replaced, "other#0"}}))
+	check(r.library.index.store([]reading{{replaced, wordParts{"other#0"}}}))
 	expect(t, []any{f.files(r, "only3x"), f.files(r, "other")}, "[ 3.jsonl]")
 }

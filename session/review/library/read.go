@@ -18,7 +18,7 @@ import (
 // reading is a file on its way into the index.
 type reading struct {
 	*file
-	words string
+	words wordParts
 }
 
 // readStale reads some files, or leaves the large ones to the background.
@@ -35,7 +35,7 @@ func (l *Library) readStale(ctx context.Context, names []string, seen map[string
 	progress := Progress{Total: len(names)}
 	for r := range l.readOnEveryCore(ctx, names, seen) {
 		batch = append(batch, r)
-		bytes += len(r.words)
+		bytes += r.words.bytes()
 		progress.Done++
 		full := len(batch) == batchFiles || bytes >= batchBytes || progress.Done == progress.Total
 		if err != nil || !full {
@@ -134,7 +134,7 @@ func (l *Library) read(ctx context.Context, name string, listed listing) reading
 		r.StartedMs = time.Unix(0, r.stamp.modified).UnixMilli()
 	}
 	if !r.Live {
-		r.words = words.indexText()
+		r.words = words.forIndex()
 		return r
 	}
 	r.liveWords = words

@@ -138,7 +138,7 @@ func TestANewRecordingInheritsNothingFromItsName(t *testing.T) {
 func TestReviewFiles(t *testing.T) {
 	frozen := filepath.Join(testkit.Root(), "testdata", "frozen", "recording-v1.jsonl")
 	answer, _, err := approval.Find(frozen, "k3x7qa2mw5ne")
-	expect(t, []any{answer, err}, "[{k3x7qa2mw5ne false chloe Wrong customer 1798235549000} <nil>]")
+	expect(t, []any{answer.ID, answer.Approve, answer.By, answer.Reason, answer.TimeMs, err}, "[k3x7qa2mw5ne false chloe Wrong customer 1798235549000 <nil>]")
 
 	review := string(must(os.ReadFile(frozen + recording.ReviewSuffix)))
 	for text, want := range map[string]string{

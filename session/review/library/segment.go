@@ -33,13 +33,26 @@ func (s segment) add(term string, row int64, level int) {
 	list := s[term]
 	if list == nil {
 		list = &postingList{}
-		s[term] = list
+		s[strings.Clone(term)] = list
 	}
 	list.encoded = binary.AppendVarint(list.encoded, (row-list.lastRow)<<levelBits|int64(level))
 	list.lastRow = row
 }
 
-// addFile takes a file's words as bag.indexText writes them.
+// segmentOf gathers the words of files that have their rows.
+func segmentOf(batch []reading) segment {
+	whole := segment{}
+	for i := range partCount {
+		part := segment{}
+		for r := range batch {
+			part.addFile(batch[r].row, batch[r].words[i])
+		}
+		maps.Copy(whole, part)
+	}
+	return whole
+}
+
+// addFile takes one of a file's wordParts.
 func (s segment) addFile(row int64, words string) {
 	for words != "" {
 		end := strings.IndexByte(words, '#')

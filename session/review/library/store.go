@@ -29,31 +29,41 @@ func (x *index) store(batch []reading) error {
 		return nil
 	}
 	return x.transact(func(tx *sql.Tx) error {
-		words := segment{}
-		for _, r := range batch {
-			if err := storeFacts(tx, r.file); err != nil {
-				return err
-			}
-			words.addFile(r.row, r.words)
+		if err := storeFacts(tx, batch); err != nil {
+			return err
 		}
-		if err := writeSegment(tx, words); err != nil {
+		if err := writeSegment(tx, segmentOf(batch)); err != nil {
 			return err
 		}
 		return mergeSmallSegments(tx)
 	})
 }
 
-func storeFacts(tx *sql.Tx, f *file) error {
-	facts, err := json.Marshal(f.facts)
+// storeFacts leaves its statements to be closed with the transaction.
+func storeFacts(tx *sql.Tx, batch []reading) error {
+	outdate, err := tx.Prepare(outdateWords)
 	if err != nil {
 		return err
 	}
-	if _, err := tx.Exec(outdateWords, f.name); err != nil {
+	upsert, err := tx.Prepare(`INSERT INTO files (name, size, modified, mode, facts) VALUES (?1, ?2, ?3, ?4, ?5)
+		ON CONFLICT (name) DO UPDATE SET size = ?2, modified = ?3, mode = ?4, facts = ?5 RETURNING id`)
+	if err != nil {
 		return err
 	}
-	return tx.QueryRow(`INSERT INTO files (name, size, modified, mode, facts) VALUES (?1, ?2, ?3, ?4, ?5)
-		ON CONFLICT (name) DO UPDATE SET size = ?2, modified = ?3, mode = ?4, facts = ?5 RETURNING id`,
-		f.name, f.cachedSize(), f.stamp.modified, int64(f.stamp.mode), facts).Scan(&f.row)
+	for i := range batch {
+		f := batch[i].file
+		facts, err := json.Marshal(f.facts)
+		if err != nil {
+			return err
+		}
+		if _, err := outdate.Exec(f.name); err != nil {
+			return err
+		}
+		if err := upsert.QueryRow(f.name, f.cachedSize(), f.stamp.modified, int64(f.stamp.mode), facts).Scan(&f.row); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // remove forgets files. Their words leave the disk only when every segment is
