@@ -145,7 +145,10 @@ func Read(log *recording.Log) ([]Approval, error) {
 		return approvals, nil
 	}
 	hasEndNote := false
-	for range log.NotesOf("end") {
+	for _, err := range log.NotesOf("end") {
+		if err != nil {
+			return nil, err
+		}
 		hasEndNote = true
 	}
 	for i := range approvals {
