@@ -52,6 +52,9 @@ func (s *scanner) keyMeaning(owner meaning, key string) meaning {
 		return owner
 	}
 	m := s.classify(key)
+	if m.namesCredential() && m.kind != kindCustom && strings.Count(key, "::") > 1 {
+		return meaning{} // a type, such as AWS::ApiGateway::ApiKey
+	}
 	holdsSecrets := owner.namesCredential() && (owner.kind == kindSecret || owner.kind == kindAPIKey)
 	if m.strength == ordinary && holdsSecrets && !namesProperty(lastWord(key)) {
 		return meaning{qualified, owner.kind} // {"secrets":{"stripe":"…"}}

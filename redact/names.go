@@ -105,8 +105,8 @@ var harmlessKeys = []string{
 
 // positionTokens are the words before "token" that make it a place in a list or a stream.
 var positionTokens = []string{
-	"page", "paging", "pagination", "next", "prev", "previous", "continuation", "continue", "skip", "resume", "resumption",
-	"delta", "sync", "scroll", "cursor", "marker", "forward", "backward", "starting", "progress",
+	"progress", "page", "paging", "pagination", "next", "prev", "previous", "continuation", "continue", "skip", "resume", "resumption",
+	"delta", "sync", "scroll", "cursor", "marker", "forward", "backward", "starting",
 }
 
 // classify returns the meaning of a name in JSON or in text.

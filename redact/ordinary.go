@@ -66,7 +66,8 @@ func isCode(word string) bool {
 		isClosed := strings.IndexByte(rest, ")]>}"[opener]) >= 0
 		argument := strings.TrimLeft(rest[1:], "*&[]")
 		takesName := isIdentifier(argument[:skip(argument, 0, alnum|underscore|dot)])
-		return len(rest) == 1 || strings.ContainsAny(head, "._") || isIdentifier(head) && (isClosed || takesName || len(head) >= 16)
+		isQualified := strings.ContainsAny(head, "._") || word[0] == '_'
+		return len(rest) == 1 || rest == "()" || isQualified || isIdentifier(head) && (isClosed || takesName || len(head) >= 16)
 	}
 	object, _, isMember := strings.Cut(head, ".")
 	return isMember && isOneOf(object, "self", "this", "process", "os", "env", "config", "cfg", "settings", "args", "options", "opts", "var", "exports")
@@ -96,7 +97,7 @@ func isWordy(text string) bool {
 func endsWithTechnicalTerm(text string) bool {
 	for _, term := range [...]string{
 		"base64", "b64", "base32", "utf8", "utf-8", "utf16", "sha1", "sha256", "sha384", "sha512", "md5", "x509", "oauth2", "oauth1",
-		"int8", "int16", "int32", "int64", "25519", "pkcs1", "pkcs8", "pkcs12", "p256", "p384", "aes128", "aes256", "http2", "win32", "v1", "v2", "v3",
+		"int8", "int16", "int32", "int64", "25519", "pkcs1", "pkcs7", "pkcs8", "pkcs12", "p256", "p384", "aes128", "aes256", "http2", "win32", "v1", "v2", "v3",
 	} {
 		if len(text) >= len(term) && strings.EqualFold(text[len(text)-len(term):], term) {
 			return true

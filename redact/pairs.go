@@ -161,11 +161,19 @@ func (s *scanner) valueOnPreviousLine(text string, fieldStart int, n name) {
 
 // isNameField reports whether a field of this name holds the name of a pair.
 func isNameField(field string) bool {
-	return isOneOf(field, "name", "key", "header", "field", "label", "variable", "setting", "property", "param",
-		"parameter", "ParameterKey", "ParameterName", "OptionName", "option_name", "Variable_name")
+	switch field {
+	case "name", "Name", "NAME", "key", "Key", "KEY", "header", "field", "label", "variable", "setting", "property", "param",
+		"parameter", "ParameterKey", "ParameterName", "OptionName", "option_name", "Variable_name":
+		return true
+	}
+	return false
 }
 
 // isValueField reports whether a field of this name holds the value of a pair.
 func isValueField(field string) bool {
-	return isOneOf(field, "value", "val", "ParameterValue", "option_value", "defaultValue", "stringValue")
+	switch field {
+	case "value", "Value", "VALUE", "val", "ParameterValue", "option_value", "defaultValue", "stringValue":
+		return true
+	}
+	return false
 }
