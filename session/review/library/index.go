@@ -82,7 +82,8 @@ func fileURI(path string) string {
 
 func replaceIndex(dir string) (*index, error) {
 	for _, suffix := range []string{"-journal", ""} {
-		if err := os.Remove(filepath.Join(dir, IndexName+suffix)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		err := os.Remove(filepath.Join(dir, IndexName+suffix))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
 	}

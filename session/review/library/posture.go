@@ -30,7 +30,8 @@ func newLinkReader(spec wire.JSON) *linkReader {
 	if address := spec.Get("url").Str(); address != "" {
 		r.reach(address)
 	} else if command := spec.Get("command").Str(); command != "" {
-		r.Transport, r.Address = "stdio", strings.Clone(path.Base(strings.ReplaceAll(command, `\`, "/")))
+		r.Transport = "stdio"
+		r.Address = strings.Clone(path.Base(strings.ReplaceAll(command, `\`, "/")))
 	}
 	r.saw("bearer", spec.Get("bearerConfigured").Bool())
 	r.saw("argument", redact.HoldsCredential(string(spec.Get("args"))))
@@ -56,7 +57,8 @@ func (r *linkReader) reach(address string) {
 	for _, marker := range slices.Backward(redact.Markers(address)) {
 		address = address[:marker.Start] + "x" + address[marker.End:]
 	}
-	if parsed, err := url.Parse(address); err == nil && parsed.Host != "" {
+	parsed, err := url.Parse(address)
+	if err == nil && parsed.Host != "" {
 		r.Address = parsed.Scheme + "://" + parsed.Host
 	}
 }
@@ -79,7 +81,8 @@ func (r *linkReader) add(frame wire.Frame) {
 		r.Transport, _, _ = strings.Cut(string(frame.Channel), "-")
 		r.Transport = strings.Clone(r.Transport)
 	}
-	switch info := frame.HTTP; {
+	info := frame.HTTP
+	switch {
 	case info == nil:
 	case frame.Direction == wire.Sent:
 		if r.Address == "" && info.URL != "" {
@@ -123,7 +126,8 @@ type ServerPosture struct {
 func soleNames(entries []*entry) map[string]string {
 	names := map[string]string{}
 	for _, e := range entries {
-		if link := e.file.Link; link.Transport == "http" && link.Address != "" && !e.file.Unnamed {
+		link := e.file.Link
+		if link.Transport == "http" && link.Address != "" && !e.file.Unnamed {
 			if name, known := names[link.Address]; !known {
 				names[link.Address] = e.ServerName
 			} else if name != e.ServerName {
@@ -137,7 +141,8 @@ func soleNames(entries []*entry) map[string]string {
 // Posture sums up the servers, those with the most trouble first.
 func (r Reader) Posture(ctx context.Context, query Query) (Posture, error) {
 	entries, err := r.sessions(ctx, query)
-	posture, places := Posture{Servers: []ServerPosture{}}, map[[3]string]int{}
+	posture := Posture{Servers: []ServerPosture{}}
+	places := map[[3]string]int{}
 	names := soleNames(entries)
 	for _, e := range entries {
 		posture.PrivateSessions += count(e.Visibility == Private)
@@ -153,9 +158,11 @@ func (r Reader) Posture(ctx context.Context, query Query) (Posture, error) {
 			if link.Transport == "http" && link.Address != "" {
 				server.TLS = new(strings.HasPrefix(link.Address, "https:"))
 			}
-			places[key], posture.Servers = len(posture.Servers), append(posture.Servers, server)
+			places[key] = len(posture.Servers)
+			posture.Servers = append(posture.Servers, server)
 		}
-		server, kinds := &posture.Servers[places[key]], link.Credentials
+		server := &posture.Servers[places[key]]
+		kinds := link.Credentials
 		server.Sessions++
 		server.Unauthorized += link.Unauthorized
 		server.Forbidden += link.Forbidden

@@ -64,7 +64,8 @@ func isFiller(word string) bool {
 
 // setOf is empty for a word that is not asked for.
 func (q question) setOf(w word) termSet {
-	if at := slices.IndexFunc(q.terms, func(term string) bool { return term == string(w.term) }); at >= 0 {
+	at := slices.IndexFunc(q.terms, func(term string) bool { return term == string(w.term) })
+	if at >= 0 {
 		return 1 << at
 	}
 	return 0

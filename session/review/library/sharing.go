@@ -77,7 +77,8 @@ func readSharing(path, id string) (Sharing, error) {
 		last = shareEntry{Visibility: Private}
 	}
 	sharing := Sharing{last.Visibility, last.With}
-	if err = errors.Join(err, sharing.validate()); err != nil {
+	err = errors.Join(err, sharing.validate())
+	if err != nil {
 		sharing = Sharing{}
 	}
 	return sharing.orPrivate(), err
@@ -134,7 +135,8 @@ func (r Reader) Share(ctx context.Context, id string, sharing Sharing) (Share, e
 		return Share{}, err
 	}
 	row := shareOf(e)
-	if row.Sharing, err = writeSharing(r.library.path(e.File), e.file.ID, sharing, r.user.Name); err != nil {
+	row.Sharing, err = writeSharing(r.library.path(e.File), e.file.ID, sharing, r.user.Name)
+	if err != nil {
 		return Share{}, err
 	}
 	r.library.showChange(ctx)

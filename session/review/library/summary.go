@@ -98,7 +98,9 @@ func (r Reader) summarise(ctx context.Context, entries []*entry) (Summary, error
 		evidence.add(e.EvidenceCoverage)
 		citation.add(e.CitationCoverage)
 	}
-	s.AverageRiskScore, s.AverageEvidenceCoverage, s.AverageCitationCoverage = risk.value(), evidence.value(), citation.value()
+	s.AverageRiskScore = risk.value()
+	s.AverageEvidenceCoverage = evidence.value()
+	s.AverageCitationCoverage = citation.value()
 	s.Agents = distinct(entries, func(e *entry) string { return e.Agent })
 	s.Servers = distinct(entries, func(e *entry) string { return e.ServerName })
 	s.recommend(entries)
@@ -130,7 +132,9 @@ func (s *Summary) recommend(entries []*entry) {
 		return
 	}
 	s.LeadRecommendation = fmt.Sprintf("%s, in the session of %s", lead.NextAction, cmp.Or(lead.Agent, lead.File))
-	s.LeadSessionID, s.LeadFile, s.LeadStep = lead.SessionID, lead.File, lead.NextStep
+	s.LeadSessionID = lead.SessionID
+	s.LeadFile = lead.File
+	s.LeadStep = lead.NextStep
 }
 
 // activityOf counts sessions, given the newest first, in the shortest periods that keep the chart readable.
@@ -140,7 +144,8 @@ func activityOf(entries []*entry) Activity {
 	if len(entries) == 0 {
 		return activity
 	}
-	newest, oldest := time.UnixMilli(entries[0].file.StartedMs), entries[len(entries)-1].file.StartedMs
+	newest := time.UnixMilli(entries[0].file.StartedMs)
+	oldest := entries[len(entries)-1].file.StartedMs
 	var starts []int64 // the latest first
 	for _, activity.Unit = range []string{"minute", "hour", "day", "week", "month", "year"} {
 		for starts = nil; len(starts) < fewest || len(starts) < most && starts[len(starts)-1] > oldest; {
@@ -166,7 +171,8 @@ func activityOf(entries []*entry) Activity {
 // periodStart returns, in local time, the start of the period some number before the one that holds a moment.
 func periodStart(moment time.Time, unit string, back int) time.Time {
 	year, month, day := moment.Date()
-	switch minute := moment.Truncate(time.Minute); unit {
+	minute := moment.Truncate(time.Minute)
+	switch unit {
 	case "minute":
 		return minute.Add(-time.Duration(back) * time.Minute)
 	case "hour":
