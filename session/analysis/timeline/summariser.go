@@ -70,7 +70,7 @@ func (s *summariser) begin(step *Step) int {
 
 func (s *summariser) addSettled(step *Step) {
 	added := figuresOf(step, s.scope.wantsTargets(step))
-	s.Summary.count(added)
+	s.count(added)
 	s.scope.add(added)
 	if step.Method == "tools/call" {
 		s.tools[step.Tool].add(added)
