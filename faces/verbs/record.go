@@ -14,9 +14,12 @@ import (
 	"mcpg/session/proxy"
 	"mcpg/session/proxy/guard"
 	"mcpg/session/proxy/policy"
+	"mcpg/session/proxy/runid"
 	"mcpg/target"
 	"mcpg/target/wire"
 )
+
+const runVariable = "MCPG_INSPECTOR_RUN"
 
 type recordFlags struct {
 	*targetFlags
@@ -59,6 +62,7 @@ With --policy, tool calls are allowed, flagged, blocked or held for approval.`,
 	set.StringVar(&f.policy, "policy", "", "enforce the policy in `FILE`")
 	set.StringVar(&f.options.Agent, "agent", "", "the agent's `NAME` (default: the client's own)")
 	set.StringVar(&f.options.Owner, "owner", "", "the `NAME` of the recording's owner (default: the system user)")
+	set.StringVar(&f.options.Run, "run", "", "the `ID` of the run that the session is part of (default: "+runVariable+", else one for each client process)")
 	set.BoolVar(&f.otlp, "otlp", false, "send a span for each step to the collector that OTEL_EXPORTER_OTLP_ENDPOINT names")
 	set.StringVar(&f.otlpEndpoint, "otlp-endpoint", "", "send a span for each step to the OTLP/HTTP collector at `URL`")
 	addPayloadsFlag(cmd, &f.otlpPayloads)
@@ -102,6 +106,13 @@ func (a *app) record(ctx context.Context, spec target.Spec, f *recordFlags) erro
 	options.Redaction = f.redaction
 	options.MaxFrameBytes = f.maxFrameBytes
 	options.OnNotice = func(text string) { a.console.line("mcpg: " + display.Line(text)) }
+	options.Run = cmp.Or(options.Run, os.Getenv(runVariable))
+	if options.Run == "" && spec.Kind() != target.HTTP {
+		options.Run, err = runid.OfClient(options.Agent)
+		if err != nil {
+			options.OnNotice(err.Error() + "; this session is a run of its own unless you give --run")
+		}
+	}
 	if f.wire {
 		options.OnWire = func(_ string, frame wire.Frame) { a.console.frame(frame) }
 	}

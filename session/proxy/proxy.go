@@ -28,7 +28,9 @@ type Options struct {
 	Output, Library string
 	Agent, Owner    string
 	// Server is the name that the client's config gives the server. wrap always sets it.
-	Server        string
+	Server string
+	// Run is the id that the sessions of one agent share. Without it each session is a run of its own.
+	Run           string
 	Policy        *policy.Policy
 	Redaction     recording.Redaction
 	MaxFrameBytes int
@@ -89,6 +91,7 @@ func (p *Proxy) newFile(client string) (*recordingFile, error) {
 	header := target.NewHeader(p.spec.Name, p.spec.Describe(redactor))
 	header.Agent = p.options.Agent
 	header.Server = p.options.Server
+	header.Run = p.options.Run
 	header.Owner = cmp.Or(p.options.Owner, header.Owner)
 	path := p.options.Output
 	if path == "" {

@@ -39,7 +39,7 @@ func (l *Log) distrust(redactor *redact.Redactor) {
 		spec = withCommand(spec, redactor.Command(argv))
 	}
 	header.Target.Spec = wire.JSON(redactor.Frame(string(spec)))
-	for _, text := range []*string{&header.Target.ID, &header.Target.Name, &header.Agent, &header.Owner} {
+	for _, text := range []*string{&header.Target.ID, &header.Target.Name, &header.Agent, &header.Owner, &header.Server} {
 		*text = redactor.Text(*text)
 	}
 }

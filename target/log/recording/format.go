@@ -34,6 +34,8 @@ type Header struct {
 	Owner             string `json:"owner,omitempty"`
 	// Server is the name that the client's config gives the server, if the recorder was told it.
 	Server string `json:"server,omitempty"`
+	// Run is shared by the sessions of one agent. A session without one is a run of its own.
+	Run string `json:"run,omitempty"`
 	// Writer names this program. A file without it came from another tool, so
 	// it is redacted again as it is read.
 	Writer string `json:"writer,omitempty"`

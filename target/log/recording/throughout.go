@@ -181,7 +181,7 @@ func (a *remasking) maskCall(call calls.Call) calls.Call {
 
 func (a *remasking) maskHeader(header Header) Header {
 	header.Target.Spec = wire.JSON(a.maskText(string(header.Target.Spec)))
-	for _, text := range []*string{&header.Target.ID, &header.Target.Name, &header.Agent, &header.Owner} {
+	for _, text := range []*string{&header.Target.ID, &header.Target.Name, &header.Agent, &header.Owner, &header.Server} {
 		*text = a.maskText(*text)
 	}
 	return header
