@@ -34,10 +34,28 @@ func Result(method string, result wire.JSON) string {
 	default:
 		parts = []string{result.Indent()}
 	}
+	if strings.Join(parts, "") == "" {
+		parts = append(parts, unknownFields(result)...)
+	}
 	for i, part := range parts {
 		parts[i] = Safe(strings.TrimSuffix(part, "\n"))
 	}
 	return strings.Join(parts, "\n")
+}
+
+// unknownFields returns, as JSON, the fields of a result that the protocol does not define, if it has any.
+func unknownFields(result wire.JSON) []string {
+	defined := []string{
+		"content", "structuredContent", "isError", "contents", "messages", "description", "completion",
+		"_meta", "resultType", "ttlMs", "cacheScope",
+	}
+	for _, key := range defined {
+		result = result.With(key, "")
+	}
+	if result == wire.EmptyObject {
+		return nil
+	}
+	return []string{result.Indent()}
 }
 
 // toolParts shows structured content once: in place of the text block that
@@ -79,7 +97,9 @@ func Block(block wire.JSON) string {
 	kind := block.Get("type").Str()
 	switch kind {
 	case "text":
-		return block.Get("text").Text()
+		if text := block.Get("text"); text != "" {
+			return text.Text()
+		}
 	case "image", "audio":
 		return binary(kind, block.Get("mimeType"), block.Get("data"))
 	case "resource":
@@ -95,6 +115,8 @@ func resource(contents wire.JSON, labelled bool) string {
 	switch {
 	case contents.Get("blob").Present():
 		return binary(label, contents.Get("mimeType"), contents.Get("blob"))
+	case contents.Get("text") == "":
+		return contents.Indent()
 	case labelled:
 		return "[" + label + "]\n" + contents.Get("text").Text()
 	}

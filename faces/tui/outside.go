@@ -15,6 +15,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"mcpg/faces/display"
+	"mcpg/session/service"
 	"mcpg/target/base/textfile"
 )
 
@@ -49,17 +50,52 @@ func (a *app) writeFile(path string, fill func(context.Context, io.Writer) error
 }
 
 func (a *app) saveText(text string) {
+	a.saveAs(text, "mcpg-inspector-"+a.now().Format("20060102-150405")+".txt")
+}
+
+// saveAs asks for the name of a new file, and writes content to it.
+func (a *app) saveAs(content, suggestedName string) {
 	a.ask(prompt{label: "save as", done: func(path string) {
 		_, err := os.Lstat(path)
 		if err == nil {
 			a.fail(fmt.Errorf("%s exists already; choose another name", path))
 		} else if path != "" {
 			a.writeFile(path, func(_ context.Context, out io.Writer) error {
-				_, err := io.WriteString(out, text)
+				_, err := io.WriteString(out, content)
 				return err
-			}, func() string { return display.Line("Wrote " + display.Size(len(text)) + " to " + path + ".") })
+			}, func() string { return display.Line("Wrote " + display.Size(len(content)) + " to " + path + ".") })
 		}
-	}}, "mcpg-inspector-"+a.now().Format("20060102-150405")+".txt")
+	}}, suggestedName)
+}
+
+// saveAttachments asks for a file's name if there is one attachment, and for a folder if there are more.
+func (a *app) saveAttachments(attachments []service.Attachment) {
+	if len(attachments) > 1 {
+		label := fmt.Sprintf("save %d files in folder", len(attachments))
+		a.ask(prompt{label: label, done: func(dir string) { a.saveInFolder(dir, attachments) }}, ".")
+		return
+	}
+	data, err := attachments[0].Bytes()
+	if err != nil {
+		a.fail(err)
+		return
+	}
+	a.saveAs(string(data), attachments[0].Name)
+}
+
+func (a *app) saveInFolder(dir string, attachments []service.Attachment) {
+	if dir == "" {
+		return
+	}
+	a.spawn(func(context.Context) func() {
+		paths, err := service.SaveAttachments(dir, attachments)
+		report := display.Line("Wrote " + display.Count(len(paths), "file") + " to " + dir + ".")
+		a.written.add(report)
+		if err != nil {
+			return func() { a.fail(fmt.Errorf("%d of %d files were saved; %w", len(paths), len(attachments), err)) }
+		}
+		return func() { a.tell(report) }
+	})
 }
 
 // copy sets the clipboard through the terminal (OSC 52), which also works over SSH.

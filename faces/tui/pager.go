@@ -20,6 +20,8 @@ type document struct {
 	// raw, if set, is the other way to see it; rawIsJSON lets it be indented.
 	raw       string
 	rawIsJSON bool
+	// attachments are the images, audio and blobs that readable only names.
+	attachments []service.Attachment
 }
 
 // previewBytes is how much of a document is shown. Copying and saving take it all.
@@ -65,6 +67,9 @@ func (p *pager) update(d document) {
 
 func (p *pager) isRaw() bool { return p.showRaw && p.raw != "" }
 
+// savesBytes reports whether S saves the attachments, in place of the text that names them.
+func (p *pager) savesBytes() bool { return len(p.attachments) > 0 && !p.isRaw() }
+
 func (p *pager) whole() string {
 	if !p.isRaw() {
 		return p.readable
@@ -84,7 +89,11 @@ func (p *pager) layOut(width int) {
 	p.problemLines = len(p.lines)
 	text := p.whole()
 	if len(text) > previewBytes {
-		text = wire.Clip(text, previewBytes) + "\n\n[The start of " + display.Size(len(text)) + ". S saves all of it.]"
+		key := "S"
+		if p.savesBytes() {
+			key = "T"
+		}
+		text = wire.Clip(text, previewBytes) + "\n\n[The start of " + display.Size(len(text)) + ". " + key + " saves all of it.]"
 	}
 	p.lines = append(p.lines, plain.wrap(text, width)...)
 }
@@ -113,7 +122,9 @@ func (p *pager) contentActions(a *app) []action {
 	return []action{
 		on("r", other, p.toggleRaw).when(p.raw != ""),
 		on("y", "copy", func() { a.copy(p.whole()) }).when(has),
-		on("S", "save the text to a file", func() { a.saveText(p.whole()) }).when(has).helpOnly(),
+		on("S", "save the text to a file", func() { a.saveText(p.whole()) }).when(has && !p.savesBytes()).helpOnly(),
+		on("S", "save the file", func() { a.saveAttachments(p.attachments) }).when(p.savesBytes()),
+		on("T", "save the text to a file", func() { a.saveText(p.whole()) }).when(p.savesBytes()).helpOnly(),
 		on("J", "scroll the text down", func() { p.move(wheelLines) }).when(has).helpOnly(),
 		on("K", "scroll the text up", func() { p.move(-wheelLines) }).when(has).helpOnly(),
 	}
@@ -178,5 +189,5 @@ func paintKey(line string) string {
 // resultDocument words what an operation gave back.
 func resultDocument(op string, result wire.JSON) document {
 	readable := display.Result(service.MethodOf(op), result)
-	return document{readable: cmp.Or(readable, "(no content)"), raw: string(result), rawIsJSON: true}
+	return document{readable: cmp.Or(readable, "(no content)"), raw: string(result), rawIsJSON: true, attachments: service.Attachments(result, "")}
 }

@@ -1,6 +1,7 @@
 package verbs
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
@@ -17,8 +18,10 @@ func (a *app) callCommand() *cobra.Command {
 		Use:   "call TARGET TOOL [KEY=VALUE…]",
 		Short: "Call a tool",
 		Long: `Call a tool. KEY=VALUE is typed by the tool's schema; KEY:=JSON is sent as it is.
+KEY@FILE sends a file's text, or Base64 where the schema asks for that; KEY:=@FILE sends its JSON.
 Arguments that the schema would refuse get a warning, and are sent all the same.
-A result with isError is printed, and the exit code is 5.`,
+A result with isError is printed, and the exit code is 5.
+After a TARGET that needs no start and a TOOL, --help describes that tool.`,
 		Example: `  mcpg inspector call demo search_products query=grinder max_price=100
   mcpg inspector call demo refund_order id=ord_7f3a91c2 --elicit-stub '{"confirm":true}'
   mcpg inspector call https://example.com/mcp search_products --args @query.json --bearer "$TOKEN" --json`,
@@ -28,23 +31,35 @@ A result with isError is printed, and the exit code is 5.`,
 // invoking makes cmd a verb that runs a tool or prompt by name, with typed arguments.
 func (a *app) invoking(cmd *cobra.Command, surface wire.Surface, op string) *cobra.Command {
 	var argsFlag string
-	var arguments wire.JSON
+	request := service.Request{Op: op}
 	cmd.Args = takes(2, unlimited)
 	cmd.ValidArgsFunction = completeInvocation(surface)
 	cmd.Flags().StringVar(&argsFlag, "args", "", "the arguments as `JSON`, @FILE or @- for stdin; KEY=VALUE goes on top")
+	save := addSaveFlag(cmd)
+	a.helpWithDefinition(cmd, surface)
 	return a.connected(cmd, oneShot{
-		prepare: func([]string, *session.Options) (err error) {
-			arguments, err = a.objectFlag("--args", argsFlag)
-			return err
+		prepare: func(args []string, _ *session.Options) (err error) {
+			request.Subject = args[0]
+			request.Words = args[1:]
+			request.Arguments, err = a.objectFlag("--args", argsFlag)
+			if err != nil {
+				return err
+			}
+			stdinTaken := argsFlag == "@-" || cmd.Flag("elicit-stub").Value.String() == "@-"
+			request.Files, err = a.readArgumentFiles(request.Words, stdinTaken)
+			if err != nil {
+				return err
+			}
+			return save.prepare()
 		},
-		work: func(ctx context.Context, s *session.Session, args []string) error {
-			return a.invoke(ctx, s, service.Request{Op: op, Subject: args[0], Arguments: arguments, Words: args[1:]})
+		work: func(ctx context.Context, s *session.Session, _ []string) error {
+			return a.invoke(ctx, s, request, save.dir)
 		},
 	})
 }
 
-// invoke makes a call, and prints its outcome.
-func (a *app) invoke(ctx context.Context, s *session.Session, request service.Request) error {
+// invoke makes a call, and prints its outcome. Binary content is saved in saveDir, unless that is empty.
+func (a *app) invoke(ctx context.Context, s *session.Session, request service.Request, saveDir string) error {
 	request.OnProgress = a.console.progress
 	request.OnWarning = func(problem schema.Problem) { a.console.warn(problem.Message) }
 	outcome := service.Invoke(ctx, s, request)
@@ -52,7 +67,33 @@ func (a *app) invoke(ctx context.Context, s *session.Session, request service.Re
 	if a.console.terminal && !a.json && outcome.DurationMs != nil {
 		defer a.console.note("%s", display.StatusLine(outcome))
 	}
-	return a.printOutcome(service.MethodOf(outcome.Op), outcome)
+	if err := outcome.Err(); err != nil {
+		return err
+	}
+	attachments := service.Attachments(outcome.Result, outcome.Subject)
+	var saveErr error
+	if saveDir != "" {
+		outcome.Saved, saveErr = service.SaveAttachments(saveDir, attachments)
+	}
+	// The call has been made, so its result is printed even if it could not be saved.
+	err := a.printOutcome(service.MethodOf(outcome.Op), outcome)
+	if !a.json {
+		a.noteAttachments(outcome, len(attachments), saveDir)
+	}
+	return cmp.Or(saveErr, err)
+}
+
+// noteAttachments says where a result's binary content went, or how to get it.
+func (a *app) noteAttachments(outcome service.Outcome, count int, saveDir string) {
+	for _, path := range outcome.Saved {
+		a.console.note("Saved %s", path)
+	}
+	switch {
+	case saveDir != "" && count == 0:
+		a.console.note("Nothing was saved: the result has no image, audio or blob.")
+	case saveDir == "" && count > 0 && outcome.Op == service.OpReadResource && !screenOf(a.Out).terminal:
+		a.console.warn("the output is a summary, not the resource's bytes; --save DIR writes them as a file, and --json has them in Base64")
+	}
 }
 
 // printOutcome prints a method's result with its warnings, and fails if there is none or it reports an error.

@@ -26,7 +26,8 @@ are completed for demo and recordings; pressing Tab never starts or dials a serv
 		Args:      takes(1, 1),
 		ValidArgs: shells,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			switch root := cmd.Root(); args[0] {
+			root := cmd.Root()
+			switch args[0] {
 			case "bash":
 				return root.GenBashCompletionV2(a.Out, true)
 			case "zsh":
@@ -102,7 +103,7 @@ func completeTarget(typed string) (choices []string, _ cobra.ShellCompDirective)
 func completeInvocation(surface wire.Surface) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, _ string) (choices []string, _ cobra.ShellCompDirective) {
 		spec, err := target.Parse(args[0])
-		if err != nil || spec.Kind() != target.Demo && spec.Kind() != target.Recording {
+		if err != nil || !needsNoStart(args[0]) {
 			return nil, wholeWord
 		}
 		s, err := session.New(cmd.Context(), spec, session.Options{Browse: true})
@@ -115,7 +116,8 @@ func completeInvocation(surface wire.Surface) cobra.CompletionFunc {
 		}
 		items, _ := s.List(cmd.Context(), surface) // without a list there is nothing to offer
 		for _, item := range items {
-			if name := item.Get(surface.Key).Str(); len(args) == 1 {
+			name := item.Get(surface.Key).Str()
+			if len(args) == 1 {
 				choices = append(choices, cobra.CompletionWithDesc(display.Line(name), summaryOf(item)))
 			} else if name == args[1] {
 				for key := range schema.InputSchema(surface, item).Get("properties").Members() {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,6 +13,7 @@ import (
 	"mcpg/faces/display"
 	"mcpg/session"
 	"mcpg/session/schema"
+	"mcpg/session/service"
 	"mcpg/target/wire"
 )
 
@@ -20,7 +22,7 @@ func (a *app) listCommand() *cobra.Command {
 	for _, surface := range wire.Surfaces {
 		names = append(names, surface.Name)
 	}
-	return a.connected(&cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "list TARGET [" + strings.Join(names, "|") + "]",
 		Short: "List a server's tools, resources, templates and prompts",
 		Long:  "List one surface, or each that the server offers. Every page is fetched.\nconfig:FILE with no #NAME lists each of the file's servers.",
@@ -29,7 +31,10 @@ func (a *app) listCommand() *cobra.Command {
   mcpg inspector list config:.vscode/mcp.json#github`,
 		Args:              takes(1, 2),
 		ValidArgsFunction: completeWord(1, names...),
-	}, oneShot{
+	}
+	var query string
+	cmd.Flags().StringVar(&query, "filter", "", "list only the items that have all of these `WORDS` in their name, title, description or effect")
+	return a.connected(cmd, oneShot{
 		quiet: true,
 		prepare: func(args []string, _ *session.Options) error {
 			if len(args) == 1 && !slices.Contains(names, args[0]) {
@@ -40,35 +45,60 @@ func (a *app) listCommand() *cobra.Command {
 		report: func(ctx context.Context, s *session.Session, args []string) (serverReport, error) {
 			if len(args) == 0 {
 				listings, err := s.ListOffered(ctx)
-				return listingsReport(listings), err
+				return listingsReport(listings, query), err
 			}
 			surface := wire.Surfaces[slices.Index(names, args[0])]
 			items, err := s.List(ctx, surface)
-			return listingsReport([]session.Listing{{Surface: surface, Items: items}}), err
+			return listingsReport([]session.Listing{{Surface: surface, Items: items}}, query), err
 		},
 	})
 }
 
-func listingsReport(listings []session.Listing) serverReport {
-	data := wire.EmptyObject
-	for _, listing := range listings {
-		data = data.With(listing.Surface.Field, wire.Array(listing.Items))
+func listingsReport(listings []session.Listing, query string) serverReport {
+	shown := slices.Clone(listings)
+	for i, listing := range listings {
+		shown[i].Items = service.FilterDefinitions(listing.Surface, listing.Items, query)
 	}
-	return serverReport{data: data, text: func(out screen) string {
+	return serverReport{data: service.ListsAnswer(shown...), text: func(out screen) string {
 		var sections []string
-		for _, listing := range listings {
-			name := listing.Surface.Name
-			lines := []string{out.paint(bold, fmt.Sprintf("%s%s (%d)", strings.ToUpper(name[:1]), name[1:], len(listing.Items)))}
-			for _, item := range listing.Items {
-				lines = append(lines, "  "+headline(out, listing.Surface, item))
-				if summary := summaryOf(item); summary != "" {
-					lines = append(lines, "      "+out.paint(dim, out.fit(summary, 6)))
-				}
-			}
-			sections = append(sections, strings.Join(lines, "\n"))
+		for i, listing := range shown {
+			sections = append(sections, listingText(out, listing, len(listings[i].Items)))
+		}
+		if total := service.TotalSize(shown); total.Bytes > 0 {
+			sum := fmt.Sprintf("These definitions come to %s (an estimate, at %d bytes a token).", display.DefinitionSize(total), service.BytesPerToken)
+			sections = append(sections, out.paint(dim, sum))
 		}
 		return cmp.Or(strings.Join(sections, "\n\n"), "The server declares no tools, resources or prompts.")
 	}}
+}
+
+// listingText words one list. listed is how many items it had before --filter.
+func listingText(out screen, listing session.Listing, listed int) string {
+	const indent = "      "
+	count := strconv.Itoa(listed)
+	if len(listing.Items) < listed {
+		count = fmt.Sprintf("%d of %d", len(listing.Items), listed)
+	}
+	name := listing.Surface.Name
+	lines := []string{out.paint(bold, fmt.Sprintf("%s%s (%s)", strings.ToUpper(name[:1]), name[1:], count))}
+	for _, item := range listing.Items {
+		size := "  (" + display.DefinitionSize(service.SizeOf(listing.Surface, item)) + ")"
+		summary := out.fit(summaryOf(item), len(indent)+len(size))
+		lines = append(lines, "  "+headline(out, listing.Surface, item), indent+out.paint(dim, strings.TrimSpace(summary+size)))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func effectBadge(out screen, tool wire.JSON) string {
+	effect := wire.EffectOf(tool)
+	switch effect {
+	case wire.ReadOnly:
+		return "  " + out.paint(green, "["+string(effect)+"]")
+	case wire.Destructive:
+		return "  " + out.paint(red, "["+string(effect)+"]")
+	default:
+		return ""
+	}
 }
 
 func headline(out screen, surface wire.Surface, item wire.JSON) string {
@@ -76,14 +106,7 @@ func headline(out screen, surface wire.Surface, item wire.JSON) string {
 	switch surface {
 	case wire.Tools:
 		text += "(" + display.Line(schema.Signature(item.Get("inputSchema"))) + ")"
-		effect := wire.EffectOf(item)
-		switch effect {
-		case wire.ReadOnly:
-			text += "  " + out.paint(green, "["+string(effect)+"]")
-		case wire.Destructive:
-			text += "  " + out.paint(red, "["+string(effect)+"]")
-		default:
-		}
+		text += effectBadge(out, item)
 	case wire.Prompts:
 		text += "(" + display.Line(schema.Signature(schema.PromptSchema(item))) + ")"
 	default:

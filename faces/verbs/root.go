@@ -79,7 +79,7 @@ func (a *app) rootCommand() *cobra.Command {
 	}
 	inspector.PersistentFlags().BoolVar(&a.json, "json", false, "print one line of JSON, and errors as JSON on stderr")
 	addGroup(inspector, groupAsk, "Ask a server:",
-		a.listCommand(), a.callCommand(), a.readCommand(), a.promptCommand(), a.completeCommand(),
+		a.listCommand(), a.describeCommand(), a.callCommand(), a.readCommand(), a.promptCommand(), a.completeCommand(),
 		a.sendCommand(), a.infoCommand(), a.watchCommand(),
 	)
 	addGroup(inspector, groupBrowse, "Work in a browser or a terminal:", a.serveCommand(), a.tuiCommand())

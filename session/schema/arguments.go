@@ -11,11 +11,40 @@ import (
 	"mcpg/target/wire"
 )
 
-// word is one KEY=VALUE or KEY:=JSON.
+// word is one KEY=VALUE, KEY:=JSON, KEY@FILE or KEY:=@FILE.
 type word struct {
 	key, text string
 	isJSON    bool
+	path      string // of the file that text comes from, if any
 }
+
+// parseWord splits a word. Only one without "=" is KEY@FILE, so a key or value may hold an @.
+func parseWord(text string) (word, error) {
+	if strings.HasPrefix(text, "{") {
+		return word{}, fmt.Errorf("%s is not KEY=VALUE; give a whole JSON object after --args", shorten(text))
+	}
+	key, value, hasValue := strings.Cut(text, "=")
+	w := word{text: value}
+	w.key, w.isJSON = strings.CutSuffix(key, ":")
+	if path, ok := strings.CutPrefix(value, "@"); ok && w.isJSON {
+		w.path = path
+	}
+	if !hasValue && text != "" {
+		// An @ at the start is part of the key, as in JSON-LD's @graph.
+		rest, path, _ := strings.Cut(text[1:], "@")
+		w = word{key: text[:1] + rest, path: path}
+	}
+	if w.key == "" || !hasValue && w.path == "" {
+		return word{}, fmt.Errorf("%q is not an argument: write KEY=VALUE or KEY:=JSON, or KEY@FILE for a file's text", text)
+	}
+	if !utf8.ValidString(w.key) || w.path == "" && !utf8.ValidString(w.text) {
+		return word{}, fmt.Errorf("argument %q is not UTF-8, which JSON cannot carry", w.key)
+	}
+	return w, nil
+}
+
+// isFileText reports whether the word is KEY@FILE, whose text is one value however it looks.
+func (w word) isFileText() bool { return w.path != "" && !w.isJSON }
 
 // Arguments builds an object from command-line words laid over base, which is
 // an object or absent. KEY=VALUE is typed by the schema, and guessed as JSON
@@ -23,6 +52,12 @@ type word struct {
 // nested property, and repeating a key appends to an array. Of the schema's
 // constraints only types are enforced: the rest are for [Validate].
 func Arguments(inputSchema, base wire.JSON, words []string) (wire.JSON, error) {
+	return ArgumentsWithFiles(inputSchema, base, words, nil)
+}
+
+// ArgumentsWithFiles is [Arguments] that also takes KEY@FILE, for a file's text
+// or its Base64 where the schema asks for that, and KEY:=@FILE for its JSON.
+func ArgumentsWithFiles(inputSchema, base wire.JSON, words []string, files Files) (wire.JSON, error) {
 	arguments := cmp.Or(newNode(base).raw, wire.EmptyObject)
 	if !arguments.IsObject() {
 		return "", fmt.Errorf("the arguments must be a JSON object, not %s", typeOf(arguments))
@@ -30,19 +65,19 @@ func Arguments(inputSchema, base wire.JSON, words []string) (wire.JSON, error) {
 	var keys []string
 	byKey := map[string][]word{}
 	for _, text := range words {
-		key, value, found := strings.Cut(text, "=")
-		key, isJSON := strings.CutSuffix(key, ":")
-		if strings.HasPrefix(text, "{") {
-			return "", fmt.Errorf("%s is not KEY=VALUE; give a whole JSON object after --args", shorten(text))
+		w, err := parseWord(text)
+		if err != nil {
+			return "", err
 		}
-		if !found || key == "" {
-			return "", fmt.Errorf("%q is not an argument: write KEY=VALUE or KEY:=JSON", text)
+		if w.path != "" {
+			content, given := files[w.path]
+			if !given {
+				return "", fmt.Errorf("argument %s: a value cannot come from a file here; write KEY=VALUE or KEY:=JSON", w.key)
+			}
+			w.text = content
 		}
-		if !utf8.ValidString(text) {
-			return "", fmt.Errorf("argument %q is not UTF-8, which JSON cannot carry", key)
-		}
-		keys = append(keys, key)
-		byKey[key] = append(byKey[key], word{key, value, isJSON})
+		keys = append(keys, w.key)
+		byKey[w.key] = append(byKey[w.key], w)
 	}
 	d := newDocument(inputSchema)
 	root := d.alternatives(d.rootShape())
@@ -130,7 +165,8 @@ func withPath(parent wire.JSON, path []string, value wire.JSON) (wire.JSON, erro
 func (d *document) wordsValue(shapes []shape, words []word) (wire.JSON, error) {
 	types := typesOf(shapes)
 	isArray := types.has(typeArray) && types != typeAny
-	if len(words) == 1 {
+	isItem := isArray && words[0].isFileText() && !types.has(typeString) && typesOf(d.itemAlternatives(shapes)).has(typeString)
+	if len(words) == 1 && !isItem {
 		value, err := words[0].value(shapes)
 		if err == nil || !isArray || words[0].isJSON {
 			return value, err
@@ -142,7 +178,9 @@ func (d *document) wordsValue(shapes []shape, words []word) (wire.JSON, error) {
 	itemShapes := d.itemAlternatives(shapes)
 	var items []wire.JSON
 	for _, w := range words {
-		w.isJSON = w.isJSON || strings.HasPrefix(strings.TrimSpace(w.text), "[")
+		if !w.isFileText() && strings.HasPrefix(strings.TrimSpace(w.text), "[") {
+			w.isJSON = true
+		}
 		value, err := w.value(itemShapes)
 		switch {
 		case err != nil:
@@ -158,6 +196,9 @@ func (d *document) wordsValue(shapes []shape, words []word) (wire.JSON, error) {
 
 // value reads the word as one of the given shapes.
 func (w word) value(shapes []shape) (wire.JSON, error) {
+	if w.path != "" {
+		return w.fileValue(shapes)
+	}
 	parsed, err := parseTyped(w.text)
 	if w.isJSON {
 		return parsed, err

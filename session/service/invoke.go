@@ -25,6 +25,8 @@ type Request struct {
 	Arguments wire.JSON
 	// Words are KEY=VALUE or KEY:=JSON. They are typed by the schema, and laid over Arguments.
 	Words []string
+	// Files holds the files that Words of the form KEY@FILE or KEY:=@FILE name.
+	Files schema.Files
 	// Definition saves a caller that makes many calls the search through the server's list. See Session.Lookup.
 	Definition *session.Definition
 
@@ -114,7 +116,7 @@ func prepare(ctx context.Context, s *session.Session, request Request) (session.
 	}
 	inputSchema := schema.InputSchema(surface, call.Definition.Item)
 	if len(request.Words) > 0 {
-		typed, err := schema.Arguments(inputSchema, call.Arguments, request.Words)
+		typed, err := schema.ArgumentsWithFiles(inputSchema, call.Arguments, request.Words, request.Files)
 		if err != nil {
 			return call, nil, err
 		}

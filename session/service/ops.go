@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcpg/session"
 	"mcpg/target/wire"
 )
 
@@ -50,7 +51,7 @@ func (t *Target) Run(ctx context.Context, id, op string, params wire.JSON) (wire
 func (t *Target) perform(ctx context.Context, op string, params wire.JSON) (wire.JSON, error) {
 	if surface, ok := surfaceListedBy(MethodOf(op)); ok {
 		items, err := t.List(ctx, surface)
-		return wire.EmptyObject.With(surface.Field, wire.Array(items)), err
+		return ListsAnswer(session.Listing{Surface: surface, Items: items}), err
 	}
 	result := wire.EmptyObject
 	var err error

@@ -67,6 +67,9 @@ type Outcome struct {
 	Result    wire.JSON `json:"result,omitempty"`
 	Bytes     int       `json:"bytes"` // of Result
 
+	// Saved is set by a caller that has saved the result's attachments, to their paths.
+	Saved []string `json:"-"`
+
 	err error // Error with its chain of causes, which JSON does not carry
 }
 
@@ -94,6 +97,9 @@ func (o Outcome) Answer() wire.JSON {
 	}
 	if len(o.Problems) > 0 {
 		answer = answer.With("problems", wire.Marshal(o.Problems))
+	}
+	if o.Saved != nil {
+		answer = answer.With("saved", wire.Marshal(o.Saved))
 	}
 	return answer.With("result", o.Result)
 }

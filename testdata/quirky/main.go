@@ -18,6 +18,8 @@
 //
 //	banner             print a banner and a blank line on stdout
 //	crlf               end lines with CRLF
+//	framed             write a Content-Length header before each message, and no newline after it
+//	indented[=too]     indent each message over several lines; with too, send it on one line as well
 //	noisy              write megabytes on stderr before reading anything
 //	stubborn           outlive the end of input, and ignore SIGTERM
 //	delay=DURATION     start slowly
@@ -91,7 +93,16 @@ func serveStdio() {
 		if has("crlf") {
 			line += "\r"
 		}
-		fmt.Println(string(line))
+		switch {
+		case has("framed"):
+			fmt.Printf("Content-Length: %d\r\n\r\n%s", len(line), line)
+		case habits["indented"] == "too":
+			fmt.Printf("%s\n%s\n", line.Indent(), line)
+		case has("indented"):
+			fmt.Println(line.Indent())
+		default:
+			fmt.Println(string(line))
+		}
 	}
 	delay, err := time.ParseDuration(habits["delay"])
 	if err == nil {

@@ -62,6 +62,13 @@ func (r request) callTool() {
 		r.text(strings.Repeat("x", n) + "end")
 	case "image":
 		r.reply(`{"content":[{"type":"image","mimeType":"image/png","data":"AAAAAAAA"}]}`)
+	case "result": // answers with its arguments as the whole result
+		r.reply("%s", args)
+	case "complain": // writes on stderr, and then behaves as the tool in "then"
+		log.Print(args.Get("text").Str())
+		r.misbehave(args.Get("then").Str(), n)
+	case "meta":
+		r.text(string(r.Params.Get("_meta")))
 	case "escape":
 		r.text("\x1b]0;title\a\x1b[2J\u009b31m")
 	case "elicit":

@@ -47,8 +47,11 @@ func Read(path string) (string, error) {
 }
 
 // ReadAll returns all of r's text. name stands for r in errors.
-func ReadAll(name string, r io.Reader) (string, error) {
-	data, err := io.ReadAll(io.LimitReader(NewReader(r), maxBytes+1))
+func ReadAll(name string, r io.Reader) (string, error) { return ReadRaw(name, NewReader(r)) }
+
+// ReadRaw is ReadAll for bytes that may not be text: nothing is decoded.
+func ReadRaw(name string, r io.Reader) (string, error) {
+	data, err := io.ReadAll(io.LimitReader(r, maxBytes+1))
 	if err != nil {
 		return "", fmt.Errorf("cannot read %s: %w", name, fault.Cause(err))
 	}
