@@ -219,6 +219,7 @@ func TestWireFollowsPausesAndKeepsItsRowUnderAFilter(t *testing.T) {
 		}
 	}
 	d.press("8")
+	d.see("notifications/subscriptions") // the session subscribes in the background
 	hub.Targets()[0].Flush()
 	before := hub.Views()[0].Log.Frames
 	call(200)

@@ -38,7 +38,7 @@ curl() { command curl --fail --silent --show-error --noproxy '*' "$@"; }
 
 "$MCPG" inspector call demo search_products query=grinder --record server.jsonl >/dev/null
 mkdir sessions
-for copy in session.jsonl old.jsonl sessions/refunds.jsonl; do cp server.jsonl $copy; done
+for copy in session.jsonl old.jsonl monday.jsonl tuesday.jsonl sessions/refunds.jsonl; do cp server.jsonl $copy; done
 echo 'rules: [{tool: "search_*", action: flag}]' | tee policy.yaml >stricter.yaml
 echo '{"query":"grinder"}' >query.json
 echo '{"servers":{"github":{"command":"node"}}}' >.vscode/mcp.json
