@@ -219,7 +219,7 @@ func TestWireFollowsPausesAndKeepsItsRowUnderAFilter(t *testing.T) {
 		}
 	}
 	d.press("8")
-	d.see("notifications/subscriptions") // the session subscribes in the background
+	d.see("← subscriptions/acknowledged", "← tools/list") // both are asked for in the background
 	hub.Targets()[0].Flush()
 	before := hub.Views()[0].Log.Frames
 	call(200)
