@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"mcpg/target/log/calls"
+	"mcpg/target/log/links"
 	"mcpg/target/wire"
 )
 
@@ -131,7 +132,7 @@ func hiddenInTool(tool wire.JSON) (description string) {
 			}
 			found := hiddenText(leaf.Str())
 			if found == "" && inKey != "" {
-				found = hiddenText(Path(path).String())
+				found = hiddenText(links.Path(path).String())
 			}
 			description = describeHidden("tool", path, found)
 		},

@@ -61,7 +61,7 @@ type Fold struct {
 	rulings   rulings
 	exits     map[string]*exitNote // by connection
 	catalog   catalog
-	links     *links       // nil without links
+	links     *linker      // nil without links
 	past      *pastResults // nil without links, or if the fold will not be resumed
 	repeats   repeats
 	clock     clock
@@ -92,7 +92,7 @@ func newFold(log *recording.Log, options Options) *Fold {
 		summary:   newSummariser(),
 	}
 	if !options.WithoutLinks {
-		fold.links = newLinks()
+		fold.links = newLinker()
 	}
 	if options.Policy != nil {
 		fold.judge = options.Policy.NewJudge()

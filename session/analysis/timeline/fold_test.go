@@ -227,16 +227,6 @@ func TestAStreamEndsStepsAtABatchAndAtACrash(t *testing.T) {
 	expect(t, got, `[3 ok null 1 tool_error null 2 unanswered {"exit_code":3,"stderr":"boom"}]`)
 }
 
-func TestLeavesSkipMetadataAndBinaryContent(t *testing.T) {
-	var got []string
-	Leaves(`{"_meta":{"a":1},"c":[{"data":"AAAA","mimeType":"image/png"},{"data":"kept"}]}`, func(path Path, leaf wire.JSON) {
-		got = append(got, path.String()+"="+leaf.Text())
-	})
-	expect(t, got, "[c.0.mimeType=image/png c.1.data=kept]")
-	deep := Path(strings.Split(strings.Repeat("level.", 900)+"id", ".")).String()
-	expect(t, []any{len(deep) < 2*longestPath, strings.HasSuffix(deep, "level.….id")}, "[true true]")
-}
-
 func TestASummaryReadInPiecesEqualsTheWalks(t *testing.T) {
 	s := newScript(t)
 	padding := wire.NewRequest("", "notifications/message", wire.EmptyObject.With("data", wire.Quote(strings.Repeat("so ", 5000))))

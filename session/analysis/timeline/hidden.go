@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"mcpg/target/log/links"
 	"mcpg/target/wire"
 )
 
@@ -64,7 +65,7 @@ func hiddenText(text string) string {
 }
 
 // describeHidden words where in a tool or result hiddenText found something, or returns "" if it did not.
-func describeHidden(whole string, path Path, found string) string {
+func describeHidden(whole string, path links.Path, found string) string {
 	if found == "" {
 		return ""
 	}

@@ -5,21 +5,16 @@ import (
 	"slices"
 	"strings"
 
+	"mcpg/target/log/links"
 	"mcpg/target/wire"
 )
 
-// A value links only if its length is within these.
-const (
-	shortestLink = 5
-	longestLink  = 1024
-)
-
-// links finds where argument values first appeared. It is told the arguments
+// linker finds where argument values first appeared. It is told the arguments
 // first, and then looks for just those in results: its memory grows with the
 // arguments, however much the server said.
 //
 // A nil one finds none. It knows nothing of logs. A frame is any number that puts events in order.
-type links struct {
+type linker struct {
 	seed maphash.Seed
 	// Only expect changes these three, so that find can run on many goroutines.
 	ids map[uint64]valueID // by a value's hash
@@ -55,8 +50,8 @@ type sighting struct {
 	path  string
 }
 
-func newLinks() *links {
-	return &links{
+func newLinker() *linker {
+	return &linker{
 		seed:    maphash.MakeSeed(),
 		ids:     map[uint64]valueID{},
 		lengths: map[uint64][]uint16{},
@@ -65,23 +60,23 @@ func newLinks() *links {
 	}
 }
 
-func (l *links) hash(text string) uint64 { return maphash.String(l.seed, text) }
+func (l *linker) hash(text string) uint64 { return maphash.String(l.seed, text) }
 
-// prefixOf returns the first shortestLink bytes of a text, and their bit in links.starts.
+// prefixOf returns the first links.Shortest bytes of a text, and their bit in linker.starts.
 func prefixOf(text string) (prefix uint64, bit uint16) {
-	text = text[:shortestLink]
+	text = text[:links.Shortest]
 	prefix = uint64(text[0]) | uint64(text[1])<<8 | uint64(text[2])<<16 | uint64(text[3])<<24 | uint64(text[4])<<32
 	return prefix, uint16(prefix * 0x9e3779b97f4a7c15 >> 48)
 }
 
 func linkable(arguments wire.JSON) (values []argumentValue) {
-	Leaves(arguments, func(path Path, leaf wire.JSON) {
+	links.Leaves(arguments, func(path links.Path, leaf wire.JSON) {
 		// A long value is not worth decoding, and each escape shortens it by five bytes at most.
-		if len(leaf)-len(`""`)-5*strings.Count(string(leaf), `\`) > longestLink {
+		if len(leaf)-len(`""`)-5*strings.Count(string(leaf), `\`) > links.Longest {
 			return
 		}
 		text := strings.TrimSpace(leaf.Text())
-		if distinctive(text) {
+		if links.Distinctive(text) {
 			values = append(values, argumentValue{path.String(), text})
 		}
 	})
@@ -89,7 +84,7 @@ func linkable(arguments wire.JSON) (values []argumentValue) {
 }
 
 // expect makes an argument's value one to look for, and reports whether it was not already.
-func (l *links) expect(text string) (id valueID, isNew bool) {
+func (l *linker) expect(text string) (id valueID, isNew bool) {
 	hash := l.hash(text)
 	if id, ok := l.ids[hash]; ok {
 		return id, false
@@ -106,7 +101,7 @@ func (l *links) expect(text string) (id valueID, isNew bool) {
 }
 
 // usesOf returns the links of a step whose request is at a frame. A value that has none is the client's own from then on.
-func (l *links) usesOf(values []argumentValue, frame int32) []Use {
+func (l *linker) usesOf(values []argumentValue, frame int32) []Use {
 	uses := []Use{}
 	for _, value := range values {
 		id, ok := l.ids[l.hash(value.text)]
@@ -124,11 +119,11 @@ func (l *links) usesOf(values []argumentValue, frame int32) []Use {
 }
 
 // offer notes the values that a schema itself offers. Any caller might choose those, so they make no link.
-func (l *links) offer(schema wire.JSON, frame int32) {
+func (l *linker) offer(schema wire.JSON, frame int32) {
 	if l == nil {
 		return
 	}
-	Leaves(schema, func(path Path, leaf wire.JSON) {
+	links.Leaves(schema, func(path links.Path, leaf wire.JSON) {
 		inEnum := len(path) > 1 && path[len(path)-2] == "enum"
 		if !inEnum && path.Last() != "default" && path.Last() != "const" {
 			return
@@ -145,7 +140,7 @@ func (l *links) offer(schema wire.JSON, frame int32) {
 }
 
 // record takes in the sightings in a step's result, which is at a frame.
-func (l *links) record(sightings []sighting, frame int32, step int) {
+func (l *linker) record(sightings []sighting, frame int32, step int) {
 	structured := func(path string) bool { return strings.HasPrefix(path, "structuredContent") }
 	for _, seen := range sightings {
 		first := l.origins[seen.value]
@@ -157,7 +152,7 @@ func (l *links) record(sightings []sighting, frame int32, step int) {
 	}
 }
 
-func (l *links) pathID(path string) int32 {
+func (l *linker) pathID(path string) int32 {
 	id, known := l.pathIDs[path]
 	if !known {
 		id = int32(len(l.paths))
@@ -168,12 +163,12 @@ func (l *links) pathID(path string) int32 {
 }
 
 // find appends a sighting for each expected value that stands in a text as whole words.
-func (l *links) find(sightings []sighting, path Path, text string) []sighting {
+func (l *linker) find(sightings []sighting, path links.Path, text string) []sighting {
 	if l == nil || len(l.ids) == 0 {
 		return sightings
 	}
 	known := len(sightings)
-	plainTexts(text, func(text string) { sightings = l.findIn(sightings, text) })
+	links.PlainTexts(text, func(text string) { sightings = l.findIn(sightings, text) })
 	if len(sightings) > known {
 		name := path.String()
 		for i := known; i < len(sightings); i++ {
@@ -183,27 +178,13 @@ func (l *links) find(sightings []sighting, path Path, text string) []sighting {
 	return sightings
 }
 
-// plainTexts visits a text, or the values in it if it is JSON that may spell some with escapes.
-func plainTexts(text string, visit func(string)) {
-	start := strings.TrimLeft(text, " \t\r\n")
-	if start != "" && (start[0] == '{' || start[0] == '[') && strings.Contains(text, `\`) {
-		if inner, err := wire.ParseJSON(text); err == nil {
-			Leaves(inner, func(_ Path, leaf wire.JSON) { plainTexts(leaf.Text(), visit) })
-			return
-		}
-	}
-	visit(text)
-}
-
-func isWordByte(c byte) bool { return c|0x20-'a' < 26 || c-'0' < 10 || c == '_' }
-
-func (l *links) findIn(sightings []sighting, text string) []sighting {
-	for start := 0; start+shortestLink <= len(text); start++ {
+func (l *linker) findIn(sightings []sighting, text string) []sighting {
+	for start := 0; start+links.Shortest <= len(text); start++ {
 		prefix, bit := prefixOf(text[start:])
 		if l.starts[bit/64]&(1<<(bit%64)) != 0 {
 			sightings = l.findAt(sightings, text[start:], prefix)
 		}
-		for start < len(text) && isWordByte(text[start]) {
+		for start < len(text) && links.IsWordByte(text[start]) {
 			start++
 		}
 	}
@@ -211,10 +192,10 @@ func (l *links) findIn(sightings []sighting, text string) []sighting {
 }
 
 // findAt appends the expected values that a text starts with.
-func (l *links) findAt(sightings []sighting, text string, prefix uint64) []sighting {
+func (l *linker) findAt(sightings []sighting, text string, prefix uint64) []sighting {
 	for _, length := range l.lengths[prefix] {
 		end := int(length)
-		if end > len(text) || end < len(text) && isWordByte(text[end]) && isWordByte(text[end-1]) {
+		if end > len(text) || end < len(text) && links.IsWordByte(text[end]) && links.IsWordByte(text[end-1]) {
 			continue
 		}
 		if id, ok := l.ids[l.hash(text[:end])]; ok {

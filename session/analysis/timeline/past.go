@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"mcpg/target/log/calls"
+	"mcpg/target/log/links"
 	"mcpg/target/log/recording"
 )
 
@@ -67,8 +68,8 @@ func eachToken(text string, visit func(token)) {
 	for start := 0; start < len(text); {
 		end := start + 1
 		switch {
-		case isWordByte(text[start]):
-			for end < len(text) && isWordByte(text[end]) {
+		case links.IsWordByte(text[start]):
+			for end < len(text) && links.IsWordByte(text[end]) {
 				end++
 			}
 		case text[start] >= utf8.RuneSelf:
@@ -127,16 +128,16 @@ func (p *pastResults) empty() bool { return p == nil || len(p.stretches) == 0 }
 // add takes in a step's result, which is at a frame.
 func (p *pastResults) add(step *Step, frame int32) {
 	addText := func(text string) {
-		for len(text) >= shortestLink {
+		for len(text) >= links.Shortest {
 			window := text[:min(len(text), windowBytes)]
 			eachToken(window, p.stretchFor(step, frame).add)
 			if len(window) == len(text) {
 				return
 			}
-			text = text[windowBytes-longestLink:]
+			text = text[windowBytes-links.Longest:]
 		}
 	}
-	step.answerTexts(func(_ Path, text string) { plainTexts(text, addText) })
+	step.answerTexts(func(_ links.Path, text string) { links.PlainTexts(text, addText) })
 }
 
 // stretchFor returns the stretch that more of a step's result goes in.
@@ -202,7 +203,7 @@ func (f *Fold) searchResult(past pastStep) error {
 	var step Step
 	step.SetEnding(recording.EndingOf(final, frame))
 	var sightings []sighting
-	step.answerTexts(func(path Path, text string) { sightings = f.links.find(sightings, path, text) })
+	step.answerTexts(func(path links.Path, text string) { sightings = f.links.find(sightings, path, text) })
 	f.links.record(sightings, final.Response.Frame, past.number)
 	return nil
 }

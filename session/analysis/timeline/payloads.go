@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"mcpg/target/log/calls"
+	"mcpg/target/log/links"
 	"mcpg/target/log/recording"
 	"mcpg/target/wire"
 )
@@ -61,7 +62,7 @@ func (f *Fold) read(id calls.ID) (*reading, error) {
 	if !mayHide && f.links == nil {
 		return read, nil
 	}
-	step.answerTexts(func(path Path, text string) {
+	step.answerTexts(func(path links.Path, text string) {
 		if mayHide && read.hidden == "" {
 			read.hidden = describeHidden("result", path, hiddenText(text))
 		}
@@ -71,9 +72,9 @@ func (f *Fold) read(id calls.ID) (*reading, error) {
 }
 
 // answerTexts visits each string and number in a step's result or error.
-func (s *Step) answerTexts(visit func(path Path, text string)) {
+func (s *Step) answerTexts(visit func(path links.Path, text string)) {
 	for _, payload := range []wire.JSON{s.Result, s.Error} {
-		Leaves(payload, func(path Path, leaf wire.JSON) { visit(path, leaf.Text()) })
+		links.Leaves(payload, func(path links.Path, leaf wire.JSON) { visit(path, leaf.Text()) })
 	}
 }
 

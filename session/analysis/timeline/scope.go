@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcpg/target/log/links"
 	"mcpg/target/wire"
 )
 
@@ -89,7 +90,7 @@ func (s scopeTally) result() Scope {
 
 // targetsOf returns the first distinct values among a call's arguments that say what it acts on.
 func targetsOf(arguments wire.JSON) (targets []string) {
-	Leaves(arguments, func(path Path, leaf wire.JSON) {
+	links.Leaves(arguments, func(path links.Path, leaf wire.JSON) {
 		if len(targets) == mostTargets || !namesTarget(path) {
 			return
 		}
@@ -104,7 +105,7 @@ func targetsOf(arguments wire.JSON) (targets []string) {
 var targetSuffixes = []string{"_id", "path", "file", "filename", "directory", "uri", "url", "source", "destination", "table", "repo", "bucket"}
 
 // namesTarget reports whether an argument, by its name, says what a call acts on.
-func namesTarget(path Path) bool {
+func namesTarget(path links.Path) bool {
 	if len(path) == 0 {
 		return false
 	}

@@ -11,6 +11,7 @@ import (
 	"mcpg/session/analysis/filter"
 	"mcpg/session/proxy/approval"
 	"mcpg/target/log/calls"
+	"mcpg/target/log/links"
 	"mcpg/target/log/recording"
 	"mcpg/target/wire"
 )
@@ -157,7 +158,7 @@ func (s *Step) Text() string {
 	var text strings.Builder
 	text.WriteString(s.Tool + "\n" + strings.Join(s.Reasons, "\n") + "\n" + strings.Join(s.Why, "\n"))
 	for _, payload := range []wire.JSON{s.Arguments, s.Result, s.Error} {
-		Leaves(payload, func(path Path, leaf wire.JSON) {
+		links.Leaves(payload, func(path links.Path, leaf wire.JSON) {
 			text.WriteString("\n" + path.Last() + " " + leaf.Text())
 		})
 	}

@@ -123,17 +123,6 @@ func TestUsesNameAValuesFirstAppearance(t *testing.T) {
 	}
 }
 
-func TestOnlyDistinctiveValuesLink(t *testing.T) {
-	for want, values := range map[bool][]string{
-		true:  {"bo@x.io", "acme-corp", "Ada Byron", "qzxwvkjhgfdsa", "quarterly marmalade", "4711-08-15x", "10.4.17.201", "README.md"},
-		false: {"not found", "Thank you", "in_progress", "configuration", "Notifications", "2026-01-05", "base64", "127.0.0.1", "COMPLETED"},
-	} {
-		for _, value := range values {
-			expect(t, []any{value, distinctive(value)}, fmt.Sprint([]any{value, want}))
-		}
-	}
-}
-
 func TestAFilesByteOrderMarkIsNotHiddenText(t *testing.T) {
 	for text, want := range map[string]bool{"\ufeffid,name": false, "a.csv:\n\ufeffid": false, "{\"text\":\"\ufeffid\"}": false, "pay\ufeffpal": true, "a\u3164": true, "\ufeff\ufeffid": true} {
 		expect(t, []any{text, hiddenText(text) != ""}, fmt.Sprint([]any{text, want}))

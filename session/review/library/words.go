@@ -11,6 +11,7 @@ import (
 
 	"mcpg/session/analysis/timeline"
 	"mcpg/session/proxy/policy"
+	"mcpg/target/log/links"
 	"mcpg/target/wire"
 )
 
@@ -137,7 +138,7 @@ func eachText(step *timeline.Step, visit func(text, place string)) {
 	const mostKeys = 100
 	var keys []string
 	visitPayload := func(place string, payload wire.JSON) {
-		timeline.Leaves(payload, func(path timeline.Path, leaf wire.JSON) {
+		links.Leaves(payload, func(path links.Path, leaf wire.JSON) {
 			// Nearly every result has "type":"text".
 			if leaf != `"text"` {
 				visit(leaf.Text(), place)

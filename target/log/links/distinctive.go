@@ -1,4 +1,6 @@
-package timeline
+// Package links says which values are distinctive enough to be followed from a
+// result into a later call. A timeline's links and a policy's carries both use it.
+package links
 
 import (
 	"slices"
@@ -6,6 +8,12 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+)
+
+// A value is distinctive only if its length in bytes is within these.
+const (
+	Shortest = 5
+	Longest  = 1024
 )
 
 // commonValues have the shape of a name, yet turn up in any session.
@@ -17,10 +25,10 @@ var commonValues = []string{
 // wordEndings tell a long word from a random string of letters.
 var wordEndings = []string{"tion", "sion", "ment", "ing", "ed", "ly", "al", "ity", "ness", "nce", "ive", "ble", "ure"}
 
-// distinctive reports whether meeting a value twice is more than chance.
-func distinctive(value string) bool {
+// Distinctive reports whether meeting a value twice is more than chance.
+func Distinctive(value string) bool {
 	const longestCommonWord = 12
-	if len(value) < shortestLink || len(value) > longestLink || slices.Contains(commonValues, value) {
+	if len(value) < Shortest || len(value) > Longest || slices.Contains(commonValues, value) {
 		return false
 	}
 	var letters, digits, spaces, innerCapitals int
@@ -40,9 +48,9 @@ func distinctive(value string) bool {
 	family, _, _ := strings.Cut(value, "/")
 	switch {
 	case letters == 0:
-		return digits >= shortestLink && !strings.HasSuffix(value, "000") && !isDate(value)
+		return digits >= Shortest && !strings.HasSuffix(value, "000") && !isDate(value)
 	case digits > 0, strings.Contains(value, "@"):
-		return len(value) > shortestLink
+		return len(value) > Shortest
 	case letters+spaces == len(value) && innerCapitals == 0:
 		return letters > longestCommonWord && (spaces > 0 || !endsLikeAWord(value))
 	case letters == len(value):

@@ -1,4 +1,4 @@
-package timeline
+package links
 
 import (
 	"strings"
@@ -65,3 +65,18 @@ func objectsWithMediaType(value wire.JSON) map[int]bool {
 	}}.Walk(value)
 	return found
 }
+
+// PlainTexts visits a text, or the values in it if it is JSON that may spell some with escapes.
+func PlainTexts(text string, visit func(string)) {
+	start := strings.TrimLeft(text, " \t\r\n")
+	if start != "" && (start[0] == '{' || start[0] == '[') && strings.Contains(text, `\`) {
+		if inner, err := wire.ParseJSON(text); err == nil {
+			Leaves(inner, func(_ Path, leaf wire.JSON) { PlainTexts(leaf.Text(), visit) })
+			return
+		}
+	}
+	visit(text)
+}
+
+// IsWordByte reports whether a byte is an ASCII letter, a digit or an underscore.
+func IsWordByte(c byte) bool { return c|0x20-'a' < 26 || c-'0' < 10 || c == '_' }
