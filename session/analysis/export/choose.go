@@ -10,9 +10,9 @@ import (
 )
 
 // walk visits the steps that match, and returns the summary of all.
-func walk(ctx context.Context, log *recording.Log, options Options, visit func(*timeline.Step) error) (timeline.Summary, error) {
+func walk(ctx context.Context, log *recording.Log, options Options, reading timeline.Options, visit func(*timeline.Step) error) (timeline.Summary, error) {
 	matches := 0
-	summary, err := timeline.Walk(ctx, log, timeline.Options{}, func(step *timeline.Step) error {
+	summary, err := timeline.Walk(ctx, log, reading, func(step *timeline.Step) error {
 		if !options.Filter.Match(step) {
 			return nil
 		}
@@ -45,7 +45,7 @@ func chooseSteps(ctx context.Context, log *recording.Log, options Options) ([]ch
 		return chosen, nil
 	}
 	var chosen []chosenStep
-	_, err := walk(ctx, log, options, func(step *timeline.Step) error {
+	_, err := walk(ctx, log, options, timeline.Options{WithoutLinks: true}, func(step *timeline.Step) error {
 		chosen = append(chosen, chosenStep{number: step.Step, call: step.Call, exit: step.ServerExit})
 		return nil
 	})

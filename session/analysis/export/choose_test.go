@@ -22,7 +22,7 @@ func TestTheIndexChoosesTheStepsThatTheTimelineDoes(t *testing.T) {
 		for _, query := range []string{"outcome:ok", "outcome:*_error", "slower:20ms", "id:2", "tool:weigh dir:sent", "method:resources/*"} {
 			terms, _ := filter.Parse(query, filter.SessionFields)
 			var want []chosenStep
-			_, err := walk(t.Context(), log, Options{Filter: terms}, func(step *timeline.Step) error {
+			_, err := walk(t.Context(), log, Options{Filter: terms}, timeline.Options{}, func(step *timeline.Step) error {
 				want = append(want, chosenStep{number: step.Step, call: step.Call})
 				return nil
 			})

@@ -53,7 +53,7 @@ func FormatNamed(name string) (Format, error) {
 func Steps(ctx context.Context, log *recording.Log, options Options, out io.Writer) (Secrets, error) {
 	var audit audit
 	steps := OpenList(out, "", "steps", "\n")
-	summary, err := walk(ctx, log, options, func(step *timeline.Step) error {
+	summary, err := walk(ctx, log, options, timeline.Options{}, func(step *timeline.Step) error {
 		text := step.JSON()
 		audit.addStep(step.Step, text)
 		return steps.Add(text)

@@ -56,7 +56,7 @@ func readPage(ctx context.Context, log *recording.Log, options Options) (Page, e
 	page := Page{Header: log.Header()}
 	var audit audit
 	var payloadBytes, indentBytes int
-	summary, err := walk(ctx, log, options, func(step *timeline.Step) error {
+	summary, err := walk(ctx, log, options, timeline.Options{}, func(step *timeline.Step) error {
 		for _, payload := range payloadsOf(step) {
 			payloadBytes += len(*payload)
 			indentBytes += indentation(*payload)
@@ -98,7 +98,8 @@ func indentation(payload wire.JSON) int {
 	spaces, depth := 0, 0
 	inString := false
 	for i := 0; i < len(payload); i++ {
-		switch c := payload[i]; {
+		c := payload[i]
+		switch {
 		case c == '\\':
 			i++
 		case c == '"':

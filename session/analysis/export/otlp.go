@@ -26,7 +26,7 @@ func writeSpans(ctx context.Context, log *recording.Log, options Options, out io
 		batch = otlp.Batch{}
 		return err
 	}
-	_, err := walk(ctx, log, options, func(step *timeline.Step) error {
+	_, err := walk(ctx, log, options, timeline.Options{WithoutLinks: true}, func(step *timeline.Step) error {
 		span, err := spanOf(log, tracer, version, step)
 		if err != nil {
 			return err
