@@ -69,6 +69,9 @@ func (l *lens) refresh(count int, judge judge) error {
 	l.unsettled = nil
 	visit := func(item int32) error {
 		matches, unsettled, err := judge(int(item))
+		if err != nil {
+			return err
+		}
 		if unsettled {
 			l.unsettled = append(l.unsettled, item)
 		}
@@ -78,10 +81,11 @@ func (l *lens) refresh(count int, judge judge) error {
 		} else if listed && !matches {
 			l.matches = slices.Delete(l.matches, at, at+1)
 		}
-		return err
+		return nil
 	}
-	for _, item := range again {
+	for i, item := range again {
 		if err := visit(item); err != nil {
+			l.unsettled = append(l.unsettled, again[i:]...) // for the next refresh
 			return err
 		}
 	}
