@@ -41,7 +41,8 @@ func Start(ctx context.Context) (*Showcase, error) {
 		return nil, err
 	}
 	s := &Showcase{}
-	if s.Dir, err = os.MkdirTemp("", "mcpg-demo-"); err != nil {
+	s.Dir, err = os.MkdirTemp("", "mcpg-demo-")
+	if err != nil {
 		return nil, fmt.Errorf("cannot make the demo's library: %w", err)
 	}
 	ctx, s.stop = context.WithCancel(ctx)
@@ -101,7 +102,8 @@ func (r *run) overPipes(ctx context.Context, options proxy.Options) error {
 	}
 	requests, toProxy := io.Pipe()
 	fromProxy, answers := io.Pipe()
-	signals, relayed := make(chan os.Signal), make(chan error, 1)
+	signals := make(chan os.Signal)
+	relayed := make(chan error, 1)
 	defer close(signals)
 	go func() {
 		_, err := p.Relay(proxy.Client{In: requests, Out: answers, Err: io.Discard, Signals: signals})
@@ -151,7 +153,8 @@ func (r *run) overHTTP(ctx context.Context, options proxy.Options) error {
 	}
 	for _, token := range r.bearers {
 		client := &http.Client{Transport: bearer(token)}
-		if err = r.converse(ctx, &mcp.StreamableClientTransport{Endpoint: address, HTTPClient: client, DisableStandaloneSSE: true}); err == nil {
+		err = r.converse(ctx, &mcp.StreamableClientTransport{Endpoint: address, HTTPClient: client, DisableStandaloneSSE: true})
+		if err == nil {
 			break
 		}
 	}
@@ -231,7 +234,8 @@ func (r *run) waiting(ctx context.Context) (string, error) {
 		return "", err
 	}
 	approvals, err := approval.Read(log)
-	if last := len(approvals) - 1; last >= 0 && approvals[last].Status == approval.Open {
+	last := len(approvals) - 1
+	if last >= 0 && approvals[last].Status == approval.Open {
 		return approvals[last].ID, nil
 	}
 	return "", err

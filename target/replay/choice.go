@@ -43,7 +43,7 @@ func (p *Player) choose(request wire.Message, answers []Answer, readToEnd bool) 
 	at := p.places[first]
 	candidates := found.calls
 	caveats := maskCaveats(request, found)
-	if isList(request.Method) {
+	if wire.IsListMethod(request.Method) {
 		candidates = currentLists(candidates)
 	}
 	if len(answers) > 0 {

@@ -30,10 +30,6 @@ func (s *source) hasListsShownNote() bool {
 	return s.shown.found
 }
 
-func isList(method string) bool {
-	return slices.ContainsFunc(wire.Surfaces, func(s wire.Surface) bool { return s.Method == method })
-}
-
 // currentLists leaves out of some equal list requests those that were outdated
 // when the recording ended. The replayed handshake is the latest, so the lists
 // must be those that came after it. The caller holds the Index's lock.

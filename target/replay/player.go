@@ -68,7 +68,7 @@ func (p *Player) Respond(ctx context.Context, request wire.Message, answers []An
 	request.Params = restoreEmptyCursor(request.Params)
 	var chosen choice
 	err = p.index.await(ctx, func() (found bool, err error) {
-		if isList(request.Method) && p.index.isSmall() {
+		if wire.IsListMethod(request.Method) && p.index.isSmall() {
 			return false, nil
 		}
 		chosen, err = p.choose(request, answers, false)

@@ -31,11 +31,11 @@ func (p *Player) replies(chosen choice, request wire.Message) ([]Reply, error) {
 	}
 	var before, after []Reply
 	for _, ref := range notifications {
-		frame, err := chosen.source.frame(ref)
+		frame, err := chosen.source.log.Frame(int(ref.Frame))
 		if err != nil {
 			return nil, err
 		}
-		notification := frame.messages[ref.Item]
+		notification := frame.Messages()[ref.Item]
 		if !translator.delivers(notification) {
 			continue
 		}
@@ -73,14 +73,14 @@ func (r recordedCall) follow(stopAtTask bool) (last calls.Call, notifications []
 }
 
 func (r recordedCall) response(last calls.Call, request wire.Message, translator translator) (wire.JSON, error) {
-	frame, err := r.source.frame(last.Response)
+	frame, err := r.source.log.Frame(int(last.Response.Frame))
 	if err != nil {
 		return "", err
 	}
 	if last.Outcome == calls.TransportError {
 		return "", frame.Err()
 	}
-	recorded := frame.messages[last.Response.Item]
+	recorded := frame.Messages()[last.Response.Item]
 	if recorded.Kind == wire.Malformed {
 		return "", frame.Unreadable(recorded, request.Method)
 	}

@@ -2,7 +2,6 @@ package replay
 
 import (
 	"cmp"
-	"sync"
 
 	"mcpg/target/log/calls"
 	"mcpg/target/log/recording"
@@ -23,44 +22,10 @@ type source struct {
 	// definitions has the tools and prompts that the lists up to the call definitionsRead gave.
 	definitions     map[familyKey]wire.JSON
 	definitionsRead calls.ID
-
-	batchesMu sync.Mutex
-	// batches has the latest frames of several messages, so that each of their calls does not parse them again.
-	batches map[int32]parsedFrame
-}
-
-type parsedFrame struct {
-	wire.Frame
-	messages []wire.Message
 }
 
 func newSource(log *recording.Log, order int) *source {
-	return &source{log: log, order: order, followUps: map[calls.ID][]calls.ID{}, batches: map[int32]parsedFrame{}}
-}
-
-// frame reads the frame that holds a message.
-func (s *source) frame(ref calls.Ref) (parsedFrame, error) {
-	const maxBatches = 4
-	s.batchesMu.Lock()
-	cached, ok := s.batches[ref.Frame]
-	s.batchesMu.Unlock()
-	if ok {
-		return cached, nil
-	}
-	frame, err := s.log.Frame(int(ref.Frame))
-	if err != nil {
-		return parsedFrame{}, err
-	}
-	parsed := parsedFrame{frame, frame.Messages()}
-	if len(parsed.messages) > 1 {
-		s.batchesMu.Lock()
-		defer s.batchesMu.Unlock()
-		if len(s.batches) == maxBatches {
-			clear(s.batches)
-		}
-		s.batches[ref.Frame] = parsed
-	}
-	return parsed, nil
+	return &source{log: log, order: order, followUps: map[calls.ID][]calls.ID{}}
 }
 
 // message reads a message. It is empty if there is none, as for a response that never came.
@@ -68,11 +33,7 @@ func (s *source) message(ref calls.Ref) (wire.Message, error) {
 	if ref.Frame == 0 {
 		return wire.Message{}, nil
 	}
-	frame, err := s.frame(ref)
-	if err != nil || int(ref.Item) >= len(frame.messages) {
-		return wire.Message{}, err
-	}
-	return frame.messages[ref.Item], nil
+	return s.log.Message(ref)
 }
 
 // updateFingerprints reads the fingerprints that the log has gained.
@@ -105,7 +66,7 @@ func (r recordedCall) isAnswered() bool {
 	case calls.InputRequired:
 		return false
 	case calls.TransportError, calls.ProtocolError:
-		frame, err := r.source.frame(final.Response)
+		frame, err := r.source.log.Frame(int(final.Response.Frame))
 		return err == nil && !frame.Provisional()
 	default:
 		return final.Response.Frame != 0

@@ -51,8 +51,7 @@ func (t translator) delivers(notification wire.Message) bool {
 		return !t.crossesEras()
 	}
 	// In the stateless era, news of lists and resources comes only on a subscription.
-	isNews := notification.Method == "notifications/resources/updated" ||
-		slices.ContainsFunc(wire.Surfaces, func(s wire.Surface) bool { return s.ChangedBy(notification.Method) })
+	isNews := notification.Method == "notifications/resources/updated" || wire.IsListChange(notification.Method)
 	return !isNews || !t.crossesEras() || !wire.IsModern(t.to)
 }
 
@@ -111,7 +110,7 @@ func withStatelessFields(method string, result, serverInfo wire.JSON) wire.JSON 
 		}
 	}
 	addMissing("resultType", `"complete"`)
-	if isList(method) || method == "server/discover" || method == "resources/read" {
+	if wire.IsListMethod(method) || method == "server/discover" || method == "resources/read" {
 		addMissing("ttlMs", "0")
 		addMissing("cacheScope", `"private"`)
 	}

@@ -24,7 +24,8 @@ type distinctScanner struct {
 }
 
 func (d *distinctScanner) walk() error {
-	if first := d.peek(); first != '{' && first != '[' {
+	first := d.peek()
+	if first != '{' && first != '[' {
 		_, err := d.value()
 		return err
 	}

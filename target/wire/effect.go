@@ -13,7 +13,8 @@ const (
 
 // EffectOf reads a tool's annotations.
 func EffectOf(tool JSON) Effect {
-	readOnly, destructive := tool.Get("annotations", "readOnlyHint"), tool.Get("annotations", "destructiveHint")
+	readOnly := tool.Get("annotations", "readOnlyHint")
+	destructive := tool.Get("annotations", "destructiveHint")
 	switch {
 	case readOnly.Bool():
 		return ReadOnly

@@ -25,7 +25,8 @@ func (e *StatusError) Error() string {
 	if strings.Contains(e.Headers["Content-Type"], "html") {
 		return text + ", with a web page"
 	}
-	if body := strings.Join(strings.Fields(Clip(e.Body, 300)), " "); body != "" {
+	body := strings.Join(strings.Fields(Clip(e.Body, 300)), " ")
+	if body != "" {
 		return text + ": " + body
 	}
 	return text
@@ -33,7 +34,8 @@ func (e *StatusError) Error() string {
 
 // Unwrap returns the JSON-RPC error in the body, if there is one.
 func (e *StatusError) Unwrap() error {
-	if member := JSON(strings.TrimSpace(e.Body)).Get("error"); member.Get("code").IsNumber() {
+	member := JSON(strings.TrimSpace(e.Body)).Get("error")
+	if member.Get("code").IsNumber() {
 		return ParseError(member)
 	}
 	return nil
@@ -49,8 +51,10 @@ func (f Frame) Err() error {
 	code, advice := fault.HTTP, ""
 	switch {
 	case f.Denied():
-		code, advice = fault.AuthRequired, "; pass a valid credential with --bearer or --header"
-		if challenge := status.Headers["Www-Authenticate"]; challenge != "" {
+		code = fault.AuthRequired
+		advice = "; pass a valid credential with --bearer or --header"
+		challenge := status.Headers["Www-Authenticate"]
+		if challenge != "" {
 			advice += " (the server asks for: " + challenge + ")"
 		}
 	case status.Headers["Retry-After"] != "":

@@ -84,6 +84,16 @@ type HTTP struct {
 	Error string `json:"error,omitempty"`
 }
 
+// HeaderValue returns the value of a header in a frame's headers, whatever the case of its name.
+func HeaderValue(headers map[string]string, name string) string {
+	for key, value := range headers {
+		if strings.EqualFold(key, name) {
+			return value
+		}
+	}
+	return ""
+}
+
 // FlattenHeaders joins each header's values, as frames hold them.
 func FlattenHeaders(header http.Header) map[string]string {
 	flat := make(map[string]string, len(header))

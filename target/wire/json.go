@@ -127,7 +127,8 @@ func (j JSON) Int() int64 {
 	if !j.IsNumber() {
 		return 0
 	}
-	if value, err := strconv.ParseInt(string(j), 10, 64); err == nil {
+	value, err := strconv.ParseInt(string(j), 10, 64)
+	if err == nil {
 		return value
 	}
 	return int64(j.Float())

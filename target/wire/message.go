@@ -146,7 +146,8 @@ func salvage(text, problem string) Message {
 	}
 	m.ID = JSON(text).Get("id")
 	if m.ID == "" {
-		if found := trailingID().FindStringSubmatch(text[max(0, len(text)-200):]); found != nil {
+		found := trailingID().FindStringSubmatch(text[max(0, len(text)-200):])
+		if found != nil {
 			m.ID = JSON(found[1])
 		}
 	}

@@ -24,7 +24,8 @@ func AppendQuoted(dst []byte, text string) []byte {
 		if n == len(text) {
 			return append(dst, '"')
 		}
-		switch c := text[n]; c {
+		c := text[n]
+		switch c {
 		case '"', '\\':
 			dst = append(dst, '\\', c)
 		case '\n':

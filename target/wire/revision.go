@@ -29,7 +29,8 @@ var LogLevels = []string{"debug", "info", "notice", "warning", "error", "critica
 
 // ClientName returns the name that a request's params give their client, in either era.
 func ClientName(params JSON) string {
-	if name := params.Get("_meta", MetaClientInfo, "name").Str(); name != "" {
+	name := params.Get("_meta", MetaClientInfo, "name").Str()
+	if name != "" {
 		return name
 	}
 	return params.Get("clientInfo", "name").Str()

@@ -43,7 +43,8 @@ type EventSplitter struct {
 func (s *EventSplitter) Write(p []byte) (int, error) {
 	for rest := p; len(rest) > 0; {
 		if s.afterCR {
-			rest, s.afterCR = bytes.TrimPrefix(rest, []byte("\n")), false
+			rest = bytes.TrimPrefix(rest, []byte("\n"))
+			s.afterCR = false
 			continue
 		}
 		end := lineEnd(rest)
@@ -79,7 +80,8 @@ func lineEnd(p []byte) int {
 
 func (s *EventSplitter) takeLine(line []byte) {
 	if !s.started {
-		line, s.started = bytes.TrimPrefix(line, []byte("\uFEFF")), true
+		line = bytes.TrimPrefix(line, []byte("\uFEFF"))
+		s.started = true
 	}
 	if len(line) == 0 {
 		s.dispatch()
@@ -99,7 +101,8 @@ func (s *EventSplitter) takeLine(line []byte) {
 			s.nextID = new(string(value))
 		}
 	case "retry":
-		if ms, err := strconv.ParseUint(string(value), 10, 31); err == nil {
+		ms, err := strconv.ParseUint(string(value), 10, 31)
+		if err == nil {
 			s.Retry = time.Duration(ms) * time.Millisecond
 		}
 	}

@@ -1,5 +1,7 @@
 package wire
 
+import "slices"
+
 // Surface is one of the lists that a server can offer.
 type Surface struct {
 	Name       string // as on the command line
@@ -18,6 +20,27 @@ var (
 
 	Surfaces = []Surface{Tools, Resources, Templates, Prompts}
 )
+
+// SurfaceListedBy returns the surface that a method lists, if it lists one.
+func SurfaceListedBy(method string) (Surface, bool) {
+	for _, surface := range Surfaces {
+		if surface.Method == method {
+			return surface, true
+		}
+	}
+	return Surface{}, false
+}
+
+// IsListMethod reports whether a method lists a surface.
+func IsListMethod(method string) bool {
+	_, ok := SurfaceListedBy(method)
+	return ok
+}
+
+// IsListChange reports whether a notification says that any list has changed.
+func IsListChange(method string) bool {
+	return slices.ContainsFunc(Surfaces, func(s Surface) bool { return s.ChangedBy(method) })
+}
 
 // ChangedBy reports whether a notification says that the list has changed.
 func (s Surface) ChangedBy(method string) bool {

@@ -18,7 +18,8 @@ const librarySessionBytes = 100_000
 // library fills a folder with sessions of 100 kB, about 45 steps each. Their text is drawn from 50,000
 // words at the frequencies of prose, and every record has an id of its own, so the index has real work.
 func (b *bench) library() (dir string, sessions int) {
-	dir, sessions = filepath.Join(b.dir, "library"), b.megabytes*1e6/librarySessionBytes
+	dir = filepath.Join(b.dir, "library")
+	sessions = b.megabytes * 1e6 / librarySessionBytes
 	for n := range sessions {
 		writeSession(librarySession(dir, n), n)
 	}
@@ -54,7 +55,8 @@ func writeSession(path string, n int) {
 	text := func(words int) string { return zipfText(ranks, words) }
 	clock := time.Now().Add(-time.Duration(n) * 10 * time.Minute)
 	header := target.NewHeader("depot", target.Description{Command: "depot"})
-	header.Agent, header.RecordedAtMs = fmt.Sprint("agent-", n%40), clock.UnixMilli()
+	header.Agent = fmt.Sprint("agent-", n%40)
+	header.RecordedAtMs = clock.UnixMilli()
 	file := must(recording.Create(path))
 	writer := recording.NewWriter(file, header, must(recording.Redaction{}.NewRedactor()), recording.Hooks{})
 	id, size := 0, 0
@@ -62,8 +64,10 @@ func writeSession(path string, n int) {
 		const envelope = 120
 		id++
 		number := wire.JSON(fmt.Sprint(id))
-		request, response := wire.NewRequest(number, method, wire.JSON(params)), wire.NewResult(number, wire.JSON(result))
-		clock, size = clock.Add(time.Second), size+len(wire.Quote(string(request+response)))+2*envelope
+		request := wire.NewRequest(number, method, wire.JSON(params))
+		response := wire.NewResult(number, wire.JSON(result))
+		clock = clock.Add(time.Second)
+		size = size + len(wire.Quote(string(request+response))) + 2*envelope
 		seq := writer.Append(wire.Frame{Time: clock, Direction: wire.Sent, Channel: wire.Stdio, Body: string(request)})
 		if decision.Rule != "" {
 			writer.Note(decision.Note(policy.Place{Frame: seq}, clock.UnixMilli()))
@@ -75,9 +79,12 @@ func writeSession(path string, n int) {
 	exchange("tools/list", "", `{"tools":[{"name":"lookup","inputSchema":{"type":"object"},"annotations":{"readOnlyHint":true}},`+
 		`{"name":"discard","inputSchema":{"type":"object"}}]}`, policy.Decision{})
 	for item := random.Uint32(); size < librarySessionBytes; {
-		tool, decision, next := "lookup", policy.Decision{}, random.Uint32()
+		tool := "lookup"
+		decision := policy.Decision{}
+		next := random.Uint32()
 		if n%5 == 0 && id%8 == 0 {
-			tool, decision = "discard", policy.Decision{Action: []policy.Action{policy.Flag, policy.Block}[n%2], Rule: "discards", Reason: "It cannot be undone"}
+			tool = "discard"
+			decision = policy.Decision{Action: []policy.Action{policy.Flag, policy.Block}[n%2], Rule: "discards", Reason: "It cannot be undone"}
 		}
 		exchange("tools/call", fmt.Sprintf(`{"name":%q,"arguments":{"id":"item_%08x","note":%q}}`, tool, item, text(20)),
 			fmt.Sprintf(`{"content":[{"type":"text","text":%q}],"structuredContent":{"next":"item_%08x"}}`, text(290), next), decision)

@@ -20,7 +20,8 @@ const prose = `The carrier collected "parcel 12" from the north depot, and expec
 // {"id":"item_%08d","note":…}, and its result names the next call's id.
 func (b *bench) recording(megabytes, frameBytes int) string {
 	path := filepath.Join(b.dir, fmt.Sprintf("%d-mb-%d.jsonl", megabytes, frameBytes))
-	if _, err := os.Stat(path); err == nil {
+	_, err := os.Stat(path)
+	if err == nil {
 		return path
 	}
 	file := must(recording.Create(path))

@@ -68,7 +68,8 @@ func installedRoots() []string {
 		{"npm", "root", "-g"},
 		{"python3", "-c", "import sysconfig; print(sysconfig.get_path('stdlib'))"},
 	} {
-		if out, err := exec.Command(query[0], query[1:]...).Output(); err == nil {
+		out, err := exec.Command(query[0], query[1:]...).Output()
+		if err == nil {
 			roots = append(roots, strings.TrimSpace(string(out)))
 		}
 	}
@@ -85,7 +86,8 @@ func sourceFiles(root string) []string {
 		if !isSource || entry == nil || !entry.Type().IsRegular() {
 			return nil
 		}
-		if info, err := entry.Info(); err == nil && info.Size() <= maxSize {
+		info, err := entry.Info()
+		if err == nil && info.Size() <= maxSize {
 			paths = append(paths, path)
 		}
 		return nil

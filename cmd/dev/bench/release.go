@@ -23,7 +23,8 @@ func (b *bench) release() *bench {
 // buildRelease compiles releaseCommit into the scratch folder, once for all benchmarks.
 func (b *bench) buildRelease() string {
 	binary := filepath.Join(b.dir, "mcpg-"+releaseCommit)
-	if _, err := os.Stat(binary); err == nil {
+	_, err := os.Stat(binary)
+	if err == nil {
 		return binary
 	}
 	source := binary + "-source"

@@ -17,7 +17,8 @@ func benchReplay(b *bench) {
 		for range 3 {
 			took := run(b.inspector("call", "recording:"+b.recording(megabytes, frameBytes), "lookup",
 				"id=item_00000050", "note:="+string(noteOf(frameBytes)), "--json"))
-			times, peak = append(times, took.time), max(peak, took.peakMiB)
+			times = append(times, took.time)
+			peak = max(peak, took.peakMiB)
 		}
 		return median(times), peak
 	}
@@ -39,7 +40,8 @@ func timeUnmarshal(path string) time.Duration {
 	for lines.Scan() {
 		var frame struct{ Direction, Channel, Body string }
 		var message struct{ ID, Method, Params, Result json.RawMessage }
-		if check(json.Unmarshal(lines.Bytes(), &frame)); frame.Body != "" {
+		check(json.Unmarshal(lines.Bytes(), &frame))
+		if frame.Body != "" {
 			check(json.Unmarshal([]byte(frame.Body), &message))
 		}
 	}

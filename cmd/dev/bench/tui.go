@@ -46,7 +46,8 @@ func (b *bench) openTUI(path string) *terminal {
 func (t *terminal) await(text string) {
 	var seen []byte
 	for chunk := range t.output {
-		if seen = append(seen, chunk...); bytes.Contains(seen, []byte(text)) {
+		seen = append(seen, chunk...)
+		if bytes.Contains(seen, []byte(text)) {
 			return
 		}
 	}
@@ -58,7 +59,8 @@ func (t *terminal) settle(quiet time.Duration) (last time.Time) {
 	for {
 		select {
 		case _, open := <-t.output:
-			if last = time.Now(); !open {
+			last = time.Now()
+			if !open {
 				log.Panic("the TUI ended early")
 			}
 		case <-time.After(quiet):

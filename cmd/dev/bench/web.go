@@ -25,7 +25,8 @@ func benchWeb(b *bench) {
 	b.report("Page: all its files, uncompressed", "under 250 kB", "%d kB", size/1000)
 
 	chromium, noChromium := exec.LookPath("chromium")
-	if _, noNode := exec.LookPath("node"); noNode != nil || noChromium != nil {
+	_, noNode := exec.LookPath("node")
+	if noNode != nil || noChromium != nil {
 		b.report("Page in a browser", "", "not measured: Node or Chromium is missing")
 		return
 	}
@@ -37,7 +38,8 @@ func benchWeb(b *bench) {
 
 	var output bytes.Buffer
 	cmd := exec.Command("node", "web/test/run.mjs", "bench.ts", path, strconv.Itoa(frames))
-	cmd.Env, cmd.Stdout = append(os.Environ(), "MCPG="+b.mcpg, "CHROMIUM="+chromium), &output
+	cmd.Env = append(os.Environ(), "MCPG="+b.mcpg, "CHROMIUM="+chromium)
+	cmd.Stdout = &output
 	run(cmd)
 	var ms struct{ Launch, BusyLaunch, Frames, Text, Rows float64 }
 	check(json.Unmarshal(output.Bytes(), &ms))

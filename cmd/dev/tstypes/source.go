@@ -72,7 +72,8 @@ func (s source) addConstants(spec *ast.ValueSpec) {
 		return
 	}
 	for _, value := range spec.Values {
-		if literal, ok := value.(*ast.BasicLit); ok && literal.Kind == token.STRING {
+		literal, ok := value.(*ast.BasicLit)
+		if ok && literal.Kind == token.STRING {
 			s.constants[typeName.Name] = append(s.constants[typeName.Name], literal.Value)
 		}
 	}

@@ -156,12 +156,14 @@ func parseTerm(word string, fields []Field) (t term, err error) {
 func parseMoment(value string, upper bool) (time.Time, error) {
 	for suffix, days := range map[string]int{"d": 1, "w": 7} {
 		if count, ok := strings.CutSuffix(value, suffix); ok {
-			if n, err := strconv.Atoi(count); err == nil {
+			n, err := strconv.Atoi(count)
+			if err == nil {
 				return time.Now().AddDate(0, 0, -n*days), nil
 			}
 		}
 	}
-	if age, err := time.ParseDuration(value); err == nil {
+	age, err := time.ParseDuration(value)
+	if err == nil {
 		return time.Now().Add(-age), nil
 	}
 	if day, err := time.ParseInLocation(time.DateOnly, value, time.Local); err == nil {
@@ -171,7 +173,8 @@ func parseMoment(value string, upper bool) (time.Time, error) {
 		return day, nil
 	}
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04"} {
-		if moment, err := time.ParseInLocation(layout, value, time.Local); err == nil {
+		moment, err := time.ParseInLocation(layout, value, time.Local)
+		if err == nil {
 			return moment, nil
 		}
 	}

@@ -159,7 +159,8 @@ func (c *collector) quote(reason string) string {
 // parseRetryAfter reads a number of seconds or a date. Anything else is no delay.
 func parseRetryAfter(value string, now time.Time) time.Duration {
 	var delay time.Duration
-	if seconds, err := strconv.ParseUint(value, 10, 31); err == nil {
+	seconds, err := strconv.ParseUint(value, 10, 31)
+	if err == nil {
 		delay = time.Duration(seconds) * time.Second
 	} else if date, err := http.ParseTime(value); err == nil {
 		delay = date.Sub(now)

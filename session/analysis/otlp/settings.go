@@ -43,7 +43,8 @@ func pairsIn(variable string) map[string]string {
 		if !ok {
 			continue
 		}
-		if decoded, err := url.PathUnescape(value); err == nil {
+		decoded, err := url.PathUnescape(value)
+		if err == nil {
 			value = decoded
 		}
 		pairs[strings.TrimSpace(name)] = strings.TrimSpace(value)

@@ -141,14 +141,16 @@ func (t Tracer) describeTransport(a *attributes, frame wire.Frame) {
 	}
 	a.text("network.transport", "tcp")
 	a.text("network.protocol.name", "http")
-	if address, err := url.Parse(spec.Get("url").Str()); err == nil && address.Host != "" {
+	address, err := url.Parse(spec.Get("url").Str())
+	if err == nil && address.Host != "" {
 		a.text("server.address", address.Hostname())
 		a.number("server.port", portOf(address))
 	}
 }
 
 func portOf(address *url.URL) int {
-	if port, err := strconv.Atoi(address.Port()); err == nil {
+	port, err := strconv.Atoi(address.Port())
+	if err == nil {
 		return port
 	}
 	if address.Scheme == "https" {
@@ -158,14 +160,10 @@ func portOf(address *url.URL) int {
 }
 
 func header(frame wire.Frame, name string) string {
-	if frame.HTTP != nil {
-		for other, value := range frame.HTTP.Headers {
-			if strings.EqualFold(name, other) {
-				return value
-			}
-		}
+	if frame.HTTP == nil {
+		return ""
 	}
-	return ""
+	return wire.HeaderValue(frame.HTTP.Headers, name)
 }
 
 // join makes the span a child of a W3C traceparent, and reports whether that is valid.

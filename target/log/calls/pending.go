@@ -128,7 +128,8 @@ func (p *Pending[T]) OfClient(frame *wire.Frame, id string) *Request[T] {
 }
 
 func (p *Pending[T]) withID(frame *wire.Frame, fromServer bool, id string) *Request[T] {
-	if exchange := exchangeOf(frame); exchange != 0 && !fromServer {
+	exchange := exchangeOf(frame)
+	if exchange != 0 && !fromServer {
 		own := p.byOwnID[exchangeID{exchange, id}].newest
 		if own != nil {
 			return own

@@ -133,7 +133,8 @@ func unknownTime() time.Time { return time.Unix(0, 0) }
 
 // timeOf reads an RFC 3339 time, or Unix milliseconds.
 func timeOf(value wire.JSON) time.Time {
-	if parsed, err := time.Parse(time.RFC3339Nano, value.Str()); err == nil && parsed.Unix() > 0 {
+	parsed, err := time.Parse(time.RFC3339Nano, value.Str())
+	if err == nil && parsed.Unix() > 0 {
 		return parsed
 	}
 	return time.UnixMilli(value.Int())

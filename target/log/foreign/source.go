@@ -60,7 +60,8 @@ func Sniff(text io.Reader) (*Source, error) {
 	case err == nil:
 		err = ErrUnknown
 	}
-	if _, syntax := errors.AsType[*json.SyntaxError](err); syntax || endedEarly(err) {
+	_, syntax := errors.AsType[*json.SyntaxError](err)
+	if syntax || endedEarly(err) {
 		err = ErrUnknown
 	}
 	return s, err
