@@ -28,7 +28,7 @@ func (s *Session) List(ctx context.Context, surface wire.Surface) ([]wire.JSON, 
 	if err != nil {
 		return nil, err
 	}
-	items, err := c.list(ctx, surface)
+	items, err := withinMaxTime(ctx, c, surface.Method, func(ctx context.Context) ([]wire.JSON, error) { return c.list(ctx, surface) })
 	if wire.RPCCode(err) == wire.CodeMethodNotFound && !slices.Contains(s.Offered(), surface) {
 		err = fmt.Errorf("the server offers no %s: %w", surface.Name, err)
 	}

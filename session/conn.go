@@ -49,6 +49,12 @@ type conn struct {
 	catalog       map[wire.Surface][]wire.JSON
 	listChanges   map[wire.Surface]int // announced so far
 	subscriptions map[string]context.CancelFunc
+
+	// For checkFraming. All but stray, which only pump uses, are guarded by mu.
+	stray            strayLines
+	messages         int    // readable ones so far
+	suspectedFraming string // seen since the last of those
+	framingChecks    int    // that have yet to be made
 }
 
 // waiter is a caller that waits for the answer to its request.
@@ -110,6 +116,9 @@ func (c *conn) pump() {
 			close(c.notFound)
 			c.notFound = make(chan struct{})
 			c.mu.Unlock()
+		}
+		if frame.Channel == wire.Stderr {
+			c.session.stderr.add(frame.Body)
 		}
 		if frame.Direction == wire.Sent {
 			c.noteSent(frame)
@@ -178,6 +187,8 @@ func (c *conn) route(frame wire.Frame, message wire.Message) {
 	}
 	c.mu.Lock()
 	c.unreadable = 0
+	c.messages++
+	c.suspectedFraming = ""
 	c.mu.Unlock()
 	switch {
 	case message.Kind == wire.Request:
@@ -208,6 +219,12 @@ func (c *conn) deliver(frame wire.Frame, id wire.JSON, reply answer) bool {
 }
 
 func (c *conn) routeMalformed(frame wire.Frame, message wire.Message) {
+	if frame.Channel == wire.Stdio && !frame.Truncated {
+		c.checkFraming(frame.Body)
+	}
+	if c.life.Err() != nil {
+		return
+	}
 	unreadable := answer{err: func(method string) error { return frame.Unreadable(message, method) }}
 	if (message.ID != "" || frame.Truncated) && c.deliver(frame, message.ID, unreadable) {
 		return

@@ -220,7 +220,7 @@ func (c *conn) discover(ctx context.Context, version string) (wire.ServerInfo, e
 func (c *conn) initialize(ctx context.Context, version string, insist bool) (wire.ServerInfo, error) {
 	params := wire.EmptyObject.With("protocolVersion", wire.Quote(version)).
 		With("capabilities", c.session.capabilities(version)).With("clientInfo", ClientInfo())
-	result, err := c.roundTrip(ctx, &operation{}, c.nextID(), "initialize", params)
+	result, err := c.roundTrip(ctx, &operation{}, c.nextID(), "initialize", c.session.withOwnMeta(params))
 	info := wire.ParseServerInfo(result)
 	switch {
 	case insist && wire.RPCCode(err) == wire.CodeUnsupportedVersion:

@@ -105,7 +105,7 @@ func (s *Session) callTool(ctx context.Context, call Invocation) (wire.JSON, err
 		if err != nil {
 			return "", fault.New(fault.Protocol, "HTTP clients must not call %s, though the send verb will: %w", call.Name, err)
 		}
-	case !c.modern() && tool.Get("execution", "taskSupport").Str() == "required":
+	case !c.modern() && s.offers("tasks") && tool.Get("execution", "taskSupport").Str() == "required":
 		params = params.With("task", wire.EmptyObject)
 	}
 	return c.perform(ctx, op, "tools/call", params)
@@ -187,6 +187,6 @@ func (s *Session) Send(ctx context.Context, method string, params wire.JSON, onP
 		defer c.begin(op)()
 		params = params.With("_meta", params.Get("_meta").With("progressToken", op.token))
 	}
-	result, err := c.request(ctx, op, method, params)
+	result, err := withinMaxTime(ctx, c, method, func(ctx context.Context) (wire.JSON, error) { return c.request(ctx, op, method, params) })
 	return result, s.explain(err)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"mcpg/target/log/recording"
 	"mcpg/target/replay"
@@ -31,6 +32,12 @@ type Options struct {
 	// Stubs answer the server's questions; those they leave go to Ask, if set.
 	Stubs Stubs
 	Ask   Asker
+	// Without names those of OptionalCapabilities that are not offered.
+	Without []string
+	// Meta is an object whose members are added to the _meta of every request.
+	Meta wire.JSON
+	// MaxTime ends a call after this long, whatever its progress. Zero is no limit.
+	MaxTime time.Duration
 	// SignIn sends a person to an authorization URL, when a saved login has ended
 	// or needs more scope. If it is nil the request fails; see NeedsLogin.
 	SignIn func(authorizationURL string)
@@ -51,6 +58,11 @@ type Options struct {
 func (o Options) validate() error {
 	if o.LogLevel != "" && !slices.Contains(wire.LogLevels, o.LogLevel) {
 		return fmt.Errorf("--log-level must be off or one of %s, not %q", strings.Join(wire.LogLevels, ", "), o.LogLevel)
+	}
+	for _, name := range o.Without {
+		if !slices.Contains(OptionalCapabilities, name) {
+			return fmt.Errorf("--without takes one of %s, not %q", strings.Join(OptionalCapabilities, ", "), name)
+		}
 	}
 	return o.Matching.Validate()
 }

@@ -3,8 +3,6 @@ package session
 import (
 	"context"
 	"errors"
-	"net/url"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -29,25 +27,6 @@ type Stubs struct {
 	Roots       []Root
 }
 
-// Root is a folder or other place that the server may work in.
-type Root struct {
-	URI  string `json:"uri"`
-	Name string `json:"name,omitempty"`
-}
-
-// RootAt returns the root at a URI, or at a path.
-func RootAt(name, place string) (Root, error) {
-	if strings.Contains(place, "://") {
-		return Root{Name: name, URI: place}, nil
-	}
-	if place == "" {
-		return Root{}, errors.New("a root needs a URI or a path")
-	}
-	path, err := filepath.Abs(place)
-	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
-	return Root{Name: name, URI: uri.String()}, err
-}
-
 // SamplingResult is the answer to a sampling request that says text.
 func SamplingResult(text string) wire.JSON {
 	return wire.JSON(`{"role":"assistant","model":"`+clientName+`","stopReason":"endTurn"}`).
@@ -59,17 +38,10 @@ func ElicitationResult(action string, content wire.JSON) wire.JSON {
 	return wire.EmptyObject.With("action", wire.Quote(action)).With("content", content)
 }
 
-// RootsResult is the answer to a request for roots.
-func RootsResult(roots []Root) wire.JSON {
-	return wire.EmptyObject.With("roots", wire.Marshal(append([]Root{}, roots...)))
-}
-
 func (s Stubs) answer(question wire.Question) (result wire.JSON) {
 	switch {
 	case question.Method == wire.Sampling && s.Sampling != nil:
 		return SamplingResult(*s.Sampling)
-	case question.Method == wire.Roots && len(s.Roots) > 0:
-		return RootsResult(s.Roots)
 	case question.Method != wire.Elicitation || s.Elicitation == "":
 		return ""
 	}
@@ -86,26 +58,6 @@ func (s Stubs) answer(question wire.Question) (result wire.JSON) {
 	return result
 }
 
-// capabilities are what this client declares. Sampling and elicitation always
-// are, so that a server shows the same tools whatever the flags. Roots are only
-// where they can be given: an empty list can lock a server out of every folder.
-func (s *Session) capabilities(version string) wire.JSON {
-	declared := wire.JSON(`{"sampling":{}}`)
-	if len(s.options.Stubs.Roots) > 0 || s.options.Browse {
-		declared = declared.With("roots", wire.EmptyObject)
-	}
-	switch {
-	case wire.IsModern(version):
-		declared = declared.With("extensions", `{"io.modelcontextprotocol/tasks":{}}`)
-		fallthrough
-	case version == wire.LatestLegacy:
-		return declared.With("elicitation", `{"form":{},"url":{}}`)
-	case version == "2025-06-18":
-		return declared.With("elicitation", wire.EmptyObject)
-	}
-	return declared
-}
-
 // answer finds the result for a question: from the stubs, a person, or failing
 // both the answer that promises least.
 func (c *conn) answer(ctx context.Context, question wire.Question) (wire.JSON, error) {
@@ -115,6 +67,14 @@ func (c *conn) answer(ctx context.Context, question wire.Question) (wire.JSON, e
 	case wire.Elicitation, wire.Sampling, wire.Roots:
 	default:
 		return "", &wire.RPCError{Code: wire.CodeMethodNotFound, Message: "this client has no method " + question.Method}
+	}
+	capability, _, _ := strings.Cut(question.Method, "/")
+	if !c.session.offers(capability) {
+		c.session.warn("the server sent %s, though %s was not offered", question.Method, capability)
+		return "", &wire.RPCError{Code: wire.CodeMethodNotFound, Message: "this client does not offer " + capability}
+	}
+	if roots, set := c.session.Roots(); set && question.Method == wire.Roots {
+		return RootsResult(roots), nil
 	}
 	if result := c.session.options.Stubs.answer(question); result != "" {
 		if question.Method == wire.Elicitation && result.Get("content").Present() {

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -81,8 +82,9 @@ func (c *conn) request(ctx context.Context, op *operation, method string, params
 }
 
 // Envelop adds the metadata that every request of the stateless era carries,
-// but leaves any that the caller wrote.
+// but leaves any that the caller wrote. In either era it adds Options.Meta.
 func (s *Session) Envelop(version string, params wire.JSON) wire.JSON {
+	params = s.withOwnMeta(params)
 	if !wire.IsModern(version) || params.IsArray() {
 		return params
 	}
@@ -92,6 +94,18 @@ func (s *Session) Envelop(version string, params wire.JSON) wire.JSON {
 		meta = meta.With(wire.MetaLogLevel, wire.Quote(level))
 	}
 	for key, value := range params.Get("_meta").Members() {
+		meta = meta.With(key, value)
+	}
+	return params.With("_meta", meta)
+}
+
+// withOwnMeta lays Options.Meta over the _meta of params.
+func (s *Session) withOwnMeta(params wire.JSON) wire.JSON {
+	if s.options.Meta == "" || params.IsArray() {
+		return params
+	}
+	meta := params.Get("_meta")
+	for key, value := range s.options.Meta.Members() {
 		meta = meta.With(key, value)
 	}
 	return params.With("_meta", meta)
@@ -142,7 +156,7 @@ func (c *conn) roundTrip(ctx context.Context, op *operation, id wire.JSON, metho
 			c.cancel(id, method, "timed out")
 		case <-ctx.Done():
 			failure = ctx.Err()
-			c.cancel(id, method, "cancelled by the user")
+			c.cancel(id, method, cancelReason(ctx))
 		}
 		if failure == nil {
 			continue
@@ -158,6 +172,13 @@ func (c *conn) roundTrip(ctx context.Context, op *operation, id wire.JSON, metho
 		}
 		return "", failure
 	}
+}
+
+func cancelReason(ctx context.Context) string {
+	if errors.Is(context.Cause(ctx), errMaxTime) {
+		return "timed out"
+	}
+	return "cancelled by the user"
 }
 
 func (a answer) unwrap(method string) (wire.JSON, error) {
@@ -178,19 +199,25 @@ func (c *conn) timeForPerson() time.Duration {
 }
 
 func (c *conn) timedOut(method string) error {
+	return fault.New(fault.Timeout, "the server did not answer %s within %v; allow longer with --timeout-ms, or see the traffic with --wire%s",
+		method, c.session.Timeout(), c.clues())
+}
+
+// clues returns what may explain a missing answer, each after a line break.
+func (c *conn) clues() string {
 	c.mu.Lock()
-	clues := c.lastUnusable
+	sent := cmp.Or(c.suspectedFraming, c.lastUnusable)
 	c.mu.Unlock()
-	if clues != "" {
-		clues = "\nit did send " + clues
+	clues := ""
+	if sent != "" {
+		clues = "\nit did send " + sent
 	}
 	if child, ok := c.target.(interface{ Clues() []string }); ok {
 		for _, clue := range child.Clues() {
 			clues += "\n" + clue
 		}
 	}
-	return fault.New(fault.Timeout, "the server did not answer %s within %v; allow longer with --timeout-ms, or see the traffic with --wire%s",
-		method, c.session.Timeout(), clues)
+	return clues
 }
 
 // cancel tells the server to drop a request. A handshake cannot be cancelled,

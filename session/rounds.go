@@ -14,6 +14,11 @@ const mostRounds = 100
 // perform runs a request to its final result: it asks for progress, answers
 // input_required rounds, and waits for a task.
 func (c *conn) perform(ctx context.Context, op *operation, method string, params wire.JSON) (wire.JSON, error) {
+	defer c.session.stderr.noteCallEnded()
+	return withinMaxTime(ctx, c, method, func(ctx context.Context) (wire.JSON, error) { return c.followRounds(ctx, op, method, params) })
+}
+
+func (c *conn) followRounds(ctx context.Context, op *operation, method string, params wire.JSON) (wire.JSON, error) {
 	defer c.begin(op)()
 	reportToken(ctx, op.token)
 	if meta := params.Get("_meta"); meta.Get("progressToken") == "" {

@@ -54,6 +54,9 @@ type Session struct {
 	replayIndex *replay.Index     // set for a recording
 	access      access
 	apps        appUse
+	stderr      stderrLines
+	// changedRoots is nil until SetRoots replaces those of the options.
+	changedRoots atomic.Pointer[[]Root]
 
 	life context.Context
 	end  context.CancelFunc

@@ -79,7 +79,19 @@ type Questions struct {
 }
 
 func listPending(t *service.Target, _ *http.Request) (Questions, error) {
-	return Questions{t.Pending()}, nil
+	return Questions{t.ClaimPending()}, nil
+}
+
+func listRoots(t *service.Target, _ *http.Request) (service.RootList, error) {
+	return t.RootList(), nil
+}
+
+func changeRoots(t *service.Target, r *http.Request) (service.RootList, error) {
+	list, err := decode[service.RootList](r)
+	if err == nil {
+		err = t.ChangeRoots(r.Context(), list)
+	}
+	return t.RootList(), err
 }
 
 // answering returns the handler that gives a request's body to a question.

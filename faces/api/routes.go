@@ -34,6 +34,8 @@ func (s *server) routes() []route {
 		{"POST", "/api/v1/targets/{id}/ops/{op}", admin, onTarget(s, runOp)},
 		{"GET", "/api/v1/targets/{id}/pending", admin, onTarget(s, listPending)},
 		{"POST", "/api/v1/targets/{id}/pending/{n}", admin, onTarget(s, answering((*service.Target).Answer))},
+		{"GET", "/api/v1/targets/{id}/roots", admin, onTarget(s, listRoots)},
+		{"PUT", "/api/v1/targets/{id}/roots", admin, onTarget(s, changeRoots)},
 		{"GET", "/api/v1/targets/{id}/frames", admin, s.frames},
 		{"GET", "/api/v1/targets/{id}/steps", admin, s.steps},
 		{"GET", "/api/v1/targets/{id}/export", admin, s.export},

@@ -81,6 +81,11 @@ func (s *server) socket(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return nil // the upgrader has answered
 	}
+	// Only an admin is sent the servers' questions.
+	if f.user.Is(access.Admin) {
+		leave := s.Hub.Attend()
+		defer leave()
+	}
 	ctx, stop := context.WithCancel(r.Context())
 	defer stop()
 	context.AfterFunc(ctx, func() { _ = f.conn.Close() })

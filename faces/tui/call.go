@@ -154,7 +154,11 @@ func outcomeDocument(outcome service.Outcome) document {
 	if outcome.Nearest.Present() {
 		parts = append(parts, "Nearest recorded call: "+outcome.Nearest.Indent())
 	}
-	d.readable = joined("\n\n", append(parts, d.readable)...)
+	parts = append(parts, d.readable)
+	if outcome.Stderr != "" {
+		parts = append(parts, "The end of the server's stderr:\n"+outcome.Stderr)
+	}
+	d.readable = joined("\n\n", parts...)
 	return d
 }
 

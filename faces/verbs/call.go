@@ -38,7 +38,8 @@ func (a *app) invoking(cmd *cobra.Command, surface wire.Surface, op string) *cob
 	save := addSaveFlag(cmd)
 	a.helpWithDefinition(cmd, surface)
 	return a.connected(cmd, oneShot{
-		prepare: func(args []string, _ *session.Options) (err error) {
+		prepare: func(args []string, options *session.Options) (err error) {
+			request.WithStderr = !showsStderr(options)
 			request.Subject = args[0]
 			request.Words = args[1:]
 			request.Arguments, err = a.objectFlag("--args", argsFlag)
@@ -68,7 +69,7 @@ func (a *app) invoke(ctx context.Context, s *session.Session, request service.Re
 		defer a.console.note("%s", display.StatusLine(outcome))
 	}
 	if err := outcome.Err(); err != nil {
-		return err
+		return &failedCall{err, outcome.Stderr}
 	}
 	attachments := service.Attachments(outcome.Result, outcome.Subject)
 	var saveErr error
@@ -108,5 +109,15 @@ func (a *app) printOutcome(method string, outcome service.Outcome) error {
 	if err != nil || outcome.Status == service.StatusOK {
 		return err
 	}
+	a.noteStderr(outcome.Stderr)
 	return a.reportToolError()
+}
+
+// showsStderr reports whether --stderr or --wire prints a server's stderr as it comes.
+func showsStderr(options *session.Options) bool { return options.OnWire != nil }
+
+func (a *app) noteStderr(lines string) {
+	if lines != "" {
+		a.console.note("The end of the server's stderr:\n%s", lines)
+	}
 }

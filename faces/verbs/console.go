@@ -118,6 +118,13 @@ func (c *console) frame(frame wire.Frame) {
 	c.line(arrow + " " + display.Frame(frame))
 }
 
+// serverStderr passes a frame on if it is a line of the server's stderr.
+func (c *console) serverStderr(frame wire.Frame) {
+	if frame.Channel == wire.Stderr {
+		c.line(display.Safe(strings.TrimSuffix(frame.Body, "\r")))
+	}
+}
+
 // print writes a verb's output: data with --json, or else the text for people.
 func (a *app) print(data wire.JSON, text func(screen) string) error {
 	a.console.clearStatus()

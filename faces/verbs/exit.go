@@ -35,6 +35,22 @@ const (
 	errClosedPipe   silentExit = 128 + 13
 )
 
+// failedCall is a call's error, with any lines of the server's stderr that may explain it.
+type failedCall struct {
+	err    error
+	stderr string
+}
+
+func (f *failedCall) Error() string { return f.err.Error() }
+func (f *failedCall) Unwrap() error { return f.err }
+
+func stderrBehind(err error) string {
+	if failed, ok := errors.AsType[*failedCall](err); ok {
+		return failed.stderr
+	}
+	return ""
+}
+
 // exit reports a verb's error, and returns the exit code for it.
 func (a *app) exit(err error) int {
 	a.console.clearStatus()
@@ -55,6 +71,7 @@ func (a *app) exit(err error) int {
 	if a.json {
 		a.console.line(display.JSONLine(wire.EmptyObject.With("error", errorJSON(err, message))))
 	} else {
+		a.noteStderr(stderrBehind(err))
 		a.console.line(a.console.paint(red, "error: ") + display.Safe(message))
 	}
 	return exitCodes[code]
@@ -64,6 +81,9 @@ func errorJSON(err error, message string) wire.JSON {
 	report := wire.EmptyObject.With("code", wire.Quote(string(fault.CodeOf(err)))).With("message", wire.Quote(message))
 	if failure, ok := errors.AsType[*wire.RPCError](err); ok {
 		report = report.With("jsonrpc", wire.Marshal(failure))
+	}
+	if lines := stderrBehind(err); lines != "" {
+		report = report.With("stderr", wire.Quote(lines))
 	}
 	return report.With("nearest", service.NearestArguments(err))
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"strings"
 	"time"
@@ -30,12 +31,12 @@ type targetFlags struct {
 	clientCert, clientKey        string
 	wait                         time.Duration
 	headers, env                 []string
-	timeoutMs                    int
+	timeoutMs, maxTimeMs         int
 
 	samplingStub, elicitStub, logLevel string
-	roots                              []string
+	roots, meta, without               []string
 
-	wire          bool
+	wire, stderr  bool
 	record        string
 	matching      replay.Options
 	maxFrameBytes int
@@ -48,6 +49,7 @@ func addTargetFlags(cmd *cobra.Command) *targetFlags {
 	f := &targetFlags{set: set}
 	set.StringVar(&f.record, "record", "", "write a recording to `FILE`")
 	set.BoolVar(&f.wire, "wire", false, "show the frames on stderr, redacted")
+	set.BoolVar(&f.stderr, "stderr", false, "stdio: pass the server's stderr on, redacted")
 	set.StringVar(&f.bearer, "bearer", "", "HTTP: send this `TOKEN` (default $"+bearerVariable+")")
 	set.StringArrayVar(&f.headers, "header", nil, "HTTP: send a header, as `NAME=VALUE` or 'Name: value'")
 	set.StringVar(&f.caCert, "ca-cert", "", "HTTP: also trust the PEM certificates in `FILE`")
@@ -58,6 +60,9 @@ func addTargetFlags(cmd *cobra.Command) *targetFlags {
 	set.StringVar(&f.cwd, "cwd", "", "stdio: start the server in `DIR`")
 	set.StringVar(&f.version, "protocol-version", "auto", "speak revision `V`: auto, "+strings.Join(wire.Revisions, ", "))
 	set.IntVar(&f.timeoutMs, "timeout-ms", session.DefaultTimeoutMs, "give up after `N` ms without an answer or progress")
+	set.IntVar(&f.maxTimeMs, "max-time-ms", 0, "end a call after `N` ms, whatever its progress")
+	set.StringArrayVar(&f.meta, "meta", nil, "add to every request's _meta, as `KEY=VALUE` or KEY:=JSON")
+	set.StringSliceVar(&f.without, "without", nil, "do not offer this `CAPABILITY`: "+strings.Join(session.OptionalCapabilities, ", "))
 	set.StringVar(&f.samplingStub, "sampling-stub", "", "answer sampling requests with `TEXT`")
 	set.StringVar(&f.elicitStub, "elicit-stub", "", "answer elicitations with this `JSON` or @FILE")
 	set.StringArrayVar(&f.roots, "root", nil, "offer a root, as `NAME=URI`")
@@ -66,6 +71,7 @@ func addTargetFlags(cmd *cobra.Command) *targetFlags {
 	set.IntVar(&f.maxFrameBytes, "max-frame-bytes", wire.DefaultMaxFrameBytes, "refuse a frame of more than `N` bytes")
 	addRedactionFlags(set, &f.redaction)
 	completeFlag(cmd, "protocol-version", append([]string{"auto"}, wire.Revisions...)...)
+	completeFlag(cmd, "without", session.OptionalCapabilities...)
 	completeFlag(cmd, "log-level", append([]string{"off"}, wire.LogLevels...)...)
 	return f
 }
@@ -142,13 +148,19 @@ func pairs(flag string, words []string, separators string) (map[string]string, e
 func (a *app) options(f *targetFlags) (session.Options, error) {
 	options := session.Options{
 		Matching: f.matching, MaxFrameBytes: f.maxFrameBytes, Redaction: f.redaction, Record: f.record,
+		Without: f.without, MaxTime: time.Duration(min(f.maxTimeMs, math.MaxInt32)) * time.Millisecond,
 		OnWarning: a.console.warn,
+	}
+	if f.set.Changed("max-time-ms") && f.maxTimeMs <= 0 {
+		return options, errors.New("--max-time-ms must be above 0")
 	}
 	if f.logLevel != "off" {
 		options.LogLevel = f.logLevel
 	}
 	if f.wire {
 		options.OnWire = a.console.frame
+	} else if f.stderr {
+		options.OnWire = a.console.serverStderr
 	}
 	if f.set.Changed("sampling-stub") {
 		options.Stubs.Sampling = &f.samplingStub
@@ -161,8 +173,34 @@ func (a *app) options(f *targetFlags) (session.Options, error) {
 		options.Stubs.Roots = append(options.Stubs.Roots, root)
 	}
 	var err error
+	options.Meta, err = parseMeta(f.meta)
+	if err != nil {
+		return options, err
+	}
 	options.Stubs.Elicitation, err = a.objectFlag("--elicit-stub", f.elicitStub)
 	return options, err
+}
+
+// parseMeta reads KEY=VALUE as a string and KEY:=JSON as that JSON. A key is taken whole, as _meta's often have dots.
+func parseMeta(words []string) (wire.JSON, error) {
+	var meta wire.JSON
+	for _, word := range words {
+		key, text, found := strings.Cut(word, "=")
+		key, isJSON := strings.CutSuffix(key, ":")
+		if !found || key == "" || !utf8.ValidString(word) {
+			return "", errors.New("--meta takes KEY=VALUE or KEY:=JSON, in UTF-8")
+		}
+		value := wire.Quote(text)
+		if isJSON {
+			parsed, err := wire.ParseJSON(text)
+			if err != nil {
+				return "", fmt.Errorf("--meta %s: %w", key, err)
+			}
+			value = parsed.Compact()
+		}
+		meta = meta.With(key, value)
+	}
+	return meta, nil
 }
 
 // parseRoot reads NAME=URI. The name may be left out, and a path stands for its file: URI.

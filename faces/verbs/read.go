@@ -21,10 +21,15 @@ func (a *app) readCommand() *cobra.Command {
 		ValidArgsFunction: completeInvocation(wire.Resources),
 	}
 	save := addSaveFlag(cmd)
+	request := service.Request{Op: service.OpReadResource}
 	return a.connected(cmd, oneShot{
-		prepare: func([]string, *session.Options) error { return save.prepare() },
-		work: func(ctx context.Context, s *session.Session, args []string) error {
-			return a.invoke(ctx, s, service.Request{Op: service.OpReadResource, Subject: args[0]}, save.dir)
+		prepare: func(args []string, options *session.Options) error {
+			request.Subject = args[0]
+			request.WithStderr = !showsStderr(options)
+			return save.prepare()
+		},
+		work: func(ctx context.Context, s *session.Session, _ []string) error {
+			return a.invoke(ctx, s, request, save.dir)
 		},
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 
 	"mcpg/session"
 	"mcpg/target"
@@ -39,6 +40,8 @@ type Hub struct {
 	adding sync.Mutex // held by Add, so that a name is checked and taken in one step
 	added  int
 
+	attendants atomic.Int64 // see Attend
+
 	mu      sync.Mutex
 	targets []*Target
 	changed change.Signal
@@ -54,6 +57,12 @@ func NewHub(options session.Options) *Hub {
 // Changed returns a channel that is closed at the next change to any target or
 // its log. Take it before reading, so that no change is missed.
 func (h *Hub) Changed() <-chan struct{} { return h.changed.Next() }
+
+// Attend says that a face shows the servers' questions to a person, until leave is called.
+func (h *Hub) Attend() (leave func()) {
+	h.attendants.Add(1)
+	return func() { h.attendants.Add(-1) }
+}
 
 func (h *Hub) touch() { h.changed.Raise() }
 

@@ -29,6 +29,8 @@ type Request struct {
 	Files schema.Files
 	// Definition saves a caller that makes many calls the search through the server's list. See Session.Lookup.
 	Definition *session.Definition
+	// WithStderr asks for the Outcome's Stderr, which takes a moment longer after a failure.
+	WithStderr bool
 
 	// OnWarning is given each of the Outcome's Warnings before the call is sent. Both hooks may be nil.
 	OnWarning  func(schema.Problem)
@@ -39,6 +41,7 @@ type Request struct {
 // is in the Outcome. It needs only a session, and starts no goroutine and keeps nothing of its own.
 func Invoke(ctx context.Context, s *session.Session, request Request) Outcome {
 	outcome := Outcome{Op: request.Op, Subject: request.Subject, TimeMs: time.Now().UnixMilli()}
+	stderrMark := s.MarkStderr()
 	call, warnings, err := prepare(ctx, s, request)
 	if err != nil {
 		outcome.setError(err)
@@ -56,6 +59,10 @@ func Invoke(ctx context.Context, s *session.Session, request Request) Outcome {
 	if outcome.Error == nil {
 		outcome.Doubt = call.Definition.Doubt
 		outcome.checkResult(call.Definition.Item)
+	}
+	// The error of a server that died or timed out quotes its stderr already.
+	if request.WithStderr && (outcome.Status == StatusToolError || outcome.Status == StatusProtocolError) {
+		outcome.Stderr = s.StderrSince(stderrMark, call.Arguments)
 	}
 	return outcome
 }

@@ -8,8 +8,11 @@ import (
 	"mcpg/target/wire"
 )
 
-// Local returns the Client for a hub in this process.
-func Local(hub *Hub) Client { return localHub{hub} }
+// Local returns the Client for a hub in this process, whose face attends it for as long as it is open.
+func Local(hub *Hub) Client {
+	hub.Attend()
+	return localHub{hub}
+}
 
 // LocalTarget returns the TargetClient for a target in this process.
 func LocalTarget(t *Target) TargetClient { return localTarget{t} }

@@ -56,6 +56,8 @@ type Outcome struct {
 
 	Error     *Failure  `json:"error,omitempty"`
 	ErrorData wire.JSON `json:"error_data,omitempty"` // of a JSON-RPC error
+	// Stderr is the end of what a stdio server wrote there between the previous call and this one's failure, redacted.
+	Stderr string `json:"stderr,omitempty"`
 	// Nearest is the arguments of a similar call that the recording does have an answer to.
 	Nearest wire.JSON `json:"nearest,omitempty"`
 

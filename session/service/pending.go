@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
+	"time"
 
+	"mcpg/session"
 	"mcpg/target/wire"
 )
 
@@ -22,25 +25,42 @@ type Reply struct {
 
 type pending struct {
 	Pending
-	reply chan Reply
+	reply   chan Reply
+	claimed atomic.Bool // a program has been given it by ClaimPending
 }
 
+// rootsWait is how long a request for roots waits for someone to turn up.
+// Servers ask for them by themselves, and hold up calls meanwhile.
+const rootsWait = time.Second
+
 func (t *Target) ask(ctx context.Context, question wire.Question) (wire.JSON, error) {
-	waiting := &pending{Pending{Question: question}, make(chan Reply, 1)}
+	waiting := &pending{Pending: Pending{Question: question}, reply: make(chan Reply, 1)}
 	t.change(func() {
 		t.asked++
 		waiting.ID = t.asked
 		t.pending = append(t.pending, waiting)
 	})
-	select {
-	case reply := <-waiting.reply:
-		if reply.Error != nil {
-			return "", reply.Error
+	var recheck <-chan time.Time
+	if question.Method == wire.Roots {
+		recheck = time.Tick(rootsWait)
+	}
+	for {
+		select {
+		case reply := <-waiting.reply:
+			if reply.Error != nil {
+				return "", reply.Error
+			}
+			return reply.Result, nil
+		case <-recheck:
+			attended := t.hub.attendants.Load() > 0 || waiting.claimed.Load()
+			// If it cannot be taken, its answer is on the way.
+			if !attended && t.take(waiting.ID) != nil {
+				return "", session.ErrNobodyToAsk
+			}
+		case <-ctx.Done():
+			t.take(waiting.ID)
+			return "", ctx.Err()
 		}
-		return reply.Result, nil
-	case <-ctx.Done():
-		t.take(waiting.ID)
-		return "", ctx.Err()
 	}
 }
 
@@ -64,6 +84,16 @@ func (t *Target) Pending() []Pending {
 		questions = append(questions, waiting.Pending)
 	}
 	return questions
+}
+
+// ClaimPending is Pending for a program that polls for questions to answer: each then waits for its answer.
+func (t *Target) ClaimPending() []Pending {
+	t.mu.Lock()
+	for _, waiting := range t.pending {
+		waiting.claimed.Store(true)
+	}
+	t.mu.Unlock()
+	return t.Pending()
 }
 
 // Answer replies to a question, once.

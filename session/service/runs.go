@@ -70,7 +70,7 @@ func (t *Target) invoke(ctx context.Context, r *run, params wire.JSON) Outcome {
 		})
 	}
 	outcome := Invoke(ctx, t.Session, Request{
-		Op: r.Op, Subject: r.Subject, Arguments: params.Get("arguments"),
+		Op: r.Op, Subject: r.Subject, Arguments: params.Get("arguments"), WithStderr: true,
 		OnProgress: func(progress session.Progress) {
 			t.change(func() { r.Progress = &progress })
 		},

@@ -85,12 +85,27 @@ func (o *output) stderrTail() string {
 	return strings.TrimRight(strings.Join(append(slices.Clip(o.stderr), o.stderrPrompt), "\n"), " \n")
 }
 
+// Excerpt returns as much of the end of a server's stderr as an error quotes.
+func Excerpt(stderr string) string {
+	var o output
+	for line := range strings.SplitSeq(stderr, "\n") {
+		o.addStderr(line)
+	}
+	return o.stderrTail()
+}
+
+func (o *output) hasUnfinishedLine() bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.stdoutOpen > 0
+}
+
 func (o *output) clues() (clues []string) {
 	tail := o.stderrTail()
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if !o.wroteStdout {
-		clues = append(clues, "it has written nothing on stdout: check that the target quotes the whole command, and that the server speaks stdio and flushes each message")
+		clues = append(clues, "it has written nothing on stdout: check that the target quotes the whole command, and that the server speaks stdio, reads lines and not Content-Length frames, and flushes each message")
 	} else if o.stdoutOpen > 0 {
 		clues = append(clues, fmt.Sprintf("its last %d bytes on stdout have no newline after them, which must end each message", o.stdoutOpen))
 	}

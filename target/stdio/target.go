@@ -97,6 +97,9 @@ func (d *Death) Error() string {
 // Clues returns lines that may explain why the server has not answered.
 func (t *Target) Clues() []string { return t.output.clues() }
 
+// HasUnfinishedLine reports whether the server's output ends without a newline.
+func (t *Target) HasUnfinishedLine() bool { return t.output.hasUnfinishedLine() }
+
 // Send writes a frame's body as one line.
 func (t *Target) Send(ctx context.Context, frame wire.Frame) error {
 	select {

@@ -27,6 +27,7 @@ var bodies = []reflect.Type{
 	reflect.TypeFor[service.ItemList](),
 	reflect.TypeFor[service.Composed](),
 	reflect.TypeFor[service.Outcome](),
+	reflect.TypeFor[service.RootList](),
 	reflect.TypeFor[service.Page[typeParameter]](),
 	reflect.TypeFor[service.Entry](),
 	reflect.TypeFor[service.Overview](),

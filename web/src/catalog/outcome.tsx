@@ -126,6 +126,11 @@ function Details({ target, outcome, onFill }: { target: string; outcome: ReadOut
       )}
       {result.present && raw && <LongText value={result} />}
       {result.present && !raw && <Result result={result} target={target} problems={problems} />}
+      {outcome.stderr && (
+        <Block title="the end of the server's stderr">
+          <LongText value={outcome.stderr} />
+        </Block>
+      )}
     </>
   );
 }

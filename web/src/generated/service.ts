@@ -138,6 +138,8 @@ export interface Outcome {
   error?: Failure;
   /** of a JSON-RPC error */
   error_data?: unknown;
+  /** Stderr is the end of what a stdio server wrote there between the previous call and this one's failure, redacted. */
+  stderr?: string;
   /** Nearest is the arguments of a similar call that the recording does have an answer to. */
   nearest?: unknown;
   /** Checked says that the result was checked against the tool's outputSchema, and Problems how it breaks it. */
@@ -171,6 +173,11 @@ export interface Page<T> {
 /** Pending is a server's question that waits for a person. */
 export interface Pending extends wire.Question {
   id: number;
+}
+
+/** RootList is the roots that a target's server is given. */
+export interface RootList {
+  roots: session.Root[];
 }
 
 /**

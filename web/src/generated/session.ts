@@ -7,5 +7,11 @@ export interface Progress {
   message?: string;
 }
 
+/** Root is a folder or other place that the server may work in. */
+export interface Root {
+  uri: string;
+  name?: string;
+}
+
 /** State is where a session stands with its target. */
 export type State = "idle" | "connecting" | "ready" | "failed";

@@ -2,6 +2,7 @@ import { call, v1 } from "../data/api";
 import { rawTarget } from "../data/hub";
 import { href } from "../data/route";
 import { serverName } from "../shell/connection";
+import { RootsEditor } from "../shell/roots";
 import { Button } from "../ui/button";
 import { JsonTree } from "../ui/json-tree";
 import { LongText } from "../ui/long-text";
@@ -28,6 +29,7 @@ function Server({ target }: ViewProps) {
             ]}
           />
         </Block>
+        {!spec.path && <RootsEditor key={id} target={id} />}
         {warnings.length > 0 && (
           <Block title="warnings">
             {warnings.map(({ n, text }) => (
