@@ -79,6 +79,19 @@ func TestABadFileNamesItsFaultAndIsLeftAlone(t *testing.T) {
 	}
 }
 
+func TestAFileOverTheLimitIsAnErrorAndNotEmpty(t *testing.T) {
+	f := fileOf(t, frozen())
+	if err := os.Truncate(string(f), 257<<20); err != nil {
+		t.Fatal(err)
+	}
+	_, listed := f.Users()
+	_, added := f.Add(User{"ben", Viewer})
+	const want = "larger than the limit of 256 MiB"
+	if !strings.Contains(fmt.Sprint(listed), want) || !strings.Contains(fmt.Sprint(added), want) {
+		t.Errorf("got %v and %v, want %s", listed, added, want)
+	}
+}
+
 func TestEditsAtOnceAllStand(t *testing.T) {
 	f := File(filepath.Join(t.TempDir(), "new", "users.yaml"))
 	var adding sync.WaitGroup

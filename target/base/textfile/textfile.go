@@ -43,6 +43,9 @@ func Read(path string) (string, error) {
 		return "", fmt.Errorf("cannot read %s: %w", path, fault.Cause(err))
 	}
 	defer func() { _ = file.Close() }() // it was only read
+	if info, err := file.Stat(); err == nil && info.Size() > maxBytes {
+		return "", tooLarge(path)
+	}
 	return ReadAll(path, file)
 }
 
@@ -56,7 +59,13 @@ func ReadRaw(name string, r io.Reader) (string, error) {
 		return "", fmt.Errorf("cannot read %s: %w", name, fault.Cause(err))
 	}
 	if len(data) > maxBytes {
-		return "", fmt.Errorf("cannot read %s: it is larger than the limit of %d MiB", name, maxBytes>>20)
+		return "", tooLarge(name)
 	}
 	return string(data), nil
+}
+
+// tooLarge wraps its cause as the other errors of reading do, since callers unwrap them.
+func tooLarge(name string) error {
+	cause := fmt.Errorf("it is larger than the limit of %d MiB", maxBytes>>20)
+	return fmt.Errorf("cannot read %s: %w", name, cause)
 }
