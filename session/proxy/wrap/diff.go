@@ -28,7 +28,7 @@ func learnCredentials(redactor *redact.Redactor, entry config.Entry) {
 	for _, key := range []string{entry.Keys.Env, entry.Keys.Headers, "oauth", "auth"} {
 		for name, value := range entry.Fields[key].Members() {
 			if !entry.Expands(value.Text()) {
-				redactor.LearnNamed(name, value.Text())
+				redactor.LearnRequestHeader(name, value.Text()) // a remote entry's variables were its headers
 			}
 		}
 	}

@@ -129,8 +129,9 @@ func loginCommand(entry config.Entry) string {
 	if !entry.IsRemote() || entry.Fields[bearerVariableKey].Present() || entry.Fields["oauth"] == "false" {
 		return ""
 	}
-	for name := range entry.Fields[entry.Keys.Headers].Members() {
-		if strings.EqualFold(name, "Authorization") || redact.NamesCredential(name) {
+	redactor := newRedactor()
+	for name, value := range entry.Fields[entry.Keys.Headers].Members() {
+		if redact.NamesCredential(name) || redact.IsCredentialHeader(name, redactor.RequestHeader(name, value.Text())) {
 			return ""
 		}
 	}
@@ -138,7 +139,7 @@ func loginCommand(entry config.Entry) string {
 	if url == "" {
 		url = entry.Fields[entry.URLKey()].Str()
 	}
-	if hasSavedLogin(url) {
+	if redact.HoldsCredential(redactor.URL(url)) || hasSavedLogin(url) {
 		return ""
 	}
 	words := []string{"mcpg", "inspector", "login", newRedactor().Text(url)}

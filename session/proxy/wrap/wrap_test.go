@@ -331,8 +331,9 @@ func TestTheDiffShowsNoCredentials(t *testing.T) {
 		"env": {"DB_PASSWORD": "first-s3cret"},
 		"command": "a",
 		"args": ["--token",
-			"second-s3cret"]}}}`)
-	plan, err := Wrap(Selection{Files: []string{path}}, Recorder{})
+			"second-s3cret"]},
+		"r": {"url": "https://r.example/mcp", "headers": {"X-Depot-Gate": "Gx7pq2Vv9s3cretLm30aZ"}}}}`)
+	plan, err := Wrap(Selection{Files: []string{path}}, Recorder{Remote: true})
 	must(t, err)
 	diff := plan.Diff()
 	if strings.Contains(diff, "s3cret") || !strings.Contains(diff, "-\t\t\"command\": \"a\",\n") {
@@ -346,6 +347,16 @@ func TestRemoteEntriesWithNoCredentialAreToldHowToSignIn(t *testing.T) {
 		"b":{"url":"https://b.example","headers":{"Authorization":"Bearer ${TOKEN}"}}}}`)
 	changed := wrapFile(t, path, Recorder{Remote: true}).Changed
 	if len(changed) != 2 || changed[0].Login != "mcpg inspector login https://a.example/mcp --client-id me" || changed[1].Login != "" {
+		t.Errorf("got %+v", changed)
+	}
+}
+
+func TestAKeyInAPathOrAnUnusualHeaderNeedsNoLogin(t *testing.T) {
+	home(t)
+	path := write(t, "mcp.json", `{"mcpServers":{"a":{"url":"https://a.example/zk8Qw2Lp0Xv7Rb4Nn1Ty/mcp"},
+		"b":{"url":"https://b.example","headers":{"X-Depot-Gate":"Gx7pq2Vv9kLm30aZ"}}}}`)
+	changed := wrapFile(t, path, Recorder{Remote: true}).Changed
+	if len(changed) != 2 || changed[0].Login != "" || changed[1].Login != "" {
 		t.Errorf("got %+v", changed)
 	}
 }
