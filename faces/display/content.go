@@ -158,7 +158,7 @@ func Integrity(integrity recording.Integrity) string {
 	case recording.Whole:
 		return "The recording is whole."
 	case recording.Incomplete:
-		return "The recording is incomplete: it is still being written, its recorder did not finish, or a filter narrowed it."
+		return "The recording is incomplete: it is still being written, its recorder did not finish, a filter narrowed it, or it continues a file that was lost."
 	case recording.Edited:
 		return "The recording was edited after it was written."
 	default:

@@ -148,7 +148,7 @@ func (f *facts) weights() [11]weight {
 		{"flagged", f.Flagged, 10, 30, Watch, "1 step was flagged", "%d steps were flagged"},
 		{"uncited", f.Changing - f.Cited, 2, 10, Stable, "1 change traces to no earlier result", "%d changes trace to no earlier result"},
 		{"failed", f.Errors, 2, 10, Stable, "1 step failed", "%d steps failed"},
-		{"incomplete", count(f.Integrity == recording.Incomplete && !f.Live), 5, 5, Stable, "the recorder did not finish the file", ""},
+		{"incomplete", count(f.Integrity == recording.Incomplete && !f.Live), 5, 5, Stable, "the file may lack a part of its session", ""},
 	}
 }
 
