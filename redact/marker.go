@@ -59,7 +59,7 @@ func parseMarker(text string, start int) (Marker, bool) {
 	if at(text, i) != ':' {
 		return Marker{}, false
 	}
-	kindEnd := skip(text, i+1, lower|digit|hyphen)
+	kindEnd := skip(text, i+1, lower|digit|hyphen|underscore)
 	if kindEnd == i+1 || at(text, kindEnd) != ':' {
 		return Marker{}, false
 	}
@@ -120,10 +120,16 @@ func (t Tally) ByKind() map[string]int {
 // String sums the tally up for people, the most frequent kind first. It never says that
 // there are no credentials, as the rules miss some.
 func (t Tally) String() string {
-	if t.Total() == 0 {
-		return "nothing was masked"
-	}
 	counts := t.ByKind()
+	settings := counts[KindSetting]
+	delete(counts, KindSetting)
+	credentials := t.Total() - settings
+	switch {
+	case t.Total() == 0:
+		return "nothing was masked"
+	case credentials == 0:
+		return counted(settings, "value") + " masked in a URL or header"
+	}
 	kinds := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
 		return cmp.Or(counts[b]-counts[a], strings.Compare(a, b))
 	})
@@ -131,12 +137,16 @@ func (t Tally) String() string {
 	for i, kind := range kinds {
 		parts[i] = fmt.Sprintf("%d %s", counts[kind], kind)
 	}
-	noun := "credentials"
-	if counts[KindSetting] > 0 {
-		noun = "values"
+	sentence := counted(credentials, "credential") + " masked (" + strings.Join(parts, ", ") + ")"
+	if settings > 0 {
+		sentence += ", and " + counted(settings, "other value") + " in a URL or header"
 	}
-	if t.Total() == 1 {
-		noun = strings.TrimSuffix(noun, "s")
+	return sentence
+}
+
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
 	}
-	return fmt.Sprintf("%d %s masked (%s)", t.Total(), noun, strings.Join(parts, ", "))
+	return fmt.Sprintf("%d %ss", n, noun)
 }

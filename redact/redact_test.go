@@ -224,3 +224,11 @@ func TestTally(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestTheTallyDoesNotCallASettingACredential(t *testing.T) {
+	var tally Tally
+	tally.Add("?team=[redacted:setting:1]")
+	expect(t, tally.String(), "1 value masked in a URL or header")
+	tally.Add("[redacted:setting:2] [redacted:api_key:3]")
+	expect(t, tally.String(), "1 credential masked (1 api_key), and 2 other values in a URL or header")
+}

@@ -104,7 +104,7 @@ func (s *Step) raiseFindings(known history, hiddenInResult string, logIsFinished
 func (s *Step) flagCredentials() {
 	var places []string
 	look := func(place string, payload wire.JSON) {
-		markers := redact.Markers(string(payload))
+		markers := slices.DeleteFunc(redact.Markers(string(payload)), isSetting)
 		switch {
 		case len(markers) == 0:
 		case markers[0].Kind == "":
@@ -120,3 +120,6 @@ func (s *Step) flagCredentials() {
 		s.flag(FindingCredential, "a credential was masked in its "+strings.Join(places, " and its "))
 	}
 }
+
+// isSetting recognises a value that was masked only for standing in the server's URL, which a result may quote.
+func isSetting(marker redact.Marker) bool { return marker.Kind == redact.KindSetting }
