@@ -108,8 +108,12 @@ func (r *Redactor) learnWithinLimit(kind, value string, limit int) {
 	if len(value) < minKnownLength || len(value) > maxLearntLength || len(known.kinds) >= limit {
 		return
 	}
-	if known.crowding(value) < maxCrowding {
-		known.add(kind, value)
+	if known.kinds[value] != "" || IsMasked(value) || known.crowding(value) >= maxCrowding {
+		return
+	}
+	known.add(kind, value)
+	if !IsUnguessable(value) {
+		r.guessable = append(r.guessable, strings.Clone(value))
 	}
 }
 

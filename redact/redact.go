@@ -44,6 +44,8 @@ type Redactor struct {
 	lastNumber int
 	// unguessable lists the masked values that may be given a fingerprint.
 	unguessable []MaskedValue
+	// guessable lists the values that were learnt on the way, and may not be given one.
+	guessable []string
 }
 
 // New returns a Redactor that, besides the built-in rules, masks the values

@@ -26,3 +26,15 @@ func (r *Redactor) listIfUnguessable(marker, value string) {
 		r.unguessable = append(r.unguessable, MaskedValue{Marker: marker, Value: value})
 	}
 }
+
+// Guessable returns the values that were learnt on the way and get no fingerprint, without
+// the first skip of them. Marker is empty for one that has not been masked by itself yet.
+func (r *Redactor) Guessable(skip int) []MaskedValue {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	var values []MaskedValue
+	for _, value := range r.guessable[skip:] {
+		values = append(values, MaskedValue{Marker: r.markers[value], Value: value})
+	}
+	return values
+}

@@ -218,6 +218,9 @@ func (c *copier) copyNotesBefore(position int) {
 }
 
 func (c *copier) copyNote(entry noteEntry) error {
+	if entry.kind == unmaskedKind {
+		return nil // an export masks the value, and the note would still tell its length
+	}
 	note, err := c.log.note(entry)
 	if err != nil {
 		return err

@@ -32,6 +32,18 @@ type fingerprintNote struct {
 	Hash   string `json:"hash"`
 }
 
+// nameInNote returns a marker as a note names it, such as token:1.
+func nameInNote(marker string) string {
+	return strings.TrimSuffix(strings.TrimPrefix(marker, markerStart), markerEnd)
+}
+
+// markerOfNote returns the marker that a note names, if it is one.
+func markerOfNote(note wire.JSON) (string, bool) {
+	marker := markerStart + note.Get("marker").Str() + markerEnd
+	isWhole := func(m redact.Marker) bool { return m.End-m.Start == len(marker) }
+	return marker, slices.ContainsFunc(redact.Markers(marker), isWhole)
+}
+
 func newSalt() string {
 	salt := make([]byte, saltBytes)
 	_, _ = rand.Read(salt) // it never fails
@@ -71,7 +83,7 @@ func (f *fingerprinter) newNotes() []wire.JSON {
 		notes = append(notes, wire.Marshal(fingerprintNote{
 			Note:   FingerprintNote,
 			TimeMs: time.Now().UnixMilli(),
-			Marker: strings.TrimSuffix(strings.TrimPrefix(masked.Marker, markerStart), markerEnd),
+			Marker: nameInNote(masked.Marker),
 			Length: len(masked.Value),
 			Salt:   f.salt,
 			Hash:   saltedHash(f.salt, masked.Value),
@@ -129,11 +141,10 @@ func (f *Fingerprints) Update() error {
 // add passes over a note that is damaged, or has another salt than the first.
 // Its marker is then like any other that has no fingerprint.
 func (f *Fingerprints) add(note wire.JSON) {
-	marker := markerStart + note.Get("marker").Str() + markerEnd
+	marker, isMarker := markerOfNote(note)
 	salt := note.Get("salt").Str()
 	hash := note.Get("hash").Str()
 	length := int(note.Get("length").Int())
-	isMarker := slices.ContainsFunc(redact.Markers(marker), func(m redact.Marker) bool { return m.End-m.Start == len(marker) })
 	if !isMarker || !isHex(salt, saltBytes) || !isHex(hash, sha256.Size) || length <= 0 {
 		return
 	}

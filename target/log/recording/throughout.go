@@ -23,7 +23,7 @@ type remasking struct {
 }
 
 // MaskThroughout masks in every frame what is known about any of them: values that were
-// learnt after a frame was written, values that the file's fingerprints give away, and
+// learnt after a frame was written, values that the file's notes give away, and
 // redactor's own names and patterns. redactor is the one that the log was opened or
 // started with. The file does not change. Call it again to take in what was learnt since.
 func (l *Log) MaskThroughout(ctx context.Context, redactor *redact.Redactor) error {
@@ -59,9 +59,12 @@ func (l *Log) survey(ctx context.Context, redactor *redact.Redactor) (map[string
 	if err != nil {
 		return nil, err
 	}
+	markerByValue, err := l.unmaskedValues(ctx)
+	if err != nil {
+		return nil, err
+	}
 	finder := redactor.Remasker(nil)
-	markerByValue := map[string]string{}
-	if finder.Idle() && fingerprints.Len() == 0 {
+	if finder.Idle() && fingerprints.Len() == 0 && len(markerByValue) == 0 {
 		return markerByValue, nil
 	}
 

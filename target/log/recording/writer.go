@@ -45,6 +45,8 @@ type Writer struct {
 	lastSeq int64    // of the last frame written
 	spare   []queued // an empty batch, to be the next queue
 	ended   bool
+	// guessableDone is how many of the redactor's guessable values have been looked for in earlier frames.
+	guessableDone int
 
 	mu       sync.Mutex
 	hasRoom  sync.Cond // signalled when entries have been written
@@ -205,6 +207,7 @@ func (w *Writer) writeQueue() {
 			w.writeNote(w.maskNote(entry.note))
 		}
 	}
+	w.noteUnmaskedValues()
 	w.flushOutputs()
 	clear(batch)
 
