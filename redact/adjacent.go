@@ -108,13 +108,15 @@ func (s *scanner) netrcPassword(text string, start int) int {
 }
 
 // statedValue scans what follows a name after a space, as in "ENV API_KEY …",
-// "your API key is …" and "Password for admin: …".
+// "your API key is …", "Password for admin: …" and "secret set API_KEY --value …".
 func (s *scanner) statedValue(text string, next int, n name) int {
 	line := text[:lineEnd(text, next, maxNameLength)]
 	rest := line[next:]
 	isStated := true
 	switch {
-	case hasAnyPrefix(rest, "is ", "is: ", "was ", "to "):
+	case hasAnyPrefix(rest, "is:") && endsLine(text, next+len("is:")):
+		return max(n.end, s.valueOnNextLine(text, n, next+len("is:")))
+	case hasAnyPrefix(rest, "is ", "is: ", "was ", "to ", "--value ", "--body "):
 		next = skip(line, skipUntil(line, next, blank), blank)
 	case hasAnyPrefix(rest, "for ", "of ", "(") && strings.Contains(rest, ": "):
 		next = skip(line, next+strings.Index(rest, ": ")+1, blank)

@@ -16,7 +16,7 @@ func (s *scanner) bareValue(text string, a assignment) int {
 	case schemeLength > 0 && startsParameters(text, wordStart):
 		end = parametersEnd(text, wordStart)
 		isCredential = !isTemplate(text[wordStart:end])
-	case isCode(word):
+	case isCode(word) || !a.isTight && isYAMLTag(text, end, word):
 	case schemeLength > 0:
 		isCredential = looksLikeToken(word) || a.strength >= setting && isCommonScheme(text[start:wordStart]) && !isProse(text, end, word)
 	case a.kind == kindCookie && !a.isTight && strings.Contains(word, "="):
@@ -61,10 +61,10 @@ func (a assignment) isExpression(text string, end int, word string) bool {
 		return repeatsName(word, a.text)
 	case isNumberedVariable(word, a.text) && (!a.isChosenByPeople() || at(text, end) == ',' || a.isSpaced && strings.Contains(word, ".")):
 		return true
+	case at(text, a.start-1) == ':' && at(text, a.valueStart-1) == ':' && isIdentifier(strings.ReplaceAll(word, ":", "_")):
+		return true // user:password:group:home
 	case !isIdentifier(word):
 		return !a.isTight && isProse(text, end, word)
-	case at(text, a.start-1) == ':' && at(text, a.valueStart-1) == ':':
-		return true // user:password:group
 	case repeatsName(word, a.text) || isTypeName(word) || a.isSpaced:
 		return true
 	}

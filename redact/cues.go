@@ -31,6 +31,7 @@ const (
 	findSQL
 	findFormField
 	findTyping
+	findLoginCall
 	findColumns // has no cues: findNamed starts it
 
 	finderCount
@@ -47,10 +48,11 @@ var cueTexts = [finderCount][]string{
 		"pass", "pwd", "secret", "token", "key", "auth", "cookie", "credential", "bearer", "signature", "verifier",
 		"sig=", "_pat", "-pat", "pat=", "pat:", `pat"`,
 	},
-	findCommand:   {"curl", "mysql", "mariadb", "mongo", "redis-cli", "sshpass", "htpasswd", "sqlcmd", "ldap", "login", "zip "},
+	findCommand:   {"curl", "mysql", "mariadb", "mongo", "redis-cli", "sshpass", "htpasswd", "sqlcmd", "ldap", "login", "zip ", "smbclient"},
 	findSQL:       {"identified "},
 	findFormField: {"textbox "},
 	findTyping:    {"fill(", ".type(", "sequentially(", "sendKeys(", "send_keys("},
+	findLoginCall: {"connect(", "connection(", "login("},
 }
 
 // Bits of cueIndex.filter, which say where a cue may start.
@@ -173,6 +175,8 @@ func (s *scanner) runFinder(c cue, text string, start int, resume *progress) int
 		return s.identifiedBy(text, end)
 	case findFormField:
 		return s.formField(text, end)
+	case findLoginCall:
+		return s.loginCall(text, end)
 	default:
 		return s.typedText(text, start, end)
 	}

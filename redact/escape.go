@@ -18,6 +18,7 @@ const (
 	jsonEscapes    escaping = '\\'
 	percentEscapes escaping = '%'
 	colorEscapes   escaping = '\x1b' // a logger's colours, which spell nothing
+	boxLines       escaping = 0xe2   // the first byte of a table's drawn lines, which spell | and -
 )
 
 // decoded runs find on raw without its escapes and maps the hits back to raw.
@@ -70,6 +71,9 @@ func (e escaping) appendEscape(out []byte, raw string) (_ []byte, width int) {
 		}
 		return append(out, raw[0]), 1
 	}
+	if e == boxLines {
+		return appendBoxLine(out, raw)
+	}
 	if e == percentEscapes {
 		if b, ok := parseHex(raw, 1, 2); ok {
 			return append(out, byte(b)), 3
@@ -94,6 +98,18 @@ func (e escaping) appendEscape(out []byte, raw string) (_ []byte, width int) {
 			}
 		}
 		return utf8.AppendRune(out, r), 6
+	}
+	return append(out, raw[0]), 1
+}
+
+// appendBoxLine is appendEscape for the characters that draw a table in a terminal.
+func appendBoxLine(out []byte, raw string) (_ []byte, width int) {
+	r, width := utf8.DecodeRuneInString(raw)
+	switch {
+	case r == '│' || r == '┃':
+		return append(out, '|'), width
+	case '─' <= r && r <= '╿':
+		return append(out, '-'), width
 	}
 	return append(out, raw[0]), 1
 }

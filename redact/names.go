@@ -231,7 +231,8 @@ func namesVariant(word string) bool {
 func namesProperty(word string) bool {
 	return isOneOf(word, "id", "ids", "uuid", "guid", "sid", "name", "names", "file", "path", "dir", "url", "uri", "endpoint", "arn", "ref",
 		"type", "hash", "digest", "sha", "md", "fingerprint", "checksum", "prefix", "suffix", "hint", "length", "len", "size", "at",
-		"address", "version", "header", "field", "label", "pattern", "regex", "format", "chars", "alphabet", "public", "error", "oid")
+		"address", "version", "header", "field", "label", "pattern", "regex", "format", "chars", "alphabet", "public", "error", "oid",
+		"index", "count")
 }
 
 // lastWord returns the last word or number of a name, in any naming style.

@@ -46,9 +46,9 @@ func isTypeName(word string) bool {
 	return false
 }
 
-// isCode recognises a call, an index, a generic type, a pointer or a member of an object.
+// isCode recognises a call, a cast, an index, a generic type, a pointer or a member of an object.
 func isCode(word string) bool {
-	operand := strings.TrimLeft(word, "*&!@$_")
+	operand := strings.TrimLeft(word, "*&!@$_-(")
 	if operand != word && (operand == "" || isIdentifier(operand) && mentionsCredential(operand)) {
 		return true
 	}
@@ -59,7 +59,7 @@ func isCode(word string) bool {
 		isArrayType := at(word, 0) == '[' && at(word, skip(word, 1, digit)) == ']'
 		return isArrayType || hasAnyPrefix(word, "/^", "/(")
 	}
-	if hasAnyPrefix(rest, "?.", "!.", "->", "::") && isIdentifier(head) {
+	if hasAnyPrefix(rest, "?.", "!.", "->", "::", ")(", ").") && isIdentifier(head) {
 		return true
 	}
 	if opener := strings.IndexByte("([<{", at(rest, 0)); opener >= 0 {
@@ -245,6 +245,16 @@ func isFileName(value string) bool {
 	const longestExtension = 7
 	start := skipBack(value, len(value), lower|digit, longestExtension)
 	return at(value, start-1) == '.' && lower.has(at(value, start))
+}
+
+// isDottedName recognises the name of a property, such as fs.s3.consistent.
+func isDottedName(value string) bool {
+	return strings.Count(value, ".") >= 2 && lower.has(value[0]) && consistsOf(value, nameChar) && !LooksGenerated(value)
+}
+
+// isYAMLTag recognises a word such as !Ref, which ends at end and says how to read what follows it.
+func isYAMLTag(text string, end int, word string) bool {
+	return at(word, 0) == '!' && consistsOf(word[1:], letter|underscore) && !endsLine(text, end)
 }
 
 // isObjectKey recognises a relative path whose first folder is a word.

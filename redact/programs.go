@@ -7,14 +7,18 @@ import "strings"
 type passwordFlag struct {
 	flag        string
 	isGlued     bool // only -pVALUE; after a space comes another argument
-	hasUsername bool // the value is user:password
+	hasUsername bool // the value is user:password, or for Samba user%password
 }
+
+const sambaUserFlag = "-U"
 
 // passwordFlagOf returns the flag of a program or subcommand, if it has one.
 func passwordFlagOf(word string) (passwordFlag, bool) {
 	switch word[strings.LastIndexByte(word, '/')+1:] {
 	case "curl":
 		return passwordFlag{flag: "-u", hasUsername: true}, true
+	case "smbclient":
+		return passwordFlag{flag: sambaUserFlag, hasUsername: true}, true
 	case "mysql", "mysqldump", "mysqladmin", "mariadb", "mariadb-dump":
 		return passwordFlag{flag: "-p", isGlued: true}, true
 	case "login", "sshpass", "mongo", "mongosh", "mongodump", "mongorestore":
@@ -109,7 +113,10 @@ func (s *scanner) flagPassword(text string, word span, flag passwordFlag) {
 		word.end = skipBack(text, word.end, delimiter, word.end-word.start)
 	}
 	value := text[word.start:word.end]
-	if flag.hasUsername {
+	if flag.flag == sambaUserFlag {
+		_, value, _ = strings.Cut(value, "%")
+		word.start = word.end - len(value)
+	} else if flag.hasUsername {
 		s.userInfo(text, word.start, word.end)
 		return
 	}
@@ -150,4 +157,34 @@ func (s *scanner) pipedPassword(text string, n name) {
 	if ok && at(line, skip(line, word.end, blank)) == '|' {
 		s.flagPassword(text, word, passwordFlag{hasUsername: n.text == "chpasswd"})
 	}
+}
+
+// loginCall finds the password in a call that takes it by position, after a user's
+// name: getConnection(url, "bob", "…"). The arguments begin at from.
+func (s *scanner) loginCall(text string, from int) int {
+	line := text[:lineEnd(text, from, maxReach)]
+	followsString := false
+	for i := skip(line, from, blank); i < len(line); {
+		end := skip(line, i, nameChar)
+		isString := quote.has(line[i])
+		if isString {
+			closing := closingQuote(line, i)
+			if followsString && isPositionalPassword(line[i+1:closing]) {
+				s.addNamed(text, i+1, closing, meaning{vague, kindPassword})
+			}
+			end = closing + 1
+		}
+		if at(line, end) != ',' {
+			return min(end, len(line))
+		}
+		followsString = isString
+		i = skip(line, end+1, blank)
+	}
+	return len(line)
+}
+
+// isPositionalPassword tells a password from the hosts, addresses and databases that such calls take too.
+func isPositionalPassword(value string) bool {
+	isNameOrAddress := consistsOf(value, lower|digit|hyphen|underscore|dot|colon) || strings.ContainsAny(value, "=(")
+	return isChosenPassword(value) && !isTemplate(value) && !isNameOrAddress
 }

@@ -123,6 +123,9 @@ func (s *scanner) plain(text string) {
 	if strings.IndexByte(text, byte(colorEscapes)) >= 0 {
 		s.decoded(text, colorEscapes, s.content)
 	}
+	if strings.Contains(text, "│") {
+		s.decoded(text, boxLines, s.content)
+	}
 	if strings.IndexByte(text, '%') >= 0 {
 		s.decoded(text, percentEscapes, s.percentDecoded)
 	}

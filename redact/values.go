@@ -16,7 +16,7 @@ func (m meaning) covers(value string) bool {
 		return looksLikeCredential(value, m.kind)
 	case m.strength == setting:
 		return len(value) >= minKnownLength && m.coversSetting(value) && !isSentence(value, m.kind) && !isPlaceholder(value) &&
-			(m.kind != kindKey || !isWordy(value) && !isVersion(value))
+			(m.kind != kindKey || !isWordy(value) && !isVersion(value) && !isDottedName(value))
 	case m.strength != strong:
 		return false
 	case strings.HasPrefix(value, markerPrefix):
