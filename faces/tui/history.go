@@ -13,11 +13,13 @@ func newHistoryScreen(w *workspace) screen {
 		name: "History", version: w.historyVersion, empty: "Tool calls, resource reads and prompts show here.", fetch: w.target.History,
 		identify: func(entry service.Entry) (int, string) { return entry.Call, string(entry.Status) },
 		heading: func(width int) string {
-			return historyColumns(fit("TIME", len(clock(0, width))), "CALL", "LATENCY", "OUTCOME", width)
+			blank := w.tick(0)
+			return blank + historyColumns(fit("TIME", len(clock(0, width))), "CALL", "LATENCY", "OUTCOME", width-widthOf(blank))
 		},
 		line: func(entry service.Entry, width int) string {
 			call := display.Line(entry.Subject) + " " + faint.paint(display.Line(entry.Preview))
-			return historyColumns(faint.paint(clock(entry.TimeMs, width)), call, latency(entry.DurationMs), outcomeCell(string(entry.Status)), width)
+			tick := w.tick(entry.Call)
+			return tick + historyColumns(faint.paint(clock(entry.TimeMs, width)), call, latency(entry.DurationMs), outcomeCell(string(entry.Status)), width-widthOf(tick))
 		},
 		detail: w.historyDetail, rowActions: w.historyActions,
 	})
@@ -56,13 +58,13 @@ func (w *workspace) historyActions(entry service.Entry) []action {
 			})
 		}
 	}
-	return []action{
+	return append([]action{
 		on("x", "cancel", func() { w.cancelCall(entry.Run) }).when(entry.Run != ""),
 		on("e", "load in form", withOutcome(w.loadInForm)),
 		on("c", "copy as a command line", withOutcome(func(outcome service.Outcome) {
 			w.copyCommand(outcome.Op, service.Params(outcome.Op, outcome.Subject, outcome.Arguments))
 		})).helpOnly(),
-	}
+	}, w.chosenActions(entry)...)
 }
 
 func (w *workspace) loadInForm(outcome service.Outcome) {

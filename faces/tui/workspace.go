@@ -25,6 +25,8 @@ type workspace struct {
 	calls int
 	// followed counts those that were started elsewhere, and that a pane here waits for.
 	followed int
+	// chosenCalls are the numbers of the calls that are marked in History, oldest first.
+	chosenCalls []int
 }
 
 func newWorkspace(a *app, id string, target service.TargetClient) *workspace {

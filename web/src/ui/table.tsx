@@ -35,6 +35,8 @@ interface Props<T> {
   /** The key of the chosen row, or 0. */
   selected: number;
   onSelect: (row: T, entered: boolean) => unknown;
+  /** Space was pressed on the chosen row. */
+  onTick?: (row: T) => void;
   /** Opens at the first row, where it would otherwise follow the last. */
   fromTop?: boolean;
   empty: ComponentChildren;
@@ -88,6 +90,7 @@ export function Table<T>({
   rowClass,
   selected,
   onSelect,
+  onTick,
   fromTop,
   empty,
   lead,
@@ -138,8 +141,14 @@ export function Table<T>({
   };
   const inView = page?.rows.slice(Math.max(0, first - page.offset), Math.max(0, first + fits - page.offset)) ?? [];
   const total = page?.total ?? 0;
+  const tickOnSpace = (event: KeyboardEvent) => {
+    const row = rowAt(index);
+    if (event.key !== " " || !onTick || !row || !(event.target as Element).matches(".virtual")) return;
+    event.preventDefault();
+    onTick(row);
+  };
   return (
-    <section class="table" aria-label={label}>
+    <section class="table" aria-label={label} onKeyDown={tickOnSpace}>
       <div class="toolbar">
         {lead}
         <Search label={`Filter ${label.toLowerCase()}`} placeholder={`Filter: ${example}`} text={filter} invalid={!!error} />

@@ -6,11 +6,18 @@ import type { Target } from "../data/target";
 import type { Entry } from "../generated/service";
 import { logVersion } from "../log/wire-panel";
 import { OutcomeBadge } from "../ui/badge";
+import { Button } from "../ui/button";
 import { Empty } from "../ui/states";
 import { type Column, Table } from "../ui/table";
 import type { View, ViewProps } from ".";
+import { CallTick, chosenCalls, setChosenCalls, toggleCall } from "./chosen-calls";
 
-const columns: Column<Entry>[] = [
+const columnsOf = (target: string): Column<Entry>[] => [
+  {
+    title: "",
+    class: "w-tick",
+    cell: (entry, inView) => <CallTick target={target} call={entry.call} inView={inView.map(({ call }) => call)} />,
+  },
   { title: "Time", class: "w-time faint", cell: (entry) => clock(entry.ts_ms) },
   { title: "Method", class: "w-status muted", cell: (entry) => entry.op.replaceAll(".", "/") },
   { title: "Name", class: "w-name", cell: (entry) => entry.subject },
@@ -22,6 +29,19 @@ const columns: Column<Entry>[] = [
 /** A call can end without a frame, as one does that is cancelled while the server's question is open. */
 const historyVersion = (target: Target) => [logVersion(target), ...target.running.map(({ id }) => id)].join(" ");
 
+/** What can be done with the ticked calls. */
+function ChosenActions({ target }: { target: Target }) {
+  const calls = chosenCalls(target.id);
+  if (calls.length === 0) return null;
+  return (
+    <>
+      <Button kind="quiet" title="Untick them" onClick={() => setChosenCalls(target.id, [])}>
+        Clear {calls.length} chosen
+      </Button>
+    </>
+  );
+}
+
 function History({ target, item }: ViewProps) {
   return (
     <Table
@@ -30,7 +50,9 @@ function History({ target, item }: ViewProps) {
       label="History"
       noun="call"
       example="tool:get* outcome:tool_error slower:1s"
-      columns={columns}
+      columns={columnsOf(target.id)}
+      trail={<ChosenActions target={target} />}
+      onTick={(entry) => toggleCall(target.id, entry.call)}
       keyOf={(entry) => entry.call}
       selected={Number(item) || 0}
       onSelect={(entry, entered) => {
