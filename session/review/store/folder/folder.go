@@ -1,0 +1,2 @@
+// Package folder keeps a library in a folder of recordings.
+package folder
