@@ -31,6 +31,8 @@ type Answer struct {
 	// SealedReason stands in for Reason, encrypted for the recorder.
 	SealedReason string `json:"sealed_reason,omitempty"`
 	TimeMs       int64  `json:"ts_ms"`
+	// Seen is set by a centre: the Digest of the request as its copy has it, which is what the approver was shown.
+	Seen string `json:"seen_sha256,omitempty"`
 }
 
 // Inbox gives a recorder the answers that are added to its review file. The zero value is ready.
@@ -124,23 +126,45 @@ func decide(ctx context.Context, path string, answer Answer) (Approval, error) {
 		return Approval{}, err
 	}
 	defer func() { _ = log.Close() }() // it was only read
-	a, err := latest(ctx, log, path, answer.ID)
+	a, err := findOpen(ctx, log, path, answer.ID)
 	if err != nil {
 		return a, err
 	}
-	if a.Status != Open {
-		return a, closed(a)
+	if a.Centre != "" {
+		return a, answeredElsewhere(a)
 	}
 	if a.sealWith != "" {
 		path = recording.FollowLink(path) // the recorder looks beside the file itself
 	}
 	answer.TimeMs = time.Now().UnixMilli()
-	if err := save(path, answer, a.sealWith); err != nil {
+	prepared, err := prepare(answer, a.sealWith)
+	if err != nil {
 		return a, err
 	}
+	if err := recording.AppendReview(path, NoteKind, wire.Marshal(prepared)); err != nil {
+		return a, err
+	}
+	a, err = awaitRecorder(ctx, log, path, a, answer)
+	if err == nil && prepared.SealedReason != "" {
+		// Those who read the review file get the reason too, as the recorder has masked it.
+		answer.Reason = a.Reason
+		_ = recording.AppendReview(path, NoteKind, wire.Marshal(answer)) // the decision stands without it
+	}
+	return a, err
+}
 
+// findOpen is latest for an approval that must still be open.
+func findOpen(ctx context.Context, log *recording.Log, path, id string) (Approval, error) {
+	a, err := latest(ctx, log, path, id)
+	if err == nil && a.Status != Open {
+		err = closed(a)
+	}
+	return a, err
+}
+
+// awaitRecorder returns an approval once its recorder has ended it, with an error if this answer was not the cause.
+func awaitRecorder(ctx context.Context, log *recording.Log, path string, a Approval, answer Answer) (Approval, error) {
 	const timeout = 10 * time.Second
-	sealed := a.sealWith != "" && answer.Reason != ""
 	for deadline := time.Now().Add(timeout); a.Status == Open; {
 		if time.Now().After(deadline) {
 			return a, fmt.Errorf("the answer is saved, but the recorder has not acted on it within %v", timeout)
@@ -154,11 +178,6 @@ func decide(ctx context.Context, path string, answer Answer) (Approval, error) {
 	}
 	if a.Status == Expired || a.DecidedMs != answer.TimeMs || (a.Status == Approved) != answer.Approve {
 		return a, closed(a)
-	}
-	if sealed {
-		// Those who read the review file get the reason too, as the recorder has masked it.
-		answer.Reason = a.Reason
-		_ = recording.AppendReview(path, NoteKind, wire.Marshal(answer)) // the decision stands without it
 	}
 	return a, nil
 }
@@ -180,21 +199,22 @@ func latest(ctx context.Context, log *recording.Log, path, id string) (Approval,
 	return Approval{}, fmt.Errorf("%w in %s: %s", ErrUnknown, path, id)
 }
 
-// save adds an answer to the review file of the recording at path.
-func save(path string, answer Answer, publicKey string) error {
+// prepare returns an answer as it may be stored: with its reason redacted, and encrypted if the recorder has a key.
+func prepare(answer Answer, publicKey string) (Answer, error) {
 	// The approver's environment may hold credentials that the recorder does not know.
 	redactor, err := recording.Redaction{}.NewRedactor()
 	if err != nil {
-		return err
+		return Answer{}, err
 	}
 	answer.Reason = redactor.Text(answer.Reason)
-	if answer.Reason != "" && publicKey != "" {
-		answer, err = seal(answer, publicKey)
-		if err != nil {
-			return fmt.Errorf("cannot encrypt the reason for the recorder: %w; answer without one", err)
-		}
+	if answer.Reason == "" || publicKey == "" {
+		return answer, nil
 	}
-	return recording.AppendReview(path, NoteKind, wire.Marshal(answer))
+	answer, err = seal(answer, publicKey)
+	if err != nil {
+		return Answer{}, fmt.Errorf("cannot encrypt the reason for the recorder: %w; answer without one", err)
+	}
+	return answer, nil
 }
 
 // PollInterval is how often each side looks at the other's file while a call is held.

@@ -43,6 +43,8 @@ type Approval struct {
 	Withdrawn bool `json:"withdrawn,omitempty"`
 	// Unknown says that the file is a copy made while the call was held, and so does not tell what became of it.
 	Unknown bool `json:"unknown,omitempty"`
+	// Centre is the URL of the team's library that alone can answer, if the recorder pushes to one.
+	Centre string `json:"centre,omitempty"`
 
 	// sealWith is the public key for the reason. The recorders of the first release have none.
 	sealWith string
@@ -89,15 +91,20 @@ func (a *Approval) Expire(reason string) {
 // A recorder notes an approval before it forwards the call, and ends every hold
 // before its end note. So without an end note the recorder died and the call
 // never ran, and with one the file is an export that was made during the hold.
+// A pushed file may also be a centre's copy, whose further lines have yet to arrive.
 func (a *Approval) EndWithLog(hasEndNote bool) {
 	if a.Status != Open {
 		return
 	}
 	a.Status = Expired
 	a.Reason = "its recorder ended"
-	if hasEndNote {
+	switch {
+	case hasEndNote:
 		a.Unknown = true
 		a.Reason = "the call was still held when this copy was made"
+	case a.Centre != "":
+		a.Unknown = true
+		a.Reason = "the call was still held when its recorder was last heard from"
 	}
 }
 

@@ -1,7 +1,7 @@
 // Code generated from mcpg/session/review/access by make web. DO NOT EDIT.
 
-/** Role is what a user may do. Each role can do all that the one before it can. */
-export type Role = "viewer" | "investigator" | "approver" | "admin";
+/** Role is what a user may do. From Viewer on, each role can do all that the one before it can. */
+export type Role = "recorder" | "viewer" | "investigator" | "approver" | "admin";
 
 /** User is someone who is signed in. */
 export interface User {

@@ -16,6 +16,8 @@ export interface Approval extends policy.Place {
   withdrawn?: boolean;
   /** Unknown says that the file is a copy made while the call was held, and so does not tell what became of it. */
   unknown?: boolean;
+  /** Centre is the URL of the team's library that alone can answer, if the recorder pushes to one. */
+  centre?: string;
 }
 
 /** Status is where an approval stands. */
