@@ -102,7 +102,10 @@ func (a assignment) takesNumber(number string) bool {
 func bareValueEnd(text string, start int, a assignment) int {
 	isVariable := a.isVariable()
 	end := start
-	for end < len(text) && !endsBareValue(text, end, isVariable) && !(a.isQuery && text[end] == '#') {
+	for end < len(text) && !endsBareValue(text, end, isVariable) {
+		if a.isQuery && text[end] == '#' {
+			break
+		}
 		end++
 	}
 	value := text[start:end]

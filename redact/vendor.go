@@ -94,7 +94,10 @@ func (f *tokenFormat) tokenStart(text string, i int, prefix string) (start int, 
 	if occursInBase64 && f.kind != kindAWSKey && f.kind != kindGoogleKey {
 		return i, !base64Std.has(before)
 	}
-	return i, !base64URL.has(before) && !(occursInBase64 && plusOrSlash.has(before))
+	if occursInBase64 && plusOrSlash.has(before) {
+		return i, false
+	}
+	return i, !base64URL.has(before)
 }
 
 // accepts judges a body that is long enough. next is the byte after it.

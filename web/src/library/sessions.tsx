@@ -33,7 +33,9 @@ export function FileBadge({ session: { live, integrity } }: { session: Session }
         edited
       </Badge>
     );
-  return integrity === "incomplete" ? <Badge title="The file was not finished, was narrowed by a filter, or continues one that was lost">incomplete</Badge> : null;
+  return integrity === "incomplete" ? (
+    <Badge title="The file was not finished, was narrowed by a filter, or continues one that was lost">incomplete</Badge>
+  ) : null;
 }
 
 const columns: Column<Session>[] = [

@@ -117,7 +117,9 @@ export function ShareDialog({ share, onClose }: { share: Share; onClose: () => v
         </div>
       )}
       {visibility !== "private" && (
-        <Notice tone="warn">All but viewers will see its arguments and results, in which masking may have missed a secret.</Notice>
+        <Notice tone="warn">
+          All but viewers will see its arguments and results, in which masking may have missed a secret.
+        </Notice>
       )}
       {error && <Notice tone="bad">{error}</Notice>}
     </Dialog>
