@@ -181,6 +181,9 @@ func (c *conn) recordExit(cause error) {
 }
 
 func (c *conn) route(frame wire.Frame, message wire.Message) {
+	if hook := c.session.options.OnMessage; hook != nil {
+		hook(message)
+	}
 	if message.Kind == wire.Malformed {
 		c.routeMalformed(frame, message)
 		return

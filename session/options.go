@@ -49,7 +49,8 @@ type Options struct {
 
 	// The hooks may be nil. They run on the session's goroutines, and hold up
 	// its traffic until they return.
-	OnWire         func(wire.Frame) // each frame, redacted
+	OnWire         func(wire.Frame)   // each frame, redacted
+	OnMessage      func(wire.Message) // each of the server's, even a malformed one, before it is acted on
 	OnNotification func(wire.Message)
 	OnWarning      func(string)
 	OnChange       func() // Status has changed

@@ -38,7 +38,8 @@ func ElicitationResult(action string, content wire.JSON) wire.JSON {
 	return wire.EmptyObject.With("action", wire.Quote(action)).With("content", content)
 }
 
-func (s Stubs) answer(question wire.Question) (result wire.JSON) {
+// Answer returns the result for a sampling request or an elicitation, or nothing if there is no stub for it.
+func (s Stubs) Answer(question wire.Question) (result wire.JSON) {
 	switch {
 	case question.Method == wire.Sampling && s.Sampling != nil:
 		return SamplingResult(*s.Sampling)
@@ -76,7 +77,7 @@ func (c *conn) answer(ctx context.Context, question wire.Question) (wire.JSON, e
 	if roots, set := c.session.Roots(); set && question.Method == wire.Roots {
 		return RootsResult(roots), nil
 	}
-	if result := c.session.options.Stubs.answer(question); result != "" {
+	if result := c.session.options.Stubs.Answer(question); result != "" {
 		if question.Method == wire.Elicitation && result.Get("content").Present() {
 			for _, problem := range schema.Validate(question.Params.Get("requestedSchema"), result.Get("content")) {
 				c.session.warn("--elicit-stub does not fit the server's form: %s", problem.Message)

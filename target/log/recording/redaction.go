@@ -11,6 +11,8 @@ import (
 // Redaction names what to mask beyond what always is.
 type Redaction struct {
 	Keys, Patterns []string
+	// Secrets are values that are known beforehand to be credentials.
+	Secrets []string
 }
 
 // NewRedactor returns a redactor for one file. It knows the credentials in
@@ -19,6 +21,9 @@ func (r Redaction) NewRedactor() (*redact.Redactor, error) {
 	redactor, err := redact.New(r.Keys, r.Patterns)
 	if err != nil {
 		return nil, err
+	}
+	for _, secret := range r.Secrets {
+		redactor.Learn("env", secret)
 	}
 	redactor.LearnEnviron(os.Environ())
 	return redactor, nil
