@@ -15,6 +15,8 @@ func TestPage(t *testing.T) { drive(t, "page.test.ts") }
 
 func TestCalls(t *testing.T) { drive(t, "calls.test.ts") }
 
+func TestForms(t *testing.T) { drive(t, "forms.test.ts") }
+
 func TestLibrary(t *testing.T) { drive(t, "library.test.ts") }
 
 func TestDiagnose(t *testing.T) {

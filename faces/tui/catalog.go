@@ -172,8 +172,8 @@ func (c *catalog) reveal(key string) *workbench {
 func (c *catalog) recall(call service.Outcome) {
 	c.show(c)
 	c.whenListed = func() {
-		b := c.reveal(call.Subject)
-		b.form.load(call.Arguments)
+		b := c.reveal(cmp.Or(call.Template, call.Subject))
+		b.form.loadFromLog(call.Arguments)
 		c.focus = onForm
 		if call.Run != "" {
 			b.follow(call.Run)

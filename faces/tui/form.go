@@ -26,6 +26,9 @@ type form struct {
 	// brief leaves out the descriptions and the button, to make room for a result.
 	brief bool
 
+	// fromLog says that the arguments were loaded from the log, where credentials are masked.
+	fromLog bool
+
 	cursor, top int
 	input       input // the text of the row at the cursor
 	problems    []schema.Problem
@@ -45,10 +48,16 @@ func (f *form) load(arguments wire.JSON) {
 	f.problems = nil
 }
 
+func (f *form) loadFromLog(arguments wire.JSON) {
+	f.load(arguments)
+	f.fromLog = true
+	f.showProblems(schema.MaskedValues(arguments))
+}
+
 func (f *form) isRaw() bool { return f.state.Mode == schema.ModeJSON }
 
 func (f *form) rows() []formRow {
-	root := formRow{depth: -1, field: f.model, state: f.state, set: func(state schema.State) {
+	root := formRow{depth: -1, field: f.model, state: f.state.Present(), mandatory: true, set: func(state schema.State) {
 		if f.isRaw() {
 			state.Mode = schema.ModeJSON
 		}
@@ -122,10 +131,16 @@ func (f *form) send() {
 		return
 	}
 	problems := service.ArgumentWarnings(f.schema, arguments)
+	reason := "This does not fit the schema."
+	masked := schema.MaskedValues(arguments)
+	if f.fromLog && len(masked) > 0 {
+		problems = append(masked, problems...)
+		reason = "This holds a masked value."
+	}
 	if len(problems) > 0 && arguments != f.warnedArguments {
 		f.showProblems(problems)
 		f.warnedArguments = arguments
-		f.app.warn("This does not fit the schema. Press enter again to send it anyway.")
+		f.app.warn(reason + " Press enter again to send it anyway.")
 		return
 	}
 	f.warnedArguments = ""
@@ -145,7 +160,8 @@ func (f *form) asText() (string, bool) {
 func (f *form) fromText(text string) {
 	f.state = schema.State{Mode: schema.ModeJSON, Text: text}
 	f.cursor = 0
-	if arguments, ok := f.arguments(); ok {
+	arguments, ok := f.arguments()
+	if ok {
 		f.load(arguments)
 	}
 }
@@ -178,7 +194,7 @@ func (f *form) suggest() {
 		offer(f.suggestions, at+1)
 		return
 	}
-	f.complete(row.path, row.state.Text, func(values []string) {
+	f.complete(row.argument(), row.state.Text, func(values []string) {
 		if now := f.current(); len(values) == 0 {
 			f.app.warn("The server has no completions for this.")
 		} else if now.path == row.path && now.state.Text == row.state.Text {

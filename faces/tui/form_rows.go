@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"mcpg/session/schema"
 )
@@ -28,6 +29,8 @@ type formRow struct {
 	depth       int
 	field       schema.Field
 	state       schema.State
+	// mandatory marks a row that cannot be left out: the root, or a list's item.
+	mandatory bool
 	// set replaces the row's state within the whole form's.
 	set func(schema.State)
 	// remove, on a list's item, takes it out.
@@ -40,6 +43,14 @@ type formRow struct {
 // child starts a row below r. A key of "" stays on r's path.
 func (r formRow) child(label, key string, field schema.Field, state schema.State, set func(schema.State)) formRow {
 	return formRow{label: label, path: joined(".", r.path, key), depth: r.depth + 1, field: field, state: state, set: set}
+}
+
+// argument returns the name that completions are asked for. A list's items go by the list's.
+func (r formRow) argument() string {
+	if r.remove != nil {
+		return strings.TrimSuffix(r.path, "."+r.label)
+	}
+	return r.path
 }
 
 // flatten returns the rows for a field. The root, at depth -1, has no heading.
@@ -111,8 +122,8 @@ func (r formRow) members() (rows []formRow) {
 			store(state)
 		}).flatten()...)
 	}
-	if r.state.Extra != "" {
-		field := schema.Field{Control: schema.ControlJSON, Description: "Members that the schema does not list"}
+	if r.state.Extra != "" || r.field.Open {
+		field := schema.Field{Control: schema.ControlJSON, Description: "Members that the schema does not list, as a JSON object"}
 		rows = append(rows, r.child("(others)", "", field, schema.State{Mode: schema.ModeValue, Text: r.state.Extra}, func(extra schema.State) {
 			state := r.state
 			state.Extra = extra.Text
@@ -135,10 +146,11 @@ func (r formRow) setItems(items []schema.State) {
 func (r formRow) items() (rows []formRow) {
 	items := slices.Clone(r.state.Items)
 	for i, item := range items {
-		row := r.child(strconv.Itoa(i), strconv.Itoa(i), *r.field.Item, item, func(state schema.State) {
+		row := r.child(strconv.Itoa(i), strconv.Itoa(i), *r.field.Item, item.Present(), func(state schema.State) {
 			items[i] = state
 			r.setItems(items)
 		})
+		row.mandatory = true
 		row.remove = func() { r.setItems(slices.Delete(items, i, i+1)) }
 		rows = append(rows, row.flatten()...)
 	}
@@ -179,11 +191,14 @@ func (r formRow) choices() (labels []string, picked int) {
 	return labels, picked
 }
 
-// pick steps through the choices, with "not set" between the last and the first.
+// pick steps through the choices, with "not set" between the last and the first if the row may be left out.
 func (r formRow) pick(step int) {
 	labels, picked := r.choices()
 	stops := len(labels) + 1
 	next := (picked+1+step+stops)%stops - 1
+	if next < 0 && r.mandatory {
+		next = (picked + step + len(labels)) % len(labels)
+	}
 	switch {
 	case next < 0:
 		r.set(schema.State{})

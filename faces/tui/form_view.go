@@ -195,8 +195,6 @@ func (r formRow) placeholder() string {
 	field := r.field
 	state := r.state
 	switch {
-	case state.Redacted:
-		return notable.paint("was masked; enter it again")
 	case state.Mode == schema.ModeNull:
 		return accent.paint("null")
 	case state.Mode != schema.ModeValue:

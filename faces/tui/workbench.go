@@ -53,9 +53,8 @@ func (b *workbench) define(it item) {
 		b.form.complete = b.complete
 	}
 	if old != nil {
-		if text, ok := old.asText(); ok {
-			b.form.fromText(text)
-		}
+		b.form.state = schema.Refit(old.model, b.form.model, old.state)
+		b.form.fromLog = old.fromLog
 	}
 }
 

@@ -258,12 +258,13 @@ func PromptSchema(prompt wire.JSON) wire.JSON {
 const stringSchema wire.JSON = `{"type":"string"}`
 
 // objectSchema types unlisted keys as strings, so that they are never guessed as JSON.
+// They are marked as deprecated, so that a form does not ask for them.
 func objectSchema(properties wire.JSON, required []wire.JSON) wire.JSON {
 	schema := wire.JSON(`{"type":"object"}`).With("properties", properties)
 	if required != nil {
 		schema = schema.With("required", wire.Array(required))
 	}
-	return schema.With("additionalProperties", stringSchema)
+	return schema.With("additionalProperties", stringSchema.With("deprecated", "true"))
 }
 
 // WithDefaults fills in the absent top-level properties that have defaults,

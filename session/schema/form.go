@@ -15,7 +15,7 @@ type Control string
 // The controls. [State] says where each keeps its value.
 const (
 	ControlText        Control = "text"
-	ControlMultiline   Control = "multiline"
+	ControlMultiline   Control = "multiline" // text that is likely to be long; any text can hold lines
 	ControlNumber      Control = "number"
 	ControlInteger     Control = "integer"
 	ControlBoolean     Control = "boolean"
@@ -39,6 +39,8 @@ type Field struct {
 	Secret      bool    `json:"secret,omitempty"` // typing should be hidden
 	// Fixed marks a variant's tag: its one option is sent without being chosen.
 	Fixed bool `json:"fixed,omitempty"`
+	// Open marks an object whose schema asks for members beyond its Children.
+	Open bool `json:"open,omitempty"`
 
 	Default string   `json:"default,omitempty"` // JSON text, to show and never to send
 	Format  string   `json:"format,omitempty"`  // such as "date" or "uri"
@@ -221,7 +223,7 @@ func (m *modeller) object(s shape) Field {
 	if names == nil && len(m.ancestors) > 1 || len(names) > maxFormFields {
 		return Field{Control: ControlJSON}
 	}
-	field := Field{Control: ControlObject}
+	field := Field{Control: ControlObject, Open: s.invitesOthers()}
 	for _, name := range names {
 		child := m.field(name, m.member(s, name))
 		child.Required = required[name]

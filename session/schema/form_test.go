@@ -12,6 +12,8 @@ func TestFormFields(t *testing.T) {
 	const definitions = `{"color":{"title":"Color","enum":["r","g"]},"tree":{"properties":{"kids":{"items":{"$ref":"#/$defs/tree"}}}}}`
 	for _, tt := range []struct{ schema, want wire.JSON }{
 		{`{"anyOf":[{"type":"string","maxLength":9},{"type":"null"}],"default":null}`, `{"control":"text","nullable":true,"default":"null","hints":["at most 9 characters"]}`},
+		{`{"anyOf":[{"anyOf":[{"not":{}},{"type":"string"}]},{"type":"null"}]}`, `{"control":"text","nullable":true}`},
+		{`{"properties":{"a":true},"additionalProperties":{"type":"string"}}`, `{"control":"object","open":true,"children":[{"name":"a","control":"json"}]}`},
 		{`{"type":["string","null"],"format":"date"}`, `{"control":"text","nullable":true,"format":"date"}`},
 		{`{"type":"string","format":"password"}`, `{"control":"text","secret":true,"format":"password"}`},
 		{`{"type":"string","contentMediaType":"text/html"}`, `{"control":"multiline"}`},
@@ -45,13 +47,17 @@ func TestBuildArguments(t *testing.T) {
 		{schema: `{"properties":{"a":{"type":"integer","default":0}}}`, state: `{}`, want: `{}`},
 		{schema: toolSchema, state: `{"children":{"note":{"text":"kept"}}}`, want: `{}`},
 		{schema: toolSchema, state: `{"children":{"note":{"mode":"null"}}}`, want: `{"note":null}`},
-		{schema: toolSchema, state: `{"children":{"note":{"mode":"value"},"a":{"mode":"value"}}}`, want: `{"note":""}`},
+		{schema: toolSchema, state: `{"children":{"note":{"mode":"value"}}}`, want: `{"note":""}`},
+		{schema: toolSchema, state: `{"children":{"names":{"mode":"value","items":[{},{"mode":"value","text":"x"}]}}}`, want: `{"names":["","x"]}`},
+		{schema: `{"properties":{"pets":{"items":` + petSchema + `}}}`, state: `{"children":{"pets":{"mode":"value","items":[{},{"mode":"value","variant":1}]}}}`, want: `{"pets":[{"kind":"cat"},{"kind":"dog"}]}`},
+		{schema: toolSchema, state: `{"children":{"tags":{"mode":"value","items":[{"mode":"value","text":"1"},{}]}}}`, problem: Problem{"tags.1", "tags.1 is blank"}},
+		{schema: toolSchema, state: `{"children":{"on":{"mode":"value","text":"5"}}}`, problem: Problem{"on", "on has nothing chosen"}},
 		{schema: toolSchema, state: `{"children":{"a":{"mode":"value","text":" 1.10"},"n":{"mode":"value","text":"9007199254740993"}}}`, want: `{"a":1.10,"n":9007199254740993}`},
 		{schema: toolSchema, state: `{"children":{"a":{"mode":"json","text":"\"x\""}}}`, want: `{"a":"x"}`},
 		{schema: petSchema, state: `{"variant":1,"children":{"lives":{"mode":"value","text":"9"}}}`, want: `{"kind":"dog"}`},
 		{schema: ``, state: `{}`, want: `{}`},
 		{schema: toolSchema, state: `{"children":{"free":{"mode":"value","text":"[1,\n é]"}}}`, problem: Problem{"free", "free has invalid JSON at line 2, column 2"}},
-		{schema: toolSchema, state: `{"children":{"tags":{"mode":"value","items":[{},{"mode":"value","text":"1x"}]}}}`, problem: Problem{"tags.1", "tags.1 must be a number: invalid JSON at line 1, column 2"}},
+		{schema: toolSchema, state: `{"children":{"tags":{"mode":"value","items":[{"mode":"value","text":"1x"}]}}}`, problem: Problem{"tags.0", "tags.0 must be a number"}},
 		{schema: toolSchema, state: `{"children":{"id":{"mode":"value"}},"extra":"{\"id\":1}"}`, problem: Problem{"id", "id is given twice"}},
 		{schema: toolSchema, state: `{"mode":"json","text":"[]"}`, problem: Problem{"", "the value must be an object"}},
 		{schema: petSchema, state: `{"variant":2}`, problem: Problem{"", "the value has no variant 2"}},
@@ -73,6 +79,7 @@ func TestLoadStateLosesNothing(t *testing.T) {
 		{toolSchema, `{"id":"00123","a":1.10,"n":9007199254740993,"on":false,"tags":[],"note":null,"level":"2","either":["a"]}`},
 		{toolSchema, `{"id":7,"a":null,"tags":[1,"x"],"note":"a\r\nb","level":9,"home":{"next":{"zip":"1"},"more":1.0},"unknown":[1]}`},
 		{`{"properties":{"m":{"items":{"enum":[1,2]}}}}`, `{"m":[2,2,3]}`},
+		{toolSchema, `{"id":"[redacted] said\nhi","free":{"k":["[redacted:key:2]",1]},"other":"[redacted:key:2]"}`},
 		{petSchema, `{"kind":"bird"}`},
 		{``, `{"a":1}`},
 	} {
@@ -91,14 +98,51 @@ func TestLoadStatePicksTheVariant(t *testing.T) {
 	}
 }
 
-func TestLoadStateLeavesRedactedValuesEmpty(t *testing.T) {
-	form := Form(toolSchema)
-	state := LoadState(form, `{"id":"Bearer [redacted:bearer:1]","free":{"k":["[redacted:key:2]",1]},"other":"[redacted:key:2]"}`)
-	got, _ := BuildArguments(form, state)
-	if want := wire.JSON(`{"free":{"k":["",1]},"other":""}`); got != want {
-		t.Errorf("got %s, want %s", got, want)
+func TestNumbersAreReadAsPeopleWriteThem(t *testing.T) {
+	for typed, want := range map[string]wire.JSON{
+		".5": "0.5", "-.50": "-0.50", "5.": "5", "+5": "5", "007": "7", "0": "0", "1.10e3": "1.10e3", ".5E-2": "0.5E-2",
+		".": "", "-": "", "e5": "", "1,5": "", "0x10": "", "true": "",
+	} {
+		state := State{Children: map[string]State{"a": {Mode: ModeValue, Text: typed}}}
+		got, problems := BuildArguments(Form(toolSchema), state)
+		if got.Get("a") != want || (want == "") != (problems != nil) {
+			t.Errorf("%s: got %s, %v; want %s", typed, got, problems, want)
+		}
 	}
-	if !state.Redacted || !state.Children["id"].Redacted || !state.Children["free"].Redacted {
-		t.Errorf("not every gap is marked: %+v", state)
+}
+
+func TestMaskedValuesAreNamed(t *testing.T) {
+	problems := MaskedValues(`{"id":"Bearer [redacted:bearer:1]","free":{"k":["[redacted:key:2]",1]},"note":"[redacted text"}`)
+	if len(problems) != 2 || problems[1].Path != "free.k.0" || !strings.HasSuffix(problems[0].Message, "[redacted:bearer:1]") {
+		t.Errorf("got %v", problems)
+	}
+}
+
+func TestRefitKeepsHalfTypedTextOfAFieldThatDidNotChange(t *testing.T) {
+	before := Form(`{"properties":{"a":{"type":"integer"},"b":true}}`)
+	after := Form(`{"properties":{"a":{"type":"boolean"},"b":true}}`)
+	state := Refit(before, after, State{Children: map[string]State{"a": {Mode: ModeValue, Text: "5"}, "b": {Mode: ModeValue, Text: "[1,"}}})
+	a, b := state.Children["a"], state.Children["b"]
+	if a.Mode != ModeJSON || a.Text != "5" || b.Text != "[1," {
+		t.Errorf("got %+v", state)
+	}
+}
+
+func TestMatchTemplate(t *testing.T) {
+	for _, tt := range []struct {
+		template, uri string
+		want          wire.JSON
+	}{
+		{"shop://orders/{id}", "shop://orders/a%20b", `{"id":"a b"}`},
+		{"shop://orders/{id}", "shop://orders/%C3%A9", `{"id":"é"}`},
+		{"files://root{/seg*}{?q}", "files://root/a/b?q=1", `{"seg":["a","b"],"q":"1"}`},
+		{"files://root{/seg*}{?q}", "files://root/a", `{"seg":["a"]}`},
+		{"file:///{+path}", "file:///a/b.txt", `{"path":"a/b.txt"}`},
+		{"shop://orders/{id}", "shop://other/1", ""},
+	} {
+		got, ok := MatchTemplate(tt.template, tt.uri)
+		if ok != (tt.want != "") || ok && got != tt.want {
+			t.Errorf("%s: got %s, %v; want %s", tt.uri, got, ok, tt.want)
+		}
 	}
 }

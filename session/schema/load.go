@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 
@@ -9,7 +10,6 @@ import (
 
 // LoadState is the inverse of [BuildArguments]. A value that its control
 // cannot hold is kept in [ModeJSON], and keys that the form lacks in Extra.
-// Redacted strings are left out: unset in a control, and "" within JSON text.
 func LoadState(form Field, arguments wire.JSON) State {
 	root := newNode(arguments)
 	if !root.raw.Present() {
@@ -17,6 +17,28 @@ func LoadState(form Field, arguments wire.JSON) State {
 	}
 	state, _ := load(form, root)
 	return state
+}
+
+// Refit moves what was entered in one form to another, as when a server has changed its schema.
+// Each value stays what it was, in a control that shows it. Only text that could not be read,
+// in a field that has changed, is dropped.
+func Refit(before, after Field, state State) State {
+	var b builder
+	refitted := LoadState(after, b.root(before, state))
+	if state.Mode == ModeJSON || refitted.Children == nil {
+		return refitted
+	}
+	fieldsBefore := map[string]Field{}
+	for _, child := range before.Children {
+		fieldsBefore[child.Name] = child
+	}
+	for _, child := range after.Children {
+		entered := state.Children[child.Name]
+		if entered.Mode != ModeUnset && reflect.DeepEqual(child, fieldsBefore[child.Name]) {
+			refitted.Children[child.Name] = entered
+		}
+	}
+	return refitted
 }
 
 // How badly a value fits a field, which decides among variants.
@@ -33,17 +55,15 @@ func load(field Field, value *node) (state State, misfit int) {
 		return State{}, misfitKey
 	case raw == "":
 		return State{}, 0
-	case raw.IsString() && isRedacted(raw):
-		return State{Redacted: true}, 0
 	case raw == wire.Null && field.Nullable:
 		return State{Mode: ModeNull}, 0
 	}
-	if state, misfit, ok := loadControl(field, value); ok {
+	state, misfit, ok := loadControl(field, value)
+	if ok {
 		state.Mode = ModeValue
 		return state, misfit
 	}
-	state = jsonState(value)
-	state.Mode = ModeJSON
+	state = State{Mode: ModeJSON, Text: raw.Indent()}
 	if field.Fixed {
 		return state, misfitTag
 	}
@@ -54,10 +74,8 @@ func load(field Field, value *node) (state State, misfit int) {
 func loadControl(field Field, value *node) (state State, misfit int, ok bool) {
 	raw := value.raw
 	switch field.Control {
-	case ControlText:
-		// Inputs drop or rewrite the line ends that they were not made for.
-		return State{Text: raw.Str()}, 0, raw.IsString() && !strings.ContainsAny(raw.Str(), "\r\n")
-	case ControlMultiline:
+	case ControlText, ControlMultiline:
+		// Inputs rewrite a carriage return.
 		return State{Text: raw.Str()}, 0, raw.IsString() && !strings.Contains(raw.Str(), "\r")
 	case ControlNumber:
 		return State{Text: string(raw)}, 0, raw.IsNumber()
@@ -80,7 +98,7 @@ func loadControl(field Field, value *node) (state State, misfit int, ok bool) {
 		return loadVariant(field, value)
 	}
 	// Any value fits, so a variant with real controls is given the edge.
-	return jsonState(value), misfitKey, true
+	return State{Text: raw.Indent()}, misfitKey, true
 }
 
 func loadItems(item Field, array *node) (state State, misfit int) {
@@ -118,9 +136,9 @@ func loadObject(field Field, value *node) (state State, misfit int) {
 			misfit += misfitKey
 		}
 	}
-	if rest := extra.json(); rest != wire.EmptyObject {
-		text := jsonState(newNode(rest))
-		state.Extra, state.Redacted = text.Text, text.Redacted
+	rest := extra.json()
+	if rest != wire.EmptyObject {
+		state.Extra = rest.Indent()
 	}
 	return state, misfit
 }
@@ -134,28 +152,4 @@ func loadVariant(field Field, value *node) (best State, least int, found bool) {
 		}
 	}
 	return best, least, found
-}
-
-func jsonState(value *node) State {
-	return State{Text: blankRedacted(value).Indent(), Redacted: isRedacted(value.raw)}
-}
-
-func blankRedacted(value *node) wire.JSON {
-	switch {
-	case !isRedacted(value.raw):
-		return value.raw
-	case value.raw.IsObject():
-		var members object
-		for _, name := range value.keys() {
-			members.add(name, blankRedacted(value.get(name)))
-		}
-		return members.json()
-	case value.raw.IsArray():
-		var items []wire.JSON
-		for _, item := range value.list() {
-			items = append(items, blankRedacted(item))
-		}
-		return wire.Array(items)
-	}
-	return `""`
 }

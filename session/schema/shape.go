@@ -122,7 +122,7 @@ func (s shape) value(keyword string) wire.JSON { return s.get(keyword).json() }
 func (s shape) types() typeSet {
 	set := typeAny
 	for _, schema := range s {
-		if schema.raw == "false" {
+		if schema.allowsNothing() {
 			return 0
 		}
 		set &= declaredTypes(schema)
@@ -144,6 +144,13 @@ func (s shape) types() typeSet {
 		return typeArray
 	}
 	return set
+}
+
+// allowsNothing reports whether a schema is false, or {"not":{}}, which is how zod writes undefined.
+func (n *node) allowsNothing() bool {
+	negated := n.get("not")
+	allowsAll := negated.json() == "true" || negated.json().IsObject() && len(negated.keys()) == 0
+	return n.raw == "false" || allowsAll
 }
 
 // values returns the only values that s allows, if it lists them.
@@ -174,6 +181,13 @@ func (s shape) required() map[string]bool {
 		}
 	}
 	return required
+}
+
+// invitesOthers reports whether an object says that it takes members which it does not list.
+func (s shape) invitesOthers() bool {
+	others := s.get("additionalProperties")
+	isWelcome := others != nil && !others.allowsNothing() && !others.value("deprecated").Bool()
+	return isWelcome || s.get("patternProperties") != nil
 }
 
 func (s shape) lists(name string) bool {

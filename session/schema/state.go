@@ -2,8 +2,11 @@ package schema
 
 import (
 	"cmp"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"mcpg/target/wire"
 )
@@ -31,32 +34,55 @@ type State struct {
 	Children map[string]State `json:"children,omitempty"`
 	Extra    string           `json:"extra,omitempty"`
 	// Items holds a list's rows, or a row for each ticked option of a multi-choice.
+	// A row is never left out: an unset one counts as ModeValue.
 	Items []State `json:"items,omitempty"`
 	// Variant is an index into Variants. The rest of this State is that variant's.
 	Variant int `json:"variant,omitempty"`
-	// Redacted says that [LoadState] left out a masked value here, which has
-	// to be entered again.
-	Redacted bool `json:"redacted,omitempty"`
 }
 
 // BuildArguments returns the object that a form's state stands for, or else a
 // problem for each field whose text cannot be read. It does not judge values
 // against the schema: that is for [Validate].
 func BuildArguments(form Field, state State) (wire.JSON, []Problem) {
-	state.Mode = cmp.Or(state.Mode, ModeValue)
-	var r verdict
-	arguments := cmp.Or(build(&r, form, state, ""), wire.EmptyObject)
-	if !arguments.IsObject() {
-		r.fail("", "must be an object, not %s", describe(arguments))
-	}
-	if r.failed() {
-		return "", r.problems
+	var b builder
+	arguments := b.root(form, state)
+	if b.failed() {
+		return "", b.problems
 	}
 	return arguments, nil
 }
 
-// build returns a field's value, which is absent if there is nothing to send.
-func build(r *verdict, field Field, state State, path string) wire.JSON {
+// PreviewArguments is [BuildArguments] for showing: what is typed unseen stays unseen.
+func PreviewArguments(form Field, state State) wire.JSON {
+	b := builder{hideSecrets: true}
+	return b.root(form, state)
+}
+
+// builder turns states into values. A value is absent if its field is unset or has a problem.
+type builder struct {
+	verdict
+	hideSecrets bool
+}
+
+func (b *builder) root(form Field, state State) wire.JSON {
+	isRaw := state.Mode == ModeJSON || form.Control == ControlJSON
+	if isRaw && isBlank(state.Text) {
+		return wire.EmptyObject
+	}
+	arguments := b.field(form, state.Present(), "")
+	if arguments != "" && !arguments.IsObject() {
+		b.fail("", "must be an object, not %s", describe(arguments))
+	}
+	return arguments
+}
+
+// Present returns the state of a field that cannot be left out: the root, or a list's row.
+func (s State) Present() State {
+	s.Mode = cmp.Or(s.Mode, ModeValue)
+	return s
+}
+
+func (b *builder) field(field Field, state State, path string) wire.JSON {
 	switch state.Mode {
 	case ModeUnset:
 		if field.Fixed && len(field.Options) == 1 {
@@ -66,81 +92,122 @@ func build(r *verdict, field Field, state State, path string) wire.JSON {
 	case ModeNull:
 		return wire.Null
 	case ModeJSON:
-		return buildJSON(r, state.Text, path)
+		return b.json(state.Text, path)
 	case ModeValue:
-		return buildControl(r, field, state, path)
+		return b.control(field, state, path)
 	}
-	r.fail(path, "has the unknown mode %q", state.Mode)
+	b.fail(path, "has the unknown mode %q", state.Mode)
 	return ""
 }
 
-func buildControl(r *verdict, field Field, state State, path string) wire.JSON {
+func (b *builder) control(field Field, state State, path string) wire.JSON {
 	switch field.Control {
 	case ControlText, ControlMultiline:
+		if field.Secret && b.hideSecrets && state.Text != "" {
+			return `"••••••••"`
+		}
 		return wire.Quote(state.Text)
 	case ControlNumber, ControlInteger:
-		return buildNumber(r, state.Text, path)
+		return b.number(state.Text, path)
+	case ControlBoolean, ControlChoice:
+		return b.choice(field.Options, state.Text, path)
 	case ControlList, ControlMultiChoice:
-		var items []wire.JSON
-		for i, item := range state.Items {
-			value := build(r, *field.Item, item, childPath(path, strconv.Itoa(i)))
-			if value != "" {
-				items = append(items, value)
-			}
-		}
-		return wire.Array(items)
+		return b.list(*field.Item, state.Items, path)
 	case ControlObject:
-		return buildObject(r, field, state, path)
+		return b.object(field, state, path)
 	case ControlVariant:
 		if state.Variant < 0 || state.Variant >= len(field.Variants) {
-			r.fail(path, "has no variant %d", state.Variant)
+			b.fail(path, "has no variant %d", state.Variant)
 			return ""
 		}
-		return buildControl(r, field.Variants[state.Variant], state, path)
+		return b.control(field.Variants[state.Variant], state, path)
 	}
-	return buildJSON(r, state.Text, path)
+	return b.json(state.Text, path)
 }
 
-// buildJSON reads blank text as nothing to send.
-func buildJSON(r *verdict, text, path string) wire.JSON {
-	if strings.TrimSpace(text) == "" {
+const needsValue = "is blank; give it a value, or take it out"
+
+func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
+
+func (b *builder) json(text, path string) wire.JSON {
+	if isBlank(text) {
+		b.fail(path, needsValue)
 		return ""
 	}
 	value, err := parseTyped(text)
 	if err != nil {
-		r.fail(path, "has %v", err)
+		b.fail(path, "has %v", err)
 	}
 	return value
 }
 
-func buildNumber(r *verdict, text, path string) wire.JSON {
-	if strings.TrimSpace(text) == "" {
+func (b *builder) number(text, path string) wire.JSON {
+	if isBlank(text) {
+		b.fail(path, needsValue)
 		return ""
 	}
-	value, err := parseTyped(text)
-	if err != nil {
-		r.fail(path, "must be a number: %v", err)
-	} else if !value.IsNumber() {
-		r.fail(path, "must be a number, not %s", describe(value))
+	value, err := wire.ParseJSON(asJSONNumber(strings.TrimSpace(text)))
+	if err != nil || !value.IsNumber() {
+		b.fail(path, "must be a number, such as 12 or -0.5")
+		return ""
 	}
 	return value
 }
 
-func buildObject(r *verdict, field Field, state State, path string) wire.JSON {
+// asJSONNumber respells what people write and JSON refuses, such as .5, 5., +5 and 05. It changes no other digit.
+func asJSONNumber(text string) string {
+	parts := decimalPattern().FindStringSubmatch(text)
+	if parts == nil {
+		return text
+	}
+	sign, whole, fraction, exponent := parts[1], parts[2], strings.TrimSuffix(parts[3], "."), parts[4]
+	if whole == "" && fraction == "" {
+		return text
+	}
+	return strings.TrimPrefix(sign, "+") + cmp.Or(strings.TrimLeft(whole, "0"), "0") + fraction + exponent
+}
+
+var decimalPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([+-]?)(\d*)(\.\d*)?([eE][+-]?\d+)?$`) })
+
+// choice refuses a value that is not on offer, since no face could show it as chosen.
+func (b *builder) choice(options []Option, text, path string) wire.JSON {
+	if slices.ContainsFunc(options, func(option Option) bool { return option.Value == text }) {
+		return wire.JSON(text)
+	}
+	b.fail(path, "has nothing chosen; choose a value, or take it out")
+	return ""
+}
+
+func (b *builder) list(item Field, rows []State, path string) wire.JSON {
+	var items []wire.JSON
+	for i, row := range rows {
+		value := b.field(item, row.Present(), childPath(path, strconv.Itoa(i)))
+		if value != "" {
+			items = append(items, value)
+		}
+	}
+	return wire.Array(items)
+}
+
+func (b *builder) object(field Field, state State, path string) wire.JSON {
 	var members object
 	sent := map[string]bool{}
 	for _, child := range field.Children {
-		value := build(r, child, state.Children[child.Name], childPath(path, child.Name))
+		value := b.field(child, state.Children[child.Name], childPath(path, child.Name))
 		members.add(child.Name, value)
 		sent[child.Name] = value != ""
 	}
-	extra := buildJSON(r, state.Extra, path)
+	if isBlank(state.Extra) {
+		return members.json()
+	}
+	extra := b.json(state.Extra, path)
 	if extra != "" && !extra.IsObject() {
-		r.fail(path, "must have its further members in an object, not %s", describe(extra))
+		b.fail(path, "must have its further members in an object, not %s", describe(extra))
 	}
 	for name, value := range extra.Members() {
 		if sent[name] {
-			r.fail(childPath(path, name), "is given twice")
+			b.fail(childPath(path, name), "is given twice")
+			continue
 		}
 		members.add(name, value)
 	}

@@ -71,6 +71,31 @@ func ExpandTemplate(uriTemplate string, arguments wire.JSON) (string, error) {
 	return template.Expand(values)
 }
 
+// MatchTemplate is the inverse of [ExpandTemplate]. It is false unless the arguments give the very same URI.
+func MatchTemplate(uriTemplate, uri string) (wire.JSON, bool) {
+	template, err := uritemplate.New(uriTemplate)
+	if err != nil {
+		return "", false
+	}
+	values := template.Match(uri)
+	var arguments object
+	for name, variable := range TemplateSchema(uriTemplate).Get("properties").Members() {
+		var items []wire.JSON
+		for _, text := range values.Get(name).V {
+			items = append(items, wire.Quote(text))
+		}
+		switch {
+		case len(items) == 0:
+		case variable.Get("items").Present():
+			arguments.add(name, wire.Array(items))
+		default:
+			arguments.add(name, items[0])
+		}
+	}
+	expanded, err := ExpandTemplate(uriTemplate, arguments.json())
+	return arguments.json(), err == nil && expanded == uri
+}
+
 // octets spells each byte of text as a character of its own. The library
 // percent-encodes code points, where the RFC asks for UTF-8 bytes.
 func octets(text string) string {

@@ -158,6 +158,7 @@ func (t *Target) Recall(number int) (Outcome, error) {
 		}
 	}
 	t.judgeLogged(&outcome)
+	t.useTemplate(&outcome)
 	return outcome, nil
 }
 

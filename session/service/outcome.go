@@ -41,6 +41,8 @@ type Outcome struct {
 	Op      string `json:"op"`
 	Subject string `json:"subject"` // the tool, prompt or URI
 	Status  Status `json:"status"`
+	// Template is set by Recall for a URI that fits a listed template. Arguments then holds its variables.
+	Template string `json:"template,omitempty"`
 	// Run is the id that Await and Cancel take, while Status is running.
 	Run    string `json:"run,omitempty"`
 	TimeMs int64  `json:"ts_ms"`

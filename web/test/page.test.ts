@@ -104,7 +104,7 @@ test("a form sends what was entered, digit for digit, and nothing else", async (
   await shows(result(page), '"arguments":{"by":"bank","iban":"NO93"}');
 });
 
-test("a bad call is sent only on purpose, and history leaves a masked value empty", async (t) => {
+test("a bad call is sent only on purpose, and history marks a masked value", async (t) => {
   const { page } = await open(t, "--target", awkward);
   await field(page, "password").fill("correct-horse-battery");
   await field(page, "label").fill("kept");
@@ -117,8 +117,8 @@ test("a bad call is sent only on purpose, and history leaves a masked value empt
 
   await tab(page, "History");
   await rows(page, "History").filter({ hasText: "shapes" }).click();
-  await shows(page, "This value was masked");
-  assert.equal(await field(page, "password").inputValue(), "");
+  await shows(page, "password was masked in the log");
+  assert.match(await field(page, "password").inputValue(), /^\[redacted:/);
   assert.equal(await field(page, "label").inputValue(), "kept");
 });
 
@@ -207,7 +207,7 @@ test("prompts complete, templates expand, and subscriptions reach the logs", asy
   const { page } = await open(t, "--demo");
   await tab(page, "Prompts");
   await field(page, "tone").fill("fo");
-  await page.locator('datalist option[value="formal"]').waitFor({ state: "attached" });
+  await shows(rows(page, "Completions"), "formal");
   await field(page, "id").fill("ord_7f3a91c2");
   await run(page);
   await shows(result(page), "Write a short reply");

@@ -1,19 +1,20 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { call, ui } from "../data/api";
 import { bytes } from "../data/format";
-import { isSubmitKey, useWindowEvent } from "../data/hooks";
+import { isEnterInLine, isSubmitKey, useSingly, useWindowEvent } from "../data/hooks";
 import { Json } from "../data/json";
 import { href } from "../data/route";
 import { capabilitiesOf, type Surface, type Target } from "../data/target";
-import { FormFields, FormMode, FormVerdict, useForm } from "../form/form";
+import { FormFields, FormMode, FormPreview, FormVerdict, useForm } from "../form/form";
 import type { Item } from "../generated/service";
 import { Button, copy } from "../ui/button";
 import { JsonTree } from "../ui/json-tree";
 import { LongText } from "../ui/long-text";
+import { Notice } from "../ui/states";
 import { attempt } from "../ui/toast";
 import { AllBadges } from "./badges";
 import { runningCalls, runOf } from "./calls";
-import { draftOf, fill, sourceOf } from "./memory";
+import { draftOf, fill, sourceOf, undoOf } from "./memory";
 import { OutcomePane } from "./outcome";
 
 const verbs = { tools: "Run", prompts: "Get", resources: "Read", templates: "Read" };
@@ -43,7 +44,7 @@ export function Workbench({ target, surface, item }: { target: Target; surface: 
     if (paneIsFree) showOther();
   }, [paneIsFree, other?.id]);
 
-  const run = async () => {
+  const run = useSingly(async () => {
     if (!ready || busy) return;
     const composed = await form.submit();
     if (!composed) return;
@@ -53,18 +54,14 @@ export function Workbench({ target, surface, item }: { target: Target; surface: 
     } finally {
       setStarting(false);
     }
-  };
-  useWindowEvent("keydown", (event) => {
-    const inField =
-      event.key === "Enter" &&
-      !event.isComposing &&
-      event.target instanceof HTMLInputElement &&
-      event.target.closest(".fields") &&
-      !event.target.list;
-    if (event.repeat || !(isSubmitKey(event) || inField)) return;
-    event.preventDefault();
-    void attempt(run);
   });
+  useWindowEvent("keydown", (event) => {
+    const inForm = event.target instanceof Element && event.target.closest(".fields");
+    if (!isSubmitKey(event) && !(inForm && isEnterInLine(event))) return;
+    event.preventDefault();
+    if (!event.repeat) void attempt(run);
+  });
+  const undo = undoOf(id, surface, item.key);
   const copyCommand = async () => {
     const { command, errors } = await form.now();
     if (!command) throw new Error(`Fix this first: ${errors?.[0]?.message}`);
@@ -101,7 +98,13 @@ export function Workbench({ target, surface, item }: { target: Target; surface: 
             </div>
             {item.description && <LongText value={item.description} prose />}
           </div>
+          {undo && (
+            <Notice tone="neutral" actions={<Button onClick={undo}>Undo</Button>}>
+              A call from the log has replaced what was in this form.
+            </Notice>
+          )}
           {surface !== "resources" && <FormFields form={form} complete={completes ? complete : undefined} />}
+          {(surface === "tools" || surface === "prompts") && <FormPreview form={form} />}
           {surface === "templates" && (
             <p class="muted">
               Reads <code>{uri}</code>

@@ -77,3 +77,23 @@ export function useTitle(...parts: string[]) {
 }
 
 export const isSubmitKey = (event: KeyboardEvent) => event.key === "Enter" && (event.ctrlKey || event.metaKey);
+
+/** Says that Enter was pressed in a field of one line, where it submits. Shift-Enter adds a line. */
+export function isEnterInLine(event: KeyboardEvent) {
+  const inLine = event.target instanceof Element && event.target.matches("input:not([type=file]), textarea.line");
+  return inLine && event.key === "Enter" && !event.shiftKey && !event.isComposing;
+}
+
+/** Wraps an action so that it is not started again while it is under way. */
+export function useSingly(action: () => unknown) {
+  const underWay = useRef(false);
+  return async () => {
+    if (underWay.current) return;
+    underWay.current = true;
+    try {
+      await action();
+    } finally {
+      underWay.current = false;
+    }
+  };
+}

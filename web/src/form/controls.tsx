@@ -1,5 +1,3 @@
-import { useState } from "preact/hooks";
-import { useLatest } from "../data/hooks";
 import type { Field, State } from "../generated/schema";
 import { Segments } from "../ui/button";
 
@@ -10,55 +8,39 @@ export interface ControlProps {
   id: string;
   label: string;
   invalid: boolean;
-  /** Asks the server what the text could go on to be. */
-  complete?: (text: string) => Promise<string[]>;
 }
 
 /** What an empty control stands for. */
-function placeholder({ field, state }: ControlProps): string {
+export function placeholder({ field, state }: ControlProps): string {
   if (state.mode === "null") return "null";
   if (state.mode === "value" && (field.control === "text" || field.control === "multiline")) return '"" (an empty string)';
-  return field.default === undefined ? "" : `${field.default} (default)`;
+  return state.mode || field.default === undefined ? "" : `${field.default} (default)`;
 }
 
-export function TextControl(props: ControlProps) {
-  const { field, state, onChange, id, invalid, complete } = props;
-  const [focused, setFocused] = useState(false);
-  const text = state.mode === "null" ? "" : (state.text ?? "");
-  const { value: completions } = useLatest(complete && focused ? `at ${text}` : "", async () =>
-    focused && complete ? complete(text) : [],
-  );
-  const shared = {
-    id,
-    value: text,
-    placeholder: placeholder(props),
-    spellcheck: false,
-    "aria-invalid": invalid,
-    "aria-required": field.required,
-    onInput: ({ currentTarget: { value } }: { currentTarget: { value: string } }) =>
-      onChange(value ? { mode: "value", text: value } : {}),
-  };
-  // A one-line input would drop the line breaks of a value that has them.
-  if (field.control === "multiline" || /[\r\n]/.test(text)) return <textarea rows={3} {...shared} />;
-  if (field.secret) return <input type="password" autocomplete="off" {...shared} />;
+export const typedText = (state: State) => (state.mode === "null" ? "" : (state.text ?? ""));
+
+/** The state of a field that has been given a text. Emptying a field leaves it out again. */
+export const typed = (text: string): State => (text ? { mode: "value", text } : {});
+
+/** Stands for the placeholder of a control that has none. */
+export function Placeholder(props: ControlProps & { empty?: string | false }) {
+  const text = props.empty || placeholder(props);
+  return text ? <span class="faint mono">{text}</span> : null;
+}
+
+export function NumberControl(props: ControlProps) {
+  const { field, state, onChange, id, invalid } = props;
   return (
-    <>
-      <input
-        type="text"
-        autocomplete="off"
-        list={complete && `${id}-completions`}
-        onFocus={() => setFocused(true)}
-        onBlur={() => setFocused(false)}
-        {...shared}
-      />
-      {complete && (
-        <datalist id={`${id}-completions`}>
-          {completions?.map((completion) => (
-            <option key={completion} value={completion} />
-          ))}
-        </datalist>
-      )}
-    </>
+    <input
+      type="text"
+      id={id}
+      value={typedText(state)}
+      placeholder={placeholder(props)}
+      autocomplete="off"
+      aria-invalid={invalid}
+      aria-required={field.required}
+      onInput={(event) => onChange(typed(event.currentTarget.value))}
+    />
   );
 }
 
@@ -71,7 +53,7 @@ export function JsonControl(props: ControlProps) {
       spellcheck={false}
       aria-invalid={invalid}
       placeholder={placeholder(props) || "JSON"}
-      value={state.mode === "null" ? "" : (state.text ?? "")}
+      value={typedText(state)}
       onInput={({ currentTarget: { value } }) =>
         onChange(value ? { mode: state.mode === "json" ? "json" : "value", text: value } : {})
       }
@@ -79,7 +61,8 @@ export function JsonControl(props: ControlProps) {
   );
 }
 
-export function BooleanControl({ field, state, onChange, label }: ControlProps) {
+export function BooleanControl(props: ControlProps) {
+  const { state, onChange, label } = props;
   const chosen = state.mode === "value" ? state.text : undefined;
   return (
     <div class="cluster">
@@ -89,7 +72,7 @@ export function BooleanControl({ field, state, onChange, label }: ControlProps) 
         value={chosen}
         onPick={(text) => onChange(text === chosen ? {} : { mode: "value", text })}
       />
-      {!state.mode && field.default !== undefined && <span class="faint mono">{field.default} (default)</span>}
+      <Placeholder {...props} />
     </div>
   );
 }
@@ -105,7 +88,7 @@ export function ChoiceControl(props: ControlProps) {
       value={chosen ?? ""}
       disabled={field.fixed}
       aria-invalid={invalid}
-      onChange={({ currentTarget: { value } }) => onChange(value ? { mode: "value", text: value } : {})}
+      onChange={(event) => onChange(typed(event.currentTarget.value))}
     >
       <option value="">{placeholder(props) || "Not set"}</option>
       {field.options?.map(({ label, value }) => (
@@ -117,26 +100,23 @@ export function ChoiceControl(props: ControlProps) {
   );
 }
 
-export function MultiChoiceControl({ field, state, onChange, label }: ControlProps) {
+export function MultiChoiceControl(props: ControlProps) {
+  const { field, state, onChange, label } = props;
   const items = state.mode === "value" ? (state.items ?? []) : [];
-  const toggle = (text: string, on: boolean) => {
-    const rest = items.filter((item) => item.text !== text);
-    const next: State[] = on ? [...rest, { mode: "value", text }] : rest;
-    onChange(next.length > 0 ? { mode: "value", items: next } : {});
+  const isTicked = (value: string) => items.some((item) => item.text === value);
+  const toggle = (toggled: string, on: boolean) => {
+    const ticked = (field.options ?? []).filter(({ value }) => (value === toggled ? on : isTicked(value)));
+    onChange(ticked.length > 0 ? { mode: "value", items: ticked.map(({ value }) => typed(value)) } : {});
   };
   return (
     <fieldset class="cluster" aria-label={label}>
       {field.options?.map(({ label, value }) => (
         <label key={value} class="check">
-          <input
-            type="checkbox"
-            checked={items.some((item) => item.text === value)}
-            onChange={(event) => toggle(value, event.currentTarget.checked)}
-          />
+          <input type="checkbox" checked={isTicked(value)} onChange={(event) => toggle(value, event.currentTarget.checked)} />
           {label}
         </label>
       ))}
-      {!state.mode && field.default !== undefined && <span class="faint mono">{field.default} (default)</span>}
+      <Placeholder {...props} empty={state.mode === "value" && items.length === 0 && "[] (an empty array)"} />
     </fieldset>
   );
 }

@@ -2,7 +2,17 @@ import { createContext } from "preact";
 import { useContext, useId } from "preact/hooks";
 import type { Field, Problem, State } from "../generated/schema";
 import { Button } from "../ui/button";
-import { BooleanControl, ChoiceControl, type ControlProps, JsonControl, MultiChoiceControl, TextControl } from "./controls";
+import {
+  BooleanControl,
+  ChoiceControl,
+  type ControlProps,
+  JsonControl,
+  MultiChoiceControl,
+  NumberControl,
+  Placeholder,
+  placeholder,
+} from "./controls";
+import { TextControl } from "./text";
 
 /** What every field of one form shares. */
 export const FormContext = createContext<{
@@ -19,7 +29,12 @@ interface Props {
   onChange: (state: State) => void;
   /** As in a Problem. */
   path: string;
+  /** The name that completions are asked for. A list's rows go by the list's. */
+  argument: string;
 }
+
+/** The state of what cannot be left out: the root, a list's row, or a union's chosen kind. */
+export const present = (state: State): State => ({ ...state, mode: state.mode || "value" });
 
 const childPath = (path: string, part: string | number) => (path ? `${path}.${part}` : String(part));
 /** hasOwn is needed because a property may be called "constructor". */
@@ -90,20 +105,22 @@ function LabelledField({ onRemove, ...props }: Props & { onRemove?: () => void }
           )}
         </span>
       </div>
-      <Control {...props} id={id} label={name} invalid={!!error} />
-      {state.redacted && <p class="field-note warn">This value was masked in the log. Enter it again.</p>}
+      <Control {...props} id={id} label={name} invalid={!!error} mandatory={!!onRemove} />
       {(error ?? warning) && <p class={`field-note ${error ? "bad" : "warn"}`}>{(error ?? warning)?.message}</p>}
       {about && !onRemove && <p class="field-note">{about}</p>}
     </div>
   );
 }
 
-type Nested = Props & Omit<ControlProps, "complete">;
+type Nested = Props & ControlProps & { mandatory: boolean };
 
 export function Control(props: Nested) {
   const { complete } = useContext(FormContext);
   if (props.state.mode === "json") return <JsonControl {...props} />;
   switch (props.field.control) {
+    case "number":
+    case "integer":
+      return <NumberControl {...props} />;
     case "boolean":
       return <BooleanControl {...props} />;
     case "choice":
@@ -119,18 +136,21 @@ export function Control(props: Nested) {
     case "variant":
       return <VariantControl {...props} />;
     default:
-      return <TextControl {...props} complete={complete && ((text) => complete(props.path, text))} />;
+      return <TextControl {...props} complete={complete && ((text) => complete(props.argument, text))} />;
   }
 }
 
-function ObjectControl({ field, state, onChange, path }: Nested) {
+const hasContent = ({ children = {}, extra }: State) => !!extra || Object.values(children).some((child) => child.mode);
+
+function ObjectControl(props: Nested) {
+  const { field, state, onChange, path } = props;
   const edit = (change: State) => {
     const next: State = { ...state, ...change, mode: "value" };
     // Emptying the last field of an object leaves the object out again.
-    const hasMember = Object.values(next.children ?? {}).some((child) => child.mode || child.redacted);
-    const hasContent = hasMember || next.extra !== undefined || next.variant !== undefined;
-    onChange(hasContent ? next : {});
+    onChange(hasContent(next) ? next : {});
   };
+  const takesOthers = field.open || !!state.extra;
+  const isEmpty = state.mode === "value" && !hasContent(state) && !field.children?.some((child) => child.fixed);
   return (
     <div class={path ? "fields nested" : "fields"}>
       {field.children?.map((child) => {
@@ -140,40 +160,45 @@ function ObjectControl({ field, state, onChange, path }: Nested) {
             key={name}
             field={child}
             path={childPath(path, name)}
+            argument={name}
             state={childState(state, name)}
             onChange={(next) => edit({ children: { ...state.children, [name]: next } })}
           />
         );
       })}
-      {!field.children && !path && state.extra === undefined && <p class="muted">Takes no arguments.</p>}
-      {(state.extra !== undefined || (!field.children && path)) && (
+      {!field.children && !takesOthers && <p class="muted">Takes no arguments.</p>}
+      {takesOthers && (
         <label class="field">
-          <span class="detail">Other properties, as a JSON object</span>
+          <span class="detail">{field.children ? "Other properties" : "Properties"}, as a JSON object</span>
           <textarea
             rows={3}
             spellcheck={false}
+            placeholder='{"name": "value"}'
             value={state.extra ?? ""}
             onInput={(event) => edit({ extra: event.currentTarget.value })}
           />
         </label>
       )}
+      {path && <Placeholder {...props} empty={isEmpty && "{} (an empty object)"} />}
     </div>
   );
 }
 
-function ListControl({ field, state, onChange, path }: Nested) {
+function ListControl(props: Nested) {
+  const { field, state, onChange, path, argument } = props;
   const items = state.mode === "value" ? (state.items ?? []) : [];
   const set = (next: State[]) => onChange(next.length ? { mode: "value", items: next } : {});
   const { item } = field;
   return (
-    <div class="fields nested">
+    <div class="fields nested list">
       {item &&
         items.map((row, index) => (
           <LabelledField
             key={index}
             field={item}
             path={childPath(path, index)}
-            state={row}
+            argument={argument}
+            state={present(row)}
             onChange={(next) => set(items.with(index, next))}
             onRemove={() => set(items.toSpliced(index, 1))}
           />
@@ -182,31 +207,33 @@ function ListControl({ field, state, onChange, path }: Nested) {
         <Button icon="plus" title={`Add an item to ${path}`} onClick={() => set([...items, {}])}>
           Add item
         </Button>
-        {state.mode === "value" && items.length === 0 && <span class="faint mono">[] (an empty array)</span>}
-        {!state.mode && field.default !== undefined && <span class="faint mono">{field.default} (default)</span>}
+        <Placeholder {...props} empty={state.mode === "value" && items.length === 0 && "[] (an empty array)"} />
       </div>
     </div>
   );
 }
 
+/** A union. A kind is shown as chosen only while it is sent. */
 function VariantControl(props: Nested) {
-  const { field, state, onChange, label } = props;
+  const { field, state, onChange, label, mandatory } = props;
   const variant = state.variant ?? 0;
-  const chosen = field.variants?.[variant];
+  const chosen = state.mode === "value" ? field.variants?.[variant] : undefined;
   return (
-    <div class="fields">
+    <div class="fields union">
       <select
         aria-label={`Kind of ${label}`}
-        value={variant}
-        onChange={(event) => onChange({ mode: "value", variant: Number(event.currentTarget.value) })}
+        class={chosen ? undefined : "unset"}
+        value={chosen ? variant : ""}
+        onChange={({ currentTarget: { value } }) => onChange(value ? { mode: "value", variant: Number(value) } : {})}
       >
+        {!(mandatory && chosen) && <option value="">{placeholder(props) || "Not set"}</option>}
         {field.variants?.map(({ title }, index) => (
           <option key={index} value={index}>
             {title}
           </option>
         ))}
       </select>
-      {chosen && <Control key={variant} {...props} field={chosen} onChange={(next) => onChange({ ...next, variant })} />}
+      {chosen && <Control key={variant} {...props} field={chosen} onChange={(next) => onChange({ ...present(next), variant })} />}
     </div>
   );
 }

@@ -2,18 +2,22 @@ import type { Signal } from "@preact/signals";
 import { useId, useState } from "preact/hooks";
 import { call, ui } from "../data/api";
 import { useLatest } from "../data/hooks";
+import { stored } from "../data/stored";
 import type { Surface } from "../data/target";
 import type { State } from "../generated/schema";
 import type { Composed } from "../generated/service";
 import { Segments } from "../ui/button";
+import { LongText } from "../ui/long-text";
 import { Problems } from "../ui/result";
 import { Notice } from "../ui/states";
-import { Control, FormContext } from "./field";
+import { Control, FormContext, present } from "./field";
 
-/** What has been entered: raw JSON if that is set, and else the state of the fields. */
+/** What has been entered: raw JSON if that is set, and else the state of the fields. It is a part of service.Draft. */
 export interface Draft {
   state: State;
   json?: string;
+  entered_under?: string;
+  from_log?: boolean;
 }
 
 export const blankDraft: Draft = { state: {} };
@@ -28,16 +32,30 @@ export interface Subject {
 export const compose = (target: string, subject: Subject, draft: Draft) =>
   call<Composed>("POST", ui(target, "/compose"), { ...subject, ...draft });
 
+const isStale = ({ json, entered_under }: Draft, { schema }: Subject) =>
+  json === undefined && (entered_under ?? schema) !== schema;
+
 export type Form = ReturnType<typeof useForm>;
 
 export function useForm(target: string, subject: Subject, draft: Signal<Draft>) {
-  const entered = JSON.stringify(draft.value);
-  const { value: composed, error } = useLatest(subject.schema + entered, () => compose(target, subject, draft.value));
+  const edit = (entered: Draft) => {
+    draft.value = { ...entered, entered_under: subject.schema, from_log: draft.peek().from_log };
+  };
+  const { value: loaded, error } = useLatest(subject.schema + JSON.stringify(draft.value), async () => {
+    const asked = draft.value;
+    const composed = await compose(target, subject, asked);
+    // After the server has changed its schema, the service moves the values to the fields that can show them.
+    if (isStale(asked, subject) && draft.value === asked) edit({ state: composed.state });
+    return { composed, schema: subject.schema };
+  });
+  // Fields are drawn only while they and their state come of the same schema.
+  const composed = loaded?.schema === subject.schema && !isStale(draft.value, subject) ? loaded.composed : undefined;
   const [tried, setTried] = useState<{ warnings: string }>();
   const now = () => compose(target, subject, draft.value);
   const warningsOf = (of?: Composed) => JSON.stringify(of?.warnings ?? []);
   return {
     draft,
+    edit,
     composed,
     error,
     now,
@@ -66,20 +84,17 @@ export function FormMode({ form }: { form: Form }) {
     if (next === mode) return;
     const { errors, state, arguments: json } = await form.now();
     if (errors) throw new Error(`Fix this first: ${errors[0]?.message}`);
-    form.draft.value = next === "JSON" ? { state, json } : { state };
+    form.edit(next === "JSON" ? { state, json } : { state });
   };
   return <Segments label="Edit arguments as" options={["Form", "JSON"]} value={mode} onPick={pick} />;
 }
 
 export function FormFields({ form, complete }: { form: Form; complete?: (name: string, text: string) => Promise<string[]> }) {
-  const { draft, composed, strict, error } = form;
+  const { draft, edit, composed, strict, error } = form;
   const id = useId();
   if (!composed) return error ? <Notice tone="bad">{error}</Notice> : null;
   const { errors = [], warnings = [] } = composed;
   const raw = draft.value.json !== undefined;
-  const set = (next: Draft) => {
-    draft.value = next;
-  };
   return (
     <FormContext.Provider value={{ errors, warnings, strict, complete }}>
       {raw ? (
@@ -89,20 +104,45 @@ export function FormFields({ form, complete }: { form: Form; complete?: (name: s
           aria-invalid={errors.length > 0}
           spellcheck={false}
           value={draft.value.json}
-          onInput={(event) => set({ state: {}, json: event.currentTarget.value })}
+          onInput={(event) => edit({ state: {}, json: event.currentTarget.value })}
         />
       ) : (
         <Control
           field={composed.form}
-          state={draft.value.state}
-          onChange={(state) => set({ state })}
+          state={present(draft.value.state)}
+          onChange={(state) => edit({ state })}
           path=""
+          argument=""
+          mandatory
           id={id}
           label="arguments"
           invalid={false}
         />
       )}
     </FormContext.Provider>
+  );
+}
+
+const previewIsOpen = stored(["preview-open"], true, localStorage);
+
+/** The JSON that the fields come to. */
+export function FormPreview({ form: { composed, draft } }: { form: Form }) {
+  if (!composed || draft.value.json !== undefined) return null;
+  return (
+    <details
+      class="preview"
+      open={previewIsOpen.value}
+      onToggle={(event) => {
+        previewIsOpen.value = event.currentTarget.open;
+      }}
+    >
+      <summary>What will be sent</summary>
+      {composed.preview ? (
+        <LongText value={composed.preview} />
+      ) : (
+        <p class="muted">Nothing, as {composed.errors?.[0]?.message}.</p>
+      )}
+    </details>
   );
 }
 
@@ -119,7 +159,7 @@ export function FormVerdict({ form: { composed, strict, draft } }: { form: Form 
   if (composed?.warnings)
     return (
       <Notice tone="warn">
-        <strong>This does not match the schema</strong>
+        <strong>Check this before you send it</strong>
         <Problems problems={composed.warnings} />
       </Notice>
     );

@@ -19,6 +19,8 @@ export interface Field {
   secret?: boolean;
   /** Fixed marks a variant's tag: its one option is sent without being chosen. */
   fixed?: boolean;
+  /** Open marks an object whose schema asks for members beyond its Children. */
+  open?: boolean;
   /** JSON text, to show and never to send */
   default?: string;
   /** such as "date" or "uri" */
@@ -71,13 +73,11 @@ export interface State {
    */
   children?: Record<string, State>;
   extra?: string;
-  /** Items holds a list's rows, or a row for each ticked option of a multi-choice. */
+  /**
+   * Items holds a list's rows, or a row for each ticked option of a multi-choice.
+   * A row is never left out: an unset one counts as ModeValue.
+   */
   items?: State[];
   /** Variant is an index into Variants. The rest of this State is that variant's. */
   variant?: number;
-  /**
-   * Redacted says that [LoadState] left out a masked value here, which has
-   * to be entered again.
-   */
-  redacted?: boolean;
 }

@@ -20,6 +20,8 @@ export interface Composed {
   warnings?: schema.Problem[];
   /** indented */
   arguments?: string;
+  /** Arguments, with dots for what is typed unseen */
+  preview?: string;
   op?: string;
   params?: string;
   command?: string;
@@ -124,6 +126,8 @@ export interface Outcome {
   /** the tool, prompt or URI */
   subject: string;
   status: Status;
+  /** Template is set by Recall for a URI that fits a listed template. Arguments then holds its variables. */
+  template?: string;
   /** Run is the id that Await and Cancel take, while Status is running. */
   run?: string;
   ts_ms: number;

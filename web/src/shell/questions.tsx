@@ -5,7 +5,7 @@ import { webUrl } from "../data/format";
 import { epoch, rawTarget, targets } from "../data/hub";
 import { Json } from "../data/json";
 import { stored } from "../data/stored";
-import { blankDraft, FormFields, FormVerdict, useForm } from "../form/form";
+import { blankDraft, FormFields, FormPreview, FormVerdict, useForm } from "../form/form";
 import { Button } from "../ui/button";
 import { Contents } from "../ui/content";
 import { Dialog, Labelled } from "../ui/dialog";
@@ -122,6 +122,7 @@ function Elicitation({ target, params, memory, dialog, reply }: Props) {
     >
       <LongText value={params.get("message").str} prose />
       <FormFields form={form} />
+      <FormPreview form={form} />
       <FormVerdict form={form} />
     </Dialog>
   );

@@ -87,14 +87,14 @@ export function Transport({ source, overview, filter, chosen }: Props) {
 
   return (
     <div class="toolbar transport">
-      <Button kind="quiet" icon="back" title="Previous step (←)" disabled={chosen <= 1} onClick={() => move(true)} />
+      <Button kind="quiet" icon="back" title="Previous step (←)" repeats disabled={chosen <= 1} onClick={() => move(true)} />
       <Button
         icon={playing ? "pause" : "play"}
         title={playing ? "Pause (Space)" : "Play (Space)"}
         disabled={!total}
         onClick={toggle}
       />
-      <Button kind="quiet" icon="chevron" title="Next step (→)" disabled={chosen >= total} onClick={() => move(false)} />
+      <Button kind="quiet" icon="chevron" title="Next step (→)" repeats disabled={chosen >= total} onClick={() => move(false)} />
       <Switch label="Speed" options={SPEEDS} choice={speed} />
       <div class="scrubber">
         <div class="marks" aria-hidden="true">
@@ -117,6 +117,7 @@ export function Transport({ source, overview, filter, chosen }: Props) {
       </span>
       <Button
         icon="flag"
+        repeats
         title="Jump to the next flagged or blocked step (n), or the previous (N)"
         disabled={!overview?.marks.length}
         onClick={() => jump(false)}

@@ -11,10 +11,24 @@ export interface ButtonProps {
   title?: string;
   disabled?: boolean;
   pressed?: boolean;
+  /** Each click counts, however fast they come, as for stepping through a list. */
+  repeats?: boolean;
   children?: ComponentChildren;
 }
 
-export function Button({ onClick, kind = "plain", icon, title, disabled, pressed, children }: ButtonProps) {
+/** Whether the last click that counted asked the service for something. */
+let lastClickAsked = false;
+
+export function Button({ onClick, kind = "plain", icon, title, disabled, pressed, repeats, children }: ButtonProps) {
+  const click = (event: MouseEvent) => {
+    // The rest of a double click would ask again, or press the button that the first click has put in this place.
+    if (event.detail > 1 && lastClickAsked && !repeats) return;
+    void attempt(() => {
+      const result = onClick();
+      lastClickAsked = result instanceof Promise;
+      return result;
+    });
+  };
   return (
     <button
       type="button"
@@ -23,7 +37,7 @@ export function Button({ onClick, kind = "plain", icon, title, disabled, pressed
       aria-label={children ? undefined : title}
       aria-pressed={pressed}
       disabled={disabled}
-      onClick={() => attempt(onClick)}
+      onClick={click}
     >
       {icon && <Icon name={icon} />}
       {children}

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { isSubmitKey } from "../data/hooks";
+import { isEnterInLine, isSubmitKey, useSingly } from "../data/hooks";
 import { Button, type ButtonProps } from "./button";
 import { attempt } from "./toast";
 
@@ -13,20 +13,31 @@ interface Props {
   children: ComponentChildren;
 }
 
+const FIELDS = "input:not([type=radio]), input:checked, textarea, select:enabled";
+
 export function Dialog({ title, onClose, submit, actions, children }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     const shown = dialog.current;
     shown?.showModal();
     // Not a button: a dialog can open while someone types, and a stray key must not answer it.
-    (shown?.querySelector<HTMLElement>("input:not([type=radio]), input:checked, textarea") ?? shown)?.focus();
+    shown?.focus();
     return () => shown?.close();
   }, []);
+  // Fields can come later than the dialog, and the element with the focus can go.
+  const hadField = useRef(false);
+  useLayoutEffect(() => {
+    const field = dialog.current?.querySelector<HTMLElement>(FIELDS);
+    const isFirstField = field && !hadField.current;
+    hadField.current ||= !!field;
+    if (isFirstField || document.activeElement === document.body) (field ?? dialog.current)?.focus();
+  });
+  const send = useSingly(() => submit?.onClick());
   const onKeyDown = (event: KeyboardEvent) => {
     event.stopPropagation();
-    if (event.repeat || !submit || submit.disabled) return;
-    if (isSubmitKey(event) || (event.key === "Enter" && !event.isComposing && event.target instanceof HTMLInputElement))
-      void attempt(submit.onClick);
+    if (!isSubmitKey(event) && !isEnterInLine(event)) return;
+    event.preventDefault();
+    if (!event.repeat && !submit?.disabled) void attempt(send);
   };
   return (
     <dialog ref={dialog} aria-label={title} tabIndex={-1} onCancel={onClose} onKeyDown={onKeyDown}>
@@ -38,7 +49,7 @@ export function Dialog({ title, onClose, submit, actions, children }: Props) {
       <footer>
         {actions}
         {submit && (
-          <Button kind="primary" {...submit}>
+          <Button kind="primary" {...submit} onClick={send}>
             {submit.label}
           </Button>
         )}
