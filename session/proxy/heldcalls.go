@@ -93,7 +93,7 @@ func (s *heldCalls) poll() {
 			return
 		}
 		for _, file := range files {
-			for _, answer := range file.inbox.Next(file.Locate()) {
+			for _, answer := range file.answers() {
 				s.deliver(file, answer)
 			}
 		}

@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -47,7 +48,7 @@ func (c *connection) hold(file *recordingFile, frame wire.Frame, request wire.Me
 		answers: make(chan approval.Answer, 1), cancelled: make(chan struct{}), noted: make(chan struct{}),
 		approval: approval.Approval{
 			ID: strings.ToLower(rand.Text()[:12]), Place: policy.Place{Frame: frame.Seq}, Tool: request.Params.Get("name").Str(),
-			Rule: decision.Rule, Status: approval.Open,
+			Rule: decision.Rule, Status: approval.Open, Centre: file.centreURL,
 			AskedMs: frame.Time.UnixMilli(), ExpiresMs: frame.Time.Add(c.enforcer.policy.ApprovalTimeout).UnixMilli(),
 		},
 	}
@@ -105,7 +106,7 @@ func (h *heldCall) wait(ctx context.Context, tell func(wire.JSON)) verdict {
 }
 
 func (h *heldCall) announcement() string {
-	command := target.ShellJoin([]string{"mcpg", "inspector", "approve", h.file.Locate(), h.approval.ID})
+	command := target.ShellJoin([]string{"mcpg", "inspector", "approve", cmp.Or(h.approval.Centre, h.file.Locate()), h.approval.ID})
 	return fmt.Sprintf("holding %s for approval %s (rule %s), for up to %v; release it with: %s",
 		h.approval.Tool, h.approval.ID, h.decision.Rule, h.connection.enforcer.policy.ApprovalTimeout, command)
 }
@@ -129,6 +130,9 @@ func (h *heldCall) awaitDecision(ctx context.Context) {
 	case ctx.Err() != nil:
 		h.approval.Expire("the client or the recorder went away")
 	case answered:
+		if h.approval.Centre != "" {
+			answer = answer.DenyUnlessSeen(approval.Digest(h.file.Pinned(h.frame.Seq)))
+		}
 		answer = h.key.Open(answer)
 		answer.Reason = h.file.MaskRemark(answer.Reason)
 		h.approval.Take(answer)

@@ -34,6 +34,7 @@ type Options struct {
 	Policy        *policy.Policy
 	Redaction     recording.Redaction
 	MaxFrameBytes int
+	Centre        Centre // nil unless the files are pushed
 
 	// OnWire, if set, gets each frame, redacted, with the path of its file.
 	OnWire func(path string, frame wire.Frame)
@@ -79,6 +80,9 @@ type recordingFile struct {
 	*recording.Writer
 	firstPath string         // Locate gives the current one
 	inbox     approval.Inbox // used by the enforcer's poll alone
+	// follower is set if the file is pushed, to the centre at centreURL.
+	follower  Follower
+	centreURL string
 }
 
 // newFile starts a recording. A client's name, if known, helps to name a library's
@@ -107,7 +111,15 @@ func (p *Proxy) newFile(client string) (*recordingFile, error) {
 		p.stoppedRecording(path, err)
 		err = nil
 	}
-	return &recordingFile{Writer: recording.NewWriter(out, header, redactor, p.hooks(header, path)), firstPath: path}, err
+	file := &recordingFile{firstPath: path}
+	hooks := p.hooks(header, path)
+	if p.options.Centre != nil {
+		file.follower = p.options.Centre.Follow()
+		file.centreURL = p.options.Centre.URL()
+		hooks.Grew = file.follower.Grew
+	}
+	file.Writer = recording.NewWriter(out, header, redactor, hooks)
+	return file, err
 }
 
 // worksUnrecorded reports whether the server is to run even if the library cannot be

@@ -72,8 +72,9 @@ func indexable(file *os.File) bool {
 	return err == nil && first[0] == '{'
 }
 
+const longestHeader = 1 << 20
+
 func newLog(file *os.File, name string) (*Log, error) {
-	const longestHeader = 1 << 20
 	longestLine, err := limit.Line()
 	if err != nil {
 		return nil, err

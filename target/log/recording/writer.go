@@ -28,6 +28,7 @@ type Hooks struct {
 	Note    func(wire.JSON)  // each note but the end, redacted
 	Closed  func()           // once: the last frame has been handed over
 	Written func()           // new lines have reached the output
+	Grew    func(Growth)     // the same for a file from Create, and also when it is suspended
 	Failed  func(error)      // once: a write failed, and nothing more will be written
 	// Lost says, in a sentence for the user, that the file was deleted, truncated or replaced, and where the recording goes on.
 	Lost func(notice string)
@@ -246,6 +247,7 @@ func (w *Writer) flushOutputs() {
 	if w.hooks.Written != nil {
 		w.hooks.Written()
 	}
+	w.tellGrowth()
 }
 
 func (w *Writer) replaceLostFiles() {
@@ -261,6 +263,7 @@ func (w *Writer) replaceLostFiles() {
 			w.tellLoss(notice + "; its earlier calls are lost, and later ones go to a new file, " + o.file.path)
 		}
 		o.flushAndReport()
+		w.tellGrowth()
 	}
 }
 

@@ -60,6 +60,13 @@ func (w *Writer) Pin(frame wire.Frame, notes []wire.JSON, public wire.JSON) erro
 	return w.outputs[0].err
 }
 
+// Pinned returns the redacted body of the pinned frame with a number.
+func (w *Writer) Pinned(seq int64) string {
+	w.writing.Lock()
+	defer w.writing.Unlock()
+	return w.context.pinned[seq].frame.Body
+}
+
 // Unpin forgets the frame with a number.
 func (w *Writer) Unpin(seq int64) {
 	w.writing.Lock()
@@ -103,5 +110,6 @@ func (w *Writer) Suspend() {
 	if main.file != nil && main.err == nil {
 		main.err = main.file.Close()
 		main.flushAndReport()
+		w.tellGrowth()
 	}
 }
