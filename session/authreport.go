@@ -15,6 +15,9 @@ import (
 // would break. It contacts only an HTTP target, and leaves the session's own
 // connection as it is. It fails if the server cannot be reached.
 func (s *Session) AuthReport(ctx context.Context) (oauth.Report, error) {
+	if s.Held() {
+		return oauth.Report{}, s.needAccount()
+	}
 	if s.spec.Kind() != target.HTTP {
 		return s.offlineAuthReport(), nil
 	}

@@ -10,7 +10,7 @@ import (
 var OptionalCapabilities = []string{"sampling", "elicitation", "roots", "tasks"}
 
 func (s *Session) offers(capability string) bool {
-	return !slices.Contains(s.options.Without, capability)
+	return !slices.Contains(s.options.Without, capability) && !slices.Contains(s.holder().Without, capability)
 }
 
 // capabilities are what this client declares. Sampling and elicitation are unless they are
@@ -26,7 +26,7 @@ func (s *Session) capabilities(version string) wire.JSON {
 	case !s.offers("roots"):
 	case s.options.Browse && !modern:
 		declared = declared.With("roots", `{"listChanged":true}`)
-	case s.options.Browse || len(s.options.Stubs.Roots) > 0:
+	case s.options.Browse || len(s.standingRoots()) > 0:
 		declared = declared.With("roots", wire.EmptyObject)
 	}
 	if modern && s.offers("tasks") {

@@ -32,6 +32,7 @@ type conn struct {
 
 	renewing  sync.Mutex   // held while an expired HTTP session is replaced
 	answering atomic.Int64 // the server's requests whose answers it has not taken yet
+	owners    sync.Map     // the shared.Tag of each relayed request, by its id
 
 	mu            sync.Mutex
 	server        wire.ServerInfo
@@ -93,13 +94,16 @@ func (c *conn) info() wire.ServerInfo {
 
 func (c *conn) modern() bool { return wire.IsModern(c.info().ProtocolVersion) }
 
-func (c *conn) overHTTP() bool { return c.session.spec.Kind() == target.HTTP }
+func (c *conn) overHTTP() bool {
+	return c.session.spec.Kind() == target.HTTP || c.session.holder().OverHTTP
+}
 
 func (c *conn) pump() {
 	defer close(c.drained)
 	for {
 		frame, err := c.target.Receive()
 		if err != nil {
+			c.session.watchProcess(nil)
 			c.recordExit(err)
 			c.end(err)
 			return
@@ -118,7 +122,7 @@ func (c *conn) pump() {
 			c.mu.Unlock()
 		}
 		if frame.Channel == wire.Stderr {
-			c.session.stderr.add(frame.Body)
+			c.session.noteStderr(frame.Body)
 		}
 		if frame.Direction == wire.Sent {
 			c.noteSent(frame)
@@ -195,7 +199,7 @@ func (c *conn) route(frame wire.Frame, message wire.Message) {
 	c.mu.Unlock()
 	switch {
 	case message.Kind == wire.Request:
-		c.answerRequest(message)
+		c.answerRequest(message, c.ownerOf(frame))
 	case message.Kind == wire.Notification:
 		c.notified(frame, message)
 	case message.Error != "":
@@ -279,6 +283,9 @@ func (c *conn) notified(frame wire.Frame, message wire.Message) {
 				c.forget(surface)
 			}
 		}
+	}
+	if router := c.session.options.Router; router != nil {
+		router.Notified(message, c.ownerOf(frame))
 	}
 	if hook := c.session.options.OnNotification; hook != nil {
 		hook(message)

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"os"
@@ -22,38 +23,51 @@ func TestTargetContract(t *testing.T) {
 		"HTTP": {URL: testkit.QuirkyHTTP(t, "sessions")}, "HTTP streams": {URL: testkit.QuirkyHTTP(t, "stream")},
 		"HTTP+SSE": {URL: testkit.QuirkyHTTP(t, "sse")}, "recording": {Path: "../testdata/frozen/recording-v1.jsonl"},
 	} {
-		t.Run(name, func(t *testing.T) {
-			frames := make(chan wire.Frame, 100)
-			s, err := New(t.Context(), spec, Options{OnWire: func(frame wire.Frame) { frames <- frame }})
-			if err != nil {
-				t.Fatal(err)
+		t.Run(name, func(t *testing.T) { CheckContract(t, spec, "2025-06-18") })
+	}
+}
+
+func firstOf(list wire.JSON) wire.JSON {
+	for element := range list.Elements() {
+		return element
+	}
+	return ""
+}
+
+// CheckContract shakes hands with a target in one revision, by raw frames.
+func CheckContract(t *testing.T, spec target.Spec, version string) {
+	frames := make(chan wire.Frame, 100)
+	s, err := New(t.Context(), spec, Options{OnWire: func(frame wire.Frame) { frames <- frame }})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = s.Close() }()
+	c, err := s.dial()
+	if err != nil {
+		t.Fatal(err)
+	}
+	request := wire.Frame{Body: `{"jsonrpc":"2.0", "id":"mine","method":"initialize","params":{"protocolVersion":"` + version + `","capabilities":{},"clientInfo":{"name":"t","version":"1"}}}`}
+	if wire.IsModern(version) {
+		request.Body = `{"jsonrpc":"2.0", "id":"mine","method":"server/discover","params":` + string(s.Envelop(version, "")) + "}"
+	}
+	if err := c.target.Send(t.Context(), request); err != nil {
+		t.Fatal(err)
+	}
+	if first := <-frames; first.Direction != wire.Sent || first.Body != request.Body {
+		t.Errorf("the first frame is %+v", first)
+	}
+	for frame := range frames {
+		if answer := wire.JSON(frame.Body); frame.Direction == wire.Received && answer.Get("id") == `"mine"` {
+			if wire.Quote(version) != cmp.Or(answer.Get("result", "protocolVersion"), firstOf(answer.Get("result", "supportedVersions"))) {
+				t.Errorf("the answer is %s", answer)
 			}
-			defer func() { _ = s.Close() }()
-			c, err := s.dial()
-			if err != nil {
-				t.Fatal(err)
-			}
-			request := wire.Frame{Body: `{"jsonrpc":"2.0", "id":"mine","method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"t","version":"1"}}}`}
-			if err := c.target.Send(t.Context(), request); err != nil {
-				t.Fatal(err)
-			}
-			if first := <-frames; first.Direction != wire.Sent || first.Body != request.Body {
-				t.Errorf("the first frame is %+v", first)
-			}
-			for frame := range frames {
-				if answer := wire.JSON(frame.Body); frame.Direction == wire.Received && answer.Get("id") == `"mine"` {
-					if answer.Get("result", "protocolVersion") != `"2025-06-18"` {
-						t.Errorf("the answer is %s", answer)
-					}
-					break
-				}
-			}
-			c.close()
-			_, afterwards := c.target.Receive()
-			if !errors.Is(afterwards, wire.ErrClosed) || c.target.Send(t.Context(), request) == nil || c.target.Close() != nil {
-				t.Errorf("once closed, it must refuse to send and close again quietly; Receive gave %v", afterwards)
-			}
-		})
+			break
+		}
+	}
+	c.close()
+	_, afterwards := c.target.Receive()
+	if !errors.Is(afterwards, wire.ErrClosed) || c.target.Send(t.Context(), request) == nil || c.target.Close() != nil {
+		t.Errorf("once closed, it must refuse to send and close again quietly; Receive gave %v", afterwards)
 	}
 }
 

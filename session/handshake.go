@@ -12,6 +12,7 @@ import (
 	"mcpg/target/base/fault"
 	"mcpg/target/base/version"
 	"mcpg/target/remote"
+	"mcpg/target/shared"
 	"mcpg/target/stdio"
 	"mcpg/target/wire"
 )
@@ -44,7 +45,10 @@ func (s *Session) establishOnce(ctx context.Context) (*conn, error) {
 		return nil, err
 	}
 	past, knowsPast := c.target.(target.Historian)
+	held, isHeld := c.target.(*shared.Target)
 	switch {
+	case isHeld:
+		err = c.handshakeWithHolder(ctx, held)
 	case pinned:
 		err = c.handshakeIn(ctx, s.spec.ProtocolVersion)
 	case knowsPast:
@@ -258,7 +262,9 @@ func (c *conn) finishHandshake(ctx context.Context, reply handshakeReply) error 
 		return err
 	}
 	// A recording's logs are what they are, and asking would repeat those that came with the answer.
-	if level := c.session.options.LogLevel; level != "" && c.session.replayIndex == nil && reply.info.Capabilities.Get("logging") != "" {
+	// A holder has asked already, and passes on the levels that each caller wants.
+	level := c.session.options.LogLevel
+	if level != "" && c.session.Live() && !c.session.Held() && reply.info.Capabilities.Get("logging") != "" {
 		brief, stop := context.WithTimeout(ctx, discoverWait)
 		defer stop()
 		// Logs are an extra: a server that refuses them is still worth talking to.

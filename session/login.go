@@ -52,6 +52,9 @@ func (s *Session) needAccount() error {
 	if err := s.spec.Validate(); err != nil || s.access.account != nil {
 		return err
 	}
+	if s.Held() {
+		return fmt.Errorf("the credentials of @%s are those of its target; give that target itself, which mcpg inspector connections shows", s.spec.Connection)
+	}
 	return errors.New("only an HTTP target has a login; a stdio server takes its credentials from the environment")
 }
 

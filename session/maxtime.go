@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -12,7 +13,7 @@ var errMaxTime = errors.New("the time limit has passed")
 
 // withinMaxTime runs a whole call, with its pages, rounds and polls, and ends it at Options.MaxTime.
 func withinMaxTime[T any](ctx context.Context, c *conn, method string, call func(context.Context) (T, error)) (T, error) {
-	limit := c.session.options.MaxTime
+	limit := cmp.Or(c.session.options.MaxTime, c.session.holder().MaxTime)
 	if limit == 0 {
 		return call(ctx)
 	}

@@ -20,7 +20,10 @@ type Definition struct {
 // Lookup finds a tool or prompt by name. A list that cannot be had is no
 // reason to hold a call back, so it fails only if ctx ends or the server is lost.
 func (s *Session) Lookup(ctx context.Context, surface wire.Surface, name string) (Definition, error) {
-	items, err := s.Known(ctx, surface)
+	items, err := s.listForLookup(ctx, surface, name)
+	if fault.Is(err, fault.Unreachable) && s.Held() {
+		return Definition{}, err
+	}
 	if fault.Is(err, fault.Unreachable) && s.Status().State != Idle && !s.options.Browse {
 		s.warn("%s failed, so the server is started again: %v", surface.Method, err)
 		s.Disconnect()

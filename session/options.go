@@ -46,6 +46,10 @@ type Options struct {
 	// Browse is for a face that stays open: the session keeps a Log, indexes
 	// and follows a recording in the background, and listens for list changes.
 	Browse bool
+	// Watch has the files and folders at whose change a stdio server is restarted.
+	Watch []string
+	// Router is set by the holder of a connection.
+	Router Router
 
 	// The hooks may be nil. They run on the session's goroutines, and hold up
 	// its traffic until they return.
@@ -53,7 +57,8 @@ type Options struct {
 	OnMessage      func(wire.Message) // each of the server's, even a malformed one, before it is acted on
 	OnNotification func(wire.Message)
 	OnWarning      func(string)
-	OnChange       func() // Status has changed
+	OnChange       func()        // Status has changed
+	OnProcess      func(pid int) // a stdio server has started, or with 0 has ended
 }
 
 func (o Options) validate() error {

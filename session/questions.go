@@ -8,6 +8,7 @@ import (
 
 	"mcpg/session/schema"
 	"mcpg/target/base/fault"
+	"mcpg/target/shared"
 	"mcpg/target/wire"
 )
 
@@ -59,8 +60,8 @@ func (s Stubs) Answer(question wire.Question) (result wire.JSON) {
 	return result
 }
 
-// answer finds the result for a question: from the stubs, a person, or failing
-// both the answer that promises least.
+// answer finds the result for a question: from the stubs, a person, the stubs
+// of a held connection, or failing all those the answer that promises least.
 func (c *conn) answer(ctx context.Context, question wire.Question) (wire.JSON, error) {
 	switch question.Method {
 	case "ping":
@@ -77,17 +78,15 @@ func (c *conn) answer(ctx context.Context, question wire.Question) (wire.JSON, e
 	if roots, set := c.session.Roots(); set && question.Method == wire.Roots {
 		return RootsResult(roots), nil
 	}
-	if result := c.session.options.Stubs.Answer(question); result != "" {
-		if question.Method == wire.Elicitation && result.Get("content").Present() {
-			for _, problem := range schema.Validate(question.Params.Get("requestedSchema"), result.Get("content")) {
-				c.session.warn("--elicit-stub does not fit the server's form: %s", problem.Message)
-			}
-		}
+	if result := c.answerFromStubs(c.session.options.Stubs, question); result != "" {
 		return result, nil
 	}
 	result, err := c.askPerson(ctx, question)
 	if !errors.Is(err, ErrNobodyToAsk) {
 		return result, err
+	}
+	if result := c.answerFromStubs(c.session.holder().Stubs, question); result != "" {
+		return result, nil
 	}
 	switch question.Method {
 	case wire.Elicitation:
@@ -98,6 +97,17 @@ func (c *conn) answer(ctx context.Context, question wire.Question) (wire.JSON, e
 		return RootsResult(nil), nil
 	}
 	return "", fault.New(fault.Usage, "the server asked for a model's answer (sampling); give one with --sampling-stub TEXT")
+}
+
+// answerFromStubs returns "" if they have no answer.
+func (c *conn) answerFromStubs(stubs Stubs, question wire.Question) wire.JSON {
+	result := stubs.Answer(question)
+	if question.Method == wire.Elicitation && result.Get("content").Present() {
+		for _, problem := range schema.Validate(question.Params.Get("requestedSchema"), result.Get("content")) {
+			c.session.warn("--elicit-stub does not fit the server's form: %s", problem.Message)
+		}
+	}
+	return result
 }
 
 func (c *conn) askPerson(ctx context.Context, question wire.Question) (wire.JSON, error) {
@@ -122,7 +132,7 @@ func (c *conn) askPerson(ctx context.Context, question wire.Question) (wire.JSON
 }
 
 // answerRequest answers a server's request, off the reading goroutine.
-func (c *conn) answerRequest(request wire.Message) {
+func (c *conn) answerRequest(request wire.Message, owner shared.Tag) {
 	const mostOpen = 1000
 	ctx, cancel := context.WithCancel(c.life)
 	key := wire.IDKey(request.ID)
@@ -136,7 +146,7 @@ func (c *conn) answerRequest(request wire.Message) {
 	go func() {
 		defer c.answering.Add(-1)
 		defer cancel()
-		result, err := c.answer(ctx, wire.Question{Method: request.Method, Params: request.Params})
+		result, err := c.answerFor(ctx, request, owner)
 		c.mu.Lock()
 		delete(c.questions, key)
 		c.mu.Unlock()

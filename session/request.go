@@ -175,6 +175,9 @@ func (c *conn) roundTrip(ctx context.Context, op *operation, id wire.JSON, metho
 }
 
 func cancelReason(ctx context.Context) string {
+	if reason, ok := errors.AsType[CancelReason](context.Cause(ctx)); ok && reason != "" {
+		return string(reason)
+	}
 	if errors.Is(context.Cause(ctx), errMaxTime) {
 		return "timed out"
 	}

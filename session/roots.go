@@ -39,7 +39,16 @@ func (s *Session) Roots() (roots []Root, set bool) {
 	if changed := s.changedRoots.Load(); changed != nil {
 		return *changed, true
 	}
-	return s.options.Stubs.Roots, len(s.options.Stubs.Roots) > 0
+	roots = s.standingRoots()
+	return roots, len(roots) > 0
+}
+
+// standingRoots returns those of the options, or else those that connect was given.
+func (s *Session) standingRoots() []Root {
+	if len(s.options.Stubs.Roots) > 0 {
+		return s.options.Stubs.Roots
+	}
+	return s.holder().Stubs.Roots
 }
 
 // SetRoots changes the roots of a browsing session, and tells a server of
@@ -47,6 +56,9 @@ func (s *Session) Roots() (roots []Root, set bool) {
 func (s *Session) SetRoots(ctx context.Context, roots []Root) error {
 	if !s.offers("roots") {
 		return errors.New("roots are not offered to this server, because of --without roots")
+	}
+	if s.Held() && !wire.IsModern(s.Status().Info.ProtocolVersion) {
+		return errors.New("this server keeps one list of roots for all who share the connection; give --root to connect")
 	}
 	s.changedRoots.Store(&roots)
 	c, err := s.connection()

@@ -19,7 +19,7 @@ const appScheme = "ui://"
 // ui:// resource of each tool that was called. The first sign of a stuck or lost server ends it.
 func (s *Session) RoundOut(ctx context.Context) {
 	stuck := func(err error) bool { return fault.Is(err, fault.Timeout) || ctx.Err() != nil }
-	if s.options.Browse && s.log != nil && s.Live() {
+	if s.options.Browse && s.writer != nil && s.Live() {
 		defer s.writer.Note(wire.EmptyObject.With("note", wire.Quote(replay.ListsShownNote)).With("ts_ms", wire.Marshal(time.Now().UnixMilli())))
 	}
 	var tools []wire.JSON

@@ -19,6 +19,7 @@ import (
 	"mcpg/target/base/fault"
 	"mcpg/target/log/recording"
 	"mcpg/target/replay"
+	"mcpg/target/shared"
 	"mcpg/target/wire"
 )
 
@@ -57,6 +58,9 @@ type Session struct {
 	stderr      stderrLines
 	// changedRoots is nil until SetRoots replaces those of the options.
 	changedRoots atomic.Pointer[[]Root]
+	// For a target that another process holds: what that said last, and the process whose log this session shows.
+	holding   atomic.Pointer[holding]
+	logHolder int
 
 	life context.Context
 	end  context.CancelFunc
@@ -91,6 +95,12 @@ func New(ctx context.Context, spec target.Spec, options Options) (*Session, erro
 	s.openAccount()
 	if spec.Kind() == target.Recording {
 		err = s.openRecording(ctx)
+	}
+	if s.Held() && options.Browse {
+		err = s.openHeldLog(ctx)
+	}
+	if err == nil {
+		err = s.watchCode()
 	}
 	if err == nil {
 		err = s.startWriter()
@@ -130,7 +140,7 @@ func (s *Session) follow() {
 }
 
 func (s *Session) startWriter() (err error) {
-	keepLog := s.options.Browse && s.replayIndex == nil
+	keepLog := s.options.Browse && s.log == nil
 	if !keepLog && s.options.Record == "" && s.options.OnWire == nil {
 		return nil
 	}
@@ -174,6 +184,9 @@ func (s *Session) Flush() {
 	if s.writer != nil {
 		s.writer.Flush()
 	}
+	if s.logHolder != 0 {
+		s.flushHeldLog()
+	}
 }
 
 // Status returns where the session stands.
@@ -210,7 +223,7 @@ func (s *Session) Timeout() time.Duration {
 	if hasStartupTimeout && s.Status().State == Connecting {
 		return cmp.Or(entry.StartupTimeout, DefaultTimeoutMs*time.Millisecond)
 	}
-	return time.Duration(min(cmp.Or(s.spec.TimeoutMs, DefaultTimeoutMs), longestTimeoutMs)) * time.Millisecond
+	return time.Duration(min(cmp.Or(s.spec.TimeoutMs, s.holder().TimeoutMs, DefaultTimeoutMs), longestTimeoutMs)) * time.Millisecond
 }
 
 // Connect makes the session Ready, if it is not.
@@ -252,6 +265,9 @@ func (s *Session) connect(ctx context.Context) error {
 	}
 
 	c, err := signingIn(ctx, s, func() (*conn, error) { return s.establish(ctx) })
+	if err != nil && errors.Is(context.Cause(ctx), shared.ErrRestarted) {
+		return err // the next start follows, and operations go on waiting for that
+	}
 	if err != nil {
 		err = s.explain(err)
 		s.setStatus(Status{State: Failed, Err: err}, nil)
@@ -259,7 +275,7 @@ func (s *Session) connect(ctx context.Context) error {
 	}
 	s.setStatus(Status{State: Ready, Info: c.info(), Connection: int(s.connections.Load())}, c)
 	go s.failWhenLost(c)
-	if s.options.Browse {
+	if s.options.Browse || s.options.Router != nil {
 		c.listenForChanges()
 	}
 	return nil
@@ -276,6 +292,7 @@ func (s *Session) failWhenLost(c *conn) {
 	}
 	s.mu.Unlock()
 	if current {
+		s.attachAfterRestart(context.Cause(c.life))
 		s.changed()
 	}
 }
@@ -289,6 +306,7 @@ func (s *Session) dial() (*conn, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.watchProcess(to)
 	label := ""
 	n := s.connections.Add(1)
 	if n > 1 {
@@ -300,6 +318,9 @@ func (s *Session) dial() (*conn, error) {
 func (s *Session) openTarget() (target.Target, error) {
 	if s.replayIndex != nil {
 		return replay.NewTarget(s.replayIndex, func(caveat replay.Caveat) { s.warn("%s", caveat.Message) }), nil
+	}
+	if s.Held() {
+		return s.dialHolder()
 	}
 	return target.Dial(s.spec, userAgent(), s.options.MaxFrameBytes)
 }

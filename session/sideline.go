@@ -24,6 +24,9 @@ func (s *Session) Live() bool { return s.replayIndex == nil }
 
 // Sideline dials a live target again, with the same credentials. No handshake is made.
 func (s *Session) Sideline() (*Sideline, error) {
+	if s.Held() {
+		return nil, errors.New("a connection that is shared takes no probes; give the server's own target")
+	}
 	to, err := target.Dial(s.spec, userAgent(), s.options.MaxFrameBytes)
 	if err != nil {
 		return nil, s.explain(err)

@@ -41,6 +41,13 @@ func (l *stderrLines) add(line string) {
 	l.latest = l.latest[max(0, len(l.latest)-keptStderrLines):]
 }
 
+func (s *Session) noteStderr(line string) {
+	s.stderr.add(line)
+	if s.options.Router != nil {
+		s.options.Router.Stderr(line)
+	}
+}
+
 // StderrMark is a place in a server's stderr.
 type StderrMark int
 
@@ -74,6 +81,7 @@ func (s *Session) StderrSince(mark StderrMark, arguments wire.JSON) string {
 		return ""
 	}
 	s.Flush()
+	s.spec.LearnHeldCredentials(s.redactor)
 	if arguments.Present() {
 		s.redactor.Frame(string(wire.NewRequest("1", "tools/call", wire.EmptyObject.With("arguments", arguments))))
 	}

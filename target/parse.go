@@ -14,7 +14,7 @@ import (
 	"mcpg/target/wire"
 )
 
-const forms = "stdio:COMMAND, http(s)://URL, recording:PATH, config:FILE#NAME, a JSON object or demo"
+const forms = "stdio:COMMAND, http(s)://URL, recording:PATH, config:FILE#NAME, @NAME, a JSON object or demo"
 
 // Parse reads a target as users write it. config:FILE without a name stands for
 // the file's one enabled server.
@@ -48,6 +48,9 @@ func ParseAll(text string) (specs []Spec, whole bool, err error) {
 	switch {
 	case text == "demo":
 		spec.Demo = true
+	case strings.HasPrefix(text, "@") && text != "@":
+		spec.Connection = text[1:]
+		spec.Name = spec.Connection
 	case strings.HasPrefix(text, "{"):
 		spec, err = parseJSON(text)
 	case scheme == "http" || scheme == "https":
@@ -72,7 +75,8 @@ func ParseAll(text string) (specs []Spec, whole bool, err error) {
 // IsTarget reports whether text is in one of the forms of a target, valid or not.
 func IsTarget(text string) bool {
 	scheme, _, found := strings.Cut(text, ":")
-	return text == "demo" || strings.HasPrefix(strings.TrimSpace(text), "{") ||
+	_, isConnection := ConnectionNamed(text)
+	return text == "demo" || isConnection || strings.HasPrefix(strings.TrimSpace(text), "{") ||
 		found && slices.Contains([]string{"http", "https", "stdio", "recording", "config"}, strings.ToLower(scheme))
 }
 
@@ -111,7 +115,7 @@ func parseJSON(text string) (Spec, error) {
 		return Spec{}, fmt.Errorf("in the target, %q cannot be a JSON %s", wrongType.Field, wrongType.Value)
 	}
 	if err != nil {
-		return Spec{}, fmt.Errorf("the target has an %s; its fields are name, url, bearer, headers, ca_cert, tls_client_cert, tls_client_key, wait_ms, command, args, env, cwd, path, protocol_version and timeout_ms",
+		return Spec{}, fmt.Errorf("the target has an %s; its fields are name, url, bearer, headers, ca_cert, tls_client_cert, tls_client_key, wait_ms, command, args, env, cwd, path, connection, protocol_version and timeout_ms",
 			strings.TrimPrefix(err.Error(), "json: "))
 	}
 	return spec, nil

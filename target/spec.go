@@ -15,6 +15,7 @@ import (
 
 	"mcpg/redact"
 	"mcpg/target/remote"
+	"mcpg/target/shared"
 	"mcpg/target/wire"
 )
 
@@ -27,6 +28,7 @@ const (
 	HTTP      Kind = "http"
 	Recording Kind = "recording"
 	Demo      Kind = "demo"
+	Shared    Kind = "connection" // a session that connect keeps open
 )
 
 // Spec says what a target is and how to reach it. Its JSON is the JSON form of a target.
@@ -50,6 +52,8 @@ type Spec struct {
 
 	Path string `json:"path,omitempty"`
 	Demo bool   `json:"demo,omitempty"`
+	// Connection is the NAME of @NAME.
+	Connection string `json:"connection,omitempty"`
 
 	ProtocolVersion string `json:"protocol_version,omitempty"`
 	TimeoutMs       int    `json:"timeout_ms,omitempty"`
@@ -73,6 +77,8 @@ func (s Spec) Kind() Kind {
 		return Recording
 	case s.Demo:
 		return Demo
+	case s.Connection != "":
+		return Shared
 	}
 	return Stdio
 }
@@ -80,7 +86,7 @@ func (s Spec) Kind() Kind {
 // Validate reports what is wrong with a spec, without touching its target.
 func (s Spec) Validate() error {
 	kinds := 0
-	for _, given := range []bool{s.URL != "", s.Command != "", s.Path != "", s.Demo} {
+	for _, given := range []bool{s.URL != "", s.Command != "", s.Path != "", s.Demo, s.Connection != ""} {
 		if given {
 			kinds++
 		}
@@ -89,7 +95,7 @@ func (s Spec) Validate() error {
 	case s.Unusable != nil:
 		return s.Unusable
 	case kinds != 1:
-		return errors.New(`a target needs exactly one of "url", "command" and "path"`)
+		return errors.New(`a target needs exactly one of "url", "command", "path" and "connection"`)
 	case s.TimeoutMs < 0:
 		return errors.New("the timeout must be a positive number of milliseconds")
 	case s.WaitMs < 0:
@@ -98,6 +104,8 @@ func (s Spec) Validate() error {
 		return errors.New("a TLS client key needs its certificate; pass that with --tls-client-cert")
 	case s.ProtocolVersion != "" && s.ProtocolVersion != "auto" && !slices.Contains(wire.Revisions, s.ProtocolVersion):
 		return fmt.Errorf("unknown protocol version %q; use auto or one of %s", s.ProtocolVersion, strings.Join(wire.Revisions, ", "))
+	case s.Kind() == Shared:
+		return shared.CheckName(s.Connection)
 	case s.Kind() == HTTP:
 		_, err := s.Endpoint()
 		return err
@@ -168,6 +176,7 @@ type Description struct {
 	Cwd              string   `json:"cwd,omitempty"`
 	Path             string   `json:"path,omitempty"`
 	Demo             bool     `json:"demo,omitempty"`
+	Connection       string   `json:"connection,omitempty"`
 }
 
 // Describe teaches the redactor the spec's credentials, and returns the spec without them.
@@ -181,7 +190,7 @@ func (s Spec) Describe(redactor *redact.Redactor) Description {
 	}
 	description := Description{
 		URL: redactor.URL(s.URL), BearerConfigured: s.Bearer != "" && s.URL != "", Cwd: s.Cwd, Path: s.Path, Demo: s.Demo,
-		HeaderNames: slices.Sorted(maps.Keys(s.Headers)), EnvNames: slices.Sorted(maps.Keys(s.Env)),
+		Connection: s.Connection, HeaderNames: slices.Sorted(maps.Keys(s.Headers)), EnvNames: slices.Sorted(maps.Keys(s.Env)),
 	}
 	if s.Command != "" {
 		argv := redactor.Command(s.argv())
@@ -199,6 +208,8 @@ func (d Description) String() string {
 		return "recording:" + d.Path
 	case d.Demo:
 		return "demo"
+	case d.Connection != "":
+		return "@" + d.Connection
 	case d.Command == "": // a config file's entry that cannot be used
 		return ""
 	}

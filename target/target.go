@@ -49,8 +49,11 @@ func Dial(spec Spec, userAgent string, maxFrameBytes int) (Target, error) {
 	return stdio.NewTarget(server, maxFrameBytes), nil
 }
 
-// Start runs the server of a stdio or demo target.
+// Start runs the server of a stdio or demo target, or what stands in for a connection's.
 func (s Spec) Start() (*stdio.Server, error) {
+	if s.Kind() == Shared {
+		return s.startShared()
+	}
 	if s.Demo {
 		return stdio.Embed(demo.Serve), nil
 	}

@@ -11,6 +11,7 @@ import (
 	"mcpg/session"
 	"mcpg/session/schema"
 	"mcpg/target"
+	"mcpg/target/shared"
 	"mcpg/target/wire"
 )
 
@@ -21,7 +22,7 @@ func (a *app) completionCommand() *cobra.Command {
 		Use:   "completion " + strings.Join(shells, "|"),
 		Short: "Print a shell's completion script",
 		Long: `Print the script that completes verbs, flags and targets. Tool names and their arguments
-are completed for demo and recordings; pressing Tab never starts or dials a server.`,
+are completed for demo, recordings and @NAME; pressing Tab never starts or dials a server.`,
 		Example:   "  source <(mcpg inspector completion bash)",
 		Args:      takes(1, 1),
 		ValidArgs: shells,
@@ -80,6 +81,12 @@ func completeTarget(typed string) (choices []string, _ cobra.ShellCompDirective)
 		specs, _, _ := target.ParseAll(file) // a file that does not load has no names
 		for _, spec := range specs {
 			choices = append(choices, file+"#"+spec.Name)
+		}
+		return choices, wholeWord
+	}
+	if strings.HasPrefix(typed, "@") {
+		for _, name := range shared.Names() {
+			choices = append(choices, "@"+name)
 		}
 		return choices, wholeWord
 	}

@@ -44,6 +44,7 @@ func (a *app) connected(cmd *cobra.Command, verb oneShot) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		a.warnOfConnectFlags(specs[0], flags)
 		if len(specs) > 1 {
 			return a.reportOnEach(cmd.Context(), specs, options, verb, args[1:])
 		}

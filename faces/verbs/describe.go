@@ -98,5 +98,5 @@ func needsNoStart(targetText string) bool {
 	if err != nil {
 		return false
 	}
-	return spec.Kind() == target.Demo || spec.Kind() == target.Recording || strings.HasPrefix(targetText, "@")
+	return spec.Kind() == target.Demo || spec.Kind() == target.Recording || spec.Kind() == target.Shared
 }

@@ -3,12 +3,16 @@ package verbs
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"mcpg/session"
 	"mcpg/session/service"
 	"mcpg/target"
+	"mcpg/target/base/fault"
 )
 
 var errRecordsOne = errors.New("--record writes one target's session, so it needs exactly one --target")
@@ -17,6 +21,7 @@ var errRecordsOne = errors.New("--record writes one target's session, so it need
 type hubFlags struct {
 	*targetFlags
 	targets []string
+	watched *[]string
 	// credited holds the HTTP targets that the flags' credentials have gone to.
 	credited []target.Spec
 }
@@ -24,6 +29,7 @@ type hubFlags struct {
 func addHubFlags(cmd *cobra.Command) *hubFlags {
 	f := &hubFlags{}
 	cmd.Flags().StringArrayVar(&f.targets, "target", nil, "connect to this `TARGET`; config:FILE adds all its servers, unconnected")
+	f.watched = addWatchFlag(cmd)
 	f.targetFlags = addTargetFlags(cmd)
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("target", completeTargetThen(nil)))
 	return f
@@ -38,6 +44,10 @@ func (a *app) openHub(ctx context.Context, f *hubFlags, adjust func(*session.Opt
 	if options.Record != "" && len(f.targets) != 1 {
 		return nil, errRecordsOne
 	}
+	options.Watch = *f.watched
+	if err := f.checkWatch(); err != nil {
+		return nil, err
+	}
 	adjust(&options)
 	hub := service.NewHub(options)
 	for _, text := range f.targets {
@@ -46,6 +56,26 @@ func (a *app) openHub(ctx context.Context, f *hubFlags, adjust func(*session.Opt
 		}
 	}
 	return hub, nil
+}
+
+// checkWatch refuses a --watch that could never restart anything. Without --target, servers are added later.
+func (f *hubFlags) checkWatch() error {
+	if len(*f.watched) == 0 {
+		return nil
+	}
+	for _, path := range *f.watched {
+		if _, err := os.Stat(path); err != nil {
+			return fmt.Errorf("cannot watch %s: %w", path, fault.Cause(err))
+		}
+	}
+	mayBeStdio := func(text string) bool {
+		spec, err := target.Parse(text) // it fails for a config file with several servers
+		return err != nil || spec.Kind() == target.Stdio
+	}
+	if len(f.targets) > 0 && !slices.ContainsFunc(f.targets, mayBeStdio) {
+		return errors.New("--watch restarts a server that this command starts, so it needs a stdio target; for @NAME, give it to connect")
+	}
+	return nil
 }
 
 func (f *hubFlags) add(ctx context.Context, hub *service.Hub, text string) error {

@@ -3,18 +3,23 @@ package verbs
 import (
 	"context"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"mcpg/target"
 	"mcpg/target/log/recording"
+	"mcpg/target/shared"
 )
 
-const recordingHelp = "\n\nREC is a recording, or another tool's capture: a path, or recording:PATH."
+const recordingHelp = "\n\nREC is a recording, or another tool's capture: a path, recording:PATH, or @NAME for a connection's log so far."
 
 // recordingPath reads a REC argument.
 func recordingPath(text string) (string, error) {
+	if name, ok := target.ConnectionNamed(text); ok {
+		return connectionLog(name)
+	}
 	if !target.IsTarget(text) || text == "demo" {
 		return text, nil
 	}
@@ -24,6 +29,15 @@ func recordingPath(text string) (string, error) {
 		err = fmt.Errorf("this verb reads a recording, not a live %s target; make one with --record FILE, or the record verb", scheme)
 	}
 	return spec.Path, err
+}
+
+// connectionLog returns the path of a connection's log, with all frames so far. A file that is named @NAME comes first.
+func connectionLog(name string) (string, error) {
+	if _, err := os.Stat("@" + name); err == nil {
+		return "@" + name, nil
+	}
+	status, err := shared.Inquire(name)
+	return status.Log, err
 }
 
 // withRecording indexes what a REC argument holds now, and hands it to work.

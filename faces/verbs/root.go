@@ -58,6 +58,7 @@ const targetHelp = `A TARGET is one of:
   http(s)://…          Streamable HTTP, or HTTP+SSE
   recording:PATH       a replay, with the server gone
   config:FILE#NAME     a server from an MCP client's config; mcpg inspector clients lists them
+  @NAME                a server that mcpg inspector connect keeps open
   {"url":…}            JSON with url, command or path
   demo                 a small built-in server`
 
@@ -82,6 +83,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.listCommand(), a.describeCommand(), a.callCommand(), a.readCommand(), a.promptCommand(), a.completeCommand(),
 		a.sendCommand(), a.infoCommand(), a.watchCommand(),
 	)
+	addGroup(inspector, "connection", "Keep a server open between commands:", a.connectCommand(), a.connectionsCommand(), a.disconnectCommand(), a.holdCommand())
 	addGroup(inspector, groupBrowse, "Work in a browser or a terminal:", a.serveCommand(), a.tuiCommand())
 	addGroup(inspector, "record", "Record and investigate a real client:",
 		a.clientsCommand(), a.wrapCommand(), a.unwrapCommand(),

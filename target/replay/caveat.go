@@ -34,6 +34,17 @@ func WithCaveatListener(ctx context.Context, listen func(Caveat)) context.Contex
 	return context.WithValue(ctx, caveatListenerKey{}, listen)
 }
 
+// Report tells caveats to the listener of a request's context, or to fallback if it has none.
+func Report(ctx context.Context, fallback func(Caveat), caveats ...Caveat) {
+	listen, ok := ctx.Value(caveatListenerKey{}).(func(Caveat))
+	if !ok {
+		listen = fallback
+	}
+	for _, caveat := range caveats {
+		listen(caveat)
+	}
+}
+
 // describe names a request in a message.
 func describe(request wire.Message) string {
 	return strings.TrimSpace(request.Method + " " + wire.Subject(request.Method, request.Params))

@@ -33,7 +33,7 @@ func (t *Target) Send(ctx context.Context, frame wire.Frame) error {
 		if err != nil {
 			return err
 		}
-		t.report(ctx, response.Caveats)
+		Report(ctx, t.onCaveat, response.Caveats...)
 		for _, reply := range response.Replies {
 			if err := t.queue.Put(wire.Frame{Direction: wire.Received, Channel: wire.Stdio, Body: string(reply.Message)}); err != nil {
 				return err
@@ -41,16 +41,6 @@ func (t *Target) Send(ctx context.Context, frame wire.Frame) error {
 		}
 	}
 	return nil
-}
-
-func (t *Target) report(ctx context.Context, caveats []Caveat) {
-	listen, ok := ctx.Value(caveatListenerKey{}).(func(Caveat))
-	if !ok {
-		listen = t.onCaveat
-	}
-	for _, caveat := range caveats {
-		listen(caveat)
-	}
 }
 
 // Receive returns the next frame.

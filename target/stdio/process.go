@@ -29,6 +29,8 @@ type Command struct {
 type Server struct {
 	Stdin          io.WriteCloser
 	Stdout, Stderr io.ReadCloser
+	// PID is also the id of its process group. It is 0 for a server inside this process.
+	PID int
 
 	group  *group // nil for a server inside this process
 	exited chan struct{}
@@ -79,6 +81,7 @@ func Start(command Command) (*Server, error) {
 		closeAll(stdin, stdout, stderr)
 		return nil, startError(command.Argv[0], err)
 	}
+	server.PID = cmd.Process.Pid
 	go func() {
 		_ = cmd.Wait() // ProcessState tells the same
 		server.exit = exitOf(cmd.ProcessState)
@@ -112,12 +115,20 @@ func startError(program string, err error) error {
 
 // Embed runs serve, inside this process, as a server with streams.
 func Embed(serve func(stdin io.ReadCloser, stdout io.WriteCloser)) *Server {
+	return EmbedProgram(func(stdin io.ReadCloser, stdout, _ io.WriteCloser) int {
+		serve(stdin, stdout)
+		return 0
+	})
+}
+
+// EmbedProgram is Embed for a server that has a stderr and an exit code.
+func EmbedProgram(run func(stdin io.ReadCloser, stdout, stderr io.WriteCloser) int) *Server {
 	inReader, inWriter := io.Pipe()
 	outReader, outWriter := io.Pipe()
 	errReader, errWriter := io.Pipe()
 	server := &Server{Stdin: inWriter, Stdout: outReader, Stderr: errReader, exited: make(chan struct{})}
 	go func() {
-		serve(inReader, outWriter)
+		server.exit.Code = run(inReader, outWriter, errWriter)
 		closeAll(inReader, outWriter, errWriter)
 		close(server.exited)
 	}()
@@ -156,7 +167,12 @@ func (s *Server) Stop(grace time.Duration) Exit {
 	_ = s.Stdin.Close() // it may be closed already
 	s.wait(grace)
 	if s.group == nil {
-		return Exit{}
+		select {
+		case <-s.exited:
+			return s.exit
+		default:
+			return Exit{}
+		}
 	}
 	deadline := time.Now().Add(terminateGrace)
 	anyRunning := s.group.terminate()

@@ -94,6 +94,9 @@ func (d *Death) Error() string {
 	return "the server " + d.Exit.String() + "; the end of its stderr:\n" + d.Stderr
 }
 
+// PID returns the id of the server's process, or 0 if it has none.
+func (t *Target) PID() int { return t.server.PID }
+
 // Clues returns lines that may explain why the server has not answered.
 func (t *Target) Clues() []string { return t.output.clues() }
 

@@ -40,15 +40,18 @@ func (o Options) Validate() error {
 
 // Run checks the target of a connected session that was opened with Browse. Of
 // a live target it judges the present connection and fresh probes, and of a
-// recording the whole. A broken rule is no error.
+// recording, or of a connection that others share, the whole log. A broken rule is no error.
 func Run(ctx context.Context, s *session.Session, options Options) (Report, error) {
+	if s.Held() {
+		_, _ = s.ListOffered(ctx) // the log has what went wrong, for the rules to judge
+	}
 	log, err := s.WholeLog(ctx)
 	if err != nil {
 		return Report{}, err
 	}
 	j := newJudge(cmp.Or(log.Handshake().Version, wire.LatestLegacy))
 	relevant := func(int, wire.Frame) bool { return true }
-	if s.Live() {
+	if s.Live() && !s.Held() {
 		label, err := s.ConnLabel()
 		if err != nil {
 			return Report{}, err

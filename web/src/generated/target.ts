@@ -14,4 +14,5 @@ export interface Description {
   cwd?: string;
   path?: string;
   demo?: boolean;
+  connection?: string;
 }
