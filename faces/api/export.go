@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"time"
 
+	"mcpg/session/review/library"
 	"mcpg/session/service"
 	"mcpg/target/base/fault"
 	"mcpg/target/wire"
@@ -45,17 +46,59 @@ func writeExport(t *service.Target, w http.ResponseWriter, r *http.Request) erro
 	if err := t.Log().Index(r.Context()); err != nil {
 		return err
 	}
+	sendExport(w, request, t.Name(), func(out io.Writer) (service.Exported, error) { return t.Export(r.Context(), request, out) })
+	return nil
+}
+
+func (s *server) exportRun(w http.ResponseWriter, r *http.Request) error {
+	reader, err := s.reader(r)
+	if err != nil {
+		return err
+	}
+	run, err := runRow(reader, r)
+	if err != nil {
+		return err
+	}
+	request, err := runExportRequestOf(r)
+	if err != nil {
+		return err
+	}
+	sendExport(w, request, run.RunID, func(out io.Writer) (service.Exported, error) {
+		return reader.ExportRun(r.Context(), run.RunID, request.Filter, out)
+	})
+	return nil
+}
+
+func runExportSummary(reader library.Reader, r *http.Request) (service.Exported, error) {
+	if _, err := runRow(reader, r); err != nil {
+		return service.Exported{}, err
+	}
+	request, err := runExportRequestOf(r)
+	if err != nil {
+		return service.Exported{}, err
+	}
+	return reader.ExportRun(r.Context(), r.PathValue("agentRun"), request.Filter, io.Discard)
+}
+
+func runExportRequestOf(r *http.Request) (service.ExportRequest, error) {
+	request, err := exportRequestOf(r)
+	if err == nil && !request.Steps {
+		return request, fault.New(fault.Usage, "a run is exported with format=steps; a recording is of one session")
+	}
+	return request, err
+}
+
+func sendExport(w http.ResponseWriter, request service.ExportRequest, name string, write func(io.Writer) (service.Exported, error)) {
 	w.Header().Set("Content-Type", "application/x-ndjson")
 	if request.Steps {
 		w.Header().Set("Content-Type", "application/json")
 	}
-	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": request.FileName(t.Name(), time.Now())}))
+	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": request.FileName(name, time.Now())}))
 	w.Header().Set("Trailer", ExportTrailer)
 	out := bufio.NewWriterSize(w, 64<<10)
-	exported, err := t.Export(r.Context(), request, out)
+	exported, err := write(out)
 	abortOn(errors.Join(err, out.Flush()))
 	w.Header().Set(ExportTrailer, trailerOf(exported))
-	return nil
 }
 
 // trailerOf lists only as many suspects as fit. Their count stays, and export-summary has them all.

@@ -58,8 +58,22 @@ func sessionRow(reader library.Reader, r *http.Request) (*library.Session, error
 	return reader.Session(r.Context(), r.PathValue("session"))
 }
 
-// sessionSteps streams its answer, which can be as large as the recording.
-func (s *server) sessionSteps(w http.ResponseWriter, r *http.Request) error {
+func runRow(reader library.Reader, r *http.Request) (*library.Run, error) {
+	return reader.Run(r.Context(), r.PathValue("agentRun"))
+}
+
+// stepWalk is Reader.Steps or Reader.RunSteps.
+type stepWalk func(library.Reader, context.Context, string, string, func(*timeline.Step) error) error
+
+// librarySteps serves the steps of the session or run that a part of the path names.
+func (s *server) librarySteps(part string, walk stepWalk) handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		return s.streamSteps(w, r, r.PathValue(part), walk)
+	}
+}
+
+// streamSteps streams its answer, which can be as large as the recordings.
+func (s *server) streamSteps(w http.ResponseWriter, r *http.Request, id string, walk stepWalk) error {
 	reader, noLibrary := s.reader(r)
 	after, badAfter := number(r, "after")
 	limit, badLimit := number(r, "limit")
@@ -76,7 +90,7 @@ func (s *server) sessionSteps(w http.ResponseWriter, r *http.Request) error {
 	}
 	count := 0
 	full := errors.New("the limit is reached")
-	err := reader.Steps(r.Context(), r.PathValue("session"), r.URL.Query().Get("filter"), func(step *timeline.Step) error {
+	err := walk(reader, r.Context(), id, r.URL.Query().Get("filter"), func(step *timeline.Step) error {
 		if step.Step <= after {
 			return nil
 		}

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -21,6 +22,8 @@ import (
 
 // payloads matches something of every argument, result, URI and reason in the showcase.
 var payloads = regexp.MustCompile(`(?i)ord_|shop://|Harbour|Northside|grinder|espresso|backordered|erp\.example|damaged|ships today|redacted`)
+
+var quotedID = regexp.MustCompile(`\\"[\w-]+\\"`)
 
 // team serves the showcase, with a user named after each role.
 type team struct {
@@ -67,19 +70,25 @@ func (t team) publish(filter string) []string {
 	return ids
 }
 
-func pathOf(r route, session string) string {
-	return strings.NewReplacer("{session}", session, "{id}", "none", "{n}", "1", "{op}", "tools.list", "{run}", "none").Replace(r.pattern)
+func (t team) pathOf(r route, session string) string {
+	_, row := t.send("GET", "/api/v1/review/sessions/"+session, "")
+	run := cmp.Or(row.Get("runId").Str(), session)
+	return strings.NewReplacer("{session}", session, "{agentRun}", run, "{id}", "none", "{n}", "1", "{op}", "tools.list", "{run}", "none").Replace(r.pattern)
+}
+
+func namesSessions(r route) bool {
+	return strings.Contains(r.pattern, "{session}") || strings.Contains(r.pattern, "{agentRun}")
 }
 
 // leastRole restates the roles' definitions, to check the table against.
 func leastRole(r route) access.Role {
 	matches := func(pattern string) bool { return regexp.MustCompile(pattern).MatchString(r.method + " " + r.pattern) }
 	switch {
-	case matches(`^GET /api/v1/(meta|ws|review/[\w-]+|review/sessions/\{session\}(/steps)?)$`):
+	case matches(`^GET /api/v1/(meta|ws|review/[\w-]+|review/(sessions|runs)/\{\w+\}(/steps)?)$`):
 		return access.Viewer
 	case matches(`^POST /api/v1/review/approvals/`):
 		return access.Approver
-	case matches(`^\w+ /api/(ui/review/sessions/|v1/review/(recollect|.*/(export|export-summary|mask))$)`):
+	case matches(`^\w+ /api/(ui/review/(sessions|runs)/|v1/review/(recollect|.*/(export|export-summary|mask))$)`):
 		return access.Investigator
 	}
 	return access.Admin
@@ -90,23 +99,23 @@ func TestEveryRouteWithEveryRole(t *testing.T) {
 	private := column(team.ok("GET", "/api/v1/review/sessions?filter=agent:nightly-sync", "").Get("sessions"), "sessionId")
 	public := team.publish("agent:refund-desk")[0]
 	for _, route := range new(server).routes() {
-		status, _ := team.send(route.method, pathOf(route, public), "", "Authorization", "Bearer "+testToken)
+		status, _ := team.send(route.method, team.pathOf(route, public), "", "Authorization", "Bearer "+testToken)
 		if status != http.StatusUnauthorized {
 			t.Errorf("%s %s takes the session token beside an access file", route.method, route.pattern)
 		}
 		for _, role := range access.Roles {
 			allowed := access.User{Role: role}.Is(leastRole(route))
-			status, answer := team.as(role).send(route.method, pathOf(route, public), "")
+			status, answer := team.as(role).send(route.method, team.pathOf(route, public), "")
 			if allowed == (status == http.StatusForbidden) || status == http.StatusUnauthorized {
 				t.Errorf("%s %s as %s: %d %s", route.method, route.pattern, role, status, answer)
 			}
-			if !allowed || role == access.Admin || !strings.Contains(route.pattern, "{session}") {
+			if !allowed || role == access.Admin || !namesSessions(route) {
 				continue
 			}
 			// A session that is not theirs is as one that does not exist.
-			status, answer = team.as(role).send(route.method, pathOf(route, private), "")
-			_, missing := team.as(role).send(route.method, pathOf(route, "none"), "")
-			if status != http.StatusNotFound || strings.ReplaceAll(string(answer), private, "none") != string(missing) {
+			status, answer = team.as(role).send(route.method, team.pathOf(route, private), "")
+			_, missing := team.as(role).send(route.method, team.pathOf(route, "none"), "")
+			if status != http.StatusNotFound || quotedID.ReplaceAllString(string(answer), `\"none\"`) != string(missing) {
 				t.Errorf("%s %s as %s, of a private session: %d %s", route.method, route.pattern, role, status, answer)
 			}
 		}
@@ -127,11 +136,11 @@ func TestNoRouteGivesAViewerAPayload(t *testing.T) {
 		var all strings.Builder
 		for _, route := range new(server).routes() {
 			for _, id := range sessions {
-				_, answer := c.send(route.method, pathOf(route, id), `{"prompt":"order"}`)
+				_, answer := c.send(route.method, team.pathOf(route, id), `{"prompt":"order"}`)
 				if route.method == "GET" || c.token == team.tokens[access.Viewer] {
 					all.WriteString(string(answer))
 				}
-				if !strings.Contains(route.pattern, "{session}") {
+				if !namesSessions(route) {
 					break
 				}
 			}

@@ -30,11 +30,31 @@ func writeSteps(t *service.Target, w http.ResponseWriter, r *http.Request) error
 	return nil
 }
 
-func stepsPage(t *service.Target, r *http.Request) (service.Page[timeline.Row], error) {
+// onTimeline is onTarget for a route about steps, which may be those of the run that {agentRun} names.
+func onTimeline[Body any](s *server, answer func(*service.Timeline, *http.Request) (Body, error)) handler {
+	return asJSON(func(r *http.Request) (body Body, err error) {
+		work := func(t *service.Timeline) (err error) {
+			body, err = answer(t, r)
+			return err
+		}
+		id := r.PathValue("agentRun")
+		if id == "" {
+			err = s.withTarget(r, func(t *service.Target) error { return work(t.Timeline) })
+			return body, err
+		}
+		reader, err := s.reader(r)
+		if err == nil {
+			err = reader.WithRun(r.Context(), id, work)
+		}
+		return body, err
+	})
+}
+
+func stepsPage(t *service.Timeline, r *http.Request) (service.Page[timeline.Row], error) {
 	return paged(r, t.Steps)
 }
 
-func wholeStep(t *service.Target, r *http.Request) (timeline.Row, error) {
+func wholeStep(t *service.Timeline, r *http.Request) (timeline.Row, error) {
 	n, err := number(r, "n")
 	if err != nil {
 		return timeline.Row{}, err
@@ -42,9 +62,9 @@ func wholeStep(t *service.Target, r *http.Request) (timeline.Row, error) {
 	return t.Step(n)
 }
 
-func overview(t *service.Target, _ *http.Request) (service.Overview, error) { return t.Overview() }
+func overview(t *service.Timeline, _ *http.Request) (service.Overview, error) { return t.Overview() }
 
-func nextMarked(t *service.Target, r *http.Request) (service.Mark, error) {
+func nextMarked(t *service.Timeline, r *http.Request) (service.Mark, error) {
 	from, err := number(r, "from")
 	if err != nil {
 		return service.Mark{}, err

@@ -38,6 +38,14 @@ func (l remoteLibrary) Sessions(ctx context.Context, query library.Query) (libra
 	return fetch[library.Sessions](ctx, l.Client, http.MethodGet, reviewPath("sessions", query), "")
 }
 
+func (l remoteLibrary) Runs(ctx context.Context, query library.Query) (library.Runs, error) {
+	return fetch[library.Runs](ctx, l.Client, http.MethodGet, reviewPath("runs", query), "")
+}
+
+func (l remoteLibrary) RunTimeline(id string) service.TimelineClient {
+	return l.targetAt("/review/runs/" + url.PathEscape(id))
+}
+
 func (l remoteLibrary) Approvals(ctx context.Context, query library.Query) (library.Approvals, error) {
 	return fetch[library.Approvals](ctx, l.Client, http.MethodGet, reviewPath("approvals", query), "")
 }

@@ -35,6 +35,7 @@ func Render(out io.Writer, content export.Page) error {
 		"knownMilliseconds": display.KnownMilliseconds,
 		"size":              display.Size,
 		"suspectsHeading":   display.SuspectsHeading,
+		"toolOn":            display.ToolOn,
 		"join":              strings.Join,
 	}).Parse(pageTemplate)
 	if err != nil {

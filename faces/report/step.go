@@ -20,6 +20,14 @@ type row struct {
 // Noted reports whether the step was flagged or blocked.
 func (r row) Noted() bool { return r.Decision != policy.Allowed }
 
+// Lane is the step's server, in a run of several sessions.
+func (r row) Lane() string {
+	if r.session.Sessions == nil {
+		return ""
+	}
+	return r.Server
+}
+
 func (r row) NotOK() bool { return r.Outcome != calls.OK.String() }
 
 // Tone is the class of the step's decision.

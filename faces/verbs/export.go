@@ -16,35 +16,38 @@ import (
 	"mcpg/faces/report"
 	"mcpg/session/analysis/export"
 	"mcpg/session/analysis/filter"
+	"mcpg/session/analysis/timeline"
 	"mcpg/target/base/textfile"
 	"mcpg/target/log/recording"
 	"mcpg/target/wire"
 )
 
 type exportFlags struct {
-	format    string
-	query     string
-	output    string // empty for stdout
-	payloads  bool
-	redaction recording.Redaction
+	runFlags
+	format   string
+	query    string
+	output   string // empty for stdout
+	payloads bool
 }
 
 func (a *app) exportCommand() *cobra.Command {
 	var f exportFlags
 	cmd := &cobra.Command{
-		Use:   "export REC",
-		Short: "Write a recording in another format, or a part of it",
+		Use:   "export (REC… | DIR)",
+		Short: "Write a recording or a run in another format, or a part of it",
 		Long: `Write a recording to stdout, or to a file that appears whole or not at all. Then say what is
 masked in it, and list the values in the clear that look secret. The formats:
-  recording   a copy that replays; --filter keeps the handshake and the lists
+  recording   a copy that replays; --filter keeps the handshake and the lists.
+              For several sessions, -o names a new folder, which gets a copy of each
   steps       the timeline as JSON
   toolscore   a trace for Toolscore
   otlp        OpenTelemetry spans, as OTLP JSON
-  html        one page with the timeline, for a ticket` + recordingHelp,
+  html        one page with the timeline, for a ticket` + recordingHelp + runHelp,
 		Example: `  mcpg inspector export session.jsonl --format html -o session.html
   mcpg inspector export session.jsonl --filter 'tool:refund_*' --redact-key email -o bug.jsonl
+  mcpg inspector export sessions --run nightly-42 --format html -o run.html
   mcpg inspector export session.jsonl --format toolscore -o trace.json`,
-		Args: takes(1, 1),
+		Args: takes(1, unlimited),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if f.output == "-" {
 				f.output = ""
@@ -52,14 +55,14 @@ masked in it, and list the values in the clear that look secret. The formats:
 			if !cmd.Flags().Changed("format") && filepath.Ext(f.output) == ".html" {
 				a.console.warn("this writes a recording; for a page, add --format html")
 			}
-			return a.export(cmd.Context(), args[0], f)
+			return a.export(cmd.Context(), args, f)
 		},
 	}
 	cmd.Flags().StringVar(&f.format, "format", "recording", "the `FORMAT`: "+strings.Join(export.FormatNames(), ", "))
 	cmd.Flags().StringVarP(&f.output, "output", "o", "", "write to `FILE` instead of stdout")
 	addFilterFlag(cmd, &f.query)
 	addPayloadsFlag(cmd, &f.payloads)
-	addRedactionFlags(cmd.Flags(), &f.redaction)
+	addRunFlags(cmd, &f.runFlags)
 	completeFlag(cmd, "format", export.FormatNames()...)
 	return cmd
 }
@@ -68,35 +71,42 @@ func addPayloadsFlag(cmd *cobra.Command, payloads *bool) {
 	cmd.Flags().BoolVar(payloads, "otlp-payloads", false, "put the arguments and results of tool calls in spans")
 }
 
-func (a *app) export(ctx context.Context, rec string, f exportFlags) error {
+func (a *app) export(ctx context.Context, args []string, f exportFlags) error {
 	format, formatErr := export.FormatNamed(f.format)
 	terms, filterErr := filter.Parse(f.query, filter.SessionFields)
-	path, pathErr := recordingPath(rec)
-	if err := cmp.Or(formatErr, filterErr, pathErr, notOverInput(path, f.output)); err != nil {
+	files, filesErr := a.filesOfRun(args, f.runID)
+	if err := cmp.Or(formatErr, filterErr, filesErr); err != nil {
 		return err
+	}
+	for _, file := range files {
+		if err := notOverInput(file.Path, f.output); err != nil {
+			return err
+		}
 	}
 	if f.payloads && f.format != "otlp" {
 		return errors.New("--otlp-payloads is for --format otlp; the other formats always have them")
 	}
 
-	log, err := f.redaction.OpenForExport(ctx, path)
+	run, err := timeline.Open(ctx, files, f.redaction.OpenForExport)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = log.Close() }() // it was only read
-	if warning := log.Status().Warning; warning != "" {
-		a.console.warn(warning)
-	}
+	defer run.Close()
+	a.warnAbout(run)
 
 	options := export.Options{
 		Filter: terms, Payloads: f.payloads, Template: report.Render,
 		OnNoMatch: func() { a.console.warn("no step matches the filter") },
 	}
 	var secrets export.Secrets
-	err = a.writeOutput(f.output, func(out io.Writer) (err error) {
-		secrets, err = format(ctx, log, options, out)
-		return err
-	})
+	if f.format == "recording" && len(run) > 1 && f.output != "" {
+		secrets, err = export.Folder(ctx, run, options, f.output)
+	} else {
+		err = a.writeOutput(f.output, func(out io.Writer) (err error) {
+			secrets, err = format(ctx, run, options, out)
+			return err
+		})
+	}
 	if err != nil {
 		return err
 	}

@@ -32,6 +32,7 @@ func (a *app) reviewCommand() *cobra.Command {
 	views := []reviewView{
 		viewOf("summary", library.Reader.Summary, describeDashboard),
 		viewOf("sessions", library.Reader.Sessions, describeSessions),
+		viewOf("runs", library.Reader.Runs, describeRuns),
 		viewOf("approvals", library.Reader.Approvals, describeApprovals),
 		viewOf("priorities", library.Reader.Priorities, describePriorities),
 		viewOf("alerts", library.Reader.Alerts, describeAlerts),
@@ -50,6 +51,7 @@ func (a *app) reviewCommand() *cobra.Command {
 		Long: `Show one view of the recordings in a folder and below it; the default is summary.
 A cache, ` + library.IndexName + `, is kept in the folder, and can be deleted at any time.`,
 		Example: `  mcpg inspector review sessions
+  mcpg inspector review sessions runs
   mcpg inspector review sessions priorities --limit 5
   mcpg inspector review sessions sessions --filter 'decision:blocked since:7d' --json`,
 		Args: takes(1, 2),

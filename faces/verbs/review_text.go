@@ -49,7 +49,8 @@ func describeDashboard(out screen, s library.Summary) string {
 		"",
 		fmt.Sprintf("Open approvals     %d", s.OpenApprovals),
 		fmt.Sprintf("Alerts             %d", s.AlertCount),
-		fmt.Sprintf("Destructive calls  %d (%d with no approval)", s.DestructiveToolCalls, s.NotObservedCalls),
+		fmt.Sprintf("Destructive calls  %d (%d with no approval)", s.DestructiveToolCalls-s.UnmarkedToolCalls, s.NotObservedCalls-s.UnmarkedNotObservedCalls),
+		fmt.Sprintf("Unmarked calls     %d (their tools have no annotations)", s.UnmarkedToolCalls),
 		"Visibility         " + visibilities(s.SessionCount-s.SharedSessions-s.PublicSessions, s.SharedSessions, s.PublicSessions),
 		fmt.Sprintf("Average risk       %.0f of 100", s.AverageRiskScore),
 		"Evidence coverage  " + percent(s.AverageEvidenceCoverage, s.StepCount),
@@ -85,6 +86,17 @@ func describeSessions(out screen, list library.Sessions) string {
 		return []any{when(s.StartedAt), s.Verdict, s.RiskScore, s.Agent, s.ServerName, s.StepCount, s.BlockedSteps, s.File + map[bool]string{true: " (live)"}[s.Live]}
 	})
 	return paragraphs(listed(out, table, len(list.Sessions), list.Total, "sessions"), describeUnreadable(out, list.Unreadable))
+}
+
+func describeRuns(out screen, list library.Runs) string {
+	table := columns(out, list.Runs, "Started\tVerdict\tRisk\tAgent\tServers\tSteps\tBlocked\tRun", func(r *library.Run) []any {
+		id := r.RunID
+		if r.Live {
+			id += " (live)"
+		}
+		return []any{when(r.StartedAt), r.Verdict, r.RiskScore, r.Agent, strings.Join(r.Servers, ", "), r.Steps, r.BlockedSteps, id}
+	})
+	return listed(out, table, len(list.Runs), list.Total, "runs")
 }
 
 // describeUnreadable gives each cause once, as a folder may hold many files that are no recordings.
@@ -130,10 +142,14 @@ func describeApprovals(out screen, board library.Approvals) string {
 		})
 	}
 	if board.NotObservedTotal > 0 {
-		table := columns(out, board.NotObserved, "When\tAgent\tTool\tOutcome\tFile\tStep", func(u library.Unobserved) []any {
-			return []any{when(u.At), u.Agent, u.Tool, u.Outcome, u.File, u.Step}
+		table := columns(out, board.NotObserved, "When\tAgent\tTool\tKind\tOutcome\tFile\tStep", func(u library.Unobserved) []any {
+			kind := "destructive"
+			if u.Unmarked {
+				kind = "unmarked"
+			}
+			return []any{when(u.At), u.Agent, u.Tool, kind, u.Outcome, u.File, u.Step}
 		})
-		unobserved = "Not observed: destructive calls that no approval covered\n" + listed(out, table, len(board.NotObserved), board.NotObservedTotal, "calls")
+		unobserved = "Not observed: destructive or unmarked calls that no approval covered\n" + listed(out, table, len(board.NotObserved), board.NotObservedTotal, "calls")
 	}
 	return paragraphs(listed(out, paragraphs(describeOpen(out, board.Approvals[:open]), closed), len(board.Approvals), board.Total, "approvals"), unobserved)
 }

@@ -14,68 +14,91 @@ import (
 	"mcpg/session/analysis/filter"
 	"mcpg/session/analysis/timeline"
 	"mcpg/session/proxy/policy"
-	"mcpg/target/log/recording"
 	"mcpg/target/wire"
 )
 
+type timelineFlags struct {
+	runFlags
+	query, policyPath   string
+	summaryOnly, follow bool
+}
+
 func (a *app) timelineCommand() *cobra.Command {
-	var query, policyPath string
-	var summaryOnly bool
-	var redaction recording.Redaction
+	var f timelineFlags
 	cmd := &cobra.Command{
-		Use:   "timeline REC",
+		Use:   "timeline (REC… | DIR)",
 		Short: "Show what an agent did, step by step",
 		Long: `Show each tool call, resource read and prompt get: its arguments, outcome and timing, what was
-flagged or blocked and why, and which earlier result its arguments came from. It only reads the file.
-The summary is of the whole session, whatever the filter.` + recordingHelp,
+flagged or blocked and why, and which earlier result its arguments came from. It only reads the files.
+The summary is of all the steps, whatever the filter.` + recordingHelp + runHelp,
 		Example: `  mcpg inspector timeline session.jsonl
   mcpg inspector timeline session.jsonl --filter '-decision:allowed' --json
+  mcpg inspector timeline sessions --filter server:mail,chat
+  mcpg inspector timeline sessions --follow
   mcpg inspector timeline session.jsonl --policy stricter.yaml`,
-		Args: takes(1, 1),
+		Args: takes(1, unlimited),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			terms, err := filter.Parse(query, filter.SessionFields)
+			terms, err := filter.Parse(f.query, filter.SessionFields)
 			if err != nil {
 				return err
 			}
 			var options timeline.Options
 			if cmd.Flags().Changed("policy") {
-				options.Policy, err = policy.Load(policyPath)
+				options.Policy, err = policy.Load(f.policyPath)
 				if err != nil {
 					return err
 				}
 			}
-			if summaryOnly {
-				return a.printTimelineSummary(cmd.Context(), args[0], redaction, options)
+			if f.follow {
+				return a.followTimeline(cmd.Context(), args, f.runFlags, options, terms)
 			}
-			return a.withRecording(cmd.Context(), args[0], redaction, func(log *recording.Log) error {
-				return a.writeOutput("", func(out io.Writer) error {
-					return walkTimeline(cmd.Context(), log, options, terms, a.timelinePrinter(out))
-				})
-			})
+			return a.printTimeline(cmd.Context(), args, f, options, terms)
 		},
 	}
-	addFilterFlag(cmd, &query)
-	cmd.Flags().StringVar(&policyPath, "policy", "", "show what the policy in `FILE` would have done")
-	cmd.Flags().BoolVar(&summaryOnly, "summary", false, "leave out the steps")
-	addRedactionFlags(cmd.Flags(), &redaction)
+	addFilterFlag(cmd, &f.query)
+	addRunFlags(cmd, &f.runFlags)
+	cmd.Flags().StringVar(&f.policyPath, "policy", "", "show what the policy in `FILE` would have done")
+	cmd.Flags().BoolVar(&f.summaryOnly, "summary", false, "leave out the steps")
+	cmd.Flags().BoolVarP(&f.follow, "follow", "f", false, "print steps as they end; for a folder, go on to every later step of any run until Ctrl-C")
+	cmd.MarkFlagsMutuallyExclusive("summary", "follow")
 	return cmd
 }
 
-func (a *app) printTimelineSummary(ctx context.Context, path string, redaction recording.Redaction, options timeline.Options) error {
-	var summary timeline.Summary
-	summarise := func(log *recording.Log) (err error) {
-		summary, err = timeline.Summarise(ctx, log, options)
+func (a *app) printTimeline(ctx context.Context, args []string, f timelineFlags, options timeline.Options, terms filter.Filter) error {
+	files, err := a.filesOfRun(args, f.runID)
+	if err != nil {
 		return err
 	}
-	return a.withRecordingReadBy(ctx, path, redaction, summarise, func(*recording.Log) error {
-		return a.writeOutput("", func(out io.Writer) error {
-			text := describeSummary(screenOf(a.Out), summary)
-			if a.json {
-				text = string(summaryJSON(summary))
-			}
-			_, err := io.WriteString(out, text+"\n")
-			return err
-		})
+	run, err := timeline.Open(ctx, files, f.redaction.OpenMasked)
+	if err != nil {
+		return err
+	}
+	defer run.Close()
+	if f.summaryOnly {
+		return a.printTimelineSummary(ctx, run, options)
+	}
+	if err := run.Index(ctx); err != nil {
+		return err
+	}
+	a.warnAbout(run)
+	return a.writeOutput("", func(out io.Writer) error {
+		return walkTimeline(ctx, run, options, terms, a.timelinePrinter(out, len(run) > 1))
+	})
+}
+
+func (a *app) printTimelineSummary(ctx context.Context, run timeline.Run, options timeline.Options) error {
+	summary, err := timeline.Summarise(ctx, run, options)
+	if err != nil {
+		return err
+	}
+	a.warnAbout(run)
+	return a.writeOutput("", func(out io.Writer) error {
+		text := describeSummary(screenOf(a.Out), summary)
+		if a.json {
+			text = string(summaryJSON(summary))
+		}
+		_, err := io.WriteString(out, text+"\n")
+		return err
 	})
 }
 
@@ -89,8 +112,8 @@ type timelinePrinter struct {
 	summary func(timeline.Summary) error
 }
 
-func walkTimeline(ctx context.Context, log *recording.Log, options timeline.Options, terms filter.Filter, printer timelinePrinter) error {
-	summary, err := timeline.Walk(ctx, log, options, func(step *timeline.Step) error {
+func walkTimeline(ctx context.Context, run timeline.Run, options timeline.Options, terms filter.Filter, printer timelinePrinter) error {
+	summary, err := timeline.WalkRun(ctx, run, options, func(step *timeline.Step) error {
 		if !terms.Match(step) {
 			return nil
 		}
@@ -102,7 +125,7 @@ func walkTimeline(ctx context.Context, log *recording.Log, options timeline.Opti
 	return printer.summary(summary)
 }
 
-func (a *app) timelinePrinter(out io.Writer) timelinePrinter {
+func (a *app) timelinePrinter(out io.Writer, withServers bool) timelinePrinter {
 	line := func(text string) error {
 		_, err := io.WriteString(out, text+"\n")
 		return err
@@ -119,17 +142,20 @@ func (a *app) timelinePrinter(out io.Writer) timelinePrinter {
 	return timelinePrinter{
 		func(step *timeline.Step) error {
 			gap = "\n"
-			return line(describeStep(screen, step))
+			return line(describeStep(screen, step, withServers))
 		},
 		func(summary timeline.Summary) error { return line(gap + describeSummary(screen, summary)) },
 	}
 }
 
-func describeStep(out screen, step *timeline.Step) string {
+func describeStep(out screen, step *timeline.Step, withServer bool) string {
 	const indent, longest = "      ", 160
 	head := []string{fmt.Sprintf("%4d", step.Step)}
 	if step.TimeMs != 0 {
 		head = append(head, out.paint(dim, step.Time().Format(time.TimeOnly)))
+	}
+	if withServer {
+		head = append(head, out.paint(bold, display.Line(step.Server)))
 	}
 	name := display.Line(step.Tool)
 	if step.Method != "tools/call" {
@@ -159,7 +185,7 @@ func describeStep(out screen, step *timeline.Step) string {
 		add(dim, "<-", wire.Clip(strings.Join(strings.Fields(wire.Clip(display.Result(step.Method, step.Result), 8*longest)), " "), longest))
 	}
 	for _, use := range step.Uses {
-		add(dim, "uses", fmt.Sprintf("%s from step %d (%s)", use.To, use.Step, use.From))
+		add(dim, "uses", display.Use(use))
 	}
 	for i, reason := range step.Reasons {
 		with, label := yellow, policy.Flagged
@@ -184,7 +210,7 @@ func describeSummary(out screen, s timeline.Summary) string {
 	lines := []string{fmt.Sprintf("%s: %s, %d flagged, %d blocked, %s. %s", out.paint(bold, parties),
 		display.Count(s.Steps, "step"), s.Flagged, s.Blocked, display.Count(s.Errors, "error"), display.Integrity(s.Integrity))}
 	for _, finding := range s.Findings {
-		lines = append(lines, out.paint(yellow, finding.Finding)+" "+display.Line(finding.Tool+": "+finding.Why))
+		lines = append(lines, out.paint(yellow, finding.Finding)+" "+display.Line(display.ToolOn(finding.Server, finding.Tool)+": "+finding.Why))
 	}
 	for _, section := range display.Scope(s) {
 		lines = append(lines, "", out.paint(bold, section.Heading))

@@ -56,7 +56,7 @@ type LogClient interface {
 	Mask(ctx context.Context, patterns []string) error
 }
 
-// TimelineClient reads a target's steps.
+// TimelineClient reads the steps of a target, or of a run.
 type TimelineClient interface {
 	Steps(ctx context.Context, query Query) (Page[timeline.Row], error)
 	Step(ctx context.Context, number int) (timeline.Row, error)

@@ -95,6 +95,7 @@ func (t *Target) Mask(ctx context.Context, patterns []string) error {
 	t.largeRows.Clear()
 	t.outliner.forget()
 	t.lenses.forget()
+	t.stepLenses.forget()
 	t.masking.choose(values, markers)
 	t.hub.touch()
 	return nil

@@ -2,15 +2,15 @@ package service
 
 import (
 	"context"
+	"errors"
 	"math"
 	"sync"
 	"time"
 
 	"mcpg/session/analysis/timeline"
-	"mcpg/target/log/recording"
 )
 
-// outliner keeps a target's timeline, and brings it up to date when it is asked for after the log has grown.
+// outliner keeps an outline, and brings it up to date when it is asked for after a log has grown.
 type outliner struct {
 	mu      sync.Mutex
 	latest  outlineState
@@ -25,15 +25,24 @@ type outlineState struct {
 	err        error
 }
 
-// logState tells whether a log has changed.
+// logState tells whether any of a timeline's logs has changed.
 type logState struct {
-	bytes            int64
-	indexed, growing bool
+	bytes   int64
+	indexed bool
+	growing int // how many are
 }
 
-func logStateOf(log *recording.Log) logState {
-	status := log.Status()
-	return logState{status.Bytes, status.Indexed, status.Growing}
+func (t *Timeline) logState() logState {
+	state := logState{indexed: true}
+	for _, session := range t.sessions {
+		status := session.Log.Status()
+		state.bytes += status.Bytes
+		state.indexed = state.indexed && status.Indexed
+		if status.Growing {
+			state.growing++
+		}
+	}
+	return state
 }
 
 // covers reports whether a state is as late as another. A log gains bytes, becomes indexed, and stops growing.
@@ -41,21 +50,21 @@ func (s logState) covers(other logState) bool {
 	if s.bytes != other.bytes {
 		return s.bytes > other.bytes
 	}
-	return s == other || s.indexed && (!other.indexed || !s.growing)
+	return s == other || s.indexed && (!other.indexed || s.growing <= other.growing)
 }
 
 // forever is the wait of a caller that cannot do with a stale timeline.
 const forever = time.Duration(math.MaxInt64)
 
 // outline returns the timeline of the log as it is now. If that takes longer than wait, it returns as much as has been read.
-func (t *Target) outline(wait time.Duration) (_ outlineState, stale bool) {
+func (t *Timeline) outline(wait time.Duration) (_ outlineState, stale bool) {
 	o := &t.outliner
 	timeout := time.After(wait)
-	now := logStateOf(t.log)
+	now := t.logState()
 	for {
 		o.mu.Lock()
 		if o.latest.Outline == nil {
-			o.latest = outlineState{Outline: timeline.NewOutline(t.log), of: logState{bytes: -1}}
+			o.latest = outlineState{Outline: timeline.NewOutline(t.sessions), of: logState{bytes: -1}}
 		}
 		latest := o.latest
 		if latest.of.covers(now) {
@@ -76,14 +85,15 @@ func (t *Target) outline(wait time.Duration) (_ outlineState, stale bool) {
 	}
 }
 
-func (t *Target) advanceOutline(state outlineState) {
-	state.of = logStateOf(t.log)
-	if !state.Resumable() {
-		state.Outline = timeline.NewOutline(t.log)
-		state.generation++
-	}
-	// Closing the target closes its log, which ends the advance with an error.
+func (t *Timeline) advanceOutline(state outlineState) {
+	state.of = t.logState()
+	// Closing the logs ends an advance with an error.
 	state.err = state.Advance(context.Background())
+	if errors.Is(state.err, timeline.ErrStartAgain) {
+		state.Outline = timeline.NewOutline(t.sessions)
+		state.generation++
+		state.err = state.Advance(context.Background())
+	}
 	o := &t.outliner
 	o.mu.Lock()
 	defer o.mu.Unlock()

@@ -68,7 +68,7 @@ func (t *Target) Export(ctx context.Context, request ExportRequest, out io.Write
 	exported := Exported{File: request.FileName(t.Name(), time.Now())}
 	if request.Steps {
 		terms, _ := filter.Parse(request.Filter, filter.SessionFields) // Check has passed it
-		secrets, err := export.Steps(ctx, t.log, export.Options{Filter: terms, WithoutSummary: true}, out)
+		secrets, err := export.Steps(ctx, t.sessions, export.Options{Filter: terms, WithoutSummary: true}, out)
 		if err != nil {
 			return Exported{}, err
 		}

@@ -10,8 +10,19 @@ import (
 	"mcpg/session/proxy/policy"
 )
 
+// Timeline is the steps of a target, or of the sessions of a run. It reads
+// as much of their logs as has been indexed. It is safe for concurrent use.
+type Timeline struct {
+	sessions   []timeline.Session
+	outliner   outliner
+	stepLenses lenses
+}
+
+// NewTimeline returns the timeline of some sessions, whose logs must stay open while it is used.
+func NewTimeline(sessions []timeline.Session) *Timeline { return &Timeline{sessions: sessions} }
+
 // Steps returns a page of the timeline, without payloads. Around takes a step's number.
-func (t *Target) Steps(query Query) (Page[timeline.Row], error) {
+func (t *Timeline) Steps(query Query) (Page[timeline.Row], error) {
 	terms, err := filter.Parse(query.Filter, filter.SessionFields)
 	if err != nil {
 		return Page[timeline.Row]{}, err
@@ -22,7 +33,7 @@ func (t *Target) Steps(query Query) (Page[timeline.Row], error) {
 	}
 	var through *lens
 	if !terms.Empty() {
-		through = t.lenses.get(fmt.Sprint("steps ", read.generation, " ", query.Filter))
+		through = t.stepLenses.get(fmt.Sprint(read.generation, " ", query.Filter))
 	}
 	matches := func(number int) (bool, bool, error) { return read.Matches(number, terms) }
 	row := func(number int) (timeline.Row, error) { return read.Row(number), nil }
@@ -32,7 +43,7 @@ func (t *Target) Steps(query Query) (Page[timeline.Row], error) {
 }
 
 // Step returns a step with its arguments, result and questions.
-func (t *Target) Step(number int) (timeline.Row, error) {
+func (t *Timeline) Step(number int) (timeline.Row, error) {
 	read, stale := t.outline(scanBudget)
 	if stale && number > read.Len() {
 		read, _ = t.outline(forever)
@@ -47,7 +58,7 @@ func (t *Target) Step(number int) (timeline.Row, error) {
 }
 
 // WriteSteps writes as JSON the whole steps that match and are numbered above after. A limit of 0 is none.
-func (t *Target) WriteSteps(out io.Writer, terms filter.Filter, after, limit int) error {
+func (t *Timeline) WriteSteps(out io.Writer, terms filter.Filter, after, limit int) error {
 	read, _ := t.outline(forever)
 	if read.err != nil {
 		return read.err
@@ -91,7 +102,7 @@ type Mark struct {
 }
 
 // Overview returns the timeline's summary.
-func (t *Target) Overview() (Overview, error) {
+func (t *Timeline) Overview() (Overview, error) {
 	const mostMarks = 300
 	read, stale := t.outline(scanBudget)
 	overview := Overview{Summary: read.Summary(), Marks: []Mark{}, Scanning: stale}
@@ -120,7 +131,7 @@ type Seek struct {
 
 // NextMarked returns the nearest flagged or blocked step that matches, going
 // round at the end. Its number is 0 if there is none.
-func (t *Target) NextMarked(seek Seek) (Mark, error) {
+func (t *Timeline) NextMarked(seek Seek) (Mark, error) {
 	terms, err := filter.Parse(seek.Filter, filter.SessionFields)
 	if err != nil {
 		return Mark{}, err
@@ -157,12 +168,18 @@ func (t *Target) frameSubjects(terms filter.Filter) (_ func(position int) *filte
 	if terms.Uses(filter.Decision) {
 		read, _ = t.outline(forever)
 	}
+	var origin filter.Origin
+	var originErr error
+	if terms.Uses(filter.Server) || terms.Uses(filter.Run) || terms.Uses(filter.Owner) {
+		origin, originErr = t.sessions[0].Origin()
+	}
 	return func(position int) *filter.FrameSubject {
-		subject := filter.NewFrameSubject(t.log, position)
+		subject := filter.NewFrameSubject(t.log, origin, position)
+		subject.Err = originErr
 		id := t.log.CallAt(position)
 		if id != 0 && read.Outline != nil {
 			subject.Decision, subject.DecisionOpen = read.DecisionOn(id)
 		}
 		return subject
-	}, fmt.Sprint(read.generation)
+	}, fmt.Sprint(read.generation, origin.Server)
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"mcpg/session"
+	"mcpg/session/analysis/timeline"
 	"mcpg/target"
 	"mcpg/target/base/fault"
 	"mcpg/target/log/recording"
@@ -17,6 +18,7 @@ import (
 // Target is a session with what a face shows around it. It is safe for concurrent use.
 type Target struct {
 	*session.Session
+	*Timeline
 	hub      *Hub
 	log      *recording.Log
 	close    func() error
@@ -40,7 +42,6 @@ type Target struct {
 	diagnosing sync.Mutex
 	diagnosis  *Diagnosis // guarded by diagnosing
 	lenses     lenses
-	outliner   outliner
 	masking    masking
 	largeRows  sync.Map // Row by position
 }
@@ -123,6 +124,7 @@ func newTarget(ctx context.Context, hub *Hub, spec target.Spec) (*Target, error)
 	}
 	t.Session = opened
 	t.log = t.Log()
+	t.Timeline = NewTimeline(timeline.Alone(t.log))
 	closed := make(chan struct{})
 	t.close = sync.OnceValue(func() error {
 		close(closed)

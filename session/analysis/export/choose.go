@@ -6,13 +6,12 @@ import (
 	"mcpg/session/analysis/filter"
 	"mcpg/session/analysis/timeline"
 	"mcpg/target/log/calls"
-	"mcpg/target/log/recording"
 )
 
 // walk visits the steps that match, and returns the summary of all.
-func walk(ctx context.Context, log *recording.Log, options Options, reading timeline.Options, visit func(*timeline.Step) error) (timeline.Summary, error) {
+func walk(ctx context.Context, run timeline.Run, options Options, reading timeline.Options, visit func(*timeline.Step) error) (timeline.Summary, error) {
 	matches := 0
-	summary, err := timeline.Walk(ctx, log, reading, func(step *timeline.Step) error {
+	summary, err := timeline.WalkRun(ctx, run, reading, func(step *timeline.Step) error {
 		if !options.Filter.Match(step) {
 			return nil
 		}
@@ -33,31 +32,33 @@ func (o Options) tellIfNone(matches int) {
 
 // chosenStep is a step that matches, for the formats that copy frames.
 type chosenStep struct {
-	number int
-	call   calls.ID
-	exit   *timeline.ServerExit
+	number, session int
+	call            calls.ID
+	exit            *timeline.ServerExit
 }
 
 // chooseSteps returns the steps that match. It reads the frames only if the index cannot tell.
-func chooseSteps(ctx context.Context, log *recording.Log, options Options) ([]chosenStep, error) {
-	if chosen, ok := chooseByIndex(log, options.Filter); ok {
+func chooseSteps(ctx context.Context, run timeline.Run, options Options) ([]chosenStep, error) {
+	chosen, ok := chooseByIndex(run, options.Filter)
+	if ok {
 		options.tellIfNone(len(chosen))
 		return chosen, nil
 	}
-	var chosen []chosenStep
-	_, err := walk(ctx, log, options, timeline.Options{WithoutLinks: true}, func(step *timeline.Step) error {
-		chosen = append(chosen, chosenStep{number: step.Step, call: step.Call, exit: step.ServerExit})
+	_, err := walk(ctx, run, options, timeline.Options{WithoutLinks: true}, func(step *timeline.Step) error {
+		chosen = append(chosen, chosenStep{number: step.Step, session: step.Session, call: step.Call, exit: step.ServerExit})
 		return nil
 	})
 	return chosen, err
 }
 
-// chooseByIndex reports false if the filter looks at text or decisions, or if a step
-// that matches has no answer, as only the timeline knows whether its server died.
-func chooseByIndex(log *recording.Log, terms filter.Filter) (chosen []chosenStep, ok bool) {
-	if terms.Uses("") || terms.Uses(filter.Decision) {
+// chooseByIndex reports false for several sessions, if the filter looks at text or decisions, or if a
+// step that matches has no answer, as only the timeline knows whether its server died.
+func chooseByIndex(run timeline.Run, terms filter.Filter) (chosen []chosenStep, ok bool) {
+	origin, err := run[0].Origin()
+	if err != nil || len(run) > 1 || terms.Uses("") || terms.Uses(filter.Decision) {
 		return nil, false
 	}
+	log := run[0].Log
 	number := 0
 	count := log.CallCount()
 	for id := calls.ID(1); id <= count; id++ {
@@ -68,6 +69,7 @@ func chooseByIndex(log *recording.Log, terms filter.Filter) (chosen []chosenStep
 		number++
 		final := log.Final(id)
 		step := timeline.Step{Step: number, Method: call.Method, Tool: call.Subject, Outcome: final.Outcome.String()}
+		step.SetSession(0, run[0].ID, origin)
 		unanswered := final.Outcome == calls.Unanswered || final.Outcome.Interim()
 		if unanswered {
 			step.Outcome = calls.Unanswered.String()

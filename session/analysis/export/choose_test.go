@@ -22,11 +22,11 @@ func TestTheIndexChoosesTheStepsThatTheTimelineDoes(t *testing.T) {
 		for _, query := range []string{"outcome:ok", "outcome:*_error", "slower:20ms", "id:2", "tool:weigh dir:sent", "method:resources/*"} {
 			terms, _ := filter.Parse(query, filter.SessionFields)
 			var want []chosenStep
-			_, err := walk(t.Context(), log, Options{Filter: terms}, timeline.Options{}, func(step *timeline.Step) error {
+			_, err := walk(t.Context(), timeline.Alone(log), Options{Filter: terms}, timeline.Options{}, func(step *timeline.Step) error {
 				want = append(want, chosenStep{number: step.Step, call: step.Call})
 				return nil
 			})
-			got, ok := chooseByIndex(log, terms)
+			got, ok := chooseByIndex(timeline.Alone(log), terms)
 			if err != nil || ok && !slices.Equal(got, want) {
 				t.Errorf("%s, %s: got %v, want %v (%v)", filepath.Base(path), query, got, want, err)
 			}

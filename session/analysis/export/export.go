@@ -1,4 +1,4 @@
-// Package export writes a session's log in the formats that other tools and
+// Package export writes a session or a run in the formats that other tools and
 // people read. Every format but html streams.
 package export
 
@@ -12,7 +12,6 @@ import (
 
 	"mcpg/session/analysis/filter"
 	"mcpg/session/analysis/timeline"
-	"mcpg/target/log/recording"
 	"mcpg/target/wire"
 )
 
@@ -30,9 +29,9 @@ type Options struct {
 	OnNoMatch func()
 }
 
-// A Format writes the indexed part of a log, and reports on the secrets in what it wrote.
-// To have later values masked in earlier frames, call the log's MaskThroughout first.
-type Format func(ctx context.Context, log *recording.Log, options Options, out io.Writer) (Secrets, error)
+// A Format writes the indexed part of a run, and reports on the secrets in what it wrote.
+// To have later values masked in earlier frames, call each log's MaskThroughout first.
+type Format func(ctx context.Context, run timeline.Run, options Options, out io.Writer) (Secrets, error)
 
 func formats() map[string]Format {
 	return map[string]Format{"recording": writeRecording, "steps": Steps, "toolscore": writeToolscore, "otlp": writeSpans, "html": writePage}
@@ -50,11 +49,12 @@ func FormatNamed(name string) (Format, error) {
 }
 
 // Steps writes the timeline as JSON, a step to a line, with the summary of the whole session.
-func Steps(ctx context.Context, log *recording.Log, options Options, out io.Writer) (Secrets, error) {
+func Steps(ctx context.Context, run timeline.Run, options Options, out io.Writer) (Secrets, error) {
 	var audit audit
 	steps := OpenList(out, "", "steps", "\n")
-	summary, err := walk(ctx, log, options, timeline.Options{}, func(step *timeline.Step) error {
+	summary, err := walk(ctx, run, options, timeline.Options{}, func(step *timeline.Step) error {
 		text := step.JSON()
+		audit.session = step.Session
 		audit.addStep(step.Step, text)
 		return steps.Add(text)
 	})
@@ -65,6 +65,6 @@ func Steps(ctx context.Context, log *recording.Log, options Options, out io.Writ
 		return audit.secrets(), steps.Close("")
 	}
 	tail := wire.EmptyObject.With("summary", wire.Marshal(summary))
-	audit.addOther(tail)
+	audit.addOther(tail, run)
 	return audit.secrets(), steps.Close(tail)
 }

@@ -23,6 +23,7 @@ const (
 
 // Page is what an HTML export shows.
 type Page struct {
+	// Header is that of the first session.
 	Header recording.Header
 	// Summary is of the whole session, and Steps are those that match the filter.
 	Summary timeline.Summary
@@ -36,11 +37,11 @@ var errPageTooLarge = fmt.Errorf("a page holds at most %d steps and %d MiB of pa
 const narrowingAdvice = "narrow it with --filter, such as --filter '-outcome:ok'"
 
 // writePage makes the whole page in memory, so that a refusal comes before any byte.
-func writePage(ctx context.Context, log *recording.Log, options Options, out io.Writer) (Secrets, error) {
+func writePage(ctx context.Context, run timeline.Run, options Options, out io.Writer) (Secrets, error) {
 	if options.Template == nil {
 		return Secrets{}, errors.New("html is exported by the export verb")
 	}
-	page, err := readPage(ctx, log, options)
+	page, err := readPage(ctx, run, options)
 	if err != nil {
 		return Secrets{}, err
 	}
@@ -52,11 +53,11 @@ func writePage(ctx context.Context, log *recording.Log, options Options, out io.
 	return page.Secrets, err
 }
 
-func readPage(ctx context.Context, log *recording.Log, options Options) (Page, error) {
-	page := Page{Header: log.Header()}
+func readPage(ctx context.Context, run timeline.Run, options Options) (Page, error) {
+	page := Page{Header: run[0].Log.Header()}
 	var audit audit
 	var payloadBytes, indentBytes int
-	summary, err := walk(ctx, log, options, timeline.Options{}, func(step *timeline.Step) error {
+	summary, err := walk(ctx, run, options, timeline.Options{}, func(step *timeline.Step) error {
 		for _, payload := range payloadsOf(step) {
 			payloadBytes += len(*payload)
 			indentBytes += indentation(*payload)
@@ -67,6 +68,7 @@ func readPage(ctx context.Context, log *recording.Log, options Options) (Page, e
 			return fmt.Errorf("%w, and step %d passes that; %s", errPageTooLarge, step.Step, narrowingAdvice)
 		}
 		page.Steps = append(page.Steps, step)
+		audit.session = step.Session
 		audit.addStep(step.Step, step.JSON())
 		return nil
 	})
@@ -77,7 +79,7 @@ func readPage(ctx context.Context, log *recording.Log, options Options) (Page, e
 	if len(page.Steps) < summary.Steps {
 		summary.Scope = timeline.Scope{}
 	}
-	audit.addOther(wire.EmptyObject.With("summary", wire.Marshal(summary)))
+	audit.addOther(wire.EmptyObject.With("summary", wire.Marshal(summary)), run)
 	page.Summary = summary
 	page.Secrets = audit.secrets()
 	return page, nil

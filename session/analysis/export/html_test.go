@@ -10,6 +10,7 @@ import (
 	"mcpg/redact"
 	"mcpg/session/analysis/export"
 	"mcpg/session/analysis/filter"
+	"mcpg/session/analysis/timeline"
 	"mcpg/target/log/recording"
 	"mcpg/target/wire"
 )
@@ -44,11 +45,11 @@ func TestAPageTooLargeIsRefusedBeforeItsFirstByte(t *testing.T) {
 		format, _ := export.FormatNamed("html")
 		options := export.Options{Template: outline}
 		var out strings.Builder
-		if _, err := format(t.Context(), log, options, &out); err == nil || !strings.Contains(err.Error(), c.want) || out.Len() > 0 {
+		if _, err := format(t.Context(), timeline.Alone(log), options, &out); err == nil || !strings.Contains(err.Error(), c.want) || out.Len() > 0 {
 			t.Errorf("%d steps: wrote %d bytes, and then %v", steps, out.Len(), err)
 		}
 		options.Filter, _ = filter.Parse("tool:t2", filter.SessionFields)
-		if _, err := format(t.Context(), log, options, &out); err != nil || out.String() != fmt.Sprintf("1 of %d: t2.", steps) {
+		if _, err := format(t.Context(), timeline.Alone(log), options, &out); err != nil || out.String() != fmt.Sprintf("1 of %d: t2.", steps) {
 			t.Errorf("%d steps, filtered: %q, %v", steps, &out, err)
 		}
 		_ = log.Close()

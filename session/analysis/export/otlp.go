@@ -13,12 +13,16 @@ import (
 )
 
 // writeSpans writes a span for each step, in OTLP's file format: an export request to a line.
-func writeSpans(ctx context.Context, log *recording.Log, options Options, out io.Writer) (Secrets, error) {
-	tracer := otlp.Tracer{Header: log.Header(), Payloads: options.Payloads}
-	version := log.Handshake().Version
-	resource := tracer.Resource()
+func writeSpans(ctx context.Context, run timeline.Run, options Options, out io.Writer) (Secrets, error) {
 	var audit audit
-	audit.addAttributes(0, resource)
+	var tracers []otlp.Tracer
+	var resources []wire.JSON
+	for i, session := range run {
+		tracers = append(tracers, otlp.Tracer{Header: session.Log.Header(), Payloads: options.Payloads})
+		resources = append(resources, tracers[i].Resource())
+		audit.session = i
+		audit.addAttributes(0, resources[i])
+	}
 
 	var batch otlp.Batch
 	flush := func() error {
@@ -26,17 +30,18 @@ func writeSpans(ctx context.Context, log *recording.Log, options Options, out io
 		batch = otlp.Batch{}
 		return err
 	}
-	_, err := walk(ctx, log, options, timeline.Options{WithoutLinks: true}, func(step *timeline.Step) error {
-		span, err := spanOf(log, tracer, version, step)
+	_, err := walk(ctx, run, options, timeline.Options{WithoutLinks: true}, func(step *timeline.Step) error {
+		span, err := spanOf(run[step.Session].Log, tracers[step.Session], step)
 		if err != nil {
 			return err
 		}
+		audit.session = step.Session
 		audit.addAttributes(step.Step, span)
 		audit.add(span.Get("status"), redact.Place{Step: step.Step, Path: "status"})
 		if batch.Bytes >= otlp.BatchBytes {
 			err = flush()
 		}
-		batch.Add(resource, span)
+		batch.Add(resources[step.Session], span)
 		return err
 	})
 	if err != nil {
@@ -45,7 +50,7 @@ func writeSpans(ctx context.Context, log *recording.Log, options Options, out io
 	return audit.secrets(), flush()
 }
 
-func spanOf(log *recording.Log, tracer otlp.Tracer, version string, step *timeline.Step) (wire.JSON, error) {
+func spanOf(log *recording.Log, tracer otlp.Tracer, step *timeline.Step) (wire.JSON, error) {
 	if step.TimeMs == 0 {
 		return "", errors.New("a span needs the time of day, and this file does not have it; --format steps has the durations")
 	}
@@ -58,7 +63,7 @@ func spanOf(log *recording.Log, tracer otlp.Tracer, version string, step *timeli
 	if step.DurationMs != nil {
 		endMicros = log.Final(step.Call).EndMicros
 	}
-	return tracer.Begin(step.Step, call, request, version).End(step, endMicros), nil
+	return tracer.Begin(step.InSession, call, request, log.Handshake().Version).End(step, endMicros), nil
 }
 
 // addAttributes takes the attributes of a span or a resource, each under its key.

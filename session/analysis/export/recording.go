@@ -3,26 +3,54 @@ package export
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"slices"
 
 	"mcpg/session/analysis/filter"
+	"mcpg/session/analysis/timeline"
 	"mcpg/target/log/calls"
 	"mcpg/target/log/recording"
 )
 
 // writeRecording writes the log, or what a filter leaves of it.
-func writeRecording(ctx context.Context, log *recording.Log, options Options, out io.Writer) (Secrets, error) {
-	var part *recording.Part
+func writeRecording(ctx context.Context, run timeline.Run, options Options, out io.Writer) (Secrets, error) {
+	if len(run) > 1 {
+		return Secrets{}, fmt.Errorf("a recording is of one session, and this run has %d; give -o a new folder to hold one for each, or choose another --format", len(run))
+	}
+	return recordings(ctx, run, options, func(_ int, write func(io.Writer) error) error { return write(out) })
+}
+
+// recordings calls save for each session, to have its copy written.
+func recordings(ctx context.Context, run timeline.Run, options Options, save func(session int, write func(io.Writer) error) error) (Secrets, error) {
+	var steps []chosenStep
+	var err error
 	if !options.Filter.Empty() {
-		var err error
-		part, err = choosePart(ctx, log, options)
+		steps, err = chooseSteps(ctx, run, options)
 		if err != nil {
 			return Secrets{}, err
 		}
 	}
-	copied, err := log.CopyPart(ctx, out, part)
-	return SecretsOf(copied), err
+	var secrets Secrets
+	for i, session := range run {
+		var part *recording.Part
+		if !options.Filter.Empty() {
+			own := slices.DeleteFunc(slices.Clone(steps), func(step chosenStep) bool { return step.session != i })
+			part, err = choosePart(ctx, session, own, options.Filter)
+			if err != nil {
+				return Secrets{}, err
+			}
+		}
+		err = save(i, func(out io.Writer) error {
+			copied, err := session.Log.CopyPart(ctx, out, part)
+			secrets = secrets.and(SecretsOf(copied))
+			return err
+		})
+		if err != nil {
+			return Secrets{}, err
+		}
+	}
+	return secrets, nil
 }
 
 // replayNeeds reports whether a method is of the handshake or the lists.
@@ -43,8 +71,9 @@ type partChooser struct {
 
 // choosePart keeps the steps that match, with their retries, questions, notifications and
 // the last stderr of a server that died; other traffic that matches; and the handshake and lists.
-func choosePart(ctx context.Context, log *recording.Log, options Options) (*recording.Part, error) {
-	steps, err := chooseSteps(ctx, log, options)
+func choosePart(ctx context.Context, session timeline.Session, steps []chosenStep, terms filter.Filter) (*recording.Part, error) {
+	log := session.Log
+	origin, err := session.Origin()
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +90,7 @@ func choosePart(ctx context.Context, log *recording.Log, options Options) (*reco
 			}
 		}
 	}
-	if err := c.keepOtherTraffic(ctx, options.Filter); err != nil {
+	if err := c.keepOtherTraffic(ctx, origin, terms); err != nil {
 		return nil, err
 	}
 	c.keepFramesOfKeptCalls()
@@ -69,13 +98,13 @@ func choosePart(ctx context.Context, log *recording.Log, options Options) (*reco
 }
 
 // keepOtherTraffic judges the frames that belong to no step.
-func (c *partChooser) keepOtherTraffic(ctx context.Context, terms filter.Filter) error {
+func (c *partChooser) keepOtherTraffic(ctx context.Context, origin filter.Origin, terms filter.Filter) error {
 	for position := 1; position < len(c.part.Frames); position++ {
 		first := c.firstCall(c.log.CallAt(position))
 		if first != 0 && (c.keptCalls[first] || c.log.Call(first).IsStep()) {
 			continue
 		}
-		frame := filter.NewFrameSubject(c.log, position)
+		frame := filter.NewFrameSubject(c.log, origin, position)
 		if slices.ContainsFunc(frame.Values(filter.Method), replayNeeds) || terms.Match(frame) {
 			c.part.Frames[position] = true
 			c.keptCalls[first] = first != 0

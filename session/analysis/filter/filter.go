@@ -1,5 +1,5 @@
 // Package filter is the one filter language of every face. Terms are ANDed, a
-// leading - negates one, * globs in a value, and other words search the text.
+// leading - negates one, * globs in a value, a,b is either value, and other words search the text.
 package filter
 
 import (
@@ -29,6 +29,8 @@ const (
 	Slower   Field = "slower"
 	Agent    Field = "agent"
 	Server   Field = "server"
+	Run      Field = "run"
+	Owner    Field = "owner"
 	Verdict  Field = "verdict"
 	Since    Field = "since"
 	Until    Field = "until"
@@ -36,8 +38,8 @@ const (
 
 // The fields that apply within one session, and across a library of them.
 var (
-	SessionFields = []Field{Tool, Method, Outcome, Decision, Dir, ID, Slower}
-	LibraryFields = slices.Concat(SessionFields, []Field{Agent, Server, Verdict, Since, Until})
+	SessionFields = []Field{Tool, Method, Outcome, Decision, Dir, ID, Slower, Server, Run, Owner}
+	LibraryFields = slices.Concat(SessionFields, []Field{Agent, Verdict, Since, Until})
 )
 
 // choices lists the values of the fields that have few, so that a slip is an
@@ -68,8 +70,10 @@ type term struct {
 	field   Field // empty for a text search
 	negated bool
 	value   string // in lower case
-	length  time.Duration
-	moment  time.Time
+	// patterns are the values of a field, of which any may match.
+	patterns []string
+	length   time.Duration
+	moment   time.Time
 }
 
 // Parse reads a query that may use the given fields. Double quotes keep spaces
@@ -130,9 +134,9 @@ func parseTerm(word string, fields []Field) (t term, err error) {
 		t.value = strings.ToLower(unquote(word))
 		return t, nil
 	}
-	value = unquote(value)
 	t.field = field
-	t.value = strings.ToLower(value)
+	t.patterns = patternsOf(strings.ToLower(value))
+	value = unquote(value)
 	switch {
 	case !slices.Contains(fields, field):
 		err = errors.New("that applies only to a library of recordings")
@@ -145,7 +149,7 @@ func parseTerm(word string, fields []Field) (t term, err error) {
 		}
 	case field == Since, field == Until:
 		t.moment, err = parseMoment(value, field == Until)
-	case choices[field] != nil && !slices.ContainsFunc(choices[field], t.globs):
+	case choices[field] != nil && !namesChoices(strings.ToLower(value), choices[field]):
 		err = errors.New("choose from " + strings.Join(choices[field], ", "))
 	}
 	return t, err
@@ -181,7 +185,43 @@ func parseMoment(value string, upper bool) (time.Time, error) {
 	return time.Time{}, errors.New("write a date such as 2026-03-01, or an age such as 7d or 90m")
 }
 
-func (t term) globs(value string) bool { return glob.Match(t.value, strings.ToLower(value)) }
+// patternsOf cuts a value at the commas that are outside double quotes. The value as a whole
+// counts too, as a name may have a comma in it.
+func patternsOf(value string) []string {
+	patterns := []string{unquote(value)}
+	quoted := false
+	endsPattern := func(r rune) bool {
+		if r == '"' {
+			quoted = !quoted
+		}
+		return r == ',' && !quoted
+	}
+	start := 0
+	for i, r := range value + "," {
+		if endsPattern(r) {
+			if start < i && i-start < len(value) {
+				patterns = append(patterns, unquote(value[start:i]))
+			}
+			start = i + 1
+		}
+	}
+	return patterns
+}
+
+// namesChoices reports whether each of the values a,b matches some choice.
+func namesChoices(values string, choices []string) bool {
+	for pattern := range strings.SplitSeq(values, ",") {
+		if !slices.ContainsFunc(choices, func(choice string) bool { return glob.Match(pattern, choice) }) {
+			return false
+		}
+	}
+	return true
+}
+
+func (t term) globs(value string) bool {
+	value = strings.ToLower(value)
+	return slices.ContainsFunc(t.patterns, func(pattern string) bool { return glob.Match(pattern, value) })
+}
 
 // Empty reports whether the filter matches everything.
 func (f Filter) Empty() bool { return len(f.terms) == 0 }

@@ -8,12 +8,30 @@ import (
 	"mcpg/target/wire"
 )
 
+// Origin is what a filter knows of the session that a frame or step is in.
+type Origin struct{ Server, Run, Owner string }
+
+// Values returns nil for a field that is not about the session.
+func (o Origin) Values(field Field) []string {
+	switch field {
+	case Server:
+		return []string{o.Server}
+	case Run:
+		return []string{o.Run}
+	case Owner:
+		return []string{o.Owner}
+	default:
+		return nil
+	}
+}
+
 // FrameSubject is a frame of a log. It takes its tool, outcome and duration from
 // its call, so a request and its response match alike, and it reads the file
 // only for a term that the index cannot answer.
 type FrameSubject struct {
 	Log      *recording.Log
 	Position int
+	Origin   Origin
 	// Call is the frame's call, if it has one.
 	Call calls.Call
 	// Decision is that on the frame's step, for whoever knows the timeline to fill in.
@@ -27,8 +45,8 @@ type FrameSubject struct {
 }
 
 // NewFrameSubject returns the frame at a position as a Subject.
-func NewFrameSubject(log *recording.Log, position int) *FrameSubject {
-	subject := &FrameSubject{Log: log, Position: position}
+func NewFrameSubject(log *recording.Log, origin Origin, position int) *FrameSubject {
+	subject := &FrameSubject{Log: log, Position: position, Origin: origin}
 	id := log.CallAt(position)
 	if id != 0 {
 		subject.Call = log.Call(id)
@@ -53,6 +71,8 @@ func (s *FrameSubject) Unsettled() bool {
 // Values implements Subject.
 func (s *FrameSubject) Values(field Field) (values []string) {
 	switch {
+	case field == Server, field == Run, field == Owner:
+		return s.Origin.Values(field)
 	case field == Dir:
 		return []string{string(s.Frame().Direction)}
 	case field == Method, field == ID:

@@ -19,6 +19,7 @@ const BatchBytes = 512 << 10
 func (t Tracer) Resource() wire.JSON {
 	values := map[string]string{
 		"service.name": cmp.Or(t.Header.Agent, "mcpg-inspector"), "mcpg.recording.id": t.Header.ID, "mcpg.target": t.Header.Target.Name,
+		"mcpg.run.id": t.Header.Run, "mcpg.server": t.Header.Server,
 	}
 	maps.Copy(values, pairsIn("OTEL_RESOURCE_ATTRIBUTES"))
 	values["service.name"] = cmp.Or(os.Getenv("OTEL_SERVICE_NAME"), values["service.name"])

@@ -87,7 +87,7 @@ type Draft struct {
 	payloads bool
 }
 
-// Begin starts the span of a step, from its number and the frame of its request.
+// Begin starts the span of a step, from its number in its session and the frame of its request.
 // version is the session's protocol revision, if that is known.
 func (t Tracer) Begin(number int, call calls.Call, frame wire.Frame, version string) *Draft {
 	request := frame.Messages()[call.Request.Item]
@@ -122,7 +122,6 @@ func (t Tracer) Begin(number int, call calls.Call, frame wire.Frame, version str
 	a.text("mcp.session.id", header(frame, "Mcp-Session-Id"))
 	t.describeTransport(a, frame)
 	a.text("mcpg.client", cmp.Or(frame.Client, wire.ClientName(request.Params)))
-	a.number("mcpg.step", number)
 	payloads := t.Payloads && call.Method == "tools/call"
 	if payloads {
 		a.clipped("gen_ai.tool.call.arguments", string(request.Params.Get("arguments").Compact()), longestPayload)
@@ -199,6 +198,7 @@ func (d *Draft) End(step *timeline.Step, endMicros int64) wire.JSON {
 	s := &d.span
 	a := &s.Attributes
 	s.End = max(s.Start, endMicros*1000)
+	a.number("mcpg.step", step.Step)
 	a.text("mcpg.outcome", step.Outcome)
 	a.text("mcpg.decision", step.Decision)
 	*a = append(*a, attribute{"mcpg.decision.enforced", value{Bool: new(step.Enforced)}})

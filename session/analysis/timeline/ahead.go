@@ -5,34 +5,33 @@ import (
 	"context"
 	"iter"
 
-	"mcpg/target/log/calls"
 	"mcpg/target/log/recording"
 )
 
-// readAhead yields what read makes of each step, in order. Runs of steps are read on every core.
-func readAhead[T any](ctx context.Context, log *recording.Log, steps []calls.ID, read func(calls.ID) (T, error)) iter.Seq2[T, error] {
+// readAhead yields what read makes of each step, in order. Groups of steps are read on every core.
+func readAhead[T any](ctx context.Context, run Run, steps []stepRef, read func(stepRef) (T, error)) iter.Seq2[T, error] {
 	type outcome struct {
 		value T
 		err   error
 	}
-	readRun := func(run []calls.ID) []outcome {
-		outcomes := make([]outcome, len(run))
-		for i, id := range run {
-			outcomes[i].value, outcomes[i].err = read(id)
+	readGroup := func(group []stepRef) []outcome {
+		outcomes := make([]outcome, len(group))
+		for i, step := range group {
+			outcomes[i].value, outcomes[i].err = read(step)
 		}
 		return outcomes
 	}
 	return func(yield func(T, error) bool) {
-		if log.MasksAsItReads() {
-			for _, id := range steps {
-				value, err := read(id)
+		if run.masksAsItReads() {
+			for _, step := range steps {
+				value, err := read(step)
 				if !yield(value, cmp.Or(err, ctx.Err())) {
 					return
 				}
 			}
 			return
 		}
-		for outcomes := range recording.Ahead(runsOf(log, steps), readRun) {
+		for outcomes := range recording.Ahead(groupsOf(steps), readGroup) {
 			for _, outcome := range outcomes {
 				if !yield(outcome.value, cmp.Or(outcome.err, ctx.Err())) {
 					return
@@ -42,21 +41,22 @@ func readAhead[T any](ctx context.Context, log *recording.Log, steps []calls.ID,
 	}
 }
 
-// runsOf cuts steps into runs that are each worth a goroutine.
-func runsOf(log *recording.Log, steps []calls.ID) iter.Seq[[]calls.ID] {
-	const runBytes = 256 << 10
-	return func(yield func([]calls.ID) bool) {
+// groupsOf cuts steps into groups that are each worth a goroutine.
+func groupsOf(steps []stepRef) iter.Seq[[]stepRef] {
+	const groupBytes = 256 << 10
+	return func(yield func([]stepRef) bool) {
 		var start, bytes int
 		var last [2]int32 // the previous step's frames: the steps of a batch share theirs
-		for i, id := range steps {
-			frames := [2]int32{log.Call(id).Request.Frame, log.Final(id).Response.Frame}
+		for i, step := range steps {
+			log := step.session.log
+			frames := [2]int32{log.Call(step.call).Request.Frame, log.Final(step.call).Response.Frame}
 			for side, frame := range frames {
 				if frame != 0 && frame != last[side] {
 					bytes += log.LineBytes(int(frame))
 				}
 			}
 			last = frames
-			if bytes < runBytes && i < len(steps)-1 {
+			if bytes < groupBytes && i < len(steps)-1 {
 				continue
 			}
 			if !yield(steps[start : i+1]) {

@@ -38,7 +38,7 @@ type definition struct {
 }
 
 // collectLists lines up the tool lists that have been answered.
-func (f *Fold) collectLists() {
+func (f *sessionFold) collectLists() {
 	c := &f.catalog
 	var unanswered []calls.ID
 	for _, id := range c.unanswered {
@@ -55,7 +55,7 @@ func (f *Fold) collectLists() {
 }
 
 // readListsBefore takes in the tool lists that were answered before a frame.
-func (f *Fold) readListsBefore(frame int32) error {
+func (f *sessionFold) readListsBefore(frame int32) error {
 	c := &f.catalog
 	for len(c.answered) > 0 && c.answered[0].Response.Frame < frame {
 		if err := f.readList(c.answered[0]); err != nil {
@@ -66,7 +66,7 @@ func (f *Fold) readListsBefore(frame int32) error {
 	return nil
 }
 
-func (f *Fold) readList(list calls.Call) error {
+func (f *sessionFold) readList(list calls.Call) error {
 	request, err := f.log.Message(list.Request)
 	if err != nil {
 		return err
@@ -87,8 +87,11 @@ func (f *Fold) readList(list calls.Call) error {
 	c.complete = c.fromStart && response.Result.Get("nextCursor").Str() == ""
 	c.checkedTo = list.Request.Frame
 	for tool := range response.Result.Get("tools").Elements() {
-		f.summary.Findings = append(f.summary.Findings, c.define(tool)...)
-		f.links.offer(tool.Get("inputSchema"), list.Response.Frame)
+		for _, finding := range c.define(tool) {
+			finding.Server = f.summary.serverKey(f.origin.Server)
+			f.summary.Findings = append(f.summary.Findings, finding)
+		}
+		f.links.offer(tool.Get("inputSchema"), f.momentOf(list.Response.Frame, list.EndMicros))
 	}
 	return nil
 }
@@ -104,13 +107,13 @@ func (c *catalog) define(tool wire.JSON) (findings []Finding) {
 	}
 	before := c.tools[name]
 	if now.hidden != "" && (before == nil || before.hidden == "") {
-		findings = append(findings, Finding{FindingHiddenText, name, now.hidden})
+		findings = append(findings, Finding{Finding: FindingHiddenText, Tool: name, Why: now.hidden})
 	}
 	if before != nil {
 		changed := changedMembers(before.members, now.members)
 		now.changed = cmp.Or(changed, before.changed)
 		if changed != "" && before.changed == "" {
-			findings = append(findings, Finding{FindingRedefined, name, redefinition(changed)})
+			findings = append(findings, Finding{Finding: FindingRedefined, Tool: name, Why: redefinition(changed)})
 		}
 	}
 	c.tools[name] = now
@@ -161,7 +164,7 @@ func changedMembers(before, now map[string]uint64) string {
 }
 
 // unlisted reports whether, at a frame, a complete and current list lacked a tool.
-func (f *Fold) unlisted(tool string, frame int32) (bool, error) {
+func (f *sessionFold) unlisted(tool string, frame int32) (bool, error) {
 	c := &f.catalog
 	if c.listed[tool] {
 		return false, nil

@@ -23,7 +23,7 @@ func (s *script) catchUp(log *recording.Log) {
 }
 
 func (s *script) advance(outline *Outline) {
-	s.catchUp(outline.log)
+	s.catchUp(outline.run[0].Log)
 	if err := outline.Advance(s.t.Context()); err != nil {
 		s.t.Fatal(err)
 	}
@@ -89,7 +89,7 @@ func busySession(s *script, random *rand.Rand, pause func()) {
 			later(func() { s.post(policy.Flag, 200, `{"result":{}}`) })
 		case 6:
 			s.frame(wire.Received, wire.NewRequest("", "notifications/tools/list_changed", ""))
-			s.now = s.now.Add(5 * time.Second)
+			*s.now = s.now.Add(5 * time.Second)
 		case 7, 8, 9:
 			answer := s.call(tool, arguments)
 			later(func() { answer(result) })
@@ -109,10 +109,10 @@ func TestAFoldFedInPiecesEqualsOneFedWhole(t *testing.T) {
 	for seed := range uint64(12) {
 		s := newScript(t)
 		log := openLog(t, s.path)
-		pieces := NewOutline(log)
+		pieces := NewOutline(Alone(log))
 		compare := func() {
 			s.advance(pieces)
-			whole := NewOutline(log)
+			whole := NewOutline(Alone(log))
 			s.advance(whole)
 			got, want := describeOutline(pieces), describeOutline(whole)
 			expect(t, len(got), fmt.Sprint(len(want)))
@@ -144,7 +144,7 @@ func TestAFoldFedInPiecesEqualsOneFedWhole(t *testing.T) {
 
 func TestANewValueIsFoundAnywhereInEarlierResults(t *testing.T) {
 	s := newScript(t)
-	outline := NewOutline(openLog(t, s.path))
+	outline := NewOutline(Alone(openLog(t, s.path)))
 	const lines = 20_000
 	var long strings.Builder
 	for n := range lines {
@@ -155,7 +155,7 @@ func TestANewValueIsFoundAnywhereInEarlierResults(t *testing.T) {
 	for n := 0; n < lines; n += 311 { // some lie across the edge of a window
 		s.call("get", wire.JSON(fmt.Sprintf(`{"q":"p%07d waits, Parcel p%07d"}`, n, n+1)))(text("ok"))
 		s.advance(outline)
-		expect(t, outline.Row(outline.Len()).Uses, "[{1 content.0.text q }]")
+		expect(t, uses(new(outline.Row(outline.Len()).Step)), "[{1 content.0.text q }]")
 	}
 	unseen := tokensOf("p9999999")
 	holders := 0
@@ -172,7 +172,7 @@ func TestANewValueIsFoundAnywhereInEarlierResults(t *testing.T) {
 func TestAFoldVisitsOnlyWhatIsNewOrChanged(t *testing.T) {
 	s := newScript(t)
 	log := openLog(t, s.path)
-	fold := NewFold(log, Options{})
+	fold := NewFold(Alone(log), Options{})
 	visited := func() (steps []string) {
 		s.catchUp(log)
 		err := fold.Advance(t.Context(), func(step *Step) error {
@@ -197,7 +197,7 @@ func TestAFoldVisitsOnlyWhatIsNewOrChanged(t *testing.T) {
 func TestACrashGoesWithTheCallsThatItLeftOpen(t *testing.T) {
 	s := newScript(t)
 	stderr := func(conn, line string) {
-		s.writer.Append(wire.Frame{Time: s.now, Direction: wire.Received, Channel: wire.Stderr, Conn: conn, Body: line})
+		s.writer.Append(wire.Frame{Time: *s.now, Direction: wire.Received, Channel: wire.Stderr, Conn: conn, Body: line})
 	}
 	s.call("fine", "{}")(text("ok"))
 	s.call("crash", "{}")
@@ -235,7 +235,7 @@ func TestASummaryReadInPiecesEqualsTheWalks(t *testing.T) {
 	summarise := func() Summary {
 		log := must(recording.Redaction{}.OpenRecording(s.path))
 		defer func() { _ = log.Close() }()
-		return must(Summarise(t.Context(), log, Options{}))
+		return must(Summarise(t.Context(), Alone(log), Options{}))
 	}
 	expect(t, wire.Marshal(summarise()), string(wire.Marshal(want)))
 	expect(t, want.Integrity, "whole")

@@ -13,25 +13,28 @@ import (
 // history is what follows for a step from all that came before its request. It
 // is worked out once, in order, and kept for as long as the step is open.
 type history struct {
-	number   int
-	gapMs    *float64
-	uses     []Use
-	tool     *definition // as last listed; nil if it never was
-	unlisted bool
-	repeats  int              // equal calls within loopWindow, this one included
-	trial    *policy.Decision // of the policy on trial
+	number          int
+	numberInSession int
+	gapMs           *float64
+	uses            []Use
+	tool            *definition // as last listed; nil if it never was
+	unlisted        bool
+	repeats         int              // equal calls within loopWindow, this one included
+	trial           *policy.Decision // of the policy on trial
 }
 
 // historyOf takes in the next new step.
-func (f *Fold) historyOf(read *reading) (history, error) {
+func (f *sessionFold) historyOf(read *reading) (history, error) {
 	step, call := read.step, read.call
 	if err := f.readListsBefore(call.Request.Frame); err != nil {
 		return history{}, err
 	}
+	f.steps++
 	known := history{
-		number: f.summary.begin(step),
-		gapMs:  f.clock.gapBefore(step),
-		uses:   f.links.usesOf(read.arguments, call.Request.Frame),
+		numberInSession: f.steps,
+		number:          f.summary.begin(step),
+		gapMs:           f.clock.gapBefore(step),
+		uses:            f.links.usesOf(read.arguments, f.momentOf(call.Request.Frame, call.StartMicros), f.summary.serverKey(step.Server)),
 	}
 	if step.TimeMs != 0 {
 		known.repeats = f.repeats.add(step.Client, call)
@@ -54,9 +57,10 @@ func (f *Fold) historyOf(read *reading) (history, error) {
 
 // complete adds to a step all that its own frames do not say, and counts it.
 // If the step is still open, it keeps what is needed to complete it again.
-func (f *Fold) complete(read *reading, known history) error {
+func (f *sessionFold) complete(read *reading, known history) error {
 	step := read.step
 	step.Step = known.number
+	step.InSession = known.numberInSession
 	step.GapMs = known.gapMs
 	step.Uses = known.uses
 	step.Effect = effectOf(step, known.tool)
@@ -78,8 +82,8 @@ func (f *Fold) complete(read *reading, known history) error {
 	}
 	step.raiseFindings(known, read.hidden, f.extent.Finished)
 
-	answer := read.final.Response.Frame
-	f.links.record(read.sightings, answer, step.Step)
+	answer := f.momentOf(read.final.Response.Frame, read.final.EndMicros)
+	f.links.record(read.sightings, answer, step.Step, f.sourceOf(read.call))
 	if f.past != nil && read.final.Outcome != calls.Blocked {
 		f.past.add(step, answer)
 	}
@@ -98,8 +102,16 @@ func (f *Fold) complete(read *reading, known history) error {
 	for i := range known.uses {
 		known.uses[i].Value = strings.Clone(known.uses[i].Value)
 	}
-	f.open.put(step.Call, &openStep{place: place, history: known, figures: figuresOf(step, f.summary.scope.wantsTargets(step))})
+	f.open.put(step.Call, &openStep{ref: read.ref, place: place, history: known, figures: f.summary.figuresOf(step)})
 	return nil
+}
+
+// sourceOf names a call's results for links. Only flows name the tool, and a single session has none.
+func (f *sessionFold) sourceOf(call calls.Call) source {
+	if !f.summary.merged {
+		return source{}
+	}
+	return source{server: f.origin.Server, tool: call.Subject}
 }
 
 func effectOf(step *Step, tool *definition) wire.Effect {
@@ -114,7 +126,7 @@ func effectOf(step *Step, tool *definition) wire.Effect {
 
 // placeOf returns the request whose ruling counts for a step. A request that is
 // sent again is judged again, so it is the last of those.
-func (f *Fold) placeOf(id calls.ID) policy.Place {
+func (f *sessionFold) placeOf(id calls.ID) policy.Place {
 	var request calls.Ref
 	for try := range tries(f.log, id) {
 		if request.Frame == 0 || try.Resent {

@@ -1,7 +1,6 @@
 package timeline
 
 import (
-	"context"
 	"maps"
 	"slices"
 
@@ -13,6 +12,7 @@ import (
 
 // openStep is what a fold keeps of a step that later lines may change. It holds no payload.
 type openStep struct {
+	ref     stepRef
 	place   policy.Place // of the request that notes would be about
 	history history
 	figures figures
@@ -77,7 +77,7 @@ func stepOf(call func(calls.ID) calls.Call, id calls.ID) calls.ID {
 }
 
 // settled reports whether no later line can change a step.
-func (f *Fold) settled(read *reading, ruled ruling) bool {
+func (f *sessionFold) settled(read *reading, ruled ruling) bool {
 	answer := int(read.final.Response.Frame)
 	switch {
 	case f.extent.Finished, read.step.ServerExit != nil:
@@ -90,7 +90,8 @@ func (f *Fold) settled(read *reading, ruled ruling) bool {
 	return ruled.approval == nil || ruled.approval.Status != approval.Open
 }
 
-func (f *Fold) revisitOpenSteps(ctx context.Context, before recording.Extent, visit func(*Step) error) error {
+// touchedSteps returns the open steps that the lines since an extent may have changed.
+func (f *sessionFold) touchedSteps(before recording.Extent) (steps []stepRef) {
 	if len(f.open.byCall) == 0 {
 		return nil
 	}
@@ -100,17 +101,8 @@ func (f *Fold) revisitOpenSteps(ctx context.Context, before recording.Extent, vi
 	for _, id := range f.log.EndedBetween(before, f.extent) {
 		f.open.touch(stepOf(f.log.Call, id))
 	}
-	for read, err := range readAhead(ctx, f.log, f.open.takeTouched(), f.read) {
-		if err != nil {
-			return err
-		}
-		read.step.Revised = true
-		if err := f.complete(read, f.open.take(read.step.Call).history); err != nil {
-			return err
-		}
-		if err := visit(read.step); err != nil {
-			return err
-		}
+	for _, id := range f.open.takeTouched() {
+		steps = append(steps, f.open.byCall[id].ref)
 	}
-	return nil
+	return steps
 }

@@ -10,7 +10,6 @@ import (
 
 	"mcpg/session/analysis/filter"
 	"mcpg/target/log/calls"
-	"mcpg/target/log/recording"
 	"mcpg/target/wire"
 )
 
@@ -26,7 +25,7 @@ const (
 type Row struct {
 	Step
 	Preview string `json:"preview"` // the start of the arguments
-	// Position and AnswerPosition are where Frames stand in the log.
+	// Position and AnswerPosition are where Frames stand in the log of its session.
 	Position       int `json:"position"`
 	AnswerPosition int `json:"answer_position,omitempty"`
 	// AtMs is the step's start on an axis from which long idle stretches are cut;
@@ -68,24 +67,21 @@ func (c *chart) place(row *Row, logIsTimed bool) {
 // Outline is a whole timeline, small enough to keep: payloads stay in the log.
 // It can be read while one goroutine advances it. Steps count from 1.
 type Outline struct {
-	log  *recording.Log
+	run  Run
 	fold *Fold
 
 	mu      sync.RWMutex
 	rows    []Row
 	summary Summary
-	calls   calls.ID // how many of the log's had been made at the last advance
+	calls   calls.ID // how many of the first log's had been made at the last advance
 }
 
 // NewOutline returns an outline that has read nothing yet.
-func NewOutline(log *recording.Log) *Outline {
-	return &Outline{log: log, fold: NewFold(log, Options{})}
+func NewOutline(run Run) *Outline {
+	return &Outline{run: run, fold: NewFold(run, Options{})}
 }
 
-// Resumable reports whether Advance may be called; see Fold.Resumable.
-func (o *Outline) Resumable() bool { return o.fold.Resumable() }
-
-// Advance reads what the log's index has gained.
+// Advance reads what the logs' indexes have gained. After ErrStartAgain, a new outline is needed.
 func (o *Outline) Advance(ctx context.Context) error {
 	firstRevised := 0
 	err := o.fold.Advance(ctx, func(step *Step) error {
@@ -107,7 +103,7 @@ func (o *Outline) Advance(ctx context.Context) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.summary = summary
-	o.calls = o.fold.extent.Calls
+	o.calls = o.fold.sessions[0].extent.Calls
 	if firstRevised != 0 {
 		o.placeFrom(firstRevised) // a step's end moves the steps after it
 	}
@@ -116,10 +112,11 @@ func (o *Outline) Advance(ctx context.Context) error {
 
 func (o *Outline) rowOf(step *Step) Row {
 	const previewBytes = 120
+	log := o.run[step.Session].Log
 	row := Row{
 		Step:           *step,
-		Position:       int(o.log.Call(step.Call).Request.Frame),
-		AnswerPosition: int(o.log.Final(step.Call).Response.Frame),
+		Position:       int(log.Call(step.Call).Request.Frame),
+		AnswerPosition: int(log.Final(step.Call).Response.Frame),
 		WaitMs:         shortestWaitMs,
 		UsedBy:         []int{},
 	}
@@ -156,16 +153,17 @@ func (o *Outline) replace(row Row) {
 
 // placeFrom places a row on the chart, and all the rows after it.
 func (o *Outline) placeFrom(number int) {
+	timed := o.run[0].Log.Timed() // one without times is always alone
 	for i := number - 1; i < len(o.rows); i++ {
 		row := &o.rows[i]
 		if i == 0 {
 			row.chart = chart{}
-			row.chart.place(row, o.log.Timed())
+			row.chart.place(row, timed)
 			continue
 		}
 		previous := &o.rows[i-1]
 		row.chart = previous.chart
-		row.chart.place(row, o.log.Timed())
+		row.chart.place(row, timed)
 		previous.WaitMs = min(max(row.AtMs-previous.AtMs, shortestWaitMs), longestWaitMs)
 	}
 }
@@ -201,7 +199,8 @@ func (o *Outline) Decision(number int) string {
 // Load returns a step with its payloads.
 func (o *Outline) Load(number int) (Row, error) {
 	row := o.Row(number)
-	_, err := readPayloads(o.log, &row.Step, o.log.Final(row.Call))
+	log := o.run[row.Session].Log
+	_, err := readPayloads(log, &row.Step, log.Final(row.Call))
 	return row, err
 }
 
@@ -215,8 +214,9 @@ func (o *Outline) Matches(number int, terms filter.Filter) (matches, open bool, 
 }
 
 // DecisionOn returns the decision on the step that a call is part of, or "" if it is in none, and whether that may change.
+// It is for the outline of a single session.
 func (o *Outline) DecisionOn(id calls.ID) (decision string, open bool) {
-	id = stepOf(o.log.Call, id)
+	id = stepOf(o.run[0].Log.Call, id)
 	o.mu.RLock()
 	defer o.mu.RUnlock()
 	at := sort.Search(len(o.rows), func(i int) bool { return o.rows[i].Call >= id })

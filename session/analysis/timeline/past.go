@@ -34,16 +34,18 @@ type pastResults struct {
 }
 
 type stretch struct {
-	filter     [filterBits / 64]uint64
-	setBits    int
-	bytes      int
-	steps      []pastStep
-	firstFrame int32 // of any of its results
+	filter  [filterBits / 64]uint64
+	setBits int
+	bytes   int
+	steps   []pastStep
+	// firsts has the earliest of its results in each session.
+	firsts []moment
 }
 
 type pastStep struct {
-	call   calls.ID
-	number int
+	session int
+	call    calls.ID
+	number  int
 }
 
 // token is a word or a pair of words, as a filter knows it.
@@ -52,7 +54,7 @@ type token struct {
 	bits int
 }
 
-// soughtValue is an argument's value that is new to the session.
+// soughtValue is an argument's value that is new to the run.
 type soughtValue struct {
 	id     valueID
 	tokens []token
@@ -125,12 +127,12 @@ func (s *stretch) mayHold(tokens []token) bool {
 
 func (p *pastResults) empty() bool { return p == nil || len(p.stretches) == 0 }
 
-// add takes in a step's result, which is at a frame.
-func (p *pastResults) add(step *Step, frame int32) {
+// add takes in a step's result.
+func (p *pastResults) add(step *Step, at moment) {
 	addText := func(text string) {
 		for len(text) >= links.Shortest {
 			window := text[:min(len(text), windowBytes)]
-			eachToken(window, p.stretchFor(step, frame).add)
+			eachToken(window, p.stretchFor(step, at).add)
 			if len(window) == len(text) {
 				return
 			}
@@ -141,8 +143,8 @@ func (p *pastResults) add(step *Step, frame int32) {
 }
 
 // stretchFor returns the stretch that more of a step's result goes in.
-func (p *pastResults) stretchFor(step *Step, frame int32) *stretch {
-	entry := pastStep{step.Call, step.Step}
+func (p *pastResults) stretchFor(step *Step, at moment) *stretch {
+	entry := pastStep{step.Session, step.Call, step.Step}
 	var last *stretch
 	if !p.empty() {
 		last = p.stretches[len(p.stretches)-1]
@@ -152,14 +154,28 @@ func (p *pastResults) stretchFor(step *Step, frame int32) *stretch {
 		return last
 	}
 	if !hasRoom || last.bytes >= stretchBytes {
-		last = &stretch{firstFrame: frame}
+		last = &stretch{}
 		p.stretches = append(p.stretches, last)
 	}
 	const envelopeBytes = 200
 	last.steps = append(last.steps, entry)
 	last.bytes += len(step.Result) + len(step.Error) + envelopeBytes
-	last.firstFrame = min(last.firstFrame, frame)
+	last.noteResult(at)
 	return last
+}
+
+func (s *stretch) noteResult(at moment) {
+	known := slices.IndexFunc(s.firsts, func(first moment) bool { return first.session == at.session })
+	if known < 0 {
+		s.firsts = append(s.firsts, at)
+	} else if at.notAfter(s.firsts[known]) {
+		s.firsts[known] = at
+	}
+}
+
+// follows reports whether all of the stretch came after a value had appeared.
+func (s *stretch) follows(value origin) bool {
+	return !slices.ContainsFunc(s.firsts, func(first moment) bool { return first == value.at || !value.before(first) })
 }
 
 // searchPast finds where values that are new as arguments appeared in the results read so far.
@@ -170,7 +186,7 @@ func (f *Fold) searchPast(ctx context.Context, sought []soughtValue) error {
 	var searched pastStep // a long result is in several stretches
 	for _, stretch := range f.past.stretches {
 		mayBeFirstHere := func(value soughtValue) bool {
-			return !f.links.origins[value.id].before(stretch.firstFrame-1) && stretch.mayHold(value.tokens)
+			return !stretch.follows(f.links.origins[value.id]) && stretch.mayHold(value.tokens)
 		}
 		if !slices.ContainsFunc(sought, mayBeFirstHere) {
 			continue
@@ -180,7 +196,7 @@ func (f *Fold) searchPast(ctx context.Context, sought []soughtValue) error {
 				continue
 			}
 			searched = step
-			if err := f.searchResult(step); err != nil {
+			if err := f.sessions[step.session].searchResult(step); err != nil {
 				return err
 			}
 		}
@@ -191,7 +207,7 @@ func (f *Fold) searchPast(ctx context.Context, sought []soughtValue) error {
 	return nil
 }
 
-func (f *Fold) searchResult(past pastStep) error {
+func (f *sessionFold) searchResult(past pastStep) error {
 	final := f.log.Final(past.call)
 	if final.Response.Frame == 0 || final.Outcome.Interim() || final.Outcome == calls.Blocked {
 		return nil // it has been tried again since
@@ -203,7 +219,7 @@ func (f *Fold) searchResult(past pastStep) error {
 	var step Step
 	step.SetEnding(recording.EndingOf(final, frame))
 	var sightings []sighting
-	step.answerTexts(func(path links.Path, text string) { sightings = f.links.find(sightings, path, text) })
-	f.links.record(sightings, final.Response.Frame, past.number)
+	step.answerTexts(func(path links.Path, text string) { sightings = f.links.find(sightings, path, text, f.index) })
+	f.links.record(sightings, f.momentOf(final.Response.Frame, final.EndMicros), past.number, f.sourceOf(f.log.Call(past.call)))
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 
 // reading is what a step's own frames say.
 type reading struct {
+	ref         stepRef
 	step        *Step
 	call, final calls.Call
 	route
@@ -33,10 +34,12 @@ type route struct {
 }
 
 // read reads a step's frames. It changes nothing, so many steps can be read at once.
-func (f *Fold) read(id calls.ID) (*reading, error) {
-	read := &reading{call: f.log.Call(id), final: f.log.Final(id)}
+func (ref stepRef) read() (*reading, error) {
+	f, id := ref.session, ref.call
+	read := &reading{ref: ref, call: f.log.Call(id), final: f.log.Final(id)}
 	final := read.final
 	step := newStep(id, read.call)
+	step.SetSession(f.index, f.id, f.origin)
 	read.step = step
 	step.asked = f.questions[id]
 	read.awaitsClient = slices.ContainsFunc(step.asked, func(id calls.ID) bool { return f.log.Call(id).Outcome == calls.Unanswered })
@@ -53,7 +56,7 @@ func (f *Fold) read(id calls.ID) (*reading, error) {
 		return nil, err
 	}
 	if f.links != nil {
-		read.arguments = linkable(step.Arguments)
+		read.arguments = f.links.valuesIn(step.Arguments, f.index)
 	}
 	if final.Outcome == calls.Blocked {
 		return read, nil // the answer is the proxy's own
@@ -66,7 +69,7 @@ func (f *Fold) read(id calls.ID) (*reading, error) {
 		if mayHide && read.hidden == "" {
 			read.hidden = describeHidden("result", path, hiddenText(text))
 		}
-		read.sightings = f.links.find(read.sightings, path, text)
+		read.sightings = f.links.find(read.sightings, path, text, f.index)
 	})
 	return read, nil
 }

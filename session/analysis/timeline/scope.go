@@ -9,15 +9,16 @@ import (
 	"mcpg/target/wire"
 )
 
-// mostTargets is how many targets a Reach names.
-const mostTargets = 20
+// How many values a Reach or a Flow names, and how many bytes of each.
+const (
+	mostTargets   = 20
+	longestTarget = 200
+)
 
 type reachKey struct {
-	changes      bool
-	method, name string
+	changes              bool
+	server, method, name string
 }
-
-func reachKeyOf(step *Step) reachKey { return reachKey{step.Changes(), step.Method, step.Tool} }
 
 // scopeTally builds a Scope from steps that come in any order.
 type scopeTally map[reachKey]reachTally
@@ -33,33 +34,42 @@ type usedTarget struct {
 	step int
 }
 
-func (s scopeTally) clone() scopeTally { return maps.Clone(s) }
-
 // wantsTargets reports whether a step's targets could be among the first of its reach.
-func (s scopeTally) wantsTargets(step *Step) bool {
-	targets := s[reachKeyOf(step)].targets
-	return len(targets) < mostTargets || step.Step < targets[mostTargets-1].step
+func (s scopeTally) wantsTargets(step figures) bool {
+	targets := s[step.reach].targets
+	return len(targets) < mostTargets || step.step < targets[mostTargets-1].step
 }
 
 func (s scopeTally) add(step figures) {
-	if step.stopped {
-		return
+	if !step.stopped {
+		s[step.reach] = s[step.reach].with(step.step, step.targets)
 	}
-	tally := s[step.reach]
-	if tally.calls == 0 || step.step < tally.firstStep {
-		tally.firstStep = step.step
-	}
-	tally.calls++
-	if len(step.targets) > 0 {
-		tally.targets = mergeTargets(tally.targets, step)
-	}
-	s[step.reach] = tally
 }
 
-func mergeTargets(known []usedTarget, step figures) (merged []usedTarget) {
+// with returns the tally with one more step in it.
+func (t reachTally) with(step int, targets []string) reachTally {
+	if t.calls == 0 || step < t.firstStep {
+		t.firstStep = step
+	}
+	t.calls++
+	full := len(t.targets) == mostTargets && step > t.targets[mostTargets-1].step
+	if len(targets) > 0 && !full {
+		t.targets = mergeTargets(t.targets, step, targets)
+	}
+	return t
+}
+
+func (t reachTally) names() (names []string) {
+	for _, target := range t.targets {
+		names = append(names, target.name)
+	}
+	return names
+}
+
+func mergeTargets(known []usedTarget, step int, targets []string) (merged []usedTarget) {
 	all := slices.Clone(known)
-	for _, name := range step.targets {
-		all = append(all, usedTarget{name, step.step})
+	for _, name := range targets {
+		all = append(all, usedTarget{name, step})
 	}
 	slices.SortStableFunc(all, func(a, b usedTarget) int { return a.step - b.step })
 	for _, target := range all {
@@ -75,10 +85,7 @@ func (s scopeTally) result() Scope {
 	scope := Scope{Read: []Reach{}, Changed: []Reach{}}
 	byFirstStep := func(a, b reachKey) int { return s[a].firstStep - s[b].firstStep }
 	for _, key := range slices.SortedFunc(maps.Keys(s), byFirstStep) {
-		reach := Reach{Method: key.method, Name: key.name, Calls: s[key].calls}
-		for _, target := range s[key].targets {
-			reach.Targets = append(reach.Targets, target.name)
-		}
+		reach := Reach{Server: key.server, Method: key.method, Name: key.name, Calls: s[key].calls, Targets: s[key].names()}
 		if key.changes {
 			scope.Changed = append(scope.Changed, reach)
 		} else {
@@ -94,7 +101,7 @@ func targetsOf(arguments wire.JSON) (targets []string) {
 		if len(targets) == mostTargets || !namesTarget(path) {
 			return
 		}
-		target := wire.Clip(leaf.Text(), 200)
+		target := wire.Clip(leaf.Text(), longestTarget)
 		if !slices.Contains(targets, target) {
 			targets = append(targets, strings.Clone(target))
 		}

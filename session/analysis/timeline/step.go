@@ -1,6 +1,6 @@
-// Package timeline reads a log as the steps that an agent took: what it called,
+// Package timeline reads the logs of a run as the steps that an agent took: what it called,
 // what came back, what was stopped, and where each argument came from. It only
-// reads the log, and never runs a tool or contacts anything.
+// reads the logs, and never runs a tool or contacts anything.
 package timeline
 
 import (
@@ -18,8 +18,11 @@ import (
 
 // Step is a tool call, resource read or prompt get, with its retries and questions folded in.
 type Step struct {
-	Step   int    `json:"step"`
-	Method string `json:"method"`
+	Step int `json:"step"`
+	// Server is the name that the recorder was given, or else the server's own.
+	Server    string `json:"server"`
+	SessionID string `json:"sessionId"`
+	Method    string `json:"method"`
 	// Tool is the name of the tool or prompt, or the resource's URI.
 	Tool      string    `json:"tool"`
 	Arguments wire.JSON `json:"arguments,omitempty"`
@@ -56,7 +59,12 @@ type Step struct {
 	// Whole says that the request and its outcome are both in the log, uncut.
 	Whole bool `json:"whole"`
 
-	Call calls.ID `json:"-"`
+	// Session is the place of its session in the run, from 0, and InSession its number among that session's steps.
+	Session   int      `json:"-"`
+	InSession int      `json:"-"`
+	Run       string   `json:"-"`
+	Owner     string   `json:"-"`
+	Call      calls.ID `json:"-"`
 	// Open says that later lines of a live log may change the step, and Revised
 	// that a Fold has handed it out before.
 	Open    bool `json:"-"`
@@ -72,6 +80,15 @@ func newStep(id calls.ID, call calls.Call) *Step {
 	return &Step{Call: id, Method: call.Method, Tool: call.Subject, Reasons: []string{}, Why: []string{}}
 }
 
+// SetSession says which session of a run the step is in.
+func (s *Step) SetSession(index int, id string, origin filter.Origin) {
+	s.Session = index
+	s.SessionID = id
+	s.Server = origin.Server
+	s.Run = origin.Run
+	s.Owner = origin.Owner
+}
+
 // setOutcome takes the outcome of the step's final call. An answer that only leads on to another request is none.
 func (s *Step) setOutcome(outcome calls.Outcome) {
 	if outcome.Interim() {
@@ -83,10 +100,15 @@ func (s *Step) setOutcome(outcome calls.Outcome) {
 // Use is an argument value that first appeared in an earlier step's result.
 // From and To are dotted paths, into that result and into the arguments.
 type Use struct {
-	Step  int    `json:"step"`
-	From  string `json:"from"`
-	To    string `json:"to"`
-	Value string `json:"-"`
+	Step int    `json:"step"`
+	From string `json:"from"`
+	To   string `json:"to"`
+	// Server is that of the earlier step, if it is another than this step's.
+	Server string `json:"server,omitempty"`
+	// Inside says that the value is only a part of the argument.
+	Inside bool   `json:"inside,omitempty"`
+	Value  string `json:"-"`
+	tool   string // of the earlier step, in a run of several sessions
 }
 
 // Question is something that the server asked during a step, with the client's answer.
@@ -119,6 +141,9 @@ func (s *Step) Destructive() bool {
 	return s.Method == "tools/call" && (s.Effect == wire.Destructive || s.Effect == wire.Unstated)
 }
 
+// Unmarked reports whether the step is Destructive only because its tool has no annotations.
+func (s *Step) Unmarked() bool { return s.Method == "tools/call" && s.Effect == wire.Unstated }
+
 // Failed reports whether the step ended in an error of any kind.
 func (s *Step) Failed() bool { return strings.HasSuffix(s.Outcome, "_error") }
 
@@ -138,7 +163,7 @@ func (s *Step) Values(field filter.Field) []string {
 	case filter.ID:
 		return []string{strconv.Itoa(s.Step)}
 	default:
-		return nil
+		return filter.Origin{Server: s.Server, Run: s.Run, Owner: s.Owner}.Values(field)
 	}
 }
 

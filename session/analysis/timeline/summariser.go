@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"mcpg/session/proxy/policy"
 	"mcpg/target/log/calls"
@@ -17,6 +18,7 @@ type figures struct {
 	reach reachKey
 	// targets is left empty where the summary could not use any more.
 	targets []string
+	flows   map[flowKey][]string
 
 	flagged, blocked, failed, stopped bool
 
@@ -25,10 +27,11 @@ type figures struct {
 	bytes                  int
 }
 
-func figuresOf(step *Step, withTargets bool) figures {
+func (s *summariser) figuresOf(step *Step) figures {
 	f := figures{
 		step:           step.Step,
-		reach:          reachKeyOf(step),
+		reach:          reachKey{step.Changes(), s.serverKey(step.Server), step.Method, step.Tool},
+		flows:          flowsOf(step),
 		flagged:        step.Decision == policy.Flagged,
 		blocked:        step.Decision == policy.Blocked,
 		failed:         step.Failed(),
@@ -40,7 +43,7 @@ func figuresOf(step *Step, withTargets bool) figures {
 	if !f.stopped && step.Outcome != calls.Cancelled.String() {
 		f.latencyMs = step.DurationMs
 	}
-	if withTargets && step.Method == "tools/call" {
+	if step.Method == "tools/call" && s.scope.wantsTargets(f) {
 		f.targets = targetsOf(step.Arguments)
 	}
 	return f
@@ -50,30 +53,47 @@ func figuresOf(step *Step, withTargets bool) figures {
 // order, and those that are open are added to a copy when a summary is asked for.
 type summariser struct {
 	Summary // without Scope and Tools
-	tools   map[string]*toolTally
-	scope   scopeTally
+	// merged says that there are several sessions.
+	merged bool
+	tools  map[toolKey]*toolTally
+	scope  scopeTally
+	flows  flowTally
 }
 
-func newSummariser() summariser {
-	return summariser{Summary: Summary{Findings: []Finding{}}, tools: map[string]*toolTally{}, scope: scopeTally{}}
+type toolKey struct{ server, name string }
+
+func (f figures) tool() toolKey { return toolKey{f.reach.server, f.reach.name} }
+
+// serverKey is the name under which a server's figures are kept. Those of a single session need none.
+func (s *summariser) serverKey(server string) string {
+	if !s.merged {
+		return ""
+	}
+	return server
+}
+
+func newSummariser(merged bool) summariser {
+	return summariser{Summary: Summary{Findings: []Finding{}}, merged: merged, tools: map[toolKey]*toolTally{}, scope: scopeTally{}, flows: flowTally{}}
 }
 
 // begin takes in a new step, and returns its number.
 func (s *summariser) begin(step *Step) int {
 	s.Steps++
 	s.StartedMs = cmp.Or(s.StartedMs, step.TimeMs)
-	if step.Method == "tools/call" && s.tools[step.Tool] == nil {
-		s.tools[step.Tool] = &toolTally{firstStep: s.Steps, stats: ToolStats{Tool: step.Tool}}
+	tool := toolKey{s.serverKey(step.Server), step.Tool}
+	if step.Method == "tools/call" && s.tools[tool] == nil {
+		s.tools[tool] = &toolTally{firstStep: s.Steps, stats: ToolStats{Server: tool.server, Tool: tool.name}}
 	}
 	return s.Steps
 }
 
 func (s *summariser) addSettled(step *Step) {
-	added := figuresOf(step, s.scope.wantsTargets(step))
+	added := s.figuresOf(step)
 	s.count(added)
 	s.scope.add(added)
+	s.flows.add(added)
 	if step.Method == "tools/call" {
-		s.tools[step.Tool].add(added)
+		s.tools[added.tool()].add(added)
 	}
 }
 
@@ -93,37 +113,69 @@ func (s *Summary) count(step figures) {
 	}
 }
 
-// describeSession fills in what does not come from the steps.
-func (s *summariser) describeSession(log *recording.Log) (err error) {
-	s.ProtocolVersion = log.Handshake().Version
-	s.UnreadBatches = log.Status().UnreadBatches
-	s.Agent, s.Server, err = Parties(log)
-	return err
+// describeSessions fills in what does not come from the steps.
+func (s *summariser) describeSessions(sessions []*sessionFold) {
+	var agents, servers, versions, runs []string
+	s.Sessions = nil
+	s.UnreadBatches = 0
+	s.Integrity = recording.Whole
+	for _, session := range sessions {
+		agents = withName(agents, session.agent)
+		servers = withName(servers, session.origin.Server)
+		versions = withName(versions, session.log.Handshake().Version)
+		runs = append(runs, session.log.Header().Run)
+		s.UnreadBatches += session.log.Status().UnreadBatches
+		s.Integrity = lessSound(s.Integrity, session.integrity)
+		if s.merged {
+			s.Sessions = append(s.Sessions, SessionSummary{SessionID: session.id, Server: session.origin.Server, Steps: session.steps, Integrity: session.integrity})
+		}
+	}
+	s.Agent = strings.Join(agents, ", ")
+	s.Server = strings.Join(servers, ", ")
+	s.ProtocolVersion = strings.Join(versions, ", ")
+	if len(slices.Compact(runs)) == 1 {
+		s.RunID = runs[0]
+	}
 }
 
-func (s *summariser) totals(open map[calls.ID]*openStep) Summary {
+func withName(names []string, name string) []string {
+	if name == "" || slices.Contains(names, name) {
+		return names
+	}
+	return append(names, name)
+}
+
+func lessSound(a, b recording.Integrity) recording.Integrity {
+	order := []recording.Integrity{recording.Whole, recording.Unknown, recording.Incomplete, recording.Edited}
+	return order[max(slices.Index(order, a), slices.Index(order, b))]
+}
+
+func (s *summariser) totals(open []figures) Summary {
 	summary := s.Summary
 	summary.Findings = slices.Clip(summary.Findings)
 	for _, step := range open {
-		summary.count(step.figures)
+		summary.count(step)
 	}
 	return summary
 }
 
-func (s *summariser) whole(open map[calls.ID]*openStep) Summary {
-	scope := s.scope.clone()
-	tools := make(map[string]*toolTally, len(s.tools))
+func (s *summariser) whole(open []figures) Summary {
+	scope := maps.Clone(s.scope)
+	flows := maps.Clone(s.flows)
+	tools := make(map[toolKey]*toolTally, len(s.tools))
 	for name, tally := range s.tools {
 		tools[name] = tally.clone()
 	}
 	for _, step := range open {
-		scope.add(step.figures)
-		if step.figures.reach.method == "tools/call" {
-			tools[step.figures.reach.name].add(step.figures)
+		scope.add(step)
+		flows.add(step)
+		if step.reach.method == "tools/call" {
+			tools[step.tool()].add(step)
 		}
 	}
 	summary := s.totals(open)
 	summary.Scope = scope.result()
+	summary.Scope.Flows = flows.result()
 	summary.Tools = make([]ToolStats, 0, len(tools))
 	byFirstStep := func(a, b *toolTally) int { return a.firstStep - b.firstStep }
 	for _, tally := range slices.SortedFunc(maps.Values(tools), byFirstStep) {

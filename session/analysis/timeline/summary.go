@@ -8,7 +8,8 @@ import (
 	"mcpg/target/wire"
 )
 
-// Summary is a session's steps in figures.
+// Summary is the steps of a session or a run in figures. For several sessions, Integrity is that
+// of the least sound, and Agent, Server and ProtocolVersion list each that there is.
 type Summary struct {
 	Steps     int                 `json:"steps"`
 	Flagged   int                 `json:"flagged"`
@@ -19,6 +20,9 @@ type Summary struct {
 	Agent           string `json:"agent,omitempty"`
 	Server          string `json:"server,omitempty"`
 	ProtocolVersion string `json:"protocol_version,omitempty"`
+	RunID           string `json:"runId,omitempty"`
+	// Sessions is absent for a single one, as is the Server of a Reach, a ToolStats and a Finding.
+	Sessions []SessionSummary `json:"sessions,omitempty"`
 	// StartedMs and DurationMs span the steps. They are absent where the log has no times.
 	StartedMs  int64   `json:"started_ms,omitempty"`
 	DurationMs float64 `json:"duration_ms,omitempty"`
@@ -31,14 +35,25 @@ type Summary struct {
 	UnreadBatches int `json:"unread_batches,omitempty"`
 }
 
+// SessionSummary is one session of a run.
+type SessionSummary struct {
+	SessionID string              `json:"sessionId"`
+	Server    string              `json:"server"`
+	Steps     int                 `json:"steps"`
+	Integrity recording.Integrity `json:"integrity"`
+}
+
 // Scope is what a session read, and what it may have changed. Stopped calls are in neither.
 type Scope struct {
 	Read    []Reach `json:"read"`
 	Changed []Reach `json:"changed"`
+	// Flows say what left which server, and where it went.
+	Flows []Flow `json:"flows,omitempty"`
 }
 
 // Reach is the use of one tool, resource or prompt.
 type Reach struct {
+	Server string `json:"server,omitempty"`
 	Method string `json:"method"`
 	Name   string `json:"name"`
 	Calls  int    `json:"calls"`
@@ -49,6 +64,7 @@ type Reach struct {
 // ToolStats are the figures of one tool. Percentiles are by nearest rank, over the
 // calls whose duration is known, and absent if there is none.
 type ToolStats struct {
+	Server string   `json:"server,omitempty"`
 	Tool   string   `json:"tool"`
 	Calls  int      `json:"calls"`
 	Errors int      `json:"errors"`
@@ -59,24 +75,25 @@ type ToolStats struct {
 
 // Finding is something suspect about a tool.
 type Finding struct {
+	Server  string `json:"server,omitempty"`
 	Finding string `json:"finding"`
 	Tool    string `json:"tool"`
 	Why     string `json:"why"`
 }
 
-// Parties returns who was talking: the agent as the recorder was told, or else
-// by its own name, and the server by its own name, or else as the target was called.
+// Parties returns who was talking: each as the recorder was told, or else by its
+// own name. A server that gave none is named as the target was called.
 func Parties(log *recording.Log) (agent, server string, err error) {
 	handshake := log.Handshake()
 	header := log.Header()
 	// In the stateless era every request names its client, and any result may name its server.
 	id := cmp.Or(handshake.Initialize, handshake.Discover, min(log.CallCount(), 1))
 	if id == 0 {
-		return header.Agent, header.Target.Name, nil
+		return header.Agent, cmp.Or(header.Server, header.Target.Name), nil
 	}
 	request, err := log.Message(log.Call(id).Request)
 	ending, endErr := log.Ending(id)
 	agent = cmp.Or(header.Agent, wire.ClientName(request.Params))
-	server = cmp.Or(wire.ParseServerInfo(ending.Result).ServerInfo.Get("name").Str(), header.Target.Name)
+	server = cmp.Or(header.Server, wire.ParseServerInfo(ending.Result).ServerInfo.Get("name").Str(), header.Target.Name)
 	return strings.Clone(agent), strings.Clone(server), cmp.Or(err, endErr)
 }

@@ -27,20 +27,27 @@ type script struct {
 	t       *testing.T
 	path    string
 	writer  *recording.Writer
-	now     time.Time
+	now     *time.Time
 	lastID  int
 	lastSeq int64
 }
 
 func newScript(t *testing.T) *script {
-	s := &script{t: t, path: t.TempDir() + "/s.jsonl", now: time.UnixMilli(1_790_000_000_000)}
-	s.writer = recording.NewWriter(must(recording.Create(s.path)), target.NewHeader("shop", target.Description{}), must(recording.Redaction{}.NewRedactor()), recording.Hooks{})
+	return newScriptOn(t, "", new(time.UnixMilli(1_790_000_000_000)))
+}
+
+// newScriptOn returns the script of a server. Those of one run share a clock.
+func newScriptOn(t *testing.T, server string, now *time.Time) *script {
+	s := &script{t: t, path: t.TempDir() + "/s.jsonl", now: now}
+	header := target.NewHeader("shop", target.Description{})
+	header.Server = server
+	s.writer = recording.NewWriter(must(recording.Create(s.path)), header, must(recording.Redaction{}.NewRedactor()), recording.Hooks{})
 	return s
 }
 
 func (s *script) frame(direction wire.Direction, message wire.JSON) {
-	s.now = s.now.Add(10 * time.Millisecond)
-	s.lastSeq = s.writer.Append(wire.Frame{Time: s.now, Direction: direction, Channel: wire.Stdio, Body: string(message)})
+	*s.now = s.now.Add(10 * time.Millisecond)
+	s.lastSeq = s.writer.Append(wire.Frame{Time: *s.now, Direction: direction, Channel: wire.Stdio, Body: string(message)})
 }
 
 // ask sends a request, and returns what answers it.
@@ -95,6 +102,14 @@ func expect(t *testing.T, got any, want string) {
 	}
 }
 
+func uses(step *Step) any {
+	var texts []string
+	for _, use := range step.Uses {
+		texts = append(texts, fmt.Sprintf("{%d %s %s %s}", use.Step, use.From, use.To, use.Value))
+	}
+	return texts
+}
+
 func reasons(step *Step) any { return step.Reasons }
 
 func TestUsesNameAValuesFirstAppearance(t *testing.T) {
@@ -117,7 +132,7 @@ func TestUsesNameAValuesFirstAppearance(t *testing.T) {
 			s.list(`[{"name":"t","inputSchema":{"properties":{"state":{"enum":["in_progress"]}}}}]`)
 			s.call("t", `{"q":"own-word-77"}`)(c.result)
 			s.call("t", c.arguments)(text("done"))
-			got, _ := s.walk(Options{}, func(step *Step) any { return step.Uses })
+			got, _ := s.walk(Options{}, uses)
 			expect(t, got, "[] "+c.want)
 		})
 	}
@@ -134,7 +149,7 @@ func TestAResultThatCameLaterIsNoSource(t *testing.T) {
 	slow := s.call("slow", "{}")
 	s.call("guess", `{"id":"inv_8f3a91c2"}`)(text("no"))
 	slow(text("inv_8f3a91c2"))
-	got, _ := s.walk(Options{}, func(step *Step) any { return fmt.Sprint(step.Uses, *step.DurationMs, *step.GapMs) })
+	got, _ := s.walk(Options{}, func(step *Step) any { return fmt.Sprint(uses(step), *step.DurationMs, *step.GapMs) })
 	expect(t, got, "[] 30 0 [] 10 -20")
 }
 
@@ -152,8 +167,8 @@ func TestEachFindingFlagsItsStep(t *testing.T) {
 	s.call("a", `{"n":3}`)
 	got, summary := s.walk(Options{}, reasons)
 	expect(t, got, "[] [credential] [hidden-unicode] [hidden-unicode] [unlisted-tool] [] [unanswered definition-changed]")
-	expect(t, summary.Findings, `[{hidden-unicode sly the tool's description holds invisible tag characters that spell "hi"} `+
-		`{definition-changed a the tool's definition changed during the session: description}]`)
+	expect(t, summary.Findings, `[{ hidden-unicode sly the tool's description holds invisible tag characters that spell "hi"} `+
+		`{ definition-changed a the tool's definition changed during the session: description}]`)
 }
 
 func TestOnlyARapidLoopIsFlagged(t *testing.T) {
@@ -162,7 +177,7 @@ func TestOnlyARapidLoopIsFlagged(t *testing.T) {
 		s.ask("tools/list", "")(`{"tools":[],"nextCursor":"more"}`)
 		for range 6 {
 			s.call("poll", "{}")(text("ok"))
-			s.now = s.now.Add(pause)
+			*s.now = s.now.Add(pause)
 		}
 		_, summary := s.walk(Options{}, reasons)
 		expect(t, summary.Flagged, fmt.Sprint(want))
@@ -186,14 +201,14 @@ func (s *script) post(action policy.Action, status int, answer wire.JSON) {
 	s.lastID++
 	exchange, id := int64(s.lastID), wire.JSON(fmt.Sprint(s.lastID))
 	seq := s.writer.Append(wire.Frame{
-		Time: s.now, Direction: wire.Sent, Channel: wire.HTTPRequest, HTTP: &wire.HTTP{Exchange: exchange},
+		Time: *s.now, Direction: wire.Sent, Channel: wire.HTTPRequest, HTTP: &wire.HTTP{Exchange: exchange},
 		Body: string(wire.NewRequest(id, "tools/call", `{"name":"ship"}`)),
 	})
 	s.writer.Note(policy.Decision{Action: action, Rule: "r"}.Note(policy.Place{Frame: seq}, s.now.UnixMilli()))
 	if answer != "" {
 		answer = answer.With("id", id)
 	}
-	s.writer.Append(wire.Frame{Time: s.now, Direction: wire.Received, Channel: wire.HTTPResponse, HTTP: &wire.HTTP{Exchange: exchange, Status: status}, Body: string(answer)})
+	s.writer.Append(wire.Frame{Time: *s.now, Direction: wire.Received, Channel: wire.HTTPResponse, HTTP: &wire.HTTP{Exchange: exchange, Status: status}, Body: string(answer)})
 }
 
 func TestACallThatIsRefusedAndSentAgainIsOneStep(t *testing.T) {
@@ -203,7 +218,7 @@ func TestACallThatIsRefusedAndSentAgainIsOneStep(t *testing.T) {
 	s.post(policy.Flag, 200, `{"result":{}}`)
 	s.post(policy.Allow, 500, "") // this one may have run
 	s.post(policy.Allow, 403, "")
-	s.now = s.now.Add(time.Hour)
+	*s.now = s.now.Add(time.Hour)
 	s.post(policy.Allow, 200, `{"result":{}}`)
 	got, _ := s.walk(Options{}, func(step *Step) any { return []any{step.Outcome, step.Decision, step.Frames} })
 	expect(t, got, "[ok flagged [1 6]] [transport_error allowed [7 8]] [transport_error allowed [9 10]] [ok allowed [11 12]]")
@@ -216,7 +231,7 @@ func TestACallTooLargeToKeepIsStillAStep(t *testing.T) {
 		`{"method":"tools/call","params":{"arguments":{"a":1},"name":"cu`,
 		`{"jsonrpc":"2.0","id":2,"method":"completion/complete","params":{"argument":"xxx`,
 	} {
-		s.writer.Append(wire.Frame{Time: s.now, Direction: wire.Sent, Channel: wire.Stdio, Truncated: true, Body: start})
+		s.writer.Append(wire.Frame{Time: *s.now, Direction: wire.Sent, Channel: wire.Stdio, Truncated: true, Body: start})
 	}
 	s.frame(wire.Received, wire.NewResult("1", "{}"))
 	got, _ := s.walk(Options{}, func(step *Step) any { return []any{step.Tool, step.Outcome, step.Whole} })
@@ -236,7 +251,7 @@ func TestSummaryAndAPolicyOnTrial(t *testing.T) {
 	s.list(`[{"name":"get","annotations":{"readOnlyHint":true}},{"name":"put"}]`)
 	for n := range 20 {
 		answer := s.call("get", wire.JSON(fmt.Sprintf(`{"n":%d}`, n)))
-		s.now = s.now.Add(time.Duration(n) * 10 * time.Millisecond)
+		*s.now = s.now.Add(time.Duration(n) * 10 * time.Millisecond)
 		answer(wire.JSON(fmt.Sprintf(`{"isError":%v}`, n == 3)))
 	}
 	s.call("put", `{"path":"a.txt","text":"hello"}`)("{}")
@@ -244,7 +259,7 @@ func TestSummaryAndAPolicyOnTrial(t *testing.T) {
 	got, summary := s.walk(Options{Policy: must(policy.Parse("rules: [{name: no, destructive: true, action: block}]"))},
 		func(step *Step) any { return step.Decision[:1] + fmt.Sprint(step.Enforced)[:1] })
 	expect(t, got, strings.Repeat("af ", 20)+"bf af")
-	expect(t, summary.Scope, "{[{tools/call get 20 []} {resources/read shop://a 1 []}] [{tools/call put 1 [a.txt]}]}")
+	expect(t, summary.Scope, "{[{ tools/call get 20 []} { resources/read shop://a 1 []}] [{ tools/call put 1 [a.txt]}] []}")
 	get := summary.Tools[0]
 	expect(t, []any{get.Calls, get.Errors, *get.P50Ms, *get.P95Ms, summary.Integrity}, "[20 1 100 190 whole]")
 }
@@ -252,9 +267,9 @@ func TestSummaryAndAPolicyOnTrial(t *testing.T) {
 func TestAnOutlineShortensIdleTimeAndSearchesPayloads(t *testing.T) {
 	s := newScript(t)
 	s.call("find", "{}")(text("Marmalade inv_8f3a91c2"))
-	s.now = s.now.Add(time.Hour)
+	*s.now = s.now.Add(time.Hour)
 	s.call("pay", `{"id":"inv_8f3a91c2"}`)(text("ok"))
-	outline := NewOutline(s.log())
+	outline := NewOutline(Alone(s.log()))
 	if err := outline.Advance(t.Context()); err != nil {
 		t.Fatal(err)
 	}

@@ -6,8 +6,14 @@ import (
 	"strings"
 	"unicode"
 
+	"mcpg/session/analysis/timeline"
 	"mcpg/target/wire"
 )
+
+// wholeUses returns the links whose value is a whole argument, as only those are renewed.
+func wholeUses(step *timeline.Step) []timeline.Use {
+	return slices.DeleteFunc(slices.Clone(step.Uses), func(use timeline.Use) bool { return use.Inside })
+}
 
 // counterpart finds in actual what stands where value stood in recorded. path
 // is the dotted path of the string or number that was, or held, the value.

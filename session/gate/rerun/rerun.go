@@ -92,7 +92,7 @@ func Prepare(ctx context.Context, log *recording.Log, options Options) (*Test, e
 		return nil, err
 	}
 	_, err := timeline.Walk(ctx, log, timeline.Options{}, func(step *timeline.Step) error {
-		for _, use := range step.Uses {
+		for _, use := range wholeUses(step) {
 			use.To, use.Value = "", strings.Clone(use.Value)
 			if !slices.Contains(t.sources[use.Step], use) {
 				t.sources[use.Step] = append(t.sources[use.Step], use)
@@ -199,7 +199,7 @@ func (t *Test) run(ctx context.Context, s *session.Session, step *timeline.Step)
 			return call, err
 		}
 	}
-	for _, use := range step.Uses {
+	for _, use := range wholeUses(step) {
 		if value, ok := t.fresh[use.Value]; !ok {
 			call.Notes = append(call.Notes, fmt.Sprintf("%s keeps its recorded value, as step %d gave no new one", use.To, use.Step))
 		} else if value != use.Value {

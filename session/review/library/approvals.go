@@ -36,6 +36,8 @@ type Unobserved struct {
 	Tool    string `json:"tool"`
 	At      Moment `json:"at"`
 	Outcome string `json:"outcome"`
+	// Unmarked says that the tool has no annotations, and is destructive only by the protocol's defaults.
+	Unmarked bool `json:"unmarked"`
 }
 
 // Approvals is the approval board.
@@ -85,13 +87,13 @@ func (r Reader) Approvals(ctx context.Context, query Query) (Approvals, error) {
 }
 
 func unobservedOf(at marked) Unobserved {
-	return Unobserved{at.origin(), at.mark.Step, at.mark.Tool, momentOf(at.Time().UnixMilli()), at.mark.Outcome}
+	return Unobserved{at.origin(), at.mark.Step, at.mark.Tool, momentOf(at.Time().UnixMilli()), at.mark.Outcome, at.mark.Unmarked}
 }
 
 // OpenApprovals returns the calls that are waiting now.
 func (r Reader) OpenApprovals(ctx context.Context) ([]Approval, error) {
-	entries, err := r.sessions(ctx, Query{})
-	return r.openApprovals(entries), err
+	snapshot, err := r.snapshot(ctx)
+	return r.openApprovals(r.visible(snapshot.sessions)), err
 }
 
 func (r Reader) openApprovals(entries []*entry) []Approval {

@@ -3,6 +3,7 @@ package library
 import (
 	"context"
 
+	"mcpg/session/analysis/timeline"
 	"mcpg/session/review/access"
 	"mcpg/session/service"
 )
@@ -14,6 +15,9 @@ type Client interface {
 	Changed() <-chan struct{}
 	Snapshot() Snapshot
 	Sessions(ctx context.Context, query Query) (Sessions, error)
+	Runs(ctx context.Context, query Query) (Runs, error)
+	// RunTimeline returns the steps of a run. They may have changed whenever Snapshot has.
+	RunTimeline(id string) service.TimelineClient
 	Approvals(ctx context.Context, query Query) (Approvals, error)
 	Decide(ctx context.Context, id string, approve bool, reason string) (Approval, error)
 	// OpenSession returns a session as a target, which can be used until ctx ends.
@@ -49,6 +53,38 @@ func (c *localClient) Snapshot() Snapshot {
 	}
 	c.latest.State = state
 	return c.latest
+}
+
+func (c *localClient) RunTimeline(id string) service.TimelineClient { return localRun{c.Reader, id} }
+
+// localRun asks for its run each time, as sessions may have joined it.
+type localRun struct {
+	reader Reader
+	id     string
+}
+
+func askRun[Answer any](ctx context.Context, run localRun, ask func(*service.Timeline) (Answer, error)) (answer Answer, err error) {
+	err = run.reader.WithRun(ctx, run.id, func(t *service.Timeline) error {
+		answer, err = ask(t)
+		return err
+	})
+	return answer, err
+}
+
+func (r localRun) Steps(ctx context.Context, query service.Query) (service.Page[timeline.Row], error) {
+	return askRun(ctx, r, func(t *service.Timeline) (service.Page[timeline.Row], error) { return t.Steps(query) })
+}
+
+func (r localRun) Step(ctx context.Context, number int) (timeline.Row, error) {
+	return askRun(ctx, r, func(t *service.Timeline) (timeline.Row, error) { return t.Step(number) })
+}
+
+func (r localRun) Overview(ctx context.Context) (service.Overview, error) {
+	return askRun(ctx, r, (*service.Timeline).Overview)
+}
+
+func (r localRun) NextMarked(ctx context.Context, seek service.Seek) (service.Mark, error) {
+	return askRun(ctx, r, func(t *service.Timeline) (service.Mark, error) { return t.NextMarked(seek) })
 }
 
 func (c *localClient) OpenSession(ctx context.Context, id string) (service.TargetClient, error) {

@@ -51,9 +51,9 @@ func newDigester(log *recording.Log) *digester {
 	header := log.Header()
 	d := &digester{
 		log:     log,
-		fold:    timeline.NewFold(log, timeline.Options{}),
+		fold:    timeline.NewFold(timeline.Alone(log), timeline.Options{}),
 		words:   newBag(),
-		settled: facts{ID: header.ID, Owner: header.Owner},
+		settled: facts{ID: header.ID, Run: header.Run, Owner: header.Owner},
 		open:    map[int]stepFacts{},
 		named:   map[namedThing]bool{},
 		link:    newLinkReader(header.Target.Spec),
@@ -191,7 +191,9 @@ func (d *digester) facts() facts {
 	f.UnreadBatches = summary.UnreadBatches
 
 	f.Live = d.log.Status().Growing
-	f.Unnamed = d.log.Handshake() == calls.Handshake{}
+	f.EditedFiles = count(f.Integrity == recording.Edited)
+	f.UnfinishedFiles = count(f.Integrity == recording.Incomplete && !f.Live)
+	f.Unnamed = d.log.Handshake() == calls.Handshake{} && d.log.Header().Server == ""
 	f.Masked = d.masked.Total() - d.masked.ByKind()[redact.KindSetting]
 	f.Link = d.link.link
 

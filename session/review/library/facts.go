@@ -15,11 +15,11 @@ import (
 type facts struct {
 	Problem string `json:",omitempty"` // if set, the file is unreadable and the rest is empty
 
-	ID, Agent, Server, Owner string
-	StartedMs                int64
-	DurationMs, SlowestMs    float64
-	Live                     bool `json:",omitempty"`
-	Integrity                recording.Integrity
+	ID, Run, Agent, Server, Owner string
+	StartedMs                     int64
+	DurationMs, SlowestMs         float64
+	Live                          bool `json:",omitempty"`
+	Integrity                     recording.Integrity
 	// Unnamed says that the server never gave its name, so that Server is the target's.
 	Unnamed bool `json:",omitempty"`
 
@@ -34,13 +34,16 @@ type facts struct {
 	Link    link
 }
 
-// tallies count steps, apart from the last three.
+// tallies count steps, apart from the last five.
 type tallies struct {
-	Steps, Flagged, Blocked, Errors     int `json:",omitempty"`
-	Whole, Changing, Cited              int `json:",omitempty"`
-	Destructive, NotObserved, Open      int `json:",omitempty"`
+	Steps, Flagged, Blocked, Errors int `json:",omitempty"`
+	Whole, Changing, Cited          int `json:",omitempty"`
+	Destructive, NotObserved, Open  int `json:",omitempty"`
+	// These count the calls among Destructive and NotObserved whose tool has no annotations.
+	Unmarked, UnmarkedNotObserved       int `json:",omitempty"`
 	Leaking                             int `json:",omitempty"` // with a credential in a payload
 	SuspectTools, Masked, UnreadBatches int `json:",omitempty"`
+	EditedFiles, UnfinishedFiles        int `json:",omitempty"`
 }
 
 // mark is a step that some view lists: it was flagged, blocked, held, or destructive and unapproved.
@@ -49,7 +52,7 @@ type mark struct {
 	Method, Tool, Decision, Outcome string
 	TimeMs                          int64
 	DurationMs                      float64
-	Enforced, NotObserved           bool               `json:",omitempty"`
+	Enforced, NotObserved, Unmarked bool               `json:",omitempty"`
 	Reasons, Why                    []string           `json:",omitempty"`
 	Approval                        *approval.Approval `json:",omitempty"`
 	// Exit is how the server ended, if that left the step unanswered.
@@ -63,25 +66,41 @@ const readMethod = "resources/read"
 // talliesOf counts one step. Those that the timeline's summary has are left out.
 func talliesOf(step *timeline.Step) tallies {
 	return tallies{
-		Whole:       count(step.Whole),
-		Changing:    count(step.Changes()),
-		Cited:       count(step.Changes() && len(step.Uses) > 0),
-		Destructive: count(step.Destructive()),
-		NotObserved: count(unobserved(step)),
-		Open:        count(isHeld(step.Approval)),
-		Leaking:     count(slices.Contains(step.Reasons, timeline.FindingCredential)),
+		Whole:               count(step.Whole),
+		Changing:            count(step.Changes()),
+		Cited:               count(isCited(step)),
+		Destructive:         count(step.Destructive()),
+		NotObserved:         count(unobserved(step)),
+		Unmarked:            count(step.Unmarked()),
+		UnmarkedNotObserved: count(step.Unmarked() && unobserved(step)),
+		Open:                count(isHeld(step.Approval)),
+		Leaking:             count(slices.Contains(step.Reasons, timeline.FindingCredential)),
 	}
 }
 
-func (t *tallies) add(step tallies) {
-	t.Whole += step.Whole
-	t.Changing += step.Changing
-	t.Cited += step.Cited
-	t.Destructive += step.Destructive
-	t.NotObserved += step.NotObserved
-	t.Open += step.Open
-	t.Leaking += step.Leaking
+func (t *tallies) add(more tallies) {
+	t.Steps += more.Steps
+	t.Flagged += more.Flagged
+	t.Blocked += more.Blocked
+	t.Errors += more.Errors
+	t.Whole += more.Whole
+	t.Changing += more.Changing
+	t.Cited += more.Cited
+	t.Destructive += more.Destructive
+	t.NotObserved += more.NotObserved
+	t.Open += more.Open
+	t.Unmarked += more.Unmarked
+	t.UnmarkedNotObserved += more.UnmarkedNotObserved
+	t.Leaking += more.Leaking
+	t.SuspectTools += more.SuspectTools
+	t.Masked += more.Masked
+	t.UnreadBatches += more.UnreadBatches
+	t.EditedFiles += more.EditedFiles
+	t.UnfinishedFiles += more.UnfinishedFiles
 }
+
+// isCited reports whether a step may have changed something, with an argument from an earlier result.
+func isCited(step *timeline.Step) bool { return step.Changes() && len(step.Uses) > 0 }
 
 func isHeld(a *approval.Approval) bool { return a != nil && a.Status == approval.Open }
 
@@ -100,7 +119,7 @@ func markOf(step *timeline.Step) *mark {
 	m := &mark{
 		Step: step.Step, Method: step.Method, Tool: shortName(step.Tool), Decision: step.Decision, Outcome: step.Outcome,
 		TimeMs: step.TimeMs, DurationMs: step.Duration().Seconds() * 1000, Enforced: step.Enforced, NotObserved: unobserved(step),
-		Reasons: step.Reasons, Why: step.Why, Approval: step.Approval,
+		Unmarked: step.Unmarked(), Reasons: step.Reasons, Why: step.Why, Approval: step.Approval,
 	}
 	if step.ServerExit != nil {
 		m.Exit = &step.ServerExit.Exit

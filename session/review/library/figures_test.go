@@ -61,9 +61,9 @@ func TestRiskIsCappedAndAHighOneNeedsReview(t *testing.T) {
 	for want, f := range map[string]facts{
 		"review 100": {tallies: tallies{Blocked: 9, Leaking: 9, NotObserved: 9}},
 		"review 60":  {tallies: tallies{Leaking: 2, NotObserved: 3}},
-		"watch 25":   {Integrity: "edited"},
+		"watch 25":   {tallies: tallies{EditedFiles: 1}},
 		"watch 40":   {tallies: tallies{SuspectTools: 3}},
-		"stable 25":  {Integrity: "incomplete", tallies: tallies{Errors: 6, Changing: 7, Cited: 1}},
+		"stable 25":  {tallies: tallies{UnfinishedFiles: 1, Errors: 6, Changing: 7, Cited: 1}},
 		"stable 0":   {Integrity: "incomplete", Live: true},
 	} {
 		e := newEntry(&file{facts: f})

@@ -27,6 +27,8 @@ type file struct {
 	liveWords *bag
 	// headerless marks a file whose recorder has yet to write its header.
 	headerless bool
+	// narrowed marks a copy that a filter has left frames out of. Only a Finder sets it.
+	narrowed bool
 	// transient marks a problem of the moment or of this user, which is not cached.
 	transient bool
 	// retryAfter keeps a file that fails, or a large live one that cannot be followed, from being read over and over.
@@ -50,6 +52,12 @@ func (f *file) cachedSize() int64 {
 func (f *file) rewritten(now stamp) bool {
 	finished := f.Integrity == recording.Whole || f.Integrity == recording.Edited
 	return f.cachedSize() >= 0 && f.stamp != now && (finished || now.size <= f.stamp.size)
+}
+
+// continuesAs reports whether a log that was opened on a file still shows it. One that was being written is followed.
+func (f *file) continuesAs(now *file) bool {
+	return f.name == now.name && f.ID == now.ID && f.Owner == now.Owner &&
+		(f.stamp == now.stamp || f.Live && f.stamp.size <= now.stamp.size)
 }
 
 // listing is a file as the folder lists it.

@@ -53,6 +53,8 @@ type folder struct {
 	*testing.T
 	dir      string
 	sessions int
+	// run and server go into the headers of the next sessions.
+	run, server string
 }
 
 func newFolder(t *testing.T) *folder { return &folder{T: t, dir: t.TempDir()} }
@@ -95,16 +97,18 @@ type script struct {
 	lastID int
 }
 
-// record starts a session with a server that has the tools look (read-only), add (additive) and drop (destructive).
+// record starts a session with a server that has the tools look (read-only), add (additive), drop (destructive) and poke (unmarked).
 func (f *folder) record(name, owner string, server target.Description) *script {
 	header := target.NewHeader("shop", server)
 	s := &script{id: header.ID, now: noon.Add(time.Duration(f.sessions) * time.Hour)}
 	header.Agent, header.Owner, header.RecordedAtMs = strings.TrimSuffix(filepath.Base(name), ".jsonl"), owner, s.now.UnixMilli()
+	header.Run = f.run
+	header.Server = f.server
 	s.writer = recording.NewWriter(must(recording.Create(f.path(name))), header, must(recording.Redaction{}.NewRedactor()), recording.Hooks{})
 	f.sessions++
 	f.Cleanup(func() { _ = s.writer.Close(nil) }) // most are closed already
 	s.ask("tools/list", "")
-	return s.answer(`{"tools":[{"name":"look","annotations":{"readOnlyHint":true}},{"name":"add","annotations":{"destructiveHint":false}},{"name":"drop"}]}`)
+	return s.answer(`{"tools":[{"name":"look","annotations":{"readOnlyHint":true}},{"name":"add","annotations":{"destructiveHint":false}},{"name":"drop","annotations":{"destructiveHint":true}},{"name":"poke"}]}`)
 }
 
 // saying writes a whole session whose one step returns some words.

@@ -22,13 +22,14 @@ const IndexName = ".mcpg-index.db"
 
 // The words table knows which session has a word, and holds no text; see segment.go.
 // Change the first line whenever facts or words come to mean something else.
-const schema = `-- 6
+const schema = `-- 7
 CREATE TABLE IF NOT EXISTS files (
 	id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE,
 	size INTEGER NOT NULL, modified INTEGER NOT NULL, mode INTEGER NOT NULL, facts BLOB NOT NULL);
 CREATE TABLE IF NOT EXISTS segments (id INTEGER PRIMARY KEY AUTOINCREMENT, bytes INTEGER NOT NULL);
 CREATE TABLE IF NOT EXISTS words (segment INTEGER NOT NULL, last BLOB NOT NULL, block BLOB NOT NULL, UNIQUE (segment, last));
-CREATE TABLE IF NOT EXISTS outdated (file INTEGER PRIMARY KEY, up_to INTEGER NOT NULL);`
+CREATE TABLE IF NOT EXISTS outdated (file INTEGER PRIMARY KEY, up_to INTEGER NOT NULL);
+CREATE TABLE IF NOT EXISTS citations (files TEXT PRIMARY KEY, stamps TEXT NOT NULL, cited BLOB NOT NULL);`
 
 var errOutdated = errors.New("the index is of another version")
 

@@ -48,10 +48,12 @@ type State struct {
 
 // Library is a folder of recordings. It is safe for concurrent use.
 type Library struct {
-	dir      string
-	options  Options
-	opened   opened
-	followed followedFiles
+	dir       string
+	options   Options
+	opened    opened
+	followed  followedFiles
+	openRuns  openRuns
+	citations citations
 
 	refreshing sync.Mutex // held by Refresh; guards files, unpublished and aside
 	files      map[string]*file
@@ -72,6 +74,8 @@ type snapshot struct {
 	sessions   []*entry // the newest first
 	byID       map[string]*entry
 	unreadable []Unreadable
+	// runs has a text for each run, which changes when a session joins it, leaves it or ends.
+	runs map[string]string
 }
 
 // Unreadable is a file or folder that could not be read as a recording.
@@ -97,6 +101,9 @@ func (l *Library) Close() error {
 	l.refreshing.Lock()
 	defer l.refreshing.Unlock()
 	l.followed.closeUnless(func(string) bool { return false })
+	l.openRuns.close()
+	l.citations.keepOnly(nil)
+	l.citations.closing.Wait()
 	return errors.Join(l.opened.close(), l.index.close())
 }
 
@@ -166,19 +173,31 @@ func (l *Library) publish() {
 			cmp.Compare(a.file.stamp.modified, b.file.stamp.modified), strings.Compare(a.File, b.File))
 	})
 	for _, e := range next.sessions {
-		e.SessionID = e.file.ID
-		for !plainID(e.SessionID) || next.byID[e.SessionID] != nil {
-			sum := sha256.Sum256([]byte(e.SessionID + "/" + e.File))
-			e.SessionID = hex.EncodeToString(sum[:8])
-		}
+		e.SessionID, e.RunID = idsOf(e.File, e.file.ID, e.file.Run, func(id string) bool { return next.byID[id] != nil })
 		next.byID[e.SessionID] = e
 	}
 	slices.SortFunc(next.sessions, newestFirst)
+	next.runs = membersOfRuns(next.sessions)
+	l.citations.keepOnly(next.runs)
 	slices.SortFunc(next.unreadable, func(a, b Unreadable) int { return strings.Compare(a.File, b.File) })
 	l.update(func() {
 		l.snapshot = next
 		l.state = State{Ready: true, Revision: l.state.Revision + 1}
 	})
+}
+
+// idsOf returns the ids of a session and its run, from those in its header.
+// A copy is a run of its own, or its steps would be in the run twice.
+func idsOf(file, headerID, headerRun string, taken func(id string) bool) (session, run string) {
+	session = headerID
+	for !plainID(session) || taken(session) {
+		sum := sha256.Sum256([]byte(session + "/" + file))
+		session = hex.EncodeToString(sum[:8])
+	}
+	if headerRun == "" || taken(headerID) {
+		return session, session
+	}
+	return session, headerRun
 }
 
 func newestFirst(a, b *entry) int {

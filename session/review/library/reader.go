@@ -123,14 +123,41 @@ func (r Reader) find(ctx context.Context, id string, role access.Role) (*entry, 
 	return nil, service.NotFound("there is no session %q", id)
 }
 
-// sessions returns those that the user sees and the filter matches, the newest first.
-func (r Reader) sessions(ctx context.Context, query Query) ([]*entry, error) {
-	terms, err := filter.Parse(query.Filter, filter.LibraryFields)
+// visible returns those of some sessions that the user sees, in a new list.
+func (r Reader) visible(entries []*entry) []*entry {
+	return slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return !r.sees(e) })
+}
+
+// allSessions returns those that the user sees, the newest first, with the links between them counted.
+func (r Reader) allSessions(ctx context.Context) ([]*entry, error) {
+	snapshot, err := r.snapshot(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if err := r.await(ctx); err != nil {
+	return r.library.countLinks(ctx, snapshot, r.visible(snapshot.sessions))
+}
+
+// sessions returns those of allSessions that the filter matches.
+func (r Reader) sessions(ctx context.Context, query Query) ([]*entry, error) {
+	terms, subject, err := r.parseFilter(ctx, query.Filter)
+	if err != nil {
 		return nil, err
+	}
+	entries, err := r.allSessions(ctx)
+	return slices.DeleteFunc(entries, func(e *entry) bool {
+		subject.entry = e
+		return !terms.Match(subject)
+	}), err
+}
+
+// parseFilter returns a filter over sessions, and a subject for it that lacks only its entry.
+func (r Reader) parseFilter(ctx context.Context, query string) (filter.Filter, *sessionSubject, error) {
+	terms, err := filter.Parse(query, filter.LibraryFields)
+	if err != nil {
+		return terms, nil, err
+	}
+	if err := r.await(ctx); err != nil {
+		return terms, nil, err
 	}
 	subject := &sessionSubject{payloads: r.seesPayloads(), holders: map[string][]postings{}}
 	for _, text := range terms.Words() {
@@ -140,18 +167,10 @@ func (r Reader) sessions(ctx context.Context, query Query) ([]*entry, error) {
 		}
 		subject.holders[text], err = r.library.lookUp(ctx, wanted)
 		if err != nil {
-			return nil, err
+			return terms, nil, err
 		}
 	}
-	snapshot, err := r.snapshot(ctx)
-	var found []*entry
-	for _, e := range snapshot.sessions {
-		subject.entry = e
-		if r.sees(e) && terms.Match(subject) {
-			found = append(found, e)
-		}
-	}
-	return found, err
+	return terms, subject, nil
 }
 
 // sessionSubject is a session to a filter: a term holds if it does for any of its steps.
@@ -181,12 +200,10 @@ func (s *sessionSubject) Values(field filter.Field) []string {
 		return []string{s.SessionID}
 	case filter.Agent:
 		return []string{s.Agent}
-	case filter.Server:
-		return []string{s.ServerName}
 	case filter.Verdict:
 		return []string{string(s.Verdict)}
 	default:
-		return nil
+		return filter.Origin{Server: s.ServerName, Run: s.RunID, Owner: s.Owner}.Values(field)
 	}
 }
 
@@ -224,7 +241,7 @@ func (r Reader) shown(m *mark) *mark {
 	return &mark{
 		Step: m.Step, Method: m.Method, Tool: bareTool(m.Method, m.Tool), Decision: m.Decision, Outcome: m.Outcome, TimeMs: m.TimeMs,
 		DurationMs: m.DurationMs, Enforced: m.Enforced, NotObserved: m.NotObserved, Reasons: m.Reasons, Approval: bareApproval(m.Approval),
-		Exit: m.Exit,
+		Exit: m.Exit, Unmarked: m.Unmarked,
 	}
 }
 
@@ -234,7 +251,12 @@ func (r Reader) marks(ctx context.Context, query Query, wanted func(*mark) bool)
 	if err != nil {
 		return nil, err
 	}
-	entries, err := r.sessions(ctx, Query{})
+	snapshot, err := r.snapshot(ctx)
+	entries := r.visible(snapshot.sessions)
+	// Links count only towards a verdict, and a held call should not wait for them.
+	if terms.Uses(filter.Verdict) {
+		entries, err = r.allSessions(ctx)
+	}
 	var found []marked
 	for _, e := range entries {
 		for _, m := range slices.Backward(e.file.Marks) {

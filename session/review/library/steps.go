@@ -1,6 +1,7 @@
 package library
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -22,13 +23,19 @@ func (r Reader) Steps(ctx context.Context, id, query string, visit func(*timelin
 	if err != nil {
 		return err
 	}
+	return r.walk(ctx, []*entry{e}, query, visit)
+}
+
+func (r Reader) walk(ctx context.Context, entries []*entry, query string, visit func(*timeline.Step) error) error {
 	terms, err := filter.Parse(query, filter.SessionFields)
 	if err != nil {
 		return err
 	}
 	var visitErr error
-	err = r.library.withSession(ctx, e, func(log *recording.Log) error {
-		_, err := timeline.Walk(ctx, log, timeline.Options{}, func(step *timeline.Step) error {
+	sessions, err := r.library.openSessions(ctx, entries, r.library.options.Redaction.OpenMasked)
+	if err == nil {
+		defer sessions.Close()
+		_, err = timeline.WalkRun(ctx, sessions, timeline.Options{}, func(step *timeline.Step) error {
 			if !r.seesPayloads() {
 				step = bareStep(step)
 			}
@@ -37,8 +44,7 @@ func (r Reader) Steps(ctx context.Context, id, query string, visit func(*timelin
 			}
 			return visitErr
 		})
-		return err
-	})
+	}
 	if err != nil && visitErr == nil && !r.seesPayloads() && !errors.Is(err, service.ErrNotFound) {
 		return errors.New("the recording can no longer be read") // the cause may quote it
 	}
@@ -47,15 +53,35 @@ func (r Reader) Steps(ctx context.Context, id, query string, visit func(*timelin
 
 // withSession hands a session's log to work.
 func (l *Library) withSession(ctx context.Context, e *entry, work func(*recording.Log) error) error {
-	log, err := l.openLog(ctx, e.File)
+	sessions, err := l.openSessions(ctx, []*entry{e}, l.options.Redaction.OpenMasked)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = log.Close() }() // it was only read
-	if err := e.confirm(log); err != nil {
-		return err
+	defer sessions.Close()
+	return work(sessions[0].Log)
+}
+
+// openSessions opens and indexes the logs of some sessions.
+func (l *Library) openSessions(ctx context.Context, entries []*entry, open timeline.Opener) (timeline.Run, error) {
+	var files []timeline.File
+	for _, e := range entries {
+		files = append(files, timeline.File{Path: l.path(e.File), ID: e.SessionID})
 	}
-	return work(log)
+	sessions, err := timeline.Open(ctx, files, open)
+	if err != nil {
+		return nil, err
+	}
+	for i, e := range entries {
+		err = cmp.Or(err, e.confirm(sessions[i].Log))
+	}
+	if err == nil {
+		err = sessions.Index(ctx)
+	}
+	if err != nil {
+		sessions.Close()
+		return nil, err
+	}
+	return sessions, nil
 }
 
 // confirm refuses a recording that has taken a session's file name since the folder
@@ -74,12 +100,13 @@ func bareStep(s *timeline.Step) *timeline.Step {
 		Step: s.Step, Method: s.Method, Tool: bareTool(s.Method, s.Tool), Effect: s.Effect, Decision: s.Decision, Enforced: s.Enforced,
 		Reasons: s.Reasons, Why: []string{}, Approval: bareApproval(s.Approval), Outcome: s.Outcome, TimeMs: s.TimeMs,
 		DurationMs: s.DurationMs, GapMs: s.GapMs, Uses: []timeline.Use{}, Frames: s.Frames, Bytes: s.Bytes, Whole: s.Whole,
+		Server: s.Server, SessionID: s.SessionID, Run: s.Run, Owner: s.Owner,
 	}
 	if s.ServerExit != nil {
 		bare.ServerExit = &timeline.ServerExit{Exit: s.ServerExit.Exit}
 	}
 	for _, use := range s.Uses {
-		bare.Uses = append(bare.Uses, timeline.Use{Step: use.Step})
+		bare.Uses = append(bare.Uses, timeline.Use{Step: use.Step, Server: use.Server})
 	}
 	return bare
 }
@@ -115,12 +142,6 @@ type openSession struct {
 	users  sync.WaitGroup
 }
 
-// shows reports whether the target still shows a file. One that was being written is followed.
-func (o *openSession) shows(f *file) bool {
-	return o.file.name == f.name && o.file.ID == f.ID && o.file.Owner == f.Owner &&
-		(o.file.stamp == f.stamp || o.file.Live && o.file.stamp.size <= f.stamp.size)
-}
-
 func (o *openSession) close() error {
 	o.users.Wait()
 	return o.hub.Close()
@@ -146,7 +167,7 @@ func (l *Library) open(ctx context.Context, e *entry) (open *openSession, err er
 	defer l.opened.mu.Unlock()
 	var others []*openSession
 	for _, o := range l.opened.recent {
-		if open == nil && o.shows(e.file) {
+		if open == nil && o.file.continuesAs(e.file) {
 			open = o
 		} else {
 			others = append(others, o)

@@ -85,6 +85,9 @@ func (x *index) remove(names []string) error {
 		if err != nil || !due {
 			return err
 		}
+		if _, err := tx.Exec(`DELETE FROM citations`); err != nil {
+			return err
+		}
 		return purgeOutdated(tx)
 	})
 }

@@ -20,6 +20,9 @@ type Summary struct {
 	OpenApprovals            int `json:"openApprovals"`
 	DestructiveToolCalls     int `json:"destructiveToolCalls"`
 	NotObservedCalls         int `json:"notObservedCalls"`
+	UnmarkedToolCalls        int `json:"unmarkedToolCalls"`        // among DestructiveToolCalls
+	UnmarkedNotObservedCalls int `json:"unmarkedNotObservedCalls"` // among NotObservedCalls
+	RunCount                 int `json:"runCount"`
 	AlertCount               int `json:"alertCount"`
 	SharedSessions           int `json:"sharedSessions"`
 	PublicSessions           int `json:"publicSessions"`
@@ -80,6 +83,7 @@ func (r Reader) summarise(ctx context.Context, entries []*entry) (Summary, error
 	unreadable, err := r.unreadable(ctx)
 	s := Summary{SessionCount: len(entries), UnreadableFiles: len(unreadable), Activity: activityOf(entries)}
 	var risk, evidence, citation mean
+	runs := map[string]bool{}
 	for _, e := range entries {
 		s.ReviewSessions += count(e.Verdict == Review)
 		s.WatchSessions += count(e.Verdict == Watch)
@@ -89,6 +93,9 @@ func (r Reader) summarise(ctx context.Context, entries []*entry) (Summary, error
 		s.OpenApprovals += e.OpenApprovals
 		s.DestructiveToolCalls += e.DestructiveToolCalls
 		s.NotObservedCalls += e.file.NotObserved
+		s.UnmarkedToolCalls += e.UnmarkedToolCalls
+		s.UnmarkedNotObservedCalls += e.file.UnmarkedNotObserved
+		runs[e.RunID] = true
 		s.AlertCount += e.FlaggedSteps + e.BlockedSteps
 		s.SharedSessions += count(e.Visibility == Shared)
 		s.PublicSessions += count(e.Visibility == Public)
@@ -98,6 +105,7 @@ func (r Reader) summarise(ctx context.Context, entries []*entry) (Summary, error
 		evidence.add(e.EvidenceCoverage)
 		citation.add(e.CitationCoverage)
 	}
+	s.RunCount = len(runs)
 	s.AverageRiskScore = risk.value()
 	s.AverageEvidenceCoverage = evidence.value()
 	s.AverageCitationCoverage = citation.value()

@@ -44,7 +44,15 @@ func (r Reader) Session(ctx context.Context, id string) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	return rowOf(e), nil
+	run, err := r.runOf(ctx, e.RunID)
+	if err != nil {
+		return nil, err
+	}
+	at := slices.IndexFunc(run, func(member *entry) bool { return member.SessionID == id })
+	if at < 0 {
+		return rowOf(e), nil // it has only just gone
+	}
+	return rowOf(run[at]), nil
 }
 
 // Priority is a session with the case for looking at it.
@@ -102,7 +110,10 @@ func (r Reader) priorityOf(e *entry) Priority {
 
 func (m *mark) evidence() Evidence {
 	reasons := append([]string{}, m.Reasons...)
-	if m.NotObserved {
+	switch {
+	case m.NotObserved && m.Unmarked:
+		reasons = append(reasons, "unmarked")
+	case m.NotObserved:
 		reasons = append(reasons, "not-observed")
 	}
 	return Evidence{m.Step, m.Method, m.Tool, m.Decision, reasons}

@@ -136,6 +136,13 @@ export interface Recollection {
   total: number;
 }
 
+/** Risk is how much a session or a run needs a look, and why. */
+export interface Risk {
+  verdict: Verdict;
+  riskScore: number;
+  riskParts: RiskPart[];
+}
+
 /** RiskPart is one weight's share of a risk score. */
 export interface RiskPart {
   name: string;
@@ -170,8 +177,9 @@ export interface ServerPosture {
 }
 
 /** Session is a row of the inventory. It is metadata throughout, so any role may see it. */
-export interface Session extends Sharing {
+export interface Session extends Risk, Sharing {
   sessionId: string;
+  runId: string;
   file: string;
   serverName: string;
   agent: string;
@@ -180,9 +188,6 @@ export interface Session extends Sharing {
   durationMs: number;
   live: boolean;
   integrity: recording.Integrity;
-  verdict: Verdict;
-  riskScore: number;
-  riskParts: RiskPart[];
   nextAction: string;
   /** NextStep is the step that NextAction is about, if it is about one. */
   nextStep?: number;
@@ -191,6 +196,8 @@ export interface Session extends Sharing {
   blockedSteps: number;
   failedSteps: number;
   destructiveToolCalls: number;
+  /** among DestructiveToolCalls */
+  unmarkedToolCalls: number;
   openApprovals: number;
   /** A coverage is from 0 to 1, or null where there is nothing to cover. */
   evidenceCoverage: number | null;
@@ -240,6 +247,11 @@ export interface Summary {
   openApprovals: number;
   destructiveToolCalls: number;
   notObservedCalls: number;
+  /** among DestructiveToolCalls */
+  unmarkedToolCalls: number;
+  /** among NotObservedCalls */
+  unmarkedNotObservedCalls: number;
+  runCount: number;
   alertCount: number;
   sharedSessions: number;
   publicSessions: number;
@@ -269,6 +281,8 @@ export interface Unobserved extends Origin {
   tool: string;
   at: Moment;
   outcome: string;
+  /** Unmarked says that the tool has no annotations, and is destructive only by the protocol's defaults. */
+  unmarked: boolean;
 }
 
 /** Unreadable is a file or folder that could not be read as a recording. */

@@ -5,9 +5,24 @@ import type * as wire from "./wire";
 
 /** Finding is something suspect about a tool. */
 export interface Finding {
+  server?: string;
   finding: string;
   tool: string;
   why: string;
+}
+
+/** Flow is what went from the results of one server's tool into calls of another server's. */
+export interface Flow {
+  from: string;
+  from_tool: string;
+  to: string;
+  to_tool: string;
+  /** Stopped says that the proxy kept these calls from the server, so the values did not arrive. */
+  stopped: boolean;
+  calls: number;
+  /** Step is the first of the calls, and Values are the first few that they carried. */
+  step: number;
+  values: string[];
 }
 
 /** Question is something that the server asked during a step, with the client's answer. */
@@ -17,6 +32,7 @@ export interface Question extends wire.Question {
 
 /** Reach is the use of one tool, resource or prompt. */
 export interface Reach {
+  server?: string;
   method: string;
   name: string;
   calls: number;
@@ -28,7 +44,7 @@ export interface Reach {
 export interface Row extends Step {
   /** the start of the arguments */
   preview: string;
-  /** Position and AnswerPosition are where Frames stand in the log. */
+  /** Position and AnswerPosition are where Frames stand in the log of its session. */
   position: number;
   answer_position?: number;
   /**
@@ -47,6 +63,8 @@ export interface Row extends Step {
 export interface Scope {
   read: Reach[] | null;
   changed: Reach[] | null;
+  /** Flows say what left which server, and where it went. */
+  flows?: Flow[];
 }
 
 /** ServerExit is the end of a stdio server that left a step unanswered. */
@@ -55,9 +73,20 @@ export interface ServerExit extends recording.Exit {
   stderr?: string;
 }
 
+/** SessionSummary is one session of a run. */
+export interface SessionSummary {
+  sessionId: string;
+  server: string;
+  steps: number;
+  integrity: recording.Integrity;
+}
+
 /** Step is a tool call, resource read or prompt get, with its retries and questions folded in. */
 export interface Step {
   step: number;
+  /** Server is the name that the recorder was given, or else the server's own. */
+  server: string;
+  sessionId: string;
   method: string;
   /** Tool is the name of the tool or prompt, or the resource's URI. */
   tool: string;
@@ -94,7 +123,10 @@ export interface Step {
   whole: boolean;
 }
 
-/** Summary is a session's steps in figures. */
+/**
+ * Summary is the steps of a session or a run in figures. For several sessions, Integrity is that
+ * of the least sound, and Agent, Server and ProtocolVersion list each that there is.
+ */
 export interface Summary {
   steps: number;
   flagged: number;
@@ -104,6 +136,9 @@ export interface Summary {
   agent?: string;
   server?: string;
   protocol_version?: string;
+  runId?: string;
+  /** Sessions is absent for a single one, as is the Server of a Reach, a ToolStats and a Finding. */
+  sessions?: SessionSummary[];
   /** StartedMs and DurationMs span the steps. They are absent where the log has no times. */
   started_ms?: number;
   duration_ms?: number;
@@ -120,6 +155,7 @@ export interface Summary {
  * calls whose duration is known, and absent if there is none.
  */
 export interface ToolStats {
+  server?: string;
   tool: string;
   calls: number;
   errors: number;
@@ -136,4 +172,8 @@ export interface Use {
   step: number;
   from: string;
   to: string;
+  /** Server is that of the earlier step, if it is another than this step's. */
+  server?: string;
+  /** Inside says that the value is only a part of the argument. */
+  inside?: boolean;
 }
