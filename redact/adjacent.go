@@ -24,6 +24,8 @@ func (s *scanner) adjacentValue(text string, n name) int {
 		return s.valueOnNextLine(text, n, next)
 	case next == closed:
 		return n.end
+	case next > closed+1 && n.strength == vague && n.kind != kindKey && startsLine(text, n) && isGeneratedToken(near[next:skipUntil(near, next, space)]):
+		return s.wordAt(text, next, n) // a table of names and values, lined up with spaces
 	case takesValue(n.text):
 		return s.flagValue(text, next, n)
 	case n.text == "password" && isNetrcEntry(text, n.start):
@@ -41,7 +43,18 @@ func (s *scanner) nextArgument(text string, i int, n name) int {
 	if strings.IndexByte("([{", opener) < 0 && n.kind != kindCustom {
 		n.strength = qualified // more likely a list of names
 	}
-	return s.stringAt(text, i, n)
+	return s.stringAt(text, afterValueKeyword(text, i), n)
+}
+
+// afterValueKeyword skips the keyword at i if it says that the value follows, as
+// in add_argument("--password", default="…") and fill_in "Password", with: "…".
+func afterValueKeyword(text string, i int) int {
+	near := window(text, i, maxNameLength)
+	end := skip(near, i, nameChar)
+	if !isOneOf(near[i:end], "default", "value", "with", "fallback") {
+		return i
+	}
+	return skip(near, end, blank|equals|colon)
 }
 
 // stringAt scans the string at i, if there is one.

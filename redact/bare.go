@@ -53,6 +53,8 @@ func (a assignment) isExpression(text string, end int, word string) bool {
 	switch {
 	case a.isQuery || LooksGenerated(word) && !strings.Contains(word, ".") && !mentionsCredential(word):
 		return false
+	case a.isSpaced && hasAnyPrefix(word, "*", "&") && isIdentifier(word[1:]):
+		return true // cfg.Password = *given
 	case isNumber(word):
 		return !a.takesNumber(word)
 	case a.kind == kindCustom:

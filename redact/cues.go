@@ -45,10 +45,10 @@ var cueTexts = [finderCount][]string{
 	findBasic:      {"basic "},
 	findURL:        {"://"},
 	findNamed: {
-		"pass", "pwd", "secret", "token", "key", "auth", "cookie", "credential", "bearer", "signature", "verifier",
+		"pass", "pwd", "psk", "secret", "token", "key", "auth", "cookie", "credential", "bearer", "signature", "verifier",
 		"sig=", "_pat", "-pat", "pat=", "pat:", `pat"`,
 	},
-	findCommand:   {"curl", "mysql", "mariadb", "mongo", "redis-cli", "sshpass", "htpasswd", "sqlcmd", "ldap", "login", "zip ", "smbclient"},
+	findCommand:   {"curl", "mysql", "mariadb", "mongo", "redis-cli", "sshpass", "htpasswd", "sqlcmd", "ldap", "login", "zip ", "smbclient", "rabbitmqctl"},
 	findSQL:       {"identified "},
 	findFormField: {"textbox "},
 	findTyping:    {"fill(", ".type(", "sequentially(", "sendKeys(", "send_keys("},

@@ -58,7 +58,7 @@ func (s *scanner) classifyInText(text string, word span) meaning {
 		return meaning{strong, kindSecret} // of a signed URL
 	}
 	isVerdict := strings.HasPrefix(text[word.start:], "PASS:")
-	isVerb := hasPrefixFold(text[word.start:], "pass ") && (letter | quote).has(at(text, word.end+1))
+	isVerb := hasPrefixFold(text[word.start:], "pass ") && (letter | quote).has(at(text, word.end+1)) && at(text, word.start-1) != '<'
 	isType := strings.Count(text[skipBack(text, word.start, alnum|colon, maxNameLength):word.start], "::") > 1 && at(text, word.end) == '"'
 	if isVerdict || isVerb || isType {
 		return meaning{}

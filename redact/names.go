@@ -46,6 +46,7 @@ var nameRules = [...][]nameRule{
 		{"masterauth", meaning{strong, kindPassword}},
 		{"auth", meaning{vague, kindToken}},
 	},
+	'k': {{"psk", meaning{vague, kindPassword}}},
 	'l': {{"credential", meaning{vague, kindSecret}}},
 	'n': {
 		{"authorization", meaning{strong, kindAuthorization}},
@@ -54,6 +55,7 @@ var nameRules = [...][]nameRule{
 		{"authtoken", meaning{strong, kindToken}},
 		{"apitoken", meaning{strong, kindToken}},
 		{"bearertoken", meaning{strong, kindBearer}},
+		{"identitytoken", meaning{strong, kindToken}},
 		{"sessiontoken", meaning{strong, kindToken}},
 		{"securitytoken", meaning{strong, kindToken}},
 		{"privatetoken", meaning{strong, kindToken}},
@@ -232,7 +234,7 @@ func namesProperty(word string) bool {
 	return isOneOf(word, "id", "ids", "uuid", "guid", "sid", "name", "names", "file", "path", "dir", "url", "uri", "endpoint", "arn", "ref",
 		"type", "hash", "digest", "sha", "md", "fingerprint", "checksum", "prefix", "suffix", "hint", "length", "len", "size", "at",
 		"address", "version", "header", "field", "label", "pattern", "regex", "format", "chars", "alphabet", "public", "error", "oid",
-		"index", "count")
+		"index", "count", "hasher", "hashers", "validators", "encoder")
 }
 
 // lastWord returns the last word or number of a name, in any naming style.

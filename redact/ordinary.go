@@ -48,6 +48,9 @@ func isTypeName(word string) bool {
 
 // isCode recognises a call, a cast, an index, a generic type, a pointer or a member of an object.
 func isCode(word string) bool {
+	if strings.HasPrefix(word, "(*") && strings.Contains(word, ")(") {
+		return true // a cast to a pointer
+	}
 	operand := strings.TrimLeft(word, "*&!@$_-(")
 	if operand != word && (operand == "" || isIdentifier(operand) && mentionsCredential(operand)) {
 		return true
@@ -161,7 +164,8 @@ func isPlaceholder(value string) bool {
 	isEnclosed := at(value, 0) == '{' && at(value, len(value)-1) == '}' || at(value, 0) == '[' && at(value, len(value)-1) == ']'
 	isInstruction := hasPrefixFold(value, "your") && (separator.has(at(value, 4)) || isWordy(value))
 	isCrossedOut := len(value) >= 3 && strings.Trim(value, "xX-") == ""
-	return isEnclosed && randomness(value) < minRandomness || isInstruction || isCrossedOut || isBlankedOut(value) || isVariable(value) ||
+	saysMasked := isOneOf(strings.Trim(value, "*_"), "redacted", "masked", "hidden") && !letter.has(at(value, 0))
+	return saysMasked || isEnclosed && randomness(value) < minRandomness || isInstruction || isCrossedOut || isBlankedOut(value) || isVariable(value) ||
 		strings.HasSuffix(value, "...") || strings.HasSuffix(value, "…") || isOneOf(value, "%s", "%v", "%q", "?")
 }
 

@@ -21,7 +21,7 @@ func (s *scanner) elementValue(text string, n name) int {
 // elementText scans the text after the opening tag that ends at tagEnd.
 func (s *scanner) elementText(text string, tagEnd int, n name) int {
 	const cdata = "<![CDATA["
-	start := skip(text, tagEnd+1, space)
+	start := afterInlineTags(text, skip(text, tagEnd+1, space))
 	closer := "</"
 	end := 0
 	if strings.HasPrefix(text[start:], cdata) {
@@ -39,6 +39,20 @@ func (s *scanner) elementText(text string, tagEnd int, n name) int {
 	}
 	s.addNamed(text, start, end, n.meaning)
 	return end
+}
+
+// afterInlineTags skips the tags at i that only style a value, as in <td><code>…</code></td>.
+func afterInlineTags(text string, i int) int {
+	near := window(text, i, maxReach)
+	for at(near, i) == '<' {
+		tagName := near[i+1 : skip(near, i+1, letter)]
+		end := indexFrom(near, i, '>')
+		if end < 0 || !isOneOf(tagName, "code", "kbd", "samp", "tt", "pre", "span", "b", "strong", "i", "em") {
+			break
+		}
+		i = end + 1
+	}
+	return i
 }
 
 // attribute returns the opening quote of an attribute within a tag, or -1.
@@ -172,7 +186,8 @@ func isNameField(field string) bool {
 // isValueField reports whether a field of this name holds the value of a pair.
 func isValueField(field string) bool {
 	switch field {
-	case "value", "Value", "VALUE", "val", "ParameterValue", "option_value", "defaultValue", "stringValue":
+	case "value", "Value", "VALUE", "val", "ParameterValue", "option_value", "defaultValue", "stringValue",
+		"old", "new", "oldValue", "newValue", "old_value", "new_value":
 		return true
 	}
 	return false

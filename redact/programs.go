@@ -54,6 +54,9 @@ func (s *scanner) commandLine(text string, i int) int {
 	if program == "htpasswd" {
 		return s.htpasswd(text, end)
 	}
+	if program == "rabbitmqctl" {
+		return s.rabbitmqctl(text, end)
+	}
 	flag, ok := passwordFlagOf(program)
 	if !ok {
 		return end
@@ -139,6 +142,22 @@ func (s *scanner) htpasswd(text string, from int) int {
 		s.flagPassword(text, last, passwordFlag{})
 	}
 	return last.end
+}
+
+// rabbitmqctl finds the password in a subcommand that takes a user and then a password.
+func (s *scanner) rabbitmqctl(text string, from int) int {
+	near := window(text, from, maxReach)
+	subcommand, _ := nextWord(near, from)
+	if !isOneOf(text[subcommand.start:subcommand.end], "add_user", "change_password", "authenticate_user") {
+		return from
+	}
+	user, _ := nextWord(near, subcommand.end)
+	password, ok := nextWord(near, user.end)
+	if !ok {
+		return from
+	}
+	s.flagPassword(text, password, passwordFlag{})
+	return password.end
 }
 
 // pipedPassword finds the X in echo X | docker login --password-stdin, and in
