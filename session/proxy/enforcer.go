@@ -15,9 +15,12 @@ type enforcer struct {
 	policy *policy.Policy
 	notice func(string)
 	held   heldCalls
+	run    *runWatch
 
 	mu    sync.Mutex
 	judge *policy.Judge
+	// server is the name that rules know the server by. It is empty until that is known.
+	server string
 	// retries holds the decision on each call whose server has asked for input, for its retry.
 	retries map[retryKey][]policy.Decision
 }
@@ -27,8 +30,8 @@ type retryKey struct {
 	call, state uint64
 }
 
-func newEnforcer(p *policy.Policy, notice func(string)) *enforcer {
-	return &enforcer{policy: p, notice: notice, judge: p.NewJudge(), retries: map[retryKey][]policy.Decision{}}
+func newEnforcer(p *policy.Policy, server string, notice func(string)) *enforcer {
+	return &enforcer{policy: p, server: server, notice: notice, judge: p.NewJudge(), retries: map[retryKey][]policy.Decision{}}
 }
 
 // connection is the enforcer's view of one scope of request ids: a process, a session, or one HTTP exchange.
@@ -77,7 +80,7 @@ func (c *connection) screen(file *recordingFile, frame wire.Frame, unreadable er
 		defer file.Flush()
 		return refuseUnreadable(file, frame, messages, unreadable)
 	}
-	decisions := c.decide(&frame, messages)
+	decisions := c.decide(file, &frame, messages)
 	if slices.ContainsFunc(decisions, isDecided) {
 		defer file.Flush()
 	}
@@ -117,7 +120,7 @@ func decisionNote(d policy.Decision, frame *wire.Frame, item int) wire.JSON {
 }
 
 // decide returns a decision for each tool call among messages, and a zero one for the rest.
-func (c *connection) decide(frame *wire.Frame, messages []wire.Message) []policy.Decision {
+func (c *connection) decide(file *recordingFile, frame *wire.Frame, messages []wire.Message) []policy.Decision {
 	e := c.enforcer
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -134,9 +137,11 @@ func (c *connection) decide(frame *wire.Frame, messages []wire.Message) []policy
 		case "tools/call":
 			decision, isRetry := c.takeRetry(m)
 			if !isRetry {
-				decision = e.judge.Decide(policy.Call{
+				call := policy.Call{
 					Client: c.client, Tool: m.Params.Get("name").Str(), Arguments: m.Params.Get("arguments"), Time: frame.Time,
-				})
+					Server: e.server, Place: policy.Place{Frame: frame.Seq, Item: i},
+				}
+				e.run.judge(file, call, func(call policy.Call) { decision = e.judge.Decide(call) })
 			}
 			decisions[i] = decision
 		}
@@ -201,6 +206,9 @@ func (c *connection) observe(frame wire.Frame) {
 	for _, m := range messages {
 		if m.Kind != wire.Response {
 			continue
+		}
+		if e.server == "" {
+			e.server = policy.ServerName(m.Result)
 		}
 		answered := c.forwarded.Answered(&frame, wire.IDKey(m.ID))
 		if answered == nil {

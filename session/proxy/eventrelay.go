@@ -10,13 +10,15 @@ import (
 	"mcpg/target/wire"
 )
 
-// eventRelay forwards what may be the stream of an HTTP+SSE session. It goes
-// event by event, so that an endpoint event can be rewritten before the client
+// eventRelay forwards what may be the stream of an HTTP+SSE session, or may list hidden
+// tools. It goes event by event, so that one can be rewritten before the client
 // sees it, and the proxy's own answers can go in between.
 type eventRelay struct {
 	x      *exchange
 	base   *url.URL
 	events wire.EventSplitter
+	// mayStartSession says that an endpoint event starts an HTTP+SSE session.
+	mayStartSession bool
 
 	mu  sync.Mutex
 	out *io.PipeWriter
@@ -28,11 +30,11 @@ type eventRelay struct {
 	inserts   []byte
 }
 
-func (x *exchange) relayEvents(response *http.Response) error {
+func (x *exchange) relayEvents(response *http.Response, mayStartSession bool) error {
 	upstream := response.Body
 	encoding := encodingOf(response.Header)
 	reader, writer := io.Pipe()
-	relay := &eventRelay{x: x, base: response.Request.URL, out: writer}
+	relay := &eventRelay{x: x, base: response.Request.URL, out: writer, mayStartSession: mayStartSession}
 	relay.events = wire.EventSplitter{Max: x.handler.proxy.options.MaxFrameBytes, Emit: relay.onEvent}
 	done := make(chan struct{})
 	response.Body = relayedBody{reader, upstream, done}
@@ -45,7 +47,7 @@ func (x *exchange) relayEvents(response *http.Response) error {
 		if err == nil {
 			_, err = io.Copy(relay, plain)
 		}
-		x.recordHead()
+		x.streamEnded()
 		_ = writer.CloseWithError(err) // it cannot fail
 	}()
 	return nil
@@ -103,7 +105,7 @@ func (r *eventRelay) Write(p []byte) (int, error) {
 
 func (r *eventRelay) onEvent(event wire.Event) {
 	x := r.x
-	if event.Type == "endpoint" {
+	if event.Type == "endpoint" && r.mayStartSession {
 		to, err := r.base.Parse(event.Data)
 		if err != nil {
 			to = r.base
@@ -115,6 +117,17 @@ func (r *eventRelay) onEvent(event wire.Event) {
 		r.startSession(to)
 	}
 	x.received(wire.Frame{Channel: wire.HTTPEvent, Body: event.Data, Truncated: event.Truncated}, event)
+	if event.Type != "" || event.Truncated || r.oversized || !x.policed.hidesTools() {
+		return
+	}
+	shown := x.policed.withoutHiddenTools(x.file, event.Data)
+	if shown == event.Data {
+		return
+	}
+	r.raw = []byte(wire.EventText(wire.JSON(shown)))
+	if event.ID != "" {
+		r.raw = append([]byte("id: "+event.ID+"\n"), r.raw...)
+	}
 }
 
 func (r *eventRelay) startSession(endpoint *url.URL) {

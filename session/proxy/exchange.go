@@ -147,7 +147,7 @@ func (x *exchange) record(frame wire.Frame) wire.Frame {
 	if x.file == nil {
 		x.unfiled = append(x.unfiled, frame)
 	} else {
-		frame.Seq = x.file.Append(frame)
+		frame.Seq = x.file.record(frame)
 	}
 	return frame
 }

@@ -43,6 +43,7 @@ func (p *Proxy) NewHandler() (*Handler, error) {
 	transport.DisableCompression = true // what to accept is the client's choice
 	h := &Handler{proxy: p, upstream: upstream, transport: transport}
 	h.conversations = newConversations(p)
+	p.joinRun(p.options.Run)
 	if p.options.Library != "" {
 		if err := os.MkdirAll(p.options.Library, 0o700); err != nil {
 			return nil, fmt.Errorf("cannot make the library %s: %w", p.options.Library, fault.Cause(err))
@@ -61,6 +62,7 @@ func (p *Proxy) NewHandler() (*Handler, error) {
 func (h *Handler) Close() {
 	h.serving.Wait()
 	h.conversations.close()
+	h.proxy.leaveRun()
 	h.transport.CloseIdleConnections()
 }
 

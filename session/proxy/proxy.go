@@ -49,6 +49,7 @@ type Proxy struct {
 	spec     target.Spec
 	options  Options
 	enforcer *enforcer // nil without a policy
+	roster   *roster   // nil without a library or a run
 	// diskFailed makes sure that a full disk is told of once, however many files it breaks.
 	diskFailed sync.Once
 }
@@ -70,19 +71,56 @@ func New(spec target.Spec, options Options) (*Proxy, error) {
 	options.MaxFrameBytes = cmp.Or(options.MaxFrameBytes, wire.DefaultMaxFrameBytes)
 	p := &Proxy{spec: spec, options: options}
 	if options.Policy != nil {
-		p.enforcer = newEnforcer(options.Policy, options.OnNotice)
+		p.enforcer = newEnforcer(options.Policy, p.serverName(), options.OnNotice)
 	}
 	return p, nil
+}
+
+// serverName is the name that the recorder or the client's config gives the server, if either does.
+func (p *Proxy) serverName() string {
+	if p.options.Server == "" && p.spec.Entry.Source != "" {
+		return p.spec.Name
+	}
+	return p.options.Server
+}
+
+// joinRun makes the sessions from here on part of a run. It comes before any traffic, and leaveRun after all of it.
+func (p *Proxy) joinRun(run string) {
+	p.leaveRun()
+	p.options.Run = run
+	p.roster = newRoster(p.options.Library, run)
+	if p.enforcer != nil {
+		p.enforcer.run = watchRun(p.options.Policy, p.options.Library, run, p.roster)
+	}
+}
+
+func (p *Proxy) leaveRun() {
+	if p.enforcer != nil {
+		p.enforcer.run.close()
+	}
 }
 
 // recordingFile is one recording being written.
 type recordingFile struct {
 	*recording.Writer
+	id        string // in its header
+	redactor  *redact.Redactor
+	roster    *roster
 	firstPath string         // Locate gives the current one
 	inbox     approval.Inbox // used by the enforcer's poll alone
 	// follower is set if the file is pushed, to the centre at centreURL.
 	follower  Follower
 	centreURL string
+}
+
+// record appends a frame that is about to be passed on, and returns its number.
+// If a policy watches the run, its recorder can read the frame when this returns.
+func (f *recordingFile) record(frame wire.Frame) int64 {
+	seq := f.Append(frame)
+	if frame.Channel != wire.Stderr && f.roster.isWatched() {
+		f.Flush()
+	}
+	return seq
 }
 
 // newFile starts a recording. A client's name, if known, helps to name a library's
@@ -94,7 +132,7 @@ func (p *Proxy) newFile(client string) (*recordingFile, error) {
 	}
 	header := target.NewHeader(p.spec.Name, p.spec.Describe(redactor))
 	header.Agent = p.options.Agent
-	header.Server = p.options.Server
+	header.Server = p.serverName()
 	header.Run = p.options.Run
 	header.Owner = cmp.Or(p.options.Owner, header.Owner)
 	path := p.options.Output
@@ -111,7 +149,7 @@ func (p *Proxy) newFile(client string) (*recordingFile, error) {
 		p.stoppedRecording(path, err)
 		err = nil
 	}
-	file := &recordingFile{firstPath: path}
+	file := &recordingFile{id: header.ID, redactor: redactor, roster: p.roster, firstPath: path}
 	hooks := p.hooks(header, path)
 	if p.options.Centre != nil {
 		file.follower = p.options.Centre.Follow()
@@ -119,6 +157,7 @@ func (p *Proxy) newFile(client string) (*recordingFile, error) {
 		hooks.Grew = file.follower.Grew
 	}
 	file.Writer = recording.NewWriter(out, header, redactor, hooks)
+	p.roster.add(path)
 	return file, err
 }
 
@@ -157,6 +196,7 @@ func (p *Proxy) hooks(header recording.Header, path string) recording.Hooks {
 }
 
 func (p *Proxy) stoppedRecording(path string, err error) {
+	p.roster.markIncomplete()
 	p.diskFailed.Do(func() {
 		p.options.OnNotice(fmt.Sprintf("cannot write %s: %v; traffic still flows, but the recording is incomplete", path, fault.Cause(err)))
 	})

@@ -32,14 +32,20 @@ func (x *exchange) respond(response *http.Response) error {
 	case status == http.StatusSwitchingProtocols:
 		x.recordHead()
 	case opensEventServer:
-		return x.relayEvents(response)
+		return x.relayEvents(response, true)
 	case stream:
 		if x.request.Method == http.MethodGet {
 			x.recordHead()
 		}
+		if x.mayListTools() {
+			return x.relayEvents(response, false)
+		}
 		x.tapEvents(response)
 	default:
 		x.tapBody(response)
+		if x.mayListTools() || x.request.Method == http.MethodPost && x.handler.proxy.roster.isWatched() {
+			x.holdBackBody(response)
+		}
 	}
 	return nil
 }
@@ -48,12 +54,14 @@ func (x *exchange) tapEvents(response *http.Response) {
 	events := &wire.EventSplitter{Max: x.handler.proxy.options.MaxFrameBytes, Emit: func(event wire.Event) {
 		x.received(wire.Frame{Channel: wire.HTTPEvent, Body: event.Data, Truncated: event.Truncated}, event)
 	}}
-	tap(response, events, math.MaxInt64, func(_, _ error) {
-		x.recordHead()
-		if !x.answered && x.request.Method != http.MethodGet {
-			x.brokeOff("the server closed the stream before answering")
-		}
-	})
+	tap(response, events, math.MaxInt64, func(_, _ error) { x.streamEnded() })
+}
+
+func (x *exchange) streamEnded() {
+	x.recordHead()
+	if !x.answered && x.request.Method != http.MethodGet {
+		x.brokeOff("the server closed the stream before answering")
+	}
 }
 
 func (x *exchange) tapBody(response *http.Response) {

@@ -58,6 +58,8 @@ func (p *Proxy) Relay(client Client) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	p.joinRun(p.options.Run)
+	defer p.leaveRun()
 	file, err := p.newFile("")
 	if err != nil {
 		server.Stop(0)
@@ -73,9 +75,19 @@ func (p *Proxy) Relay(client Client) (int, error) {
 		r.merger = &lineMerger{out: client.Out}
 		out = r.merger
 	}
+	outputEnded := r.end
+	if r.policed.hidesTools() {
+		hide := func(line string) string { return r.policed.withoutHiddenTools(file, line) }
+		rewriter := &lineRewriter{out: out, limit: p.options.MaxFrameBytes, rewrite: hide}
+		out = rewriter
+		outputEnded = func() {
+			_ = rewriter.flush() // a last line without its end, for a client that may have gone
+			r.end()
+		}
+	}
 
 	go r.fromClient(client.In)
-	stdout := r.startCopy(out, server.Stdout, wire.Stdio, r.end)
+	stdout := r.startCopy(out, server.Stdout, wire.Stdio, outputEnded)
 	stderr := r.startCopy(client.Err, server.Stderr, wire.Stderr, func() {})
 	signalled := r.passSignals(client.Signals)
 	r.waitForEnd(signalled)
@@ -146,7 +158,7 @@ func (r *stdioRelay) passSignals(signals <-chan os.Signal) <-chan struct{} {
 func (r *stdioRelay) recorder(direction wire.Direction, channel wire.Channel, then func(wire.Frame)) *wire.LineSplitter {
 	return &wire.LineSplitter{Max: r.options.MaxFrameBytes, Emit: func(line string, truncated bool) {
 		frame := wire.Frame{Time: time.Now(), Direction: direction, Channel: channel, Body: line, Truncated: truncated}
-		frame.Seq = r.file.Append(frame)
+		frame.Seq = r.file.record(frame)
 		if then != nil {
 			then(frame)
 		}
@@ -210,6 +222,6 @@ func (r *stdioRelay) startWaiting(held *heldCall, frame wire.Frame) {
 // answer sends the client a message of the proxy's own.
 func (r *stdioRelay) answer(message wire.JSON) {
 	line := string(message.Compact())
-	r.file.Append(wire.Frame{Time: time.Now(), Direction: wire.Received, Channel: wire.Stdio, Body: line, Origin: wire.OriginProxy})
+	r.file.record(wire.Frame{Time: time.Now(), Direction: wire.Received, Channel: wire.Stdio, Body: line, Origin: wire.OriginProxy})
 	r.merger.insert(line)
 }

@@ -52,12 +52,8 @@ func (v *argumentValue) addString(text string, levels int) {
 
 // addEmbedded adds the strings of an array or object that was sent as a string, as some servers parse it.
 func (v *argumentValue) addEmbedded(text string, levels int) {
-	start := wire.JSON(strings.TrimSpace(text))
-	if levels == 0 || !start.IsArray() && !start.IsObject() {
-		return
-	}
-	embedded, err := wire.ParseJSON(string(start))
-	if err == nil {
+	embedded := embeddedJSON(text, levels)
+	if embedded != "" {
 		respell(embedded, func(text string) { v.addString(text, levels-1) })
 	}
 }

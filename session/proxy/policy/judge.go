@@ -1,12 +1,13 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
+	"hash/maphash"
 	"slices"
 	"strings"
 	"time"
 
-	"mcpg/target/base/glob"
 	"mcpg/target/wire"
 )
 
@@ -30,6 +31,19 @@ type Call struct {
 	Tool      string
 	Arguments wire.JSON
 	Time      time.Time
+	// Server is empty if its name is not known.
+	Server string
+	// History is the run's, for carries and after. Session and Place say where in it the call itself is.
+	History *History
+	Session *Session
+	Place   Place
+}
+
+func (c *Call) history() *History {
+	if c.History == nil {
+		return &History{seed: maphash.MakeSeed(), doubt: "the run's sessions are not known"}
+	}
+	return c.History
 }
 
 // Judge applies a policy to the calls of one proxy or recording, in order. It
@@ -38,7 +52,9 @@ type Judge struct {
 	policy  *Policy
 	effects map[string]wire.Effect // from the last tool list
 	recent  map[rateKey][]time.Time
-	values  valuesByPath // in the call being decided
+	// These hold what has been read of the arguments of the call being decided.
+	values valuesByPath
+	texts  []argumentText
 }
 
 type rateKey struct {
@@ -63,9 +79,8 @@ func (j *Judge) SawTools(result wire.JSON, firstPage bool) {
 
 // Decide returns the decision of the first rule that matches.
 func (j *Judge) Decide(call Call) Decision {
-	defer clear(j.values)
+	defer j.forgetArguments()
 	var decision Decision
-	looseTool := strings.ToLower(strings.TrimSpace(call.Tool))
 	for i := range j.policy.rules {
 		r := &j.policy.rules[i]
 		// A rate counts every call that fits its rule, whichever rule decides.
@@ -73,13 +88,15 @@ func (j *Judge) Decide(call Call) Decision {
 			continue
 		}
 		decided := decision.Rule != ""
-		why, ok := j.matches(i, call, looseTool, decided)
+		why, ok := j.matches(i, &call, decided)
 		if ok && !decided {
 			reasons := slices.DeleteFunc(append([]string{r.reason}, why...), isEmpty)
-			decision = Decision{r.action, r.name, strings.Join(reasons, "; ")}
+			decision = Decision{r.action, r.name, strings.Join(slices.Compact(reasons), "; ")}
 		}
 	}
 	switch {
+	case decision.Action == Hide:
+		return Decision{Block, decision.Rule, cmp.Or(decision.Reason, "the tool is hidden")}
 	case decision.Rule != "":
 		return decision
 	case j.policy.fallback == Block:
@@ -88,17 +105,23 @@ func (j *Judge) Decide(call Call) Decision {
 	return Decision{Action: Allow, Rule: DefaultRule}
 }
 
+func (j *Judge) forgetArguments() {
+	clear(j.values)
+	j.texts = nil
+}
+
 func isEmpty(text string) bool { return text == "" }
 
 // matches reports whether a rule fits a call, and why. An allow rule must fit exactly,
 // while any other fits whatever a lenient server might take the call for.
-func (j *Judge) matches(index int, call Call, looseTool string, decided bool) (why []string, ok bool) {
+func (j *Judge) matches(index int, call *Call, decided bool) (why []string, ok bool) {
 	r := &j.policy.rules[index]
 	exactly := r.action == Allow
-	if r.tools != nil && !slices.ContainsFunc(r.tools, func(pattern string) bool {
-		return glob.Match(pattern, call.Tool) || !exactly && glob.Match(strings.ToLower(pattern), looseTool)
-	}) {
+	if !r.tools.fit(call.Tool, exactly) || !r.servers.mayFit(call.Server, exactly) {
 		return nil, false
+	}
+	if r.servers != nil && call.Server == "" {
+		why = append(why, "in doubt, the rule applies: the server has not given its name, and the recorder has no --server")
 	}
 	for _, test := range r.arguments {
 		values := j.values.at(test.path, call.Arguments)
@@ -109,6 +132,24 @@ func (j *Judge) matches(index int, call Call, looseTool string, decided bool) (w
 	if r.destructive != nil {
 		destructive, because := j.destructive(call.Tool)
 		if destructive != *r.destructive {
+			return nil, false
+		}
+		why = append(why, because)
+	}
+	if r.after != nil {
+		because, holds := call.history().after(r.after, call)
+		if !holds {
+			return nil, false
+		}
+		why = append(why, because)
+	}
+	if r.carries != nil {
+		history := call.history()
+		if j.texts == nil {
+			j.texts = history.textsOf(call.Arguments)
+		}
+		because, holds := history.carries(r.carries, call, j.texts)
+		if !holds {
 			return nil, false
 		}
 		why = append(why, because)
@@ -132,12 +173,17 @@ func (j *Judge) matches(index int, call Call, looseTool string, decided bool) (w
 
 func (j *Judge) destructive(tool string) (_ bool, because string) {
 	effect, listed := j.effects[tool]
-	switch {
-	case !listed:
+	if !listed {
 		return true, "the tool was never listed, so it counts as destructive"
-	case effect == wire.Unstated:
+	}
+	return isDestructive(effect)
+}
+
+func isDestructive(effect wire.Effect) (_ bool, because string) {
+	switch effect {
+	case wire.Unstated:
 		return true, "the tool has no annotations that say otherwise, so it counts as destructive"
-	case effect == wire.Destructive:
+	case wire.Destructive:
 		return true, "the tool's annotations make it destructive"
 	}
 	return false, ""

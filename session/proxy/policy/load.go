@@ -25,6 +25,8 @@ const (
 	Flag    Action = "flag"
 	Block   Action = "block"
 	Approve Action = "approve"
+	// Hide leaves a tool out of tools/list. The decision on a call to it is Block.
+	Hide Action = "hide"
 )
 
 // Policy is a loaded policy file.
@@ -33,15 +35,17 @@ type Policy struct {
 
 	fallback Action
 	rules    []rule
+	sources  []*source // of the rules' carries and after
 }
 
 type rule struct {
-	name, reason string
-	action       Action
-	tools        []string // globs
-	arguments    []argumentTest
-	destructive  *bool
-	rate         *rate
+	name, reason   string
+	action         Action
+	servers, tools globs
+	carries, after *source
+	arguments      []argumentTest
+	destructive    *bool
+	rate           *rate
 }
 
 type argumentTest struct {
@@ -100,8 +104,11 @@ func (p *Policy) parseRules(list *yaml.Node) error {
 		if err := fields(node, map[string]func(*yaml.Node) error{
 			"name":        func(n *yaml.Node) error { return scalar(n, &r.name) },
 			"reason":      func(n *yaml.Node) error { return scalar(n, &r.reason) },
-			"action":      func(n *yaml.Node) error { return choice(n, &r.action, Allow, Flag, Block, Approve) },
-			"tool":        r.parseTools,
+			"action":      func(n *yaml.Node) error { return choice(n, &r.action, Allow, Flag, Block, Approve, Hide) },
+			"server":      r.servers.parser("server"),
+			"tool":        r.tools.parser("tool"),
+			"carries":     r.parseCarries,
+			"after":       r.parseAfter,
 			"arguments":   r.parseArguments,
 			"destructive": r.parseDestructive,
 			"rate":        r.parseRate,
@@ -109,28 +116,26 @@ func (p *Policy) parseRules(list *yaml.Node) error {
 			return err
 		}
 		if r.action == "" {
-			return mistake(node, "rule %q has no action; give allow, flag, block or approve", r.name)
+			return mistake(node, "rule %q has no action; give allow, flag, block, approve or hide", r.name)
 		}
+		if r.action == Hide && r.dependsOnCall() {
+			return mistake(node, "rule %q hides a tool before it is called, so it cannot have arguments, carries or rate; use block", r.name)
+		}
+		r.carries = p.shareSource(r.carries, r.action, true)
+		r.after = p.shareSource(r.after, r.action, false)
 		p.rules = append(p.rules, r)
 	}
 	return nil
 }
 
-func (r *rule) parseTools(node *yaml.Node) error {
-	globs := []*yaml.Node{node}
-	if node.Kind == yaml.SequenceNode && len(node.Content) > 0 {
-		globs = node.Content
-	}
-	r.tools = make([]string, len(globs))
-	for i, glob := range globs {
-		if err := scalar(glob, &r.tools[i]); err != nil {
-			return err
-		}
-		if strings.ContainsAny(r.tools[i], `?[]{}()|^$\`) {
-			return mistake(glob, "in a tool's name only * is special; for several tools write a list, as in tool: [a, b]")
-		}
-	}
-	return nil
+func (r *rule) parseCarries(node *yaml.Node) (err error) {
+	r.carries, err = parseSource(node)
+	return err
+}
+
+func (r *rule) parseAfter(node *yaml.Node) (err error) {
+	r.after, err = parseSource(node)
+	return err
 }
 
 func (r *rule) parseArguments(node *yaml.Node) error {
