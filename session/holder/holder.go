@@ -223,6 +223,7 @@ func (h *holder) waitForEnd() {
 			select {
 			case <-shrink:
 				debug.FreeOSMemory()
+				unmapProgram()
 			case <-idle:
 				h.stop("has ended, after " + h.Idle.String() + " without a caller")
 			case <-moved:

@@ -130,6 +130,7 @@ func (p *Proxy) newFile(client string) (*recordingFile, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.spec.LearnHeldCredentials(redactor)
 	header := target.NewHeader(p.spec.Name, p.spec.Describe(redactor))
 	header.Agent = p.options.Agent
 	header.Server = p.serverName()
