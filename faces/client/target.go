@@ -72,6 +72,10 @@ func (t remoteTarget) Cancel(ctx context.Context, id string) error {
 	return t.client.send(ctx, http.MethodDelete, t.runPath(id), "")
 }
 
+func (t remoteTarget) Resend(ctx context.Context, request service.Resending) (service.Resent, error) {
+	return fetch[service.Resent](ctx, t.client, http.MethodPost, t.private+"/resend", wire.Marshal(request))
+}
+
 func (t remoteTarget) runPath(id string) string { return t.private + "/runs/" + url.PathEscape(id) }
 
 func (t remoteTarget) Run(ctx context.Context, op string, params wire.JSON) (wire.JSON, error) {

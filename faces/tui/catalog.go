@@ -282,6 +282,9 @@ func (c *catalog) row(index, width int) string {
 	if c.badge != nil {
 		mark, _ = c.badge(it)
 	}
+	if it.Change != "" {
+		mark = joined(" ", notable.paint(string(it.Change)), mark)
+	}
 	b := c.workbenches[it.Key]
 	_, runs := c.runningCall(it)
 	if runs || b != nil && b.running() {

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"context"
 	"slices"
 
 	"mcpg/session/service"
@@ -38,6 +39,23 @@ func (w *workspace) chosenOr(entry service.Entry) []int {
 func (w *workspace) chosenActions(entry service.Entry) []action {
 	return []action{
 		on("m", "mark", func() { w.toggleChosen(entry.Call) }),
+		on("a", "send again", func() { w.resend(w.chosenOr(entry)) }),
 		on("M", "clear marks", func() { w.chosenCalls = nil }).when(len(w.chosenCalls) > 0),
 	}
+}
+
+func (w *workspace) resend(calls []int) {
+	w.spawn(func(ctx context.Context) func() {
+		resent, err := w.target.Resend(ctx, service.Resending{Calls: calls})
+		return func() {
+			switch {
+			case err != nil:
+				w.fail(err)
+			case resent.Stopped:
+				w.warn(resent.Summary)
+			default:
+				w.tell(resent.Summary)
+			}
+		}
+	})
 }

@@ -27,6 +27,7 @@ type Item struct {
 	Bytes       int         `json:"bytes"` // of the definition, without white space
 	Definition  string      `json:"definition"`
 	Schema      string      `json:"schema"` // of its arguments
+	Change      ItemChange  `json:"change,omitempty"`
 }
 
 // CatalogQuery says which lists to return.
@@ -57,6 +58,7 @@ func (t *Target) itemList(ctx context.Context, surface wire.Surface, fresh bool)
 	if fresh {
 		fetch = t.List
 	}
+	connection := t.Status().Connection
 	definitions, err := fetch(ctx, surface)
 	t.noteRefusal(opOf(surface.Method), err)
 	if surface.Lacking(err) {
@@ -66,10 +68,15 @@ func (t *Target) itemList(ctx context.Context, surface wire.Surface, fresh bool)
 	for _, definition := range definitions {
 		list.Items = append(list.Items, itemOf(surface, definition.Compact()))
 	}
-	if err == nil {
-		t.mu.Lock()
-		t.listed[surface.Name] = list.Items
-		t.mu.Unlock()
+	// A list that a restart has overtaken may be either server's.
+	if err != nil || connection != t.Status().Connection {
+		return list
+	}
+	t.mu.Lock()
+	changes := t.keepListed(surface, list.Items, connection)
+	t.mu.Unlock()
+	if changes != "" {
+		t.warn(changes)
 	}
 	return list
 }

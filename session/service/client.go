@@ -40,6 +40,7 @@ type CallClient interface {
 	Start(ctx context.Context, op string, params wire.JSON) (id string, err error)
 	Await(ctx context.Context, id string) (Outcome, error)
 	Cancel(ctx context.Context, id string) error
+	Resend(ctx context.Context, request Resending) (Resent, error)
 	Run(ctx context.Context, op string, params wire.JSON) (wire.JSON, error)
 	Command(ctx context.Context, op string, params wire.JSON) (string, error)
 	Choose(ctx context.Context, question int, choice Choice) error

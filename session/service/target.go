@@ -25,14 +25,15 @@ type Target struct {
 	settings target.Spec
 	replays  bool // the log is a recording, and does not get the target's own calls
 
-	mu       sync.Mutex
-	catalog  int               // counts the changes to the server's lists
-	listed   map[string][]Item // the last list of each surface, by its name
-	warnings []Warning
-	pending  []*pending
-	asked    int    // counts the server's questions
-	tempDir  string // removed when the target is closed
-	signIn   signIn
+	mu            sync.Mutex
+	catalog       int               // counts the changes to the server's lists
+	listed        map[string][]Item // the last list of each surface, by its name
+	listHistories map[wire.Surface]listHistory
+	warnings      []Warning
+	pending       []*pending
+	asked         int    // counts the server's questions
+	tempDir       string // removed when the target is closed
+	signIn        signIn
 
 	running         []*run
 	finished        []*run // the latest calls, oldest first
@@ -110,7 +111,7 @@ type Warning struct {
 func newTarget(ctx context.Context, hub *Hub, spec target.Spec) (*Target, error) {
 	t := &Target{
 		hub: hub, settings: spec.General(), replays: spec.Kind() == target.Recording,
-		listed: map[string][]Item{}, unloggedEndings: map[wire.JSON]ending{},
+		listed: map[string][]Item{}, listHistories: map[wire.Surface]listHistory{}, unloggedEndings: map[wire.JSON]ending{},
 	}
 	t.signIn.Possible = spec.Kind() == target.HTTP
 	options := hub.options

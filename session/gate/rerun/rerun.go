@@ -252,14 +252,23 @@ func (t *Test) send(ctx context.Context, s *session.Session, step *timeline.Step
 	t.mu.Lock()
 	t.questions = slices.Clone(step.Questions)
 	t.mu.Unlock()
-	invocation := session.Invocation{Name: step.Tool, Arguments: renewed(step.Arguments, t.fresh)}
+	subject, arguments := t.renewedRequest(step)
+	invocation := session.Invocation{Name: subject, Arguments: arguments}
 	switch step.Method {
 	case "tools/call":
 		return s.CallTool(ctx, invocation)
 	case "prompts/get":
 		return s.GetPrompt(ctx, invocation)
 	}
-	return s.Read(ctx, cmp.Or(t.fresh[step.Tool], t.renew.Replace(step.Tool)), nil)
+	return s.Read(ctx, subject, nil)
+}
+
+// renewedRequest returns a step's tool, prompt or URI and its arguments, with this run's values.
+func (t *Test) renewedRequest(step *timeline.Step) (subject string, arguments wire.JSON) {
+	if step.Method == "resources/read" {
+		return cmp.Or(t.fresh[step.Tool], t.renew.Replace(step.Tool)), ""
+	}
+	return step.Tool, renewed(step.Arguments, t.fresh)
 }
 
 // carry notes the new values of those in a step's result that later steps use.

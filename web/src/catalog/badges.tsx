@@ -7,6 +7,18 @@ const effectTones = { "read-only": "good", additive: "neutral", destructive: "ba
 
 /** The one thing worth knowing about an item at a glance. */
 export function MainBadge({ surface, item }: { surface: Surface; item: Item }) {
+  return item.change ? <ChangeBadge item={item} /> : <KindBadge surface={surface} item={item} />;
+}
+
+function ChangeBadge({ item }: { item: Item }) {
+  return (
+    <Badge tone="warn" title="Compared with the server's list before it was last started or connected">
+      {item.change}
+    </Badge>
+  );
+}
+
+function KindBadge({ surface, item }: { surface: Surface; item: Item }) {
   if (surface === "templates") return <Badge tone="accent">template</Badge>;
   return item.effect ? <Badge tone={effectTones[item.effect]}>{item.effect}</Badge> : null;
 }
@@ -23,7 +35,8 @@ export function AllBadges({ surface, item }: { surface: Surface; item: Item }) {
     );
   return (
     <>
-      <MainBadge surface={surface} item={item} />
+      {item.change && <ChangeBadge item={item} />}
+      <KindBadge surface={surface} item={item} />
       {surface === "tools" && !item.effect && (
         <Badge title="Clients must assume that this tool is destructive">effect not stated</Badge>
       )}

@@ -90,7 +90,11 @@ export interface Item {
   definition: string;
   /** of its arguments */
   schema: string;
+  change?: ItemChange;
 }
+
+/** ItemChange says how an item differs from what the server listed before it was last started or connected. */
+export type ItemChange = "new" | "changed";
 
 /** ItemList is what a server lists of one surface, or why the list could not be had. */
 export interface ItemList {

@@ -1,5 +1,6 @@
+import { useState } from "preact/hooks";
 import { reopen } from "../catalog/memory";
-import { ui } from "../data/api";
+import { call, ui } from "../data/api";
 import { clock, duration } from "../data/format";
 import { go, href } from "../data/route";
 import type { Target } from "../data/target";
@@ -9,6 +10,7 @@ import { OutcomeBadge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Empty } from "../ui/states";
 import { type Column, Table } from "../ui/table";
+import { toast } from "../ui/toast";
 import type { View, ViewProps } from ".";
 import { CallTick, chosenCalls, setChosenCalls, toggleCall } from "./chosen-calls";
 
@@ -29,12 +31,36 @@ const columnsOf = (target: string): Column<Entry>[] => [
 /** A call can end without a frame, as one does that is cancelled while the server's question is open. */
 const historyVersion = (target: Target) => [logVersion(target), ...target.running.map(({ id }) => id)].join(" ");
 
+function SendAgain({ target, calls }: { target: Target; calls: number[] }) {
+  const [sending, setSending] = useState(false);
+  const send = async () => {
+    setSending(true);
+    try {
+      const { summary, stopped } = await call<{ summary: string; stopped: boolean }>("POST", ui(target.id, "/resend"), { calls });
+      toast(summary, stopped);
+    } finally {
+      setSending(false);
+    }
+  };
+  return (
+    <Button
+      icon="play"
+      title="Send the ticked calls again, oldest first, with the ids that the server gives this time"
+      disabled={sending || target.session.state !== "ready"}
+      onClick={send}
+    >
+      {sending ? "Sending…" : "Send again"}
+    </Button>
+  );
+}
+
 /** What can be done with the ticked calls. */
 function ChosenActions({ target }: { target: Target }) {
   const calls = chosenCalls(target.id);
   if (calls.length === 0) return null;
   return (
     <>
+      <SendAgain target={target} calls={calls} />
       <Button kind="quiet" title="Untick them" onClick={() => setChosenCalls(target.id, [])}>
         Clear {calls.length} chosen
       </Button>
