@@ -114,7 +114,8 @@ func isNetrcEntry(text string, i int) bool {
 
 func (s *scanner) netrcPassword(text string, start int) int {
 	end := skipUntil(text, start, space)
-	if value := text[start:end]; !isPlaceholder(value) && !opensPhrase(value) && !isDescriptive(value) {
+	value := text[start:end]
+	if !isPlaceholder(value) && !opensPhrase(value) && !isDescriptive(value) {
 		s.addNamed(text, start, end, meaning{strong, kindPassword})
 	}
 	return end

@@ -171,7 +171,8 @@ func (s *scanner) quotedValue(text string, open int, a assignment) int {
 	if closesString || !a.coversInText(a.text, value) {
 		return start
 	}
-	if added := s.addNamed(text, start, end, a.meaning); added != nil {
+	added := s.addNamed(text, start, end, a.meaning)
+	if added != nil {
 		if text[open] == '"' {
 			added.value = jsonEscapes.decode(added.value)
 		}

@@ -35,7 +35,8 @@ func (s *scanner) bareValue(text string, a assignment) int {
 		}
 		return end
 	}
-	if added := s.addNamed(text, start, end, a.meaning); added != nil {
+	added := s.addNamed(text, start, end, a.meaning)
+	if added != nil {
 		if a.isQuery {
 			added.value = percentEscapes.decode(added.value)
 		}

@@ -60,7 +60,8 @@ func (s *scanner) formField(text string, from int) int {
 		i = min(i+1, end)
 	}
 	attributes, value := splitField(line, i)
-	if reference := fieldReference(line, from, attributes); reference != "" {
+	reference := fieldReference(line, from, attributes)
+	if reference != "" {
 		if m.namesCredential() {
 			s.form.fields = remember(s.form.fields, reference, m)
 		} else {
@@ -75,13 +76,15 @@ func (s *scanner) formField(text string, from int) int {
 func splitField(line string, from int) (attributes string, value span) {
 	rest := line[from:]
 	start := len(line)
-	if i := strings.Index(rest, ": "); i >= 0 && !strings.Contains(rest[:i], `="`) {
+	i := strings.Index(rest, ": ")
+	if i >= 0 && !strings.Contains(rest[:i], `="`) {
 		start = from + i + len(": ")
 	} else if i := strings.Index(rest, ` value="`); i >= 0 {
 		start = from + i + len(" value=")
 	}
 	value = span{start, len(line)}
-	if c := at(line, start); c == '"' || c == '\'' {
+	c := at(line, start)
+	if c == '"' || c == '\'' {
 		value = span{start + 1, closingQuote(line, start)}
 	}
 	return line[from:start], value
@@ -137,7 +140,8 @@ func (s *scanner) fieldValue(text string, where span, m meaning) {
 	} else if !m.coversInText("password", value) || strings.Trim(value, "•●") == "" {
 		return
 	}
-	if added := s.addNamed(text, where.start, where.end, m); added != nil && m.kind == kindPassword {
+	added := s.addNamed(text, where.start, where.end, m)
+	if added != nil && m.kind == kindPassword {
 		added.value = strings.Clone(value)
 	}
 }

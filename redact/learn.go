@@ -34,7 +34,8 @@ func (r *Redactor) LearnEnviron(environ []string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, variable := range environ {
-		if name, value, ok := strings.Cut(variable, "="); ok {
+		name, value, ok := strings.Cut(variable, "=")
+		if ok {
 			r.learnSetting(name, value)
 		}
 	}
@@ -48,7 +49,8 @@ func (r *Redactor) learnSetting(name, value string) {
 		if at(value, 0) == '{' {
 			s.content(value) // a key file's members turn up one by one
 		}
-		if added := s.addNamed(value, 0, len(value), m); added != nil {
+		added := s.addNamed(value, 0, len(value), m)
+		if added != nil {
 			added.learnable = true
 		}
 	}

@@ -72,7 +72,8 @@ func (s *scanner) itemMeaning(item string) meaning {
 	case current.shortFlag.takesPassword(previous):
 		return meaning{strong, kindPassword}
 	case takesValue(previous):
-		if m := s.classifySetting(previous); m.coversSetting(item) {
+		m := s.classifySetting(previous)
+		if m.coversSetting(item) {
 			return m
 		}
 	case current.index == 1:

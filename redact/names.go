@@ -125,7 +125,8 @@ func (s *scanner) classify(name string) meaning {
 
 func (s *scanner) isCustomName(name string) bool {
 	for _, custom := range s.customNames {
-		if rest, ok := cutFoldedSuffix(name, custom); ok && startsWord(name, len(rest)) {
+		rest, ok := cutFoldedSuffix(name, custom)
+		if ok && startsWord(name, len(rest)) {
 			return true
 		}
 	}
@@ -181,7 +182,8 @@ func classifySuffixed(name string) meaning {
 		if word == "" || stem == "" {
 			break
 		}
-		if m, ok := classifyEnding(stem); ok && m.namesCredential() {
+		m, ok := classifyEnding(stem)
+		if ok && m.namesCredential() {
 			return m.withSuffix(stem, name[len(stem):])
 		}
 	}
@@ -262,7 +264,8 @@ func (s *scanner) classifySetting(name string) meaning {
 
 func endsWithWord(name string, words []string) bool {
 	for _, word := range words {
-		if rest, ok := cutFoldedSuffix(name, word); ok && startsWord(name, len(rest)) {
+		rest, ok := cutFoldedSuffix(name, word)
+		if ok && startsWord(name, len(rest)) {
 			return true
 		}
 	}

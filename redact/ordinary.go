@@ -65,7 +65,8 @@ func isCode(word string) bool {
 	if hasAnyPrefix(rest, "?.", "!.", "->", "::", ")(", ").") && isIdentifier(head) {
 		return true
 	}
-	if opener := strings.IndexByte("([<{", at(rest, 0)); opener >= 0 {
+	opener := strings.IndexByte("([<{", at(rest, 0))
+	if opener >= 0 {
 		isClosed := strings.IndexByte(rest, ")]>}"[opener]) >= 0
 		argument := strings.TrimLeft(rest[1:], "*&[]")
 		takesName := isIdentifier(argument[:skip(argument, 0, alnum|underscore|dot)])

@@ -12,7 +12,8 @@ func (s *scanner) elementValue(text string, n name) int {
 	if tagEnd < 0 {
 		return n.end
 	}
-	if value := attribute(text, span{n.end, tagEnd}, "value"); value >= 0 {
+	value := attribute(text, span{n.end, tagEnd}, "value")
+	if value >= 0 {
 		return s.quotedValue(text, value, assignment{name: n, isTight: true})
 	}
 	return s.elementText(text, tagEnd, n)
@@ -76,7 +77,8 @@ func (s *scanner) pairedValue(text string, n name) int {
 		return s.nextElementText(text, n)
 	}
 	signEnd := skipBack(text, labelStart, quote|blank, maxNameLength)
-	if sign := at(text, signEnd-1); sign != ':' && sign != '=' {
+	sign := at(text, signEnd-1)
+	if sign != ':' && sign != '=' {
 		return n.end
 	}
 	fieldEnd := skipBack(text, signEnd-1, quote|blank, maxNameLength)
@@ -114,7 +116,8 @@ func enclosingTag(text string, attribute span) (span, bool) {
 
 // tagValue scans the value attribute of a tag, or else its text.
 func (s *scanner) tagValue(text string, tag span, n name) int {
-	if open := attribute(text, tag, "value"); open >= 0 {
+	open := attribute(text, tag, "value")
+	if open >= 0 {
 		return max(n.end, s.quotedValue(text, open, assignment{name: n, isTight: true}))
 	}
 	next := skip(text, tag.end+1, space)

@@ -99,7 +99,8 @@ func (s *scanner) followPrivateKey(line string) span {
 		return span{}
 	}
 	s.keyLinesLeft--
-	if before, _, isEnd := strings.Cut(line, pemEnd); isEnd {
+	before, _, isEnd := strings.Cut(line, pemEnd)
+	if isEnd {
 		line = before
 		s.keyLinesLeft = 0
 	}

@@ -64,7 +64,8 @@ func (s *scanner) commandLine(text string, i int) int {
 	near := window(text, end, 4*maxReach)
 	for word, ok := nextWord(near, end); ok; word, ok = nextWord(near, word.end) {
 		argument := text[word.start:word.end]
-		if _, isProgram := passwordFlagOf(argument); isProgram && !followsFlag(text, word.start) {
+		_, isProgram := passwordFlagOf(argument)
+		if isProgram && !followsFlag(text, word.start) {
 			return word.start
 		}
 		switch {

@@ -89,7 +89,8 @@ func containsFolded(text, name string) bool {
 	}
 	for _, spelling := range [...]byte{name[pivot], strings.ToUpper(name[pivot : pivot+1])[0]} {
 		for i := indexFrom(text, 0, spelling); i >= 0; i = indexFrom(text, i+1, spelling) {
-			if _, ok := cutFoldedSuffix(text[:i], name[:pivot]); ok && hasFoldedPrefix(text[i:], name[pivot:]) {
+			_, ok := cutFoldedSuffix(text[:i], name[:pivot])
+			if ok && hasFoldedPrefix(text[i:], name[pivot:]) {
 				return true
 			}
 		}

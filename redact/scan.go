@@ -60,7 +60,8 @@ func (s *scanner) addNamed(text string, start, end int, m meaning) *hit {
 	start = skip(text[:end], start, space)
 	end = skipBack(text, end, space, end-start)
 	kind := m.kind
-	if length, schemeKind := m.scheme(text[start:end]); length > 0 {
+	length, schemeKind := m.scheme(text[start:end])
+	if length > 0 {
 		start += length
 		kind = schemeKind
 	}

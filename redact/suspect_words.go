@@ -53,7 +53,8 @@ func tokensIn(text string, word span) iter.Seq[span] {
 			start := skipUntil(text, from, tokenChar)
 			end := skip(text, start, tokenChar)
 			from = end
-			if _, isEscape := parseHex(text, start, 2); isEscape && at(text, start-1) == '%' {
+			_, isEscape := parseHex(text, start, 2)
+			if isEscape && at(text, start-1) == '%' {
 				start += 2
 			}
 			padded := skip(text, end, equals)

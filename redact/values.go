@@ -133,7 +133,8 @@ func (m meaning) coversSetting(value string) bool {
 
 // looksLikeCredential judges a value whose name, of the given kind, is not enough to go by.
 func looksLikeCredential(value, kind string) bool {
-	if length, _ := (meaning{kind: kind}).scheme(value); length > 0 {
+	length, _ := (meaning{kind: kind}).scheme(value)
+	if length > 0 {
 		return looksLikeToken(value[length:])
 	}
 	found := classesIn(value)

@@ -142,7 +142,8 @@ func (s *scanner) addressParts(address string) {
 		pathEnd = len(address)
 	}
 	pathStart := 0
-	if scheme := strings.Index(address[:pathEnd], "://"); scheme >= 0 {
+	scheme := strings.Index(address[:pathEnd], "://")
+	if scheme >= 0 {
 		authority := scheme + len("://")
 		pathStart = indexOrEnd(address[:pathEnd], authority, '/')
 		s.suppliedLogin(address, span{authority, pathStart})
@@ -156,7 +157,8 @@ func (s *scanner) addressParts(address string) {
 	}
 	for start := pathEnd + 1; start < len(address); {
 		end := len(address)
-		if i := strings.IndexAny(address[start:], "&#"); i >= 0 {
+		i := strings.IndexAny(address[start:], "&#")
+		if i >= 0 {
 			end = start + i
 		}
 		s.queryParameter(address, span{start, end})

@@ -97,7 +97,8 @@ func Block(block wire.JSON) string {
 	kind := block.Get("type").Str()
 	switch kind {
 	case "text":
-		if text := block.Get("text"); text != "" {
+		text := block.Get("text")
+		if text != "" {
 			return text.Text()
 		}
 	case "image", "audio":
@@ -138,7 +139,8 @@ func Notification(method string, params wire.JSON) string {
 		return Line("updated: " + params.Get("uri").Str())
 	}
 	text := strings.TrimPrefix(method, "notifications/")
-	if rest := params.With("_meta", ""); rest != wire.EmptyObject {
+	rest := params.With("_meta", "")
+	if rest != wire.EmptyObject {
 		text += " " + string(rest.Compact())
 	}
 	return Line(text)
@@ -180,7 +182,8 @@ func WrittenSummary(what, path, masked string) string {
 // Frame words a frame on one Safe line, after its direction.
 func Frame(frame wire.Frame) string {
 	var parts []string
-	if info := frame.HTTP; info != nil {
+	info := frame.HTTP
+	if info != nil {
 		parts = append(parts, info.Method, info.URL, info.Error)
 		if info.Status != 0 {
 			parts = append(parts, fmt.Sprintf("HTTP %d", info.Status))

@@ -98,7 +98,8 @@ func (s *shop) countStock(ctx context.Context, request *mcp.CallToolRequest, in 
 		}
 		count.Shelves++
 		count.Items += p.InStock
-		if token := request.Params.GetProgressToken(); token != nil {
+		token := request.Params.GetProgressToken()
+		if token != nil {
 			if err := request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{
 				ProgressToken: token, Progress: float64(count.Shelves), Total: float64(len(s.products)), Message: "Counted: " + p.Name,
 			}); err != nil {

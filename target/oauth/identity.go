@@ -125,7 +125,8 @@ func (c identity) signingKey() (crypto.PrivateKey, jwt.SigningMethod, error) {
 		}
 	}
 	// openssl ecparam -genkey puts the curve's parameters ahead of the key.
-	if _, rest, ok := strings.Cut(text, "-----END EC PARAMETERS-----"); ok {
+	_, rest, ok := strings.Cut(text, "-----END EC PARAMETERS-----")
+	if ok {
 		text = rest
 	}
 	rsaKey, err := jwt.ParseRSAPrivateKeyFromPEM([]byte(text))

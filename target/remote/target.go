@@ -205,7 +205,8 @@ func (t *Target) answers(frame wire.Frame, request wire.Message) bool {
 // JSON-RPC error is the failure and the status only its wrapping.
 func refused(reply wire.Frame, answered bool) error {
 	err := reply.Err()
-	if failure, ok := errors.AsType[*wire.RPCError](err); ok && answered && !reply.Denied() {
+	failure, ok := errors.AsType[*wire.RPCError](err)
+	if ok && answered && !reply.Denied() {
 		return fault.New(fault.JSONRPC, "%w", failure)
 	}
 	return err

@@ -56,7 +56,8 @@ func toolFor(revision string, tool wire.JSON) wire.JSON {
 		tool = tool.With("outputSchema", "")
 	}
 	for _, key := range []string{"inputSchema", "outputSchema"} {
-		if schema := tool.Get(key); schema.Get("properties").IsObject() {
+		schema := tool.Get(key)
+		if schema.Get("properties").IsObject() {
 			tool = tool.With(key, schema.With("properties", withObjectSchemas(schema.Get("properties"))))
 		}
 	}

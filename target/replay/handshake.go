@@ -122,7 +122,8 @@ func (x *Index) inferHandshake() (handshake, error) {
 					continue
 				}
 				lastResponse = call.Response
-				if capability := capabilityOf(call.Method); capability != "" {
+				capability := capabilityOf(call.Method)
+				if capability != "" {
 					capabilities[capability] = wire.EmptyObject
 				}
 			}

@@ -77,7 +77,8 @@ func (x *Index) catchUp() {
 			for int(source.seen) < table.Len() {
 				source.seen++
 				source.linkToStep(table, source.seen)
-				if call := table.Call(source.seen); opensExchange(call) {
+				call := table.Call(source.seen)
+				if opensExchange(call) {
 					x.add(recordedCall{source, source.seen}, call)
 				}
 			}

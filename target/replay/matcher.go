@@ -60,7 +60,8 @@ func (m *matcher) addPlain(call recordedCall, key uint64) {
 
 // find prefers equal params to those that are equal but for masked values.
 func (m *matcher) find(key uint64, params wire.JSON, sources []*source) (match, error) {
-	if equal := m.plain[key]; equal != nil {
+	equal := m.plain[key]
+	if equal != nil {
 		return match{group: equal}, nil
 	}
 	return m.masked.find(params, sources)

@@ -116,7 +116,8 @@ func (q *questionReader) addRound(asking, answering calls.Call) {
 	answers := q.read(answering.Request).Params.Get("inputResponses")
 	q.rounds++
 	for key, request := range q.read(asking.Response).Result.Get("inputRequests").Members() {
-		if answer := answers.Get(key); answer != "" {
+		answer := answers.Get(key)
+		if answer != "" {
 			question := wire.Question{Method: request.Get("method").Str(), Params: request.Get("params")}
 			q.add(Question{question, key}, answer, answering.StartMicros)
 		}

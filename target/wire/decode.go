@@ -52,7 +52,8 @@ func (s *scanner) decodeString() (string, error) {
 		for at+wordBytes <= len(text) {
 			word := loadWord(text[at:])
 			binary.LittleEndian.PutUint64(out[written:], word)
-			if special := specialBytes(word); special != 0 {
+			special := specialBytes(word)
+			if special != 0 {
 				plain := bits.TrailingZeros64(special) / 8
 				at += plain
 				written += plain

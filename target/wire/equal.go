@@ -57,7 +57,8 @@ func (s *scanner) fingerprint() (uint64, error) {
 // 1.10, 1.1 and 11e-1 agree while 9007199254740993 stays apart from its neighbours.
 func canonicalNumber(number string) string {
 	mantissa, exponent := number, 0
-	if at := strings.IndexAny(number, "eE"); at >= 0 {
+	at := strings.IndexAny(number, "eE")
+	if at >= 0 {
 		parsed, err := strconv.ParseInt(number[at+1:], 10, 32)
 		if err != nil {
 			return number

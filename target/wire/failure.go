@@ -19,7 +19,8 @@ type StatusError struct {
 
 func (e *StatusError) Error() string {
 	text := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", e.Status, http.StatusText(e.Status)))
-	if failure := e.Unwrap(); failure != nil {
+	failure := e.Unwrap()
+	if failure != nil {
 		return text + ": " + failure.Error()
 	}
 	if strings.Contains(e.Headers["Content-Type"], "html") {

@@ -75,7 +75,8 @@ func unicodeEscape(text string) (r rune, length int) {
 		return 0, 0
 	}
 	low, _ := hexEscape(text[single:])
-	if pair := utf16.DecodeRune(high, low); pair != '\uFFFD' {
+	pair := utf16.DecodeRune(high, low)
+	if pair != '\uFFFD' {
 		return pair, 2 * single
 	}
 	return high, single

@@ -199,7 +199,8 @@ func specialBytes(word uint64) uint64 {
 func plainLength(text string) int {
 	rest := text
 	for len(rest) >= wordBytes {
-		if special := specialBytes(loadWord(rest)); special != 0 {
+		special := specialBytes(loadWord(rest))
+		if special != 0 {
 			return len(text) - len(rest) + bits.TrailingZeros64(special)/8
 		}
 		rest = rest[wordBytes:]

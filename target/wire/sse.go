@@ -69,10 +69,12 @@ func (s *EventSplitter) Unfinished() bool { return len(s.data.text) > 0 || len(s
 // lineEnd finds the first CR or LF. Two searches for a byte beat one for a set.
 func lineEnd(p []byte) int {
 	end := len(p)
-	if lf := bytes.IndexByte(p, '\n'); lf >= 0 {
+	lf := bytes.IndexByte(p, '\n')
+	if lf >= 0 {
 		end = lf
 	}
-	if cr := bytes.IndexByte(p[:end], '\r'); cr >= 0 {
+	cr := bytes.IndexByte(p[:end], '\r')
+	if cr >= 0 {
 		end = cr
 	}
 	return end

@@ -86,7 +86,8 @@ func (c *client) receive(ctx context.Context, frame wire.Frame, messages []wire.
 	if !isBatch {
 		return c.receiveMessage(ctx, input{Message: messages[0], header: header})
 	}
-	if refused := c.checkBatch(messages); refused != nil {
+	refused := c.checkBatch(messages)
+	if refused != nil {
 		c.server.Report("refused a batch: " + refused.Message)
 		return refused.output(wire.Null)
 	}
@@ -125,7 +126,8 @@ func (c *client) receiveMessage(ctx context.Context, in input) output {
 	if in.Kind == wire.Malformed || in.Kind == wire.Request && id == wire.Null {
 		return refuse(wire.CodeInvalidRequest, "%s", in.Problem).output(id)
 	}
-	if refused := c.check(ctx, in); refused != nil {
+	refused := c.check(ctx, in)
+	if refused != nil {
 		return c.refuseMessage(in, refused)
 	}
 	switch {
@@ -174,7 +176,8 @@ func (c *client) finish(ctx context.Context, in input, response replay.Response,
 		return out
 	}
 	if c.server.Strict && response.Inexact {
-		if refused := c.checkArguments(ctx, in.Message); refused != nil {
+		refused := c.checkArguments(ctx, in.Message)
+		if refused != nil {
 			return c.refuseMessage(in, refused)
 		}
 	}

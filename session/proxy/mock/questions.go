@@ -62,7 +62,8 @@ func (q *openQuestions) remove(call *waitingCall) {
 // sendQuestion asks a client of the older era, by a request of the server's own.
 func (c *client) sendQuestion(in input, answers []replay.Answer, question replay.Question) output {
 	call := &waitingCall{request: in, answers: answers, method: question.Method, resumed: make(chan output, 1)}
-	if problem := c.openQuestion(call, question); problem != "" {
+	problem := c.openQuestion(call, question)
+	if problem != "" {
 		refused := refuse(wire.CodeInternalError, "its recorded %s cannot be asked: %s", question.Method, problem)
 		return c.refuseMessage(in, refused.withStatus(0))
 	}

@@ -59,7 +59,8 @@ func (t *sessionTable) touch(key string) *session {
 func (t *sessionTable) findOrAdd(key string) *session {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if found := t.touch(key); found != nil {
+	found := t.touch(key)
+	if found != nil {
 		return found
 	}
 	t.makeRoom()

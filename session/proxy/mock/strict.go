@@ -23,7 +23,8 @@ func (c *client) check(ctx context.Context, in input) *refusal {
 	version := in.Params.Get("_meta", wire.MetaVersion)
 	isStateless := in.Kind == wire.Request && version != ""
 	if c.server.Strict && isStateless && c.overHTTP {
-		if refused := c.checkMirroredHeaders(ctx, in); refused != nil {
+		refused := c.checkMirroredHeaders(ctx, in)
+		if refused != nil {
 			return refused
 		}
 	}
@@ -145,7 +146,8 @@ func checkMediaTypes(header http.Header) *refusal {
 // checkMirroredHeaders checks the headers that repeat a request's body in the stateless era.
 func (c *client) checkMirroredHeaders(ctx context.Context, in input) *refusal {
 	wanted := map[string]string{remote.VersionHeader: in.Params.Get("_meta", wire.MetaVersion).Str(), "Mcp-Method": in.Method}
-	if subject := wire.Subject(in.Method, in.Params); subject != "" {
+	subject := wire.Subject(in.Method, in.Params)
+	if subject != "" {
 		wanted["Mcp-Name"] = subject
 	}
 	if in.Method == "tools/call" {

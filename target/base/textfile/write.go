@@ -51,7 +51,8 @@ func fill(file *os.File, path string, write func(io.Writer) error) error {
 	buffered := bufio.NewWriterSize(file, 64<<10)
 	err := write(buffered)
 	// A buffered writer keeps its first error, so a full disk is told as that whatever write made of it.
-	if failure := buffered.Flush(); failure != nil {
+	failure := buffered.Flush()
+	if failure != nil {
 		return cannotWrite(path, failure)
 	}
 	return err

@@ -121,7 +121,8 @@ func (t *Table) interrupt(open *Request[openCall], outcome Outcome, frame *wire.
 // close forgets a call that can get no further answer.
 func (t *Table) close(open *Request[openCall]) {
 	t.pending.Remove(open)
-	if token := tokenOf(open); t.byToken[token] == open.Value.id {
+	token := tokenOf(open)
+	if t.byToken[token] == open.Value.id {
 		delete(t.byToken, token)
 	}
 }

@@ -70,7 +70,8 @@ func clientErrorOf(entry wire.JSON) string {
 
 // sentByClient reads an entry's origin. Older exports have none, and then the method tells.
 func sentByClient(entry wire.JSON) bool {
-	if origin := entry.Get("origin").Str(); origin != "" {
+	origin := entry.Get("origin").Str()
+	if origin != "" {
 		return origin == "client"
 	}
 	switch entry.Get("message", "method").Str() {

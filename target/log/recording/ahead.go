@@ -14,7 +14,8 @@ func Ahead[In, Out any](inputs iter.Seq[In], work func(In) Out) iter.Seq[Out] {
 		for input := range inputs {
 			done := make(chan Out, 1)
 			go func() { done <- work(input) }()
-			if working = append(working, done); len(working) > min(runtime.GOMAXPROCS(0), mostWorkers) {
+			working = append(working, done)
+			if len(working) > min(runtime.GOMAXPROCS(0), mostWorkers) {
 				if !yield(<-working[0]) {
 					return
 				}

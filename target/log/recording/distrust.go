@@ -80,7 +80,8 @@ func (l *Log) MaskMore(ctx context.Context, redactor *redact.Redactor) error {
 	return eachBlock(func(block string) {
 		for line := range strings.Lines(block) {
 			// Index tells of the lines that cannot be read.
-			if frame, note, err := l.parseLine(line); err == nil && note == "" {
+			frame, note, err := l.parseLine(line)
+			if err == nil && note == "" {
 				Mask(redactor, frame)
 			}
 		}

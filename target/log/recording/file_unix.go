@@ -9,7 +9,8 @@ import (
 )
 
 func lock(file *os.File) error {
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
 		return err
 	}
 	return flock(file, syscall.LOCK_EX)

@@ -75,7 +75,8 @@ func parseHeader(line string) (Header, error) {
 	if err != nil || text.Get("kind").Str() != Kind {
 		return Header{}, errNotRecording
 	}
-	if version := text.Get("version"); version.Int() > Version {
+	version := text.Get("version")
+	if version.Int() > Version {
 		return Header{}, fmt.Errorf("its format is version %s, and this mcpg reads up to version %d; upgrade mcpg", version, Version)
 	}
 	var header Header

@@ -63,7 +63,8 @@ func (l *Log) IndexInPieces(ctx context.Context, afterPiece func() error) error 
 // Follow indexes the file, and goes on doing so for as long as it is being written.
 func (l *Log) Follow(ctx context.Context) error {
 	for {
-		if err := l.Index(ctx); err != nil || !l.Status().Growing {
+		err := l.Index(ctx)
+		if err != nil || !l.Status().Growing {
 			return err
 		}
 		select {

@@ -89,7 +89,8 @@ type Status struct {
 
 // Header returns the recording's header.
 func (l *Log) Header() Header {
-	if again := l.again.Load(); again != nil {
+	again := l.again.Load()
+	if again != nil {
 		return again.header
 	}
 	return l.header

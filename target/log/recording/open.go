@@ -30,7 +30,8 @@ func SplitPath(path string) (file, server string) {
 	if at < 0 {
 		return path, ""
 	}
-	if _, err := os.Stat(path); err == nil {
+	_, err := os.Stat(path)
+	if err == nil {
 		return path, ""
 	}
 	return path[:at], path[at+1:]

@@ -53,7 +53,8 @@ func spool(file io.Reader, path, server string, redactor *redact.Redactor) (*Log
 func spoolRecording(source *foreign.Source, plain *os.File, path string) (*Log, error) {
 	if text, ok := source.Lines(); ok {
 		// An archive that was cut short reads as a file that was cut short.
-		if _, err := io.Copy(plain, text); err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
+		_, err := io.Copy(plain, text)
+		if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
 			return nil, err
 		}
 		return newLog(plain, path)

@@ -192,7 +192,8 @@ func (a *remasking) maskHeader(header Header) Header {
 
 // masker returns the redactor that gives out markers as the log is read, or nil.
 func (l *Log) masker() *redact.Redactor {
-	if again := l.again.Load(); again != nil {
+	again := l.again.Load()
+	if again != nil {
 		return again.redactor
 	}
 	return l.redactor
