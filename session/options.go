@@ -41,6 +41,8 @@ type Options struct {
 	// SignIn sends a person to an authorization URL, when a saved login has ended
 	// or needs more scope. If it is nil the request fails; see NeedsLogin.
 	SignIn func(authorizationURL string)
+	// WarnOfShapes has OnWarning told of results that real clients would refuse.
+	WarnOfShapes bool
 	// Record is the path of a recording to write.
 	Record string
 	// Browse is for a face that stays open: the session keeps a Log, indexes

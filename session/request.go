@@ -137,7 +137,7 @@ func (c *conn) roundTrip(ctx context.Context, op *operation, id wire.JSON, metho
 		var failure error
 		select {
 		case reply := <-answered:
-			return reply.unwrap(method)
+			return c.unwrap(reply, method)
 		case <-sending:
 			failure = sendErr
 			sending = nil
@@ -166,7 +166,7 @@ func (c *conn) roundTrip(ctx context.Context, op *operation, id wire.JSON, metho
 		select {
 		case reply := <-answered: // a server may answer and exit at once
 			if ctx.Err() == nil && !fault.Is(failure, fault.Timeout) {
-				return reply.unwrap(method)
+				return c.unwrap(reply, method)
 			}
 		default:
 		}
@@ -184,11 +184,12 @@ func cancelReason(ctx context.Context) string {
 	return "cancelled by the user"
 }
 
-func (a answer) unwrap(method string) (wire.JSON, error) {
-	if a.err != nil {
-		return "", a.err(method)
+func (c *conn) unwrap(reply answer, method string) (wire.JSON, error) {
+	if reply.err != nil {
+		return "", reply.err(method)
 	}
-	return a.result, nil
+	c.warnOfShape(method, reply.result)
+	return reply.result, nil
 }
 
 // timeForPerson is how much longer to wait because a person is, or just was, answering a question.

@@ -12,8 +12,8 @@ import (
 	"mcpg/target/wire"
 )
 
-// appScheme starts the URI of the page that shows a tool's result in an MCP App.
-const appScheme = "ui://"
+// AppScheme starts the URI of the page that shows a tool's result in an MCP App.
+const AppScheme = "ui://"
 
 // RoundOut fetches what a replay needs and the log lacks: each offered list, and the
 // ui:// resource of each tool that was called. The first sign of a stuck or lost server ends it.
@@ -33,7 +33,7 @@ func (s *Session) RoundOut(ctx context.Context) {
 		}
 	}
 	for _, tool := range tools {
-		uri := appURI(tool)
+		uri := AppURI(tool)
 		if uri == "" || !s.apps.lacks(tool.Get("name").Str(), uri, s.Status().Connection) {
 			continue
 		}
@@ -47,11 +47,11 @@ func (s *Session) RoundOut(ctx context.Context) {
 	}
 }
 
-// appURI returns the ui:// resource that a tool names, under any of the keys in use, or "".
-func appURI(tool wire.JSON) string {
+// AppURI returns the ui:// resource that a tool names, under any of the keys in use, or "".
+func AppURI(tool wire.JSON) string {
 	meta := tool.Get("_meta")
 	uri := cmp.Or(meta.Get("ui", "resourceUri").Str(), meta.Get("ui/resourceUri").Str(), meta.Get("openai/outputTemplate").Str())
-	if !strings.HasPrefix(uri, appScheme) {
+	if !strings.HasPrefix(uri, AppScheme) {
 		return ""
 	}
 	return uri
@@ -77,7 +77,7 @@ func (a *appUse) note(method string, params wire.JSON, connection int) {
 	switch {
 	case method == "tools/call":
 		a.called[subject] = true
-	case method == "resources/read" && strings.HasPrefix(subject, appScheme):
+	case method == "resources/read" && strings.HasPrefix(subject, AppScheme):
 		a.readOn[subject] = connection
 	}
 }

@@ -19,7 +19,7 @@ func DefinitionSize(size service.DefinitionSize) string {
 func Definition(surface wire.Surface, item wire.JSON) string {
 	var sections []string
 	if description := strings.TrimSpace(item.Get("description").Str()); description != "" {
-		sections = append(sections, Safe(description))
+		sections = append(sections, Revealed(description))
 	}
 	switch surface {
 	case wire.Tools:
@@ -68,7 +68,7 @@ func appendParameters(lines []string, parameters []schema.Parameter, indent stri
 			headline = Line(p.Path) + ": " + headline
 		}
 		lines = append(lines, indent+headline)
-		for line := range strings.Lines(Safe(p.Description)) {
+		for line := range strings.Lines(Revealed(p.Description)) {
 			lines = append(lines, strings.TrimRight(indent+"    "+line, " \n"))
 		}
 		lines = appendParameters(lines, p.Parts, indent+"  ")

@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"mcpg/target/base/invisible"
 	"mcpg/target/wire"
 )
 
@@ -39,8 +40,11 @@ func escape(text, below256 string) string {
 // not obey them. Line breaks and tabs stay.
 func Safe(text string) string { return escape(strings.ReplaceAll(text, "\r\n", "\n"), `\x%02x`) }
 
-// Line is Safe on one line, with runs of white space closed up.
-func Line(text string) string { return Safe(strings.Join(strings.Fields(text), " ")) }
+// Line is Safe on one line, with runs of white space closed up and hidden characters spelled out.
+func Line(text string) string { return Revealed(strings.Join(strings.Fields(text), " ")) }
+
+// Revealed is Safe that also spells out the characters that a model reads and a person does not see.
+func Revealed(text string) string { return Safe(invisible.Spell(text)) }
 
 // JSONLine returns a value on one line that is safe for a terminal and means the same.
 func JSONLine(value wire.JSON) string { return escape(string(value.Compact()), `\u%04x`) }

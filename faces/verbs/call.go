@@ -39,6 +39,7 @@ func (a *app) invoking(cmd *cobra.Command, surface wire.Surface, op string) *cob
 	a.helpWithDefinition(cmd, surface)
 	return a.connected(cmd, oneShot{
 		prepare: func(args []string, options *session.Options) (err error) {
+			options.WarnOfShapes = true
 			request.WithStderr = !showsStderr(options)
 			request.Subject = args[0]
 			request.Words = args[1:]

@@ -3,6 +3,7 @@ package verbs
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -29,11 +30,15 @@ config:FILE with no #NAME checks each of the file's servers.`,
 	}
 	format := addGateFormat(cmd)
 	cmd.Flags().StringSliceVar(&options.Skip, "skip", nil, "leave out the rule with this `ID`")
+	cmd.Flags().StringVar((*string)(&options.FailOn), "fail-on", string(check.Fail), "exit with 5 from this `OUTCOME` up: fail or warn")
 	completeFlag(cmd, "skip", check.IDs()...)
+	completeFlag(cmd, "fail-on", string(check.Fail), string(check.Warn))
 	a.connected(cmd, oneShot{
 		quiet: true,
 		prepare: func(_ []string, opening *session.Options) error {
-			opening.Browse, opening.Ask, opening.OnNotification = true, answerNoRoots, nil
+			opening.Browse = true
+			opening.Ask = answerNoRoots
+			opening.OnNotification = nil
 			if err := format.validate(a.json); err != nil {
 				return err
 			}
@@ -45,8 +50,8 @@ config:FILE with no #NAME checks each of the file's servers.`,
 			return serverReport{
 				data:   wire.Marshal(report),
 				text:   func(out screen) string { return checkText(out, report) },
-				cases:  checkCases(report),
-				failed: report.Failed > 0,
+				cases:  checkCases(report, options),
+				failed: slices.ContainsFunc(report.Checks, func(c check.Check) bool { return options.Fails(c.Outcome) }),
 			}, err
 		},
 	})
@@ -72,6 +77,9 @@ func findingLines(out screen, c check.Check) (lines []string) {
 			lines = append(lines, "        "+out.paint(dim, out.fit(text+display.Line(wire.Clip(frame.Body, 160)), 8)))
 		}
 	}
+	for _, advice := range c.Advice {
+		lines = append(lines, "      "+out.paint(dim, "advice: "+display.Line(advice.Detail)))
+	}
 	return lines
 }
 
@@ -86,7 +94,8 @@ func checkText(out screen, report check.Report) string {
 				text = out.paint(dim, display.Line(c.Detail))
 			}
 			if c.Outcome == outcome {
-				lines = append(append(lines, fmt.Sprintf("%s  %-23s  %s", out.paint(colours[outcome], string(outcome)), c.ID, text)), findingLines(out, c)...)
+				lines = append(lines, fmt.Sprintf("%s  %-23s  %s", out.paint(colours[outcome], string(outcome)), c.ID, text))
+				lines = append(lines, findingLines(out, c)...)
 			}
 		}
 	}
@@ -94,17 +103,20 @@ func checkText(out screen, report check.Report) string {
 		display.Line(report.ProtocolVersion), report.Passed, report.Failed, report.Warned, report.Skipped)
 }
 
-func checkCases(report check.Report) []junitCase {
+func checkCases(report check.Report, options check.Options) []junitCase {
 	var cases []junitCase
 	for _, c := range report.Checks {
-		entry, findings := junitCase{Name: c.ID}, c.Description+"\n"+strings.Join(findingLines(screen{}, c), "\n")
-		switch c.Outcome {
-		case check.Fail:
+		entry := junitCase{Name: c.ID}
+		findings := c.Description + "\n" + strings.Join(findingLines(screen{}, c), "\n")
+		switch {
+		case options.Fails(c.Outcome):
 			entry.Failure = &junitMessage{display.Line(c.Detail), findings}
-		case check.Skip:
+		case c.Outcome == check.Skip:
 			entry.Skipped = &junitMessage{Message: display.Line(c.Detail)}
-		case check.Warn:
+		case c.Outcome == check.Warn:
 			entry.Output = "warning: " + findings
+		case len(c.Advice) > 0:
+			entry.Output = findings
 		}
 		cases = append(cases, entry)
 	}

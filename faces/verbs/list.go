@@ -36,7 +36,8 @@ func (a *app) listCommand() *cobra.Command {
 	cmd.Flags().StringVar(&query, "filter", "", "list only the items that have all of these `WORDS` in their name, title, description or effect")
 	return a.connected(cmd, oneShot{
 		quiet: true,
-		prepare: func(args []string, _ *session.Options) error {
+		prepare: func(args []string, options *session.Options) error {
+			options.WarnOfShapes = true
 			if len(args) == 1 && !slices.Contains(names, args[0]) {
 				return fmt.Errorf("there is no list of %q; choose from %s (and quote a target that has spaces)", args[0], strings.Join(names, ", "))
 			}

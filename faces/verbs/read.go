@@ -25,6 +25,7 @@ func (a *app) readCommand() *cobra.Command {
 	return a.connected(cmd, oneShot{
 		prepare: func(args []string, options *session.Options) error {
 			request.Subject = args[0]
+			options.WarnOfShapes = true
 			request.WithStderr = !showsStderr(options)
 			return save.prepare()
 		},

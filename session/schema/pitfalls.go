@@ -18,9 +18,6 @@ func Pitfalls(inputSchema wire.JSON) []Problem {
 		}
 	}
 	p.walk(p.root, "")
-	if _, err := ParamHeaders(inputSchema, ""); err != nil {
-		p.add("", "makes HTTP clients drop the tool: %v", err)
-	}
 	return p.found
 }
 

@@ -16,7 +16,6 @@ func TestPitfalls(t *testing.T) {
 		`{"properties":{"a":{"type":"int"}}}`:                        `a has the type "int"`,
 		`{"properties":{"a":{"type":["string","null"]}}}`:            "a lists its types",
 		`{"properties":{},"required":["a"]}`:                         `the schema requires "a"`,
-		`{"properties":{"a":{"type":"number","x-mcp-header":"A"}}}`:  "the schema makes HTTP clients drop the tool",
 		`{"properties":{"a":{"$ref":"#/$defs/b"}},"$defs":{"b":{}}}`: "",
 	} {
 		found := Pitfalls(schema)

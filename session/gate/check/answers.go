@@ -39,14 +39,16 @@ func (r reply) String() string {
 // answered judges the response to a request.
 func (j *judge) answered(r *request, m wire.Message) {
 	j.close(r)
-	if j.revision = r.revision; r.revision == "" || r.Kind == wire.Malformed {
+	j.revision = r.revision
+	if r.revision == "" || r.Kind == wire.Malformed {
 		return
 	}
 	got := reply{result: m.Result, failure: m.Error}
 	if r.exchange != nil && r.exchange == j.exchange {
 		got.status = r.exchange.status
 	}
-	if late := j.frame.Time.Sub(r.cancelledAt); !r.cancelledAt.IsZero() && late > crossing && r.Method != "subscriptions/listen" {
+	late := j.frame.Time.Sub(r.cancelledAt)
+	if !r.cancelledAt.IsZero() && late > crossing && r.Method != "subscriptions/listen" {
 		j.find(cancellation, Warn, "%s was answered over a second after it was cancelled", r.Method)
 	}
 	j.expectations(r, got)
@@ -81,7 +83,10 @@ func (j *judge) expectations(r *request, got reply) {
 	switch {
 	case j.modern() && j.wrongStateless(r, got):
 	case r.probe == probeBadCursor:
-		wantsInvalidParams(r.Method + " with a made-up cursor")
+		// Hardly any server that gives its list in one page looks at the cursor.
+		if got.code() != wire.CodeMethodNotFound {
+			j.expect(invalidParams, Note, got.code() == wire.CodeInvalidParams, "%s with a made-up cursor got %v, where the specification suggests error -32602", r.Method, got)
+		}
 	case r.probe == probeUnknownPrompt:
 		wantsInvalidParams("an unknown prompt")
 	case r.probe == probeMissingArgument:
@@ -90,6 +95,8 @@ func (j *judge) expectations(r *request, got reply) {
 		wantsInvalidParams("an invalid log level")
 	case r.probe == probeMissingResource:
 		j.readMissing(got)
+	case r.Method == "resources/read" && (got.result != "" || got.failure != ""):
+		j.noteRead(r.Params.Get("uri").Str(), got)
 	case r.Method == "ping":
 		j.must(ping, got.result.IsObject() && got.result.With("_meta", "") == wire.EmptyObject, "ping got %v, where {} is due", got)
 	case r.Method == "initialize":
@@ -113,7 +120,8 @@ func (j *judge) readMissing(got reply) {
 }
 
 func (j *judge) initialized(r *request, got reply) {
-	asked, given := r.Params.Get("protocolVersion").Str(), got.result.Get("protocolVersion").Str()
+	asked := r.Params.Get("protocolVersion").Str()
+	given := got.result.Get("protocolVersion").Str()
 	switch {
 	case wire.IsModern(j.negotiated) && r.probe != "":
 		j.refusedInitialize(got)
@@ -132,7 +140,8 @@ func (j *judge) initialized(r *request, got reply) {
 	}
 	j.versions[given] = true
 	own := j.handshake()
-	if own.server = cmp.Or(got.result.Get("capabilities"), wire.EmptyObject); given >= first && !wire.IsModern(given) {
+	own.server = cmp.Or(got.result.Get("capabilities"), wire.EmptyObject)
+	if given >= first && !wire.IsModern(given) {
 		own.version = given
 	}
 	if r.probe == "" {
@@ -140,12 +149,17 @@ func (j *judge) initialized(r *request, got reply) {
 	}
 }
 
+// declared returns the server's capabilities, if they are known.
+func (j *judge) declared() wire.JSON {
+	if j.modern() {
+		return j.discovered.Get("capabilities")
+	}
+	return j.handshake().server
+}
+
 // offers notes that the server did something that needs a capability.
 func (j *judge) offers(capability, what string) {
-	declared := j.handshake().server
-	if j.modern() {
-		declared = j.discovered.Get("capabilities")
-	}
+	declared := j.declared()
 	if declared != "" {
 		j.must(declaredCapabilities, declared.Get(capability).Present(), "the server does not declare %s, yet has %s", capability, what)
 	}
@@ -179,7 +193,8 @@ func (j *judge) succeeded(r *request, result wire.JSON) {
 		if r.Method == "tasks/result" {
 			final = result
 		}
-		if j.taskStatus(result); final.IsObject() {
+		j.taskStatus(result)
+		if final.IsObject() {
 			j.endProgress(started)
 			delete(j.tasks, id)
 			j.toolResult(started, final)
@@ -189,7 +204,8 @@ func (j *judge) succeeded(r *request, result wire.JSON) {
 
 func (j *judge) taskStatus(task wire.JSON) {
 	status := task.Get("status").Str()
-	if started := j.tasks[task.Get("taskId").Str()]; started != nil && (status == "completed" || status == "failed" || status == "cancelled") {
+	started := j.tasks[task.Get("taskId").Str()]
+	if started != nil && (status == "completed" || status == "failed" || status == "cancelled") {
 		j.endProgress(started)
 	}
 }
@@ -231,7 +247,8 @@ func (j *judge) toolResult(r *request, result wire.JSON) {
 		return
 	}
 	for block := range content.Elements() {
-		if value, err := wire.ParseJSON(block.Get("text").Str()); err == nil && value.Equal(structuredContent) {
+		value, err := wire.ParseJSON(block.Get("text").Str())
+		if err == nil && value.Equal(structuredContent) {
 			j.hold(structuredText)
 			return
 		}

@@ -21,10 +21,20 @@ import (
 type Options struct {
 	// Skip has the ids of rules to leave out.
 	Skip []string
+	// FailOn is the mildest outcome that fails the check: Warn, or by default Fail.
+	FailOn Outcome
 }
 
-// Validate reports an id that names no rule.
+// Fails reports whether a rule's outcome fails the check.
+func (o Options) Fails(outcome Outcome) bool {
+	return outcome == Fail || outcome == Warn && o.FailOn == Warn
+}
+
+// Validate reports an id that names no rule, and an outcome that cannot be failed on.
 func (o Options) Validate() error {
+	if !slices.Contains([]Outcome{"", Fail, Warn}, o.FailOn) {
+		return fmt.Errorf("--fail-on takes fail or warn, not %q", o.FailOn)
+	}
 	ids := IDs()
 	for _, id := range o.Skip {
 		if slices.Contains(ids, id) {
@@ -64,7 +74,8 @@ func Run(ctx context.Context, s *session.Session, options Options) (Report, erro
 		if err := examine(ctx, s, j); err != nil {
 			return Report{}, err
 		}
-		if log, err = s.WholeLog(ctx); err != nil {
+		log, err = s.WholeLog(ctx)
+		if err != nil {
 			return Report{}, err
 		}
 	}
@@ -73,7 +84,8 @@ func Run(ctx context.Context, s *session.Session, options Options) (Report, erro
 	}
 	for position, last := 1, log.Len(); position <= last; position++ {
 		frame, err := log.Frame(position)
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		err = cmp.Or(err, ctx.Err())
+		if err != nil {
 			return Report{}, err
 		}
 		if relevant(position, frame) {
@@ -93,7 +105,8 @@ func (j *judge) learnTools(log *recording.Log) error {
 	var pages []calls.Ref
 	log.Calls(func(table *calls.Table) {
 		for id := calls.ID(1); int(id) <= table.Len() && len(pages) < mostPages; id++ {
-			if call := table.Call(id); call.Method == wire.Tools.Method && call.Outcome == calls.OK {
+			call := table.Call(id)
+			if call.Method == wire.Tools.Method && call.Outcome == calls.OK {
 				pages = append(pages, call.Response)
 			}
 		}

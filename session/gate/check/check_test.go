@@ -37,7 +37,8 @@ func checked(t *testing.T, spec target.Spec, record string) (outcomes map[string
 	}
 	outcomes = map[string]Outcome{}
 	for _, c := range report.Checks {
-		if outcomes[c.ID] = c.Outcome; c.Outcome == Fail {
+		outcomes[c.ID] = c.Outcome
+		if c.Outcome == Fail {
 			failed += c.ID + ";"
 		}
 		if c.Outcome == Fail || c.Outcome == Warn {
@@ -65,7 +66,8 @@ func TestReferenceServers(t *testing.T) {
 	}
 	for name, spec := range specs {
 		t.Run(name, func(t *testing.T) {
-			if outcomes, failed := checked(t, spec(t), ""); failed != "" || outcomes["input-schema"] != Pass {
+			outcomes, failed := checked(t, spec(t), "")
+			if failed != "" || outcomes["input-schema"] != Pass {
 				t.Errorf("got %v", outcomes)
 			}
 		})
@@ -105,7 +107,8 @@ func TestProbesOverHTTP(t *testing.T) {
 				t.Errorf("stateless %v: %s is %s, and these fail: %s", stateless, id, live[id], failed)
 			}
 		}
-		if replayed, _ := checked(t, target.Spec{Path: path}, ""); !maps.Equal(replayed, live) {
+		replayed, _ := checked(t, target.Spec{Path: path}, "")
+		if !maps.Equal(replayed, live) {
 			t.Errorf("the recording gives %v, not %v", replayed, live)
 		}
 	}
@@ -145,7 +148,8 @@ func TestProbesOverHTTPWithSSE(t *testing.T) {
 			if failed != c.failed || live["origin"] == Skip || live["initialize-version"] != Pass || live["ping"] != Pass || live["invalid-params"] != Pass || live["http-responses"] != Skip {
 				t.Errorf("%+v, revision %q: got %v", c, revision, live)
 			}
-			if replayed, _ := checked(t, target.Spec{Path: path}, ""); !maps.Equal(replayed, live) {
+			replayed, _ := checked(t, target.Spec{Path: path}, "")
+			if !maps.Equal(replayed, live) {
 				t.Errorf("the recording gives %v, not %v", replayed, live)
 			}
 		}

@@ -43,11 +43,6 @@ type webFacts struct {
 	ended       map[slot]bool
 	eventIDs    fingerprints
 	streams     map[uint64]int64 // the exchange that carried each recent message
-
-	protected bool
-	// challenge is a 401 that points at no metadata, and noMetadata a failed search for it.
-	challenge, noMetadata *Excerpt
-	pointed, hasMetadata  bool
 }
 
 func header(headers map[string]string, name string) string {
@@ -110,7 +105,8 @@ func (j *judge) seeHTTP(messages []wire.Message) bool {
 		j.must(sessionIDs, !j.web.eventIDs.repeats(key.Fingerprint()), "the event id %s is used twice in a session", quote(wire.Quote(info.EventID)))
 	}
 	if info.Status != 0 {
-		if x.status = info.Status; !inconclusive(x.status) {
+		x.status = info.Status
+		if !inconclusive(x.status) {
 			j.head(x, info.Headers)
 		}
 	}
@@ -136,7 +132,8 @@ func (j *judge) seeHTTP(messages []wire.Message) bool {
 func (j *judge) head(x *exchange, headers map[string]string) {
 	contentType, _, _ := strings.Cut(strings.ToLower(header(headers, "Content-Type")), ";")
 	contentType = strings.TrimSpace(contentType)
-	if id := header(headers, remote.SessionHeader); id != "" && !redact.IsMasked(id) {
+	id := header(headers, remote.SessionHeader)
+	if id != "" && !redact.IsMasked(id) {
 		j.web.sessions = j.web.sessions || !j.modern()
 		j.must(sessionIDs, !strings.ContainsFunc(id, func(c rune) bool { return c < 0x21 || c > 0x7e }), "the session id %s is not all visible ASCII", quote(wire.Quote(id)))
 		if j.statelessOnly() != nil {
@@ -173,23 +170,26 @@ func (j *judge) head(x *exchange, headers map[string]string) {
 
 // guarded judges a request that the transport should turn away, and reports whether it was one.
 func (j *judge) guarded(x *exchange, headers map[string]string) bool {
-	version, unauthorized := header(x.headers, remote.VersionHeader), x.status == http.StatusUnauthorized
+	version := header(x.headers, remote.VersionHeader)
+	unauthorized := x.status == http.StatusUnauthorized
 	switch {
 	case x.metadata:
 		j.resourceMetadata(x)
+	case x.probe() == probeBadToken && x.status >= 400 && !unauthorized:
+		j.refusedOddly("a made-up token", x.status)
 	case x.probe() == probeBadToken:
 		j.must(authorization, unauthorized, "a made-up token got HTTP %d, not 401", x.status)
 	case unauthorized:
 		j.hold(authorization)
-		j.web.protected = true
+		j.auth.protected = true
 		if strings.Contains(header(headers, "WWW-Authenticate"), "resource_metadata") {
-			j.web.pointed = true
+			j.auth.pointed = true
 		} else {
-			j.web.challenge = excerptOf(j.frame)
+			j.auth.challenge = excerptOf(j.frame)
 		}
 	case x.probe() == probeNoToken:
 		if x.status >= 400 {
-			j.find(authorization, Fail, "a request without a token got HTTP %d, not 401", x.status)
+			j.refusedOddly("a request without a token", x.status)
 		}
 	case x.probe() == probeOrigin:
 		refused := x.status == http.StatusForbidden || x.status/100 == 4 && j.revision < lastLegacy
@@ -211,17 +211,6 @@ func (j *judge) guarded(x *exchange, headers map[string]string) bool {
 	}
 	x.deviant = true
 	return true
-}
-
-func (j *judge) resourceMetadata(x *exchange) {
-	document, err := wire.ParseJSON(j.frame.Body)
-	if x.status != http.StatusOK || err != nil {
-		j.web.noMetadata = excerptOf(j.frame)
-		return
-	}
-	j.web.hasMetadata = true
-	servers := slices.Collect(document.Get("authorization_servers").Elements())
-	j.must(authorization, len(servers) > 0, "the resource metadata lists no authorization server")
 }
 
 // oneStream judges that a request or response is not sent on two streams, and reports whether it was.
@@ -246,24 +235,10 @@ func (j *judge) oneStream(m wire.Message) bool {
 }
 
 func (j *judge) finishHTTP() {
-	web := j.web
-	if web.eventServer {
+	if j.web.eventServer {
 		for id := origin + 1; id < authorization; id++ {
 			j.ledger[id] = evidence{}
 		}
 	}
-	add := func(outcome Outcome, at *Excerpt, detail string) {
-		j.ledger.add(authorization, outcome, func() *Excerpt { return at }, detail)
-	}
-	switch {
-	case !web.protected || j.negotiated < structured:
-	case web.hasMetadata && web.challenge != nil && j.negotiated == structured:
-		add(Fail, web.challenge, "a 401 has no resource_metadata in WWW-Authenticate")
-	case web.hasMetadata || web.noMetadata == nil:
-	case web.pointed:
-		add(Fail, web.noMetadata, "the resource metadata that the 401 points at cannot be read")
-	default:
-		// The specification leaves room for a scheme of the server's own, such as a fixed token.
-		add(Warn, web.noMetadata, "the server wants a token and publishes no resource metadata, so clients cannot sign in by OAuth")
-	}
+	j.finishAuthorization()
 }

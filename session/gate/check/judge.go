@@ -43,6 +43,8 @@ type judge struct {
 	listed     map[string]*listing // the latest whole list of each kind
 	versions   map[string]bool     // that initialize has answered with
 	web        webFacts
+	auth       tokenFacts
+	pages      pageFacts
 }
 
 // handshake is the state of one session of the older era.
@@ -74,7 +76,8 @@ func newJudge(negotiated string) *judge {
 		negotiated: negotiated, unanswered: map[string]*openSet{}, tokens: map[slot]*request{}, tasks: map[string]*request{},
 		handshakes: map[string]*handshake{}, latest: &handshake{}, exchanges: map[int64]*exchange{}, unreadable: map[string]int{},
 		tools: map[string]wire.JSON{}, paging: map[string]*listing{}, listed: map[string]*listing{}, versions: map[string]bool{},
-		web: webFacts{ended: map[slot]bool{}, streams: map[uint64]int64{}},
+		web:   webFacts{ended: map[slot]bool{}, streams: map[uint64]int64{}},
+		pages: pageFacts{links: map[string]pageLink{}, offered: map[string]bool{}, refused: map[string]string{}},
 	}
 }
 
@@ -86,8 +89,14 @@ func (j *judge) hold(id ruleID) {
 }
 
 func (j *judge) find(id ruleID, outcome Outcome, format string, args ...any) {
+	j.add(id, Finding{Outcome: outcome, Detail: fmt.Sprintf(format, args...)})
+}
+
+// add notes a finding about the frame that is being judged.
+func (j *judge) add(id ruleID, finding Finding) {
 	if rules[id].covers(j.revision) {
-		j.ledger.add(id, outcome, func() *Excerpt { return excerptOf(j.frame) }, fmt.Sprintf(format, args...))
+		finding.Frame = excerptOf(j.frame)
+		j.ledger.add(id, finding)
 	}
 }
 
@@ -126,7 +135,8 @@ func (j *judge) see(frame wire.Frame) {
 		return
 	}
 	j.frame, j.exchange, j.revision = frame, nil, j.negotiated
-	if own := j.handshakes[frame.Conn]; own != nil && own.version != "" {
+	own := j.handshakes[frame.Conn]
+	if own != nil && own.version != "" {
 		j.revision = own.version
 	}
 	messages := frame.Messages()
@@ -188,7 +198,8 @@ func (j *judge) finish(skip []string) Report {
 	}
 	slices.SortFunc(open, bySeq)
 	for _, r := range open {
-		j.revision, j.frame = r.revision, wire.Frame{Seq: r.sent.Seq, Direction: wire.Sent, Body: r.sent.Body}
+		j.revision = r.revision
+		j.frame = wire.Frame{Seq: r.sent.Seq, Direction: wire.Sent, Body: r.sent.Body}
 		const tardy = 10 * time.Second
 		switch {
 		case !r.cancelledAt.IsZero() && r.Method != "ping":
@@ -200,6 +211,7 @@ func (j *judge) finish(skip []string) Report {
 		}
 	}
 	j.finishHTTP()
+	j.finishPages()
 	return j.ledger.report(j.negotiated, skip, func(id ruleID) string {
 		switch {
 		case overHTTP(id) && !j.web.seen:

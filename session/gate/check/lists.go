@@ -34,16 +34,22 @@ func (j *judge) page(r *request, surface wire.Surface, result wire.JSON) {
 	for item := range result.Get(surface.Field).Elements() {
 		key := item.Get(surface.Key)
 		fingerprint := key.Fingerprint()
-		list.members, list.order, empty = list.members+fingerprint, list.order*31+fingerprint, false
+		list.members = list.members + fingerprint
+		list.order = list.order*31 + fingerprint
+		empty = false
 		if surface == wire.Tools {
 			j.should(toolNames, !list.names.repeats(fingerprint), "two tools are called %s", quote(key))
 			j.tool(item)
+		}
+		if surface == wire.Resources {
+			j.noteListedResource(key.Str())
 		}
 	}
 	if !empty {
 		j.offers(surface.Capability, "items in "+r.Method)
 	}
-	switch next := result.Get("nextCursor"); {
+	next := result.Get("nextCursor")
+	switch {
 	case next.Present() && (next != `""` || j.modern()):
 		const mostOpen = 1000
 		if len(j.paging) == mostOpen {
@@ -72,7 +78,8 @@ func (j *judge) compareListing(surface wire.Surface, list *listing) {
 }
 
 func (j *judge) tool(tool wire.JSON) {
-	name, input := tool.Get("name").Str(), tool.Get("inputSchema")
+	name := tool.Get("name").Str()
+	input := tool.Get("inputSchema")
 	j.tools[name] = tool
 	if j.linted.repeats(wire.FingerprintMember(j.revision, tool.Fingerprint())) {
 		return
@@ -86,4 +93,14 @@ func (j *judge) tool(tool wire.JSON) {
 	for _, problem := range schema.Pitfalls(input) {
 		j.find(portableSchemas, Warn, "%s: %s", name, problem.Message)
 	}
+	_, err := schema.ParamHeaders(input, "")
+	switch {
+	case err == nil || masked(input):
+	case j.modern():
+		j.find(inputSchema, Fail, "%s: HTTP clients must drop the tool: %v", name, err)
+	default:
+		j.find(portableSchemas, Warn, "%s: from %s, HTTP clients drop the tool: %v", name, modern, err)
+	}
+	j.described(tool)
+	j.noteLinkToPage(tool)
 }

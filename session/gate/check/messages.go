@@ -36,6 +36,9 @@ func (j *judge) received(m wire.Message) {
 	}
 	j.revision = cmp.Or(own, j.negotiated)
 	j.wellFormed(m)
+	if m.Kind != wire.Malformed {
+		j.shaped(r, m)
+	}
 	switch m.Kind {
 	case wire.Malformed:
 		j.close(r)
@@ -64,16 +67,14 @@ func (j *judge) wellFormed(m wire.Message) {
 		j.find(validMessages, Fail, "the params of %s are %s, not an object", m.Method, quote(m.Params))
 	case j.revision > streamable && isBatch(j.frame.Body) && j.unreadable[j.frame.Conn] == 0:
 		j.find(validMessages, Fail, "the server sent a batch, which %s does not have", j.revision)
-	case j.frame.Channel == wire.Stdio && strings.HasSuffix(j.frame.Body, "\r"):
-		j.hold(validMessages)
-		j.find(validMessages, Warn, "lines end in CRLF, not LF")
 	default:
 		j.hold(validMessages)
 	}
 }
 
 func (j *judge) responded(r *request, m wire.Message) {
-	switch code := m.Error.Get("code"); {
+	code := m.Error.Get("code")
+	switch {
 	case m.Result != "" && m.Error != "":
 		j.find(responseShape, Fail, `a response has both "result" and "error"`)
 	case m.Error != "":
@@ -81,7 +82,8 @@ func (j *judge) responded(r *request, m wire.Message) {
 	default:
 		j.must(responseShape, m.Result.IsObject(), "a result is %s, not an object", quote(m.Result))
 	}
-	if x := j.exchange; x != nil && x.method == "GET" && !x.resumes {
+	x := j.exchange
+	if x != nil && x.method == "GET" && !x.resumes {
 		j.find(getStream, Fail, "a response came on a GET stream that resumes nothing")
 	}
 	j.oneStream(m)
@@ -120,7 +122,8 @@ func (j *judge) anonymous(m wire.Message) {
 func (j *judge) blameStrays() {
 	for _, s := range j.strays {
 		j.frame, j.revision = s.frame, s.revision
-		if at := slices.IndexFunc(s.suspects, func(r *request) bool { return !r.done && r.Method != "subscriptions/listen" }); at >= 0 {
+		at := slices.IndexFunc(s.suspects, func(r *request) bool { return !r.done && r.Method != "subscriptions/listen" })
+		if at >= 0 {
 			j.find(responseShape, Fail, "the response to %s does not repeat its id", s.suspects[at].Method)
 		} else {
 			j.find(quietNotifications, Fail, "the server answered a notification")
@@ -153,7 +156,8 @@ func (j *judge) asked(m wire.Message) {
 	}
 	j.must(requestIDs, m.ID.IsString() || isInteger(m.ID), "%s has the id %s", m.Method, quote(m.ID))
 	replayed := j.oneStream(m) || j.exchange != nil && j.exchange.resumes
-	if own := j.handshakes[j.frame.Conn]; own != nil && !replayed {
+	own := j.handshakes[j.frame.Conn]
+	if own != nil && !replayed {
 		j.must(requestIDs, !own.requestIDs.repeats(m.ID.Fingerprint()), "the id %s is used twice in a session", quote(m.ID))
 		if !own.initialized && m.Method != "ping" {
 			j.find(earlyRequests, Warn, "%s came before notifications/initialized", m.Method)
@@ -165,7 +169,8 @@ func (j *judge) asked(m wire.Message) {
 // question holds a question of either era against the client's capabilities, if they are known.
 func (j *judge) question(method string, params, declared wire.JSON) {
 	var needed []string
-	switch forms := declared.Get("elicitation"); {
+	forms := declared.Get("elicitation")
+	switch {
 	case declared == "":
 		return
 	case method == wire.Roots:
@@ -212,7 +217,8 @@ func (j *judge) notified(m wire.Message) {
 }
 
 func (j *judge) progressed(params wire.JSON) {
-	token, value := params.Get("progressToken"), params.Get("progress")
+	token := params.Get("progressToken")
+	value := params.Get("progress")
 	r := j.tokens[slot{j.frame.Conn, wire.IDKey(token)}]
 	x := j.exchange
 	if x != nil && len(x.requests) == 1 && !x.requests[0].done && x.requests[0].token.id == wire.IDKey(token) {

@@ -24,6 +24,7 @@ const (
 	probeMissingArgument = "missing-argument"
 	probeMissingResource = "missing-resource"
 	probeUnknownMethod   = "unknown-method"
+	probeUndeclared      = "undeclared"
 	probeList            = "list"
 	probeOrigin          = "foreign-origin"
 	probeNoToken         = "no-token"
@@ -46,7 +47,7 @@ type prober struct {
 	session *session.Session
 	judge   *judge
 	info    wire.ServerInfo
-	prompts []wire.JSON
+	lists   map[wire.Surface][]wire.JSON
 
 	line     *line // nil until it is needed, and after a probe has ended the server
 	dialled  int
@@ -57,6 +58,7 @@ type prober struct {
 func examine(ctx context.Context, s *session.Session, j *judge) error {
 	const longestWait = 10 * time.Second
 	p := &prober{ctx: ctx, session: s, judge: j, info: s.Status().Info, patience: min(s.Timeout(), longestWait)}
+	p.lists = map[wire.Surface][]wire.JSON{}
 	if err := p.listOffered(); err != nil {
 		return err
 	}
@@ -82,13 +84,11 @@ func (p *prober) listOffered() error {
 		switch {
 		case err == nil:
 			p.judge.ledger[declaredCapabilities].held = true
-			if surface == wire.Prompts {
-				p.prompts = items
-			}
+			p.lists[surface] = items
 		case surface.Lacking(err):
 		case fault.Is(err, fault.JSONRPC), fault.Is(err, fault.Protocol):
 			detail := p.session.Redact(wire.Quote(fmt.Sprintf("the server declares %s, and %s fails: %v", surface.Capability, surface.Method, err)))
-			p.judge.ledger.add(declaredCapabilities, Fail, func() *Excerpt { return p.lastFrameOf(surface.Method) }, detail.Str())
+			p.judge.ledger.add(declaredCapabilities, Finding{Outcome: Fail, Detail: detail.Str(), Frame: p.lastFrameOf(surface.Method)})
 		default:
 			return err
 		}
@@ -101,7 +101,8 @@ func (p *prober) lastFrameOf(method string) *Excerpt {
 	log := p.session.Log()
 	for id := log.CallCount(); id > 0; id-- {
 		if call := log.Call(id); call.Method == method {
-			if frame, err := log.Frame(int(max(call.Request.Frame, call.Response.Frame))); err == nil {
+			frame, err := log.Frame(int(max(call.Request.Frame, call.Response.Frame)))
+			if err == nil {
 				return excerptOf(frame)
 			}
 		}
@@ -126,7 +127,8 @@ func (p *prober) connect(shake bool) bool {
 		return p.line != nil && p.ctx.Err() == nil
 	}
 	err := errors.New("the server keeps ending")
-	if p.dialled++; p.dialled <= mostDials {
+	p.dialled++
+	if p.dialled <= mostDials {
 		p.line, err = dial(p.session)
 	}
 	if err == nil && shake {
@@ -152,7 +154,8 @@ func hello(version string) wire.JSON {
 }
 
 func (p *prober) shake() error {
-	method, params := "initialize", hello(p.info.ProtocolVersion)
+	method := "initialize"
+	params := hello(p.info.ProtocolVersion)
 	if p.modern() {
 		method, params = "server/discover", p.envelop("")
 	}
@@ -206,7 +209,8 @@ func (p *prober) fetch(probe remote.Probe) int {
 	ctx, cancel := context.WithTimeout(p.ctx, p.patience)
 	defer cancel()
 	if p.connect(true) {
-		if head, err := p.line.http.Probe(ctx, probe); err == nil {
+		head, err := p.line.http.Probe(ctx, probe)
+		if err == nil {
 			return head.HTTP.Status
 		}
 	}
@@ -226,11 +230,12 @@ func (p *prober) probeFeatures() {
 	}
 	for _, surface := range wire.Surfaces {
 		if !slices.Contains(offered, surface) && surface != wire.Templates {
-			p.ask("undeclared", surface.Method, "")
+			p.ask(probeUndeclared, surface.Method, "")
 		}
 	}
 	if p.declares("resources") {
 		p.ask(probeMissingResource, "resources/read", missingURI())
+		p.probePages()
 	}
 	if p.declares("prompts") {
 		p.ask(probeUnknownPrompt, "prompts/get", object("name", noSuchName))
@@ -244,14 +249,15 @@ func (p *prober) probeFeatures() {
 
 // probeArguments uses the first prompt that has a required argument.
 func (p *prober) probeArguments() {
-	for _, prompt := range p.prompts {
+	for _, prompt := range p.lists[wire.Prompts] {
 		for argument := range prompt.Get("arguments").Elements() {
 			if !argument.Get("required").Bool() {
 				continue
 			}
 			name := prompt.Get("name").Str()
 			p.ask(probeMissingArgument, "prompts/get", object("name", name).With("arguments", wire.EmptyObject))
-			if params, err := session.CompletionParams("prompt:"+name, argument.Get("name").Str(), "", ""); err == nil && p.declares("completions") {
+			params, err := session.CompletionParams("prompt:"+name, argument.Get("name").Str(), "", "")
+			if err == nil && p.declares("completions") {
 				p.ask("completion", "completion/complete", params)
 			}
 			return
@@ -273,7 +279,8 @@ func (p *prober) probeAuthorization() {
 	}
 	const wellKnown = "/.well-known/oauth-protected-resource"
 	places := []string{wellKnown}
-	if _, pointer, ok := strings.Cut(header(head.Headers, "WWW-Authenticate"), "resource_metadata="); ok {
+	_, pointer, ok := strings.Cut(header(head.Headers, "WWW-Authenticate"), "resource_metadata=")
+	if ok {
 		pointer, _, _ = strings.Cut(strings.TrimPrefix(pointer, `"`), `"`)
 		places = []string{pointer}
 	} else if strings.Trim(p.session.EndpointPath(), "/") != "" {
@@ -308,7 +315,8 @@ func (p *prober) probeLegacy() {
 			}
 		}
 	}
-	if p.hangUp(); p.connect(false) {
+	p.hangUp()
+	if p.connect(false) {
 		_, _ = p.open("bad-version", "initialize", hello(noSuchVersion)) // the log has what came of it
 	}
 }
@@ -333,7 +341,7 @@ func (p *prober) probeStateless() {
 		p.send("headers", method, p.envelop(""), map[string]string{"Mcp-Method": "mcpg-probe/other"})
 		p.send("headers", method, withMeta(wire.MetaVersion, wire.Quote(futureVersion)), map[string]string{remote.VersionHeader: p.info.ProtocolVersion})
 		if p.declares("resources") {
-			p.send("headers", "resources/read", p.envelop(missingURI()), map[string]string{"Mcp-Name": noSuchName})
+			p.send("headers", "resources/read", p.envelop(p.someResource()), map[string]string{"Mcp-Name": noSuchName})
 		}
 		p.fetch(remote.Probe{Method: http.MethodGet})
 		p.fetch(remote.Probe{Method: http.MethodDelete})
@@ -345,6 +353,15 @@ func (p *prober) probeStateless() {
 	p.hangUp()
 	p.listAll()
 	p.send("initialize", "initialize", hello(lastLegacy), nil)
+}
+
+// someResource returns the params of a read that has no fault of its own, if the server lists a resource.
+func (p *prober) someResource() wire.JSON {
+	resources := p.lists[wire.Resources]
+	if len(resources) == 0 || !resources[0].Get("uri").IsString() {
+		return missingURI()
+	}
+	return object("uri", resources[0].Get("uri").Str())
 }
 
 func (p *prober) listAll() {
@@ -368,8 +385,10 @@ func (p *prober) probeExit() {
 	const grace = 3 * time.Second
 	if child, ok := p.line.side.Target.(*stdio.Target); ok {
 		p.judge.ledger[statelessLifecycle].held = true
-		if patience := min(p.patience, grace); !child.EndInput(p.ctx, patience) {
-			p.judge.ledger.add(statelessLifecycle, Warn, func() *Excerpt { return nil }, fmt.Sprintf("the server was still running %v after the end of its input", patience))
+		patience := min(p.patience, grace)
+		if !child.EndInput(p.ctx, patience) {
+			detail := fmt.Sprintf("the server was still running %v after the end of its input", patience)
+			p.judge.ledger.add(statelessLifecycle, Finding{Outcome: Warn, Detail: detail})
 		}
 	}
 }

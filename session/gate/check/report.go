@@ -18,6 +18,8 @@ const (
 	Fail Outcome = "fail"
 	Warn Outcome = "warn"
 	Skip Outcome = "skip"
+	// Note is the outcome of a piece of advice, and never of a rule.
+	Note Outcome = "advice"
 )
 
 // Report is the verdict on every rule.
@@ -41,12 +43,16 @@ type Check struct {
 	Detail string `json:"detail"`
 	// Findings holds the first few distinct ones, failures first.
 	Findings []Finding `json:"findings,omitempty"`
+	// Advice is worth knowing, and has no part in the outcome or the counts.
+	Advice []Finding `json:"advice,omitempty"`
 }
 
 // Finding is one way in which a rule was broken.
 type Finding struct {
 	Outcome Outcome `json:"outcome"`
 	Detail  string  `json:"detail"`
+	// Path is the place of the fault in a result, a message or a tool, for the rules that know one.
+	Path string `json:"path,omitempty"`
 	// Frame is where it first showed; for a silence, the request that went unanswered.
 	Frame *Excerpt `json:"frame,omitempty"`
 }
@@ -72,25 +78,28 @@ const mostFindings = 20
 
 // evidence is what has been seen of one rule.
 type evidence struct {
-	held               bool
-	failures, warnings []Finding
-	more               bool
+	held                       bool
+	failures, warnings, advice []Finding
+	more                       bool
 }
 
 // ledger gathers the evidence on every rule.
 type ledger [ruleCount]evidence
 
-func (l *ledger) add(id ruleID, outcome Outcome, at func() *Excerpt, detail string) {
+func (l *ledger) add(id ruleID, finding Finding) {
 	list := &l[id].warnings
-	if outcome == Fail {
+	switch finding.Outcome {
+	case Fail:
 		list = &l[id].failures
+	case Note:
+		list = &l[id].advice
 	}
 	switch {
-	case slices.ContainsFunc(*list, func(known Finding) bool { return known.Detail == detail }):
+	case slices.ContainsFunc(*list, func(known Finding) bool { return known.Detail == finding.Detail }):
 	case len(*list) == mostFindings:
-		l[id].more = true
+		l[id].more = l[id].more || finding.Outcome != Note
 	default:
-		*list = append(*list, Finding{outcome, detail, at()})
+		*list = append(*list, finding)
 	}
 }
 
@@ -99,12 +108,16 @@ func (l *ledger) report(revision string, skip []string, excuse func(ruleID) stri
 	report := Report{ProtocolVersion: revision}
 	for id, r := range rules {
 		seen := l[id]
-		check := Check{ID: r.id, Description: r.description, Level: r.level, Revisions: r.revisions(), Outcome: Skip}
-		switch findings := slices.Concat(seen.failures, seen.warnings); {
+		check := Check{ID: r.id, Description: r.description, Level: r.level, Revisions: r.revisions(), Outcome: Skip, Advice: seen.advice}
+		findings := slices.Concat(seen.failures, seen.warnings)
+		switch {
 		case slices.Contains(skip, r.id):
 			check.Detail = "left out on request"
+			check.Advice = nil
 		case len(findings) > 0:
-			check.Outcome, check.Detail, check.Findings = findings[0].Outcome, findings[0].Detail, findings
+			check.Outcome = findings[0].Outcome
+			check.Detail = findings[0].Detail
+			check.Findings = findings
 			if check.Outcome == Warn && r.level == Must {
 				check.Level = Should // only a weaker part of the rule was broken
 			}
@@ -115,13 +128,28 @@ func (l *ledger) report(revision string, skip []string, excuse func(ruleID) stri
 			}
 		case seen.held:
 			check.Outcome = Pass
+		case len(seen.advice) > 0:
+			check.Detail = "saw only what earns advice"
 		case !r.covers(revision):
 			check.Detail = "not part of " + revision
 		default:
 			check.Detail = cmp.Or(excuse(ruleID(id)), "saw no "+r.needs)
 		}
-		*map[Outcome]*int{Pass: &report.Passed, Fail: &report.Failed, Warn: &report.Warned, Skip: &report.Skipped}[check.Outcome]++
-		report.Checks = append(report.Checks, check)
+		report.add(check)
 	}
 	return report
+}
+
+func (r *Report) add(check Check) {
+	r.Checks = append(r.Checks, check)
+	switch check.Outcome {
+	case Pass:
+		r.Passed++
+	case Fail:
+		r.Failed++
+	case Warn:
+		r.Warned++
+	default:
+		r.Skipped++
+	}
 }

@@ -74,7 +74,9 @@ func (j *judge) open(m wire.Message, batched bool) {
 	const longest = 4096
 	if len(m.Raw) > longest { // copies, so that the frame can be freed
 		m.Params = m.Params.With("arguments", "")
-		m.ID, m.Method, m.Raw = wire.JSON(strings.Clone(string(m.ID))), strings.Clone(m.Method), ""
+		m.ID = wire.JSON(strings.Clone(string(m.ID)))
+		m.Method = strings.Clone(m.Method)
+		m.Raw = ""
 	}
 	r := &request{
 		Message: m, conn: j.frame.Conn, batched: batched, sent: excerptOf(j.frame), at: j.frame.Time,
@@ -127,7 +129,8 @@ func (j *judge) requestFor(id wire.JSON) *request {
 // openRequests returns the requests that a message without an id could be about:
 // those of its own POST, or else of its connection.
 func (j *judge) openRequests() *openSet {
-	if x := j.exchange; x != nil && x.method == "POST" {
+	x := j.exchange
+	if x != nil && x.method == "POST" {
 		return &x.open
 	}
 	return cmp.Or(j.unanswered[j.frame.Conn], &openSet{})

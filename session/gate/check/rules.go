@@ -59,6 +59,8 @@ const (
 	stableLists
 	statelessLifecycle
 	portableSchemas
+	messageShapes
+	toolDescriptions
 	ruleCount
 )
 
@@ -110,11 +112,11 @@ var rules = [ruleCount]rule{
 	cancellation:           {"cancellation", Should, first, modern, "A cancelled request is left unanswered", "cancelled request"},
 	declaredCapabilities:   {"declared-capabilities", Must, first, modern, "Declares what it offers, and lists what it declares", "use of a capability"},
 	negotiatedCapabilities: {"negotiated-capabilities", Must, first, modern, "Asks only for what the client declared", "question to the client"},
-	inputSchema:            {"input-schema", Must, first, modern, `Each inputSchema has "type":"object"`, "tool"},
+	inputSchema:            {"input-schema", Must, first, modern, `Each inputSchema has "type":"object", and from 2026-07-28 only valid x-mcp-header`, "tool"},
 	toolNames:              {"tool-names", Should, lastLegacy, modern, "Tool names are unique, and 1 to 128 of A-Z a-z 0-9 _ . -", "tool"},
 	outputSchema:           {"output-schema", Must, structured, modern, "structuredContent satisfies the tool's outputSchema", "result of a tool with an outputSchema"},
 	structuredText:         {"structured-text", Should, structured, modern, "Structured output is repeated as JSON in a text block", "structured result"},
-	invalidParams:          {"invalid-params", Should, first, modern, "A bad cursor, prompt, prompt argument or log level gets -32602", "request with bad parameters"},
+	invalidParams:          {"invalid-params", Should, first, modern, "A bad prompt, prompt argument or log level gets -32602", "request with bad parameters"},
 	missingResource:        {"missing-resource", Must, first, modern, "A missing resource gets -32602, or -32002 before 2026-07-28", "read of a missing resource"},
 	completionSize:         {"completion-size", Must, first, modern, "A completion has at most 100 values", "completion"},
 	initializeVersion:      {"initialize-version", Must, first, lastLegacy, "initialize gives the version asked for, or another that is supported", "answer to initialize"},
@@ -143,4 +145,6 @@ var rules = [ruleCount]rule{
 	stableLists:            {"stable-lists", Must, modern, modern, "Lists are the same on every connection, and tools should keep their order", "list made twice"},
 	statelessLifecycle:     {"stateless-lifecycle", Should, modern, modern, "Exits at the end of its input; if stateless only, refuses GET, DELETE and initialize clearly", "such probe"},
 	portableSchemas:        {"portable-schemas", Advice, first, modern, "Tool schemas avoid what clients handle badly", "tool"},
+	messageShapes:          {"message-shapes", Must, first, modern, "Each message has the fields and types that its revision gives it", "message from the server"},
+	toolDescriptions:       {"tool-descriptions", Advice, first, modern, "Tools are described plainly, with nothing hidden, and their ui:// pages exist", "tool"},
 }

@@ -17,9 +17,12 @@ func judged(revision, transcript string) Report {
 		"{id", `{"jsonrpc":"2.0","id"`, "{method", `{"jsonrpc":"2.0","method"`, "~/", "io.modelcontextprotocol/",
 		"META", `"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}`,
 	)
-	j, now, exchange := newJudge(revision), time.Unix(1, 0), int64(0)
+	j := newJudge(revision)
+	now := time.Unix(1, 0)
+	exchange := int64(0)
 	for i, line := range strings.Split(transcript, "\n") {
-		if line = strings.TrimSpace(line); line == "wait" {
+		line = strings.TrimSpace(line)
+		if line == "wait" {
 			now = now.Add(time.Minute)
 			continue
 		}
@@ -27,21 +30,25 @@ func judged(revision, transcript string) Report {
 		if line[0] == '>' {
 			frame.Direction = wire.Sent
 		}
-		if head, body, ok := strings.Cut(frame.Body, "|"); ok {
+		head, body, ok := strings.Cut(frame.Body, "|")
+		if ok {
 			words := strings.Fields(head)
 			info := &wire.HTTP{Headers: map[string]string{}}
 			for _, word := range words[1:] {
 				name, value, _ := strings.Cut(word, "=")
 				info.Headers[name] = value
 			}
-			if info.Status, _ = strconv.Atoi(words[0]); info.Status == 0 {
+			info.Status, _ = strconv.Atoi(words[0])
+			if info.Status == 0 {
 				info.Method = words[0]
 				exchange++
 			}
-			if frame.Channel = wire.HTTPResponse; info.Headers["Content-Type"] == "text/event-stream" {
+			frame.Channel = wire.HTTPResponse
+			if info.Headers["Content-Type"] == "text/event-stream" {
 				frame.Channel = wire.HTTPEvent
 			}
-			info.Exchange, info.EventID = exchange, info.Headers["event"]
+			info.Exchange = exchange
+			info.EventID = info.Headers["event"]
 			frame.HTTP, frame.Body = info, body
 		}
 		j.see(frame)
@@ -78,7 +85,7 @@ func TestEachRuleIsBrokenAndKept(t *testing.T) {
 		toolNames:              {lastLegacy, Warn, list + `[{"name":"a"},{"name":"%"}]}}`, `a`, `b`},
 		outputSchema:           {lastLegacy, Fail, list + `[{"name":"a","outputSchema":{"properties":{"n":{"type":"number"}}}}]}}` + "\n" + call + `< {id:2,"result":{"structuredContent":{"n":%}}}`, `"x"`, `"[redacted:key:1]"`},
 		structuredText:         {lastLegacy, Warn, call + `< {id:2,"result":{"structuredContent":{},"content":[{"text":"%"}]}}`, `done`, `{ }`},
-		invalidParams:          {lastLegacy, Warn, `> {id:"bad-cursor#1","method":"tools/list"}` + "\n" + `< {id:"bad-cursor#1","error":{"code":%,"message":""}}`, `-32603`, `-32602`},
+		invalidParams:          {lastLegacy, Warn, `> {id:"unknown-prompt#1","method":"prompts/get"}` + "\n" + `< {id:"unknown-prompt#1","error":{"code":%,"message":""}}`, `-32603`, `-32602`},
 		missingResource:        {modern, Fail, `> {id:"missing-resource#1","method":"resources/read","params":{META}}` + "\n" + `< {id:"missing-resource#1",%}`, `"result":{"contents":[]}`, `"error":{"code":-32602,"message":""}`},
 		completionSize:         {lastLegacy, Fail, `> {id:1,"method":"completion/complete"}` + "\n" + `< {id:1,"result":{"completion":{"values":[%"z"]}}}`, strings.Repeat(`"a",`, 100), strings.Repeat(`"a",`, 99)},
 		initializeVersion:      {lastLegacy, Fail, `> {id:1,"method":"initialize","params":{"protocolVersion":"1900-01-01"}}` + "\n" + `< {id:1,"result":{"protocolVersion":"%"}}`, noSuchVersion, lastLegacy},
@@ -107,6 +114,8 @@ func TestEachRuleIsBrokenAndKept(t *testing.T) {
 		stableLists:            {modern, Fail, newList + `{"tools":[{"name":"a"}]}}` + "\n" + newList + `{"tools":[{"name":"%"}]}}`, `b`, `a`},
 		statelessLifecycle:     {modern, Warn, `> {id:1,"method":"server/discover","params":{META}}` + "\n" + `< {id:1,"result":{"supportedVersions":["2026-07-28"]}}` + "\n> GET|\n< %|", `200`, `405`},
 		portableSchemas:        {lastLegacy, Warn, list + `[{"name":"a","inputSchema":{"properties":{"p":{"type":"array"%}}}}]}}`, ``, `,"items":{}`},
+		messageShapes:          {lastLegacy, Fail, call + `< {id:2,"result":{"content":[{"type":"text","text":%}]}}`, `42`, `"42","vendor":1`},
+		toolDescriptions:       {lastLegacy, Warn, list + `[{"name":"a","description":"Adds%."}]}}`, `\u200b`, ``},
 	}
 	for id := range ruleCount {
 		t.Run(rules[id].id, func(t *testing.T) {
@@ -115,10 +124,12 @@ func TestEachRuleIsBrokenAndKept(t *testing.T) {
 			if broken.Outcome != c.broken || len(broken.Findings) == 0 || broken.Findings[0].Frame == nil {
 				t.Errorf("broken: got %+v, want %s with a frame", broken, c.broken)
 			}
-			if kept := judged(c.revision, strings.Replace(c.transcript, "%", c.right, 1)).Checks[id]; kept.Outcome != Pass {
+			kept := judged(c.revision, strings.Replace(c.transcript, "%", c.right, 1)).Checks[id]
+			if kept.Outcome != Pass {
 				t.Errorf("kept: got %+v", kept)
 			}
-			if unseen := judged(c.revision, "wait").Checks[id]; unseen.Outcome != Skip || unseen.Detail == "" {
+			unseen := judged(c.revision, "wait").Checks[id]
+			if unseen.Outcome != Skip || unseen.Detail == "" {
 				t.Errorf("without evidence: got %+v", unseen)
 			}
 		})
@@ -127,7 +138,8 @@ func TestEachRuleIsBrokenAndKept(t *testing.T) {
 
 func TestAWarningIsNeverCalledAMust(t *testing.T) {
 	const read = `> {id:"missing-resource#1","method":"resources/read"}` + "\n" + `< {id:"missing-resource#1","error":{"code":-32603,"message":""}}`
-	if got := judged(lastLegacy, read).Checks[missingResource]; got.Outcome != Warn || got.Level != Should {
+	got := judged(lastLegacy, read).Checks[missingResource]
+	if got.Outcome != Warn || got.Level != Should {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -138,7 +150,8 @@ func TestRefusalsThatBreakNothing(t *testing.T) {
 		"the client sends rubbish":          "> {oops\n" + `< {id:null,"error":{"code":-32700,"message":""}}`,
 		"a gateway fails":                   `> POST|{id:"foreign-origin#1","method":"ping"}` + "\n< 503|<html>",
 	} {
-		if report := judged(lastLegacy, transcript); report.Failed+report.Warned > 0 {
+		report := judged(lastLegacy, transcript)
+		if report.Failed+report.Warned > 0 {
 			t.Errorf("%s: %+v", name, report)
 		}
 	}

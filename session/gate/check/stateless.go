@@ -15,16 +15,21 @@ import (
 func (j *judge) wrongStateless(r *request, got reply) bool {
 	version := r.meta(wire.MetaVersion).Str()
 	mismatch := headerFault(r)
+	// A request with two faults may be refused for either.
+	refusedForVersion := got.code() == wire.CodeUnsupportedVersion && (version == futureVersion || j.lacksVersion(version))
+	refusedForName := r.Params.Get("uri") == missingURI().Get("uri") && got.code() == wire.CodeInvalidParams
 	switch {
+	case refusedForVersion:
+		j.refusedVersion(got)
+	case mismatch != "" && refusedForName:
 	case version != "" && r.meta(wire.MetaCapabilities) == "" && mismatch == "":
 		j.must(requiredMeta, got.refuses(wire.CodeInvalidParams, http.StatusBadRequest),
 			"a request without clientCapabilities got %v, not error -32602 (over HTTP, with 400)", got)
 	case mismatch != "" && r.meta(wire.MetaCapabilities) != "":
 		j.must(mirroredHeaders, got.refuses(wire.CodeHeaderMismatch, http.StatusBadRequest), "%s got %v, not HTTP 400 with error -32020", mismatch, got)
 	case got.code() == wire.CodeUnsupportedVersion:
-		data := got.failure.Get("data")
-		j.must(unsupportedVersion, data.Get("supported").IsArray() && data.Get("requested").IsString(), "error -32022 lacks data.supported or data.requested")
-	case version == futureVersion:
+		j.refusedVersion(got)
+	case version == futureVersion && mismatch == "":
 		j.find(unsupportedVersion, Fail, "the made-up version %s got %v, not error -32022", version, got)
 	case r.probe == probeUnknownMethod || got.code() == wire.CodeMethodNotFound && got.status != 0:
 		j.must(unknownMethod, got.refuses(wire.CodeMethodNotFound, http.StatusNotFound), "an unknown method got %v, not error -32601 (over HTTP, with 404)", got)
@@ -32,6 +37,17 @@ func (j *judge) wrongStateless(r *request, got reply) bool {
 		return false
 	}
 	return true
+}
+
+func (j *judge) refusedVersion(got reply) {
+	data := got.failure.Get("data")
+	j.must(unsupportedVersion, data.Get("supported").IsArray() && data.Get("requested").IsString(), "error -32022 lacks data.supported or data.requested")
+}
+
+// lacksVersion reports whether the server is not known to support a version.
+func (j *judge) lacksVersion(version string) bool {
+	supported := slices.Collect(j.discovered.Get("supportedVersions").Elements())
+	return version != j.negotiated && !slices.Contains(supported, wire.Quote(version))
 }
 
 // headerFault says how a request's headers fail to mirror its body, if they were recorded and do.
@@ -43,7 +59,8 @@ func headerFault(r *request) string {
 		{remote.VersionHeader, r.meta(wire.MetaVersion).Str()}, {"Mcp-Method", r.Method}, {"Mcp-Name", wire.Subject(r.Method, r.Params)},
 	} {
 		name, want := mirror[0], mirror[1]
-		switch value := header(r.exchange.headers, name); {
+		value := header(r.exchange.headers, name)
+		switch {
 		case value == want, want == "", strings.HasPrefix(value, "=?base64?"), masked(wire.JSON(value + want)):
 		case value != "":
 			return "a request with the wrong " + name
@@ -58,7 +75,8 @@ func (j *judge) answeredStateless(r *request, got reply) {
 	if got.failure != "" {
 		code := got.code()
 		retired := code == codeResourceNotFound || code == -32042
-		j.must(errorCodes, !retired && (code >= wire.CodeUnsupportedVersion || code < -32099), "%s got error %d, which %s does not define", r.Method, code, modern)
+		undefined := code < wire.CodeUnsupportedVersion && code >= -32099 && !j.mayBeExtended(r)
+		j.must(errorCodes, !retired && !undefined, "%s got error %d, which %s does not define", r.Method, code, modern)
 		if code == wire.CodeMissingCapability {
 			j.must(negotiatedCapabilities, got.failure.Get("data", "requiredCapabilities").IsObject(), "error -32021 lacks data.requiredCapabilities")
 		}
@@ -70,8 +88,7 @@ func (j *judge) answeredStateless(r *request, got reply) {
 	j.hold(noRequests)
 	result := got.result
 	kind := result.Get("resultType")
-	extended := r.meta(wire.MetaCapabilities).Get("extensions").Present() && kind.Str() == "task"
-	j.must(resultType, kind.Str() == "complete" || kind.Str() == "input_required" || extended, "the resultType of %s is %s", r.Method, quote(kind))
+	j.must(resultType, j.allowsResultType(r, kind.Str()), "the resultType of %s is %s", r.Method, quote(kind))
 	if result.Get("_meta", wire.MetaServerInfo) == "" {
 		j.find(resultType, Warn, "the result of %s has no %s in _meta", r.Method, wire.MetaServerInfo)
 	}
@@ -98,11 +115,12 @@ func cacheable(r *request) bool {
 
 func (j *judge) askedForInput(r *request, result wire.JSON) {
 	requests := result.Get("inputRequests")
-	j.must(inputRequired, calls.IsStepMethod(r.Method), "%s was answered with input_required", r.Method)
+	extended := j.mayBeExtended(r)
+	j.must(inputRequired, calls.IsStepMethod(r.Method) || extended && !isCoreMethod(r.Method), "%s was answered with input_required", r.Method)
 	j.must(inputRequired, requests.IsObject() || result.Get("requestState").IsString(), "input_required has neither inputRequests nor requestState")
 	for _, request := range requests.Members() {
 		method := request.Get("method")
-		j.must(inputRequired, masked(request) || slices.Contains([]string{wire.Elicitation, wire.Sampling, wire.Roots}, method.Str()),
+		j.must(inputRequired, masked(request) || extended && method.IsString() || slices.Contains([]string{wire.Elicitation, wire.Sampling, wire.Roots}, method.Str()),
 			"the method of an input request is %s", quote(method))
 		j.question(method.Str(), request.Get("params"), r.meta(wire.MetaCapabilities))
 	}
@@ -120,7 +138,8 @@ func (j *judge) statelessOnly() (versions []string) {
 }
 
 func (j *judge) refusedInitialize(got reply) {
-	if versions := j.statelessOnly(); len(versions) > 0 && got.result == "" {
+	versions := j.statelessOnly()
+	if len(versions) > 0 && got.result == "" {
 		j.revision = modern
 		named := slices.ContainsFunc(versions, func(version string) bool { return strings.Contains(string(got.failure)+j.frame.Body, version) })
 		j.should(statelessLifecycle, named, "the refusal of initialize does not name the versions that the server supports")
@@ -169,7 +188,8 @@ func (j *judge) logged(level string) {
 }
 
 func (j *judge) delivered(r *request, m wire.Message, acknowledges bool) {
-	switch key := filterKey(m.Method); {
+	key := filterKey(m.Method)
+	switch {
 	case r == nil || r.Method != listen:
 		j.find(subscriptions, Fail, "%s names a subscription that is not open", m.Method)
 	case acknowledges:

@@ -4,7 +4,10 @@ package shapes
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 
 	"mcpg/session/schema"
 	"mcpg/target/wire"
@@ -14,17 +17,7 @@ import (
 func Result(revision, method string, result wire.JSON) []schema.Problem {
 	var m matcher
 	m.match(resultShape(revision, method, result), result)
-	return m.problems
-}
-
-// Items returns the faults of the items of a list, with paths such as tools.3.description.
-func Items(revision string, surface wire.Surface, items []wire.JSON) []schema.Problem {
-	itemShape := definitionsOf(revision)["item:"+surface.Method]
-	m := matcher{path: []string{surface.Field}}
-	for index, item := range items {
-		m.matchAt(strconv.Itoa(index), itemShape, item)
-	}
-	return m.problems
+	return withItemNames(m.problems, method, result)
 }
 
 // Message returns the faults of a server's message. For a response, method is that of its request.
@@ -47,7 +40,7 @@ func Message(revision, method string, message wire.Message) (problems []schema.P
 		m.match(definitions["Success"], message.Raw)
 		m.match(resultShape(revision, method, message.Result), message.Result)
 	}
-	return m.problems, !m.masked
+	return withItemNames(m.problems, method, message.Result), !m.masked
 }
 
 func resultShape(revision, method string, result wire.JSON) *shape {
@@ -68,4 +61,26 @@ func resultShape(revision, method string, result wire.JSON) *shape {
 		return definitions["TaskStarted"]
 	}
 	return definitions["Base"] // an extension's own kind of result
+}
+
+// withItemNames adds to each fault in a list the name of its item, as an index is hard to look up.
+func withItemNames(problems []schema.Problem, method string, result wire.JSON) []schema.Problem {
+	surface, isList := wire.SurfaceListedBy(method)
+	if !isList || len(problems) == 0 {
+		return problems
+	}
+	items := slices.Collect(result.Get(surface.Field).Elements())
+	for i, problem := range problems {
+		rest, inList := strings.CutPrefix(problem.Path, surface.Field+".")
+		number, _, _ := strings.Cut(rest, ".")
+		index, err := strconv.Atoi(number)
+		if !inList || err != nil || index >= len(items) {
+			continue
+		}
+		name := items[index].Get("name").Str()
+		if name != "" {
+			problems[i].Message += fmt.Sprintf(" (in %q)", wire.Clip(name, 80))
+		}
+	}
+	return problems
 }
