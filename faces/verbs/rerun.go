@@ -1,129 +1,117 @@
 package verbs
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"strings"
+	"errors"
 
 	"github.com/spf13/cobra"
 
-	"mcpg/faces/display"
 	"mcpg/session"
 	"mcpg/session/gate/rerun"
-	"mcpg/target/log/recording"
+	"mcpg/target"
 	"mcpg/target/wire"
 )
 
-const comparedNothing = "no call was compared, so the run fails"
-
 func (a *app) rerunCommand() *cobra.Command {
 	var options rerun.Options
-	var log *recording.Log
-	var test *rerun.Test
 	cmd := &cobra.Command{
-		Use:   "rerun RECORDING TARGET",
+		Use:   "rerun (RECORDING|DIR)… TARGET",
 		Short: "Send a recording's calls to a server again, and compare the answers",
 		Long: `Send the recorded calls in order, answer the server's questions as they were answered then, and
 show what differs. Where a call used a value from an earlier result, it gets the new value.
-The exit code is 5 if an answer differs, or if none was compared.`,
+Each recording gets a connection of its own. The exit code is 5 if an answer differs, or if none
+of a recording's was compared.
+
+` + targetHelp,
 		Example: `  mcpg inspector rerun session.jsonl 'stdio:node server.js'
-  mcpg inspector rerun session.jsonl demo --include-writes --ignore '**.created_at' --format junit`,
-		Args: takes(2, 2),
+  mcpg inspector rerun session.jsonl demo --include-writes --ignore '**.created_at' --format junit
+  mcpg inspector rerun sessions demo --ignore-text 'took \d+ ms' --fail-on-skip`,
+		Args: takes(2, unlimited),
 	}
-	cmd.Flags().StringArrayVar(&options.Ignore, "ignore", nil, "ignore differences at and below `PATH`; * is any one key, ** any number")
-	cmd.Flags().BoolVar(&options.IncludeWrites, "include-writes", false, "also call tools that are not read-only")
+	cmd.Flags().StringArrayVar(&options.Ignore, "ignore", nil, "ignore differences at and below `PATH`, or STEP:PATH for one step; * is any one key, ** any number")
+	cmd.Flags().StringArrayVar(&options.IgnoreText, "ignore-text", nil, "ignore differences in text that matches `REGEXP`")
+	secrets := addSendingFlags(cmd, &options.Sending)
+	cmd.Flags().BoolVar(&options.IncludeUnanswered, "include-unanswered", false, "also send calls that got no answer; they must get one now")
+	cmd.Flags().BoolVar(&options.FailOnSkip, "fail-on-skip", false, "fail if any call is skipped")
+	cmd.Flags().BoolVar(&options.Update, "update", false, "write the answers that differ to the recording")
 	format := addGateFormat(cmd)
-	a.connected(cmd, oneShot{
-		quiet: true,
-		prepare: func(args []string, opening *session.Options) (err error) {
-			if err := format.validate(a.json); err != nil {
-				return err
-			}
-			path, err := recordingPath(args[0])
-			if err != nil {
-				return err
-			}
-			if log, err = opening.Redaction.OpenRecording(path); err != nil {
-				return err
-			}
-			if test, err = rerun.Prepare(cmd.Context(), log, options); err != nil {
-				return err
-			}
-			if warning := log.Status().Warning; warning != "" {
-				a.console.warn(warning)
-			}
-			test.Answering(opening)
-			return nil
-		},
-		work: func(ctx context.Context, s *session.Session, _ []string) error {
-			report, err := test.Run(ctx, s)
-			if err != nil {
-				return err
-			}
-			return a.printGate(report.OK, wire.Marshal(report), func(out screen) string {
-				if format.takeJUnit() {
-					return rerunJUnit(report)
-				}
-				return rerunText(out, report)
-			})
-		},
-	})
-	// Here the target comes second.
-	run := cmd.RunE
-	cmd.ValidArgsFunction, cmd.RunE = nil, func(cmd *cobra.Command, args []string) error {
-		err := run(cmd, []string{args[1], args[0]})
-		if log != nil {
-			_ = log.Close() // it was only read
+	flags := addTargetFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := format.validate(a.json); err != nil {
+			return err
 		}
-		return err
+		last := len(args) - 1
+		spec, opening, err := a.replayingTarget(cmd, flags, args[last])
+		if err != nil {
+			return err
+		}
+		options.Secrets, err = rerun.ParseSecrets(*secrets)
+		if err != nil {
+			return err
+		}
+		report, err := a.rerun(cmd.Context(), args[:last], spec, opening, options)
+		if err != nil {
+			return err
+		}
+		for _, warning := range report.Warnings {
+			a.console.warn(warning)
+		}
+		return a.printGate(report.OK, wire.Marshal(report), func(out screen) string {
+			if format.takeJUnit() {
+				return rerunJUnit(report, options)
+			}
+			return rerunText(out, report, options)
+		})
 	}
 	return a.reportingErrors(cmd, format)
 }
 
-func rerunLines(out screen, call rerun.Call) (lines []string) {
-	for _, note := range append([]string{call.Reason}, call.Notes...) {
-		if note != "" {
-			lines = append(lines, "    "+out.paint(dim, display.Line(note)))
-		}
-	}
-	for _, difference := range call.Differences {
-		was, is := wire.Contrast(string(difference.Recorded), string(difference.Actual), 200)
-		lines = append(lines, "    "+display.Line(difference.Path),
-			"      "+out.paint(red, "- "+display.Safe(cmp.Or(was, "(absent)"))), "      "+out.paint(green, "+ "+display.Safe(cmp.Or(is, "(absent)"))))
-	}
-	return lines
+// addSendingFlags adds the flags of a verb that sends recorded calls, and returns the words of --secret.
+func addSendingFlags(cmd *cobra.Command, sending *rerun.Sending) *[]string {
+	cmd.Flags().BoolVar(&sending.IncludeWrites, "include-writes", false, "also call tools that are not read-only")
+	return cmd.Flags().StringArray("secret", nil, "the value behind a marker, as `KIND:N=VALUE` or 'KIND:N=${env:NAME}'")
 }
 
-func rerunText(out screen, report rerun.Report) string {
-	var lines []string
-	colours := map[rerun.Outcome]style{rerun.Same: green, rerun.Different: red, rerun.Skipped: yellow}
-	for _, call := range report.Calls {
-		lines = append(lines, fmt.Sprintf("%s  %d  %s", out.paint(colours[call.Outcome], fmt.Sprintf("%-9s", call.Outcome)), call.Step, display.Line(call.Tool)))
-		lines = append(lines, rerunLines(out, call)...)
+// replayingTarget reads the target of a verb that sends recorded calls, and so connects by itself.
+func (a *app) replayingTarget(cmd *cobra.Command, flags *targetFlags, text string) (target.Spec, session.Options, error) {
+	verb := oneShot{quiet: true}
+	specs, err := verb.targets(text, flags)
+	if err != nil {
+		return target.Spec{}, session.Options{}, err
 	}
-	total := fmt.Sprintf("\n%d same, %d different, %d skipped", report.Same, report.Different, report.Skipped)
-	if report.Same+report.Different == 0 {
-		total += ": " + comparedNothing
-	}
-	return strings.TrimSpace(strings.Join(append(lines, total+"."), "\n"))
+	options, err := a.oneShotOptions(cmd, verb, flags, nil)
+	return specs[0], options, err
 }
 
-func rerunJUnit(report rerun.Report) string {
-	var cases []junitCase
-	for _, call := range report.Calls {
-		entry := junitCase{Name: fmt.Sprintf("%d %s", call.Step, display.Line(call.Tool))}
-		switch call.Outcome {
-		case rerun.Different:
-			message := cmp.Or(display.Line(call.Reason), display.Count(len(call.Differences), "difference"))
-			entry.Failure = &junitMessage{message, strings.Join(rerunLines(screen{}, call), "\n")}
-		case rerun.Skipped:
-			entry.Skipped = &junitMessage{Message: call.Reason}
+func (a *app) rerun(ctx context.Context, recs []string, spec target.Spec, opening session.Options, options rerun.Options) (rerun.Report, error) {
+	var paths []string
+	for _, rec := range recs {
+		path, err := recordingPath(rec)
+		if err != nil {
+			return rerun.Report{}, err
 		}
-		cases = append(cases, entry)
+		paths = append(paths, path)
 	}
-	if report.Same+report.Different == 0 {
-		cases = append(cases, junitCase{Name: "anything compared", Failure: &junitMessage{Message: comparedNothing}})
+	suite, err := rerun.Open(ctx, paths, opening.Redaction, options)
+	if err != nil {
+		return rerun.Report{}, err
 	}
-	return junit("mcpg rerun", cases)
+	defer suite.Close()
+	if opening.Record != "" && (len(suite.Tests) > 1 || options.Update) {
+		return rerun.Report{}, errors.New("--record is for a run of one recording, without --update")
+	}
+
+	reports := make([]rerun.Report, len(suite.Tests))
+	for i, test := range suite.Tests {
+		own := opening
+		test.Configure(&own)
+		err := a.withSession(ctx, spec, own, func(s *session.Session) (err error) {
+			reports[i], err = test.Run(ctx, s)
+			return err
+		})
+		if err != nil {
+			return rerun.Report{}, err
+		}
+	}
+	return suite.Join(reports), nil
 }

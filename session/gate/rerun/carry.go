@@ -1,19 +1,12 @@
 package rerun
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
-	"mcpg/session/analysis/timeline"
 	"mcpg/target/wire"
 )
-
-// wholeUses returns the links whose value is a whole argument, as only those are renewed.
-func wholeUses(step *timeline.Step) []timeline.Use {
-	return slices.DeleteFunc(slices.Clone(step.Uses), func(use timeline.Use) bool { return use.Inside })
-}
 
 // counterpart finds in actual what stands where value stood in recorded. path
 // is the dotted path of the string or number that was, or held, the value.
@@ -22,7 +15,8 @@ func counterpart(recorded, actual wire.JSON, path, value string) (string, bool) 
 		return within(recorded, actual, value)
 	}
 	for key, was := range entries(recorded) {
-		if rest, ok := strings.CutPrefix(path, key); ok && (rest == "" || rest[0] == '.') {
+		rest, ok := strings.CutPrefix(path, key)
+		if ok && (rest == "" || rest[0] == '.') {
 			if found, ok := counterpart(was, entry(actual, key), strings.TrimPrefix(rest, "."), value); ok {
 				return found, true
 			}
@@ -58,7 +52,8 @@ func entry(value wire.JSON, want string) wire.JSON {
 
 // within looks anywhere in recorded, and through JSON held in text.
 func within(recorded, actual wire.JSON, value string) (string, bool) {
-	if was, is := recorded.Embedded(), actual.Embedded(); was != "" && is != "" {
+	was, is := recorded.Embedded(), actual.Embedded()
+	if was != "" && is != "" {
 		recorded, actual = was, is
 	}
 	switch {
@@ -95,8 +90,10 @@ func inText(recorded, actual, value string) (string, bool) {
 	for length := min(len(before), longestLead); length > 0 && !found; length-- {
 		lead := before[len(before)-length:]
 		// The same lead may come several times; the value follows the same one of them.
-		if count := strings.Count(before, lead); strings.Count(actual, lead) >= count && (length > 2 || length == len(before)) {
-			rest, found = strings.SplitN(actual, lead, count+1)[count], true
+		count := strings.Count(before, lead)
+		if strings.Count(actual, lead) >= count && (length > 2 || length == len(before)) {
+			rest = strings.SplitN(actual, lead, count+1)[count]
+			found = true
 		}
 	}
 	if !strings.ContainsFunc(value, unicode.IsSpace) {
@@ -111,31 +108,4 @@ func inText(recorded, actual, value string) (string, bool) {
 		rest = strings.Join(parts[:min(len(parts), strings.Count(value, stop)+1)], stop)
 	}
 	return rest, found && rest != ""
-}
-
-// renewed returns arguments with each string or number that is a key of fresh replaced.
-func renewed(arguments wire.JSON, fresh map[string]string) wire.JSON {
-	switch {
-	case arguments.IsObject():
-		for key, value := range arguments.Members() {
-			if changed := renewed(value, fresh); changed != value {
-				arguments = arguments.With(key, changed)
-			}
-		}
-		return arguments
-	case arguments.IsArray():
-		elements := slices.Collect(arguments.Elements())
-		for i, element := range elements {
-			elements[i] = renewed(element, fresh)
-		}
-		return wire.Array(elements)
-	}
-	value, ok := fresh[strings.TrimSpace(arguments.Text())]
-	if !ok {
-		return arguments
-	}
-	if number, err := wire.ParseJSON(value); err == nil && number.IsNumber() && arguments.IsNumber() {
-		return number
-	}
-	return wire.Quote(value)
 }

@@ -17,79 +17,107 @@ type Difference struct {
 	Actual   wire.JSON `json:"actual,omitempty"`
 }
 
-// parsePattern reads the path of an --ignore, which may start at the response.
-func parsePattern(text string) (wire.PathPattern, error) {
-	pattern, err := wire.ParsePathPattern(text)
-	if len(pattern) > 1 && pattern[0] == "result" {
-		pattern = pattern[1:]
-	}
-	return pattern, err
-}
+const mostDifferences = 100
 
 // comparison finds the differences between two answers.
 type comparison struct {
-	ignore wire.PathPatterns
-	// renew turns recorded values into those that took their place in this run.
-	renew *strings.Replacer
-	found []Difference
+	texts TextPatterns
+	// renewed turns recorded values into those that took their place in this run.
+	renewed *renames
+	// changed holds the recorded values that renewed must not excuse in this answer.
+	changed []string
+	found   []Difference
 }
 
-const mostDifferences = 100
+// place is where in an answer a comparison has come to.
+type place struct {
+	path    []string
+	ignored wire.PathPatterns
+	// inText says that it is in JSON that a string holds.
+	inText bool
+}
 
-func (c *comparison) compare(path []string, recorded, actual wire.JSON) {
-	if recorded == actual || len(c.found) == mostDifferences {
+func (p place) below(key string) place {
+	return place{path: append(p.path, key), ignored: p.ignored.Below(key), inText: p.inText}
+}
+
+func (c *comparison) compare(at place, recorded, actual wire.JSON) {
+	if recorded == actual || len(c.found) == mostDifferences || at.ignored.CoverAll() {
 		return
 	}
-	if c.ignore.Cover(path) {
-		return
-	}
-	if was, is := recorded.Embedded(), actual.Embedded(); was != "" && is != "" {
+	was, is := recorded.Embedded(), actual.Embedded()
+	if was != "" && is != "" {
+		// A pattern may span a key and its value.
+		if len(c.texts) > 0 && c.alike(at, recorded, actual) {
+			return
+		}
 		recorded, actual = was, is
+		at.inText = true
 	}
+	pairs, haveParts := c.pair(recorded, actual)
+	for _, p := range pairs {
+		c.compare(at.below(p.key), p.recorded, p.actual)
+	}
+	if !haveParts && !c.alike(at, recorded, actual) {
+		c.found = append(c.found, Difference{strings.Join(at.path, "."), recorded.Compact(), actual.Compact()})
+	}
+}
+
+// pair is the parts of two values that have the same key or index.
+type pair struct {
+	key              string
+	recorded, actual wire.JSON
+}
+
+// pair lines up the parts of two objects, or of two arrays. It reports false for any other values.
+func (c *comparison) pair(recorded, actual wire.JSON) ([]pair, bool) {
+	var pairs []pair
 	switch {
 	case recorded.IsObject() && actual.IsObject():
-		was, is := maps.Collect(recorded.Members()), maps.Collect(actual.Members())
-		for _, key := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(was)), maps.Keys(is))))) {
-			c.compare(append(path, key), was[key], is[key])
+		unpaired := maps.Collect(actual.Members())
+		for key, value := range maps.Collect(recorded.Members()) {
+			actualKey := key
+			if unpaired[key] == "" && !c.holdsChanged(key) {
+				actualKey = c.renewed.inText(key)
+			}
+			pairs = append(pairs, pair{key, value, unpaired[actualKey]})
+			delete(unpaired, actualKey)
 		}
+		for key, value := range unpaired {
+			pairs = append(pairs, pair{key: key, actual: value})
+		}
+		slices.SortFunc(pairs, func(a, b pair) int { return strings.Compare(a.key, b.key) })
 	case recorded.IsArray() && actual.IsArray():
-		was, is := slices.Collect(recorded.Elements()), slices.Collect(actual.Elements())
+		was := slices.Collect(recorded.Elements())
+		is := slices.Collect(actual.Elements())
 		length := max(len(was), len(is))
-		was, is = append(was, make([]wire.JSON, length-len(was))...), append(is, make([]wire.JSON, length-len(is))...)
+		was = append(was, make([]wire.JSON, length-len(was))...)
+		is = append(is, make([]wire.JSON, length-len(is))...)
 		for i := range length {
-			c.compare(append(path, strconv.Itoa(i)), was[i], is[i])
+			pairs = append(pairs, pair{strconv.Itoa(i), was[i], is[i]})
 		}
-	case !c.alike(recorded, actual):
-		c.found = append(c.found, Difference{strings.Join(path, "."), recorded.Compact(), actual.Compact()})
+	default:
+		return nil, false
 	}
+	return pairs, true
 }
 
-func (c *comparison) alike(recorded, actual wire.JSON) bool {
+func (c *comparison) holdsChanged(text string) bool {
+	return slices.ContainsFunc(c.changed, func(value string) bool { return strings.Contains(text, value) })
+}
+
+func (c *comparison) alike(at place, recorded, actual wire.JSON) bool {
 	if recorded == "" || actual == "" {
 		return false
 	}
-	renewed := wire.JSON(c.renew.Replace(string(recorded)))
-	if recorded.IsString() {
-		renewed = wire.Quote(c.renew.Replace(recorded.Str()))
+	expected := []wire.JSON{recorded}
+	if !c.holdsChanged(recorded.Text()) {
+		expected = append(expected, c.renewed.in(recorded))
 	}
-	return renewed == actual || replay.Fits(recorded, actual) || replay.Fits(actual, recorded) || recorded.IsString() && replay.Fits(renewed, actual)
+	return slices.ContainsFunc(expected, func(value wire.JSON) bool {
+		return fits(value, actual) || len(c.texts) > 0 && fits(c.texts.blankValue(at, value), c.texts.blankValue(at, actual))
+	})
 }
 
-// substance returns an answer without what only says how it travelled, which differs between revisions.
-func substance(result, failure wire.JSON) wire.JSON {
-	if failure != "" {
-		return wire.EmptyObject.With("error", failure)
-	}
-	for key, value := range result.Members() {
-		switch {
-		case key == "resultType", key == "ttlMs", key == "cacheScope", key == "isError" && !value.Bool():
-			result = result.With(key, "")
-		case key == "_meta":
-			if value = value.With(wire.MetaServerInfo, "").With("io.modelcontextprotocol/related-task", ""); value == wire.EmptyObject {
-				value = ""
-			}
-			result = result.With(key, value)
-		}
-	}
-	return result
-}
+// fits lets a marker on either side stand for any value.
+func fits(a, b wire.JSON) bool { return replay.Fits(a, b) || replay.Fits(b, a) }

@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -26,6 +25,8 @@ import (
 	"mcpg/target/wire"
 	"mcpg/testdata/protected"
 )
+
+var withWrites = Options{Sending: Sending{IncludeWrites: true}}
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -44,11 +45,11 @@ func connect(t *testing.T, spec target.Spec, options session.Options) *session.S
 }
 
 func again(t *testing.T, path string, spec target.Spec, options Options) Report {
-	log := must(recording.Redaction{}.OpenRecording(path))
-	t.Cleanup(func() { _ = log.Close() })
-	test := must(Prepare(t.Context(), log, options))
+	suite := must(Open(t.Context(), []string{path}, recording.Redaction{}, options))
+	defer suite.Close()
+	test := suite.Tests[0]
 	var opening session.Options
-	test.Answering(&opening)
+	test.Configure(&opening)
 	s := connect(t, spec, opening)
 	defer s.Disconnect()
 	return must(test.Run(t.Context(), s))
@@ -77,31 +78,33 @@ func TestLaterCallsGetNewValues(t *testing.T) {
 	})
 	web := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil))
 	defer web.Close()
-	spec, path := target.Spec{URL: web.URL}, filepath.Join(t.TempDir(), "s.jsonl")
+	spec := target.Spec{URL: web.URL}
+	path := filepath.Join(t.TempDir(), "s.jsonl")
 	s := connect(t, spec, session.Options{Record: path})
 	created := must(s.CallTool(t.Context(), session.Invocation{Name: "create"}))
 	must(s.CallTool(t.Context(), session.Invocation{Name: "get", Arguments: entry(created.Get("content"), "0").Get("text").Embedded()}))
 	must(s.CallTool(t.Context(), session.Invocation{Name: "get", Arguments: `{"password":"hunter2hunter2"}`}))
 	must(0, s.Close())
 
-	if report := again(t, path, spec, Options{}); !report.OK || report.Same != 1 || report.Skipped != 2 {
+	report := again(t, path, spec, Options{})
+	if !report.OK || report.Same != 1 || report.Skipped != 2 {
 		t.Errorf("without writes: %+v", report)
 	}
-	if report := again(t, path, spec, Options{IncludeWrites: true}); report.OK || report.Same != 1 || report.Calls[0].Differences[0].Path != "content.0.text.id" {
+	report = again(t, path, spec, withWrites)
+	if !report.OK || report.Same != 2 || len(report.Calls[1].Notes) != 1 {
 		t.Errorf("with writes: %+v", report)
-	}
-	if report := again(t, path, spec, Options{IncludeWrites: true, Ignore: []string{"content[*].text.id"}}); !report.OK || report.Same != 2 {
-		t.Errorf("ignoring the id: %+v", report)
 	}
 }
 
 func TestQuestionsAreAnsweredAsThen(t *testing.T) {
 	for _, version := range []string{wire.Modern, wire.LatestLegacy} {
-		spec, path := target.Spec{Demo: true, ProtocolVersion: version}, filepath.Join(t.TempDir(), "s.jsonl")
+		spec := target.Spec{Demo: true, ProtocolVersion: version}
+		path := filepath.Join(t.TempDir(), "s.jsonl")
 		s := connect(t, spec, session.Options{Record: path, Stubs: session.Stubs{Elicitation: `{"confirm":true}`}})
 		must(s.CallTool(t.Context(), session.Invocation{Name: "refund_order", Arguments: `{"id":"ord_7f3a91c2"}`}))
 		must(0, s.Close())
-		if report := again(t, path, target.Spec{Demo: true}, Options{IncludeWrites: true}); !report.OK {
+		report := again(t, path, target.Spec{Demo: true}, withWrites)
+		if !report.OK {
 			t.Errorf("%s: %+v", version, report)
 		}
 		if report := again(t, path, spec, Options{}); report.OK || report.Skipped != 1 {
@@ -112,19 +115,21 @@ func TestQuestionsAreAnsweredAsThen(t *testing.T) {
 
 func TestACallThatWasRefusedAndRetriedIsSentOnce(t *testing.T) {
 	server := protected.Start(t)
-	spec, path := target.Spec{URL: server.URL}, filepath.Join(t.TempDir(), "s.jsonl")
+	spec := target.Spec{URL: server.URL}
+	path := filepath.Join(t.TempDir(), "s.jsonl")
 	s := must(session.New(t.Context(), spec, session.Options{Record: path}))
 	must(s.Login(t.Context(), oauth.Request{Visit: protected.Browse}))
 	must(0, s.Connect(t.Context()))
 	must(s.Known(t.Context(), wire.Tools))
 	server.Forget("access")
 	must(s.CallTool(t.Context(), session.Invocation{Name: "whoami"}))
-	if _, err := s.CallTool(t.Context(), session.Invocation{Name: "write"}); err == nil || server.Count("refresh_token") != 1 {
+	_, err := s.CallTool(t.Context(), session.Invocation{Name: "write"})
+	if err == nil || server.Count("refresh_token") != 1 {
 		t.Fatalf("the session had %d refreshes, and its write got %v", server.Count("refresh_token"), err)
 	}
 	must(0, s.Close())
 
-	report := again(t, path, spec, Options{IncludeWrites: true})
+	report := again(t, path, spec, withWrites)
 	want := []Call{
 		{Step: 1, Method: "tools/call", Tool: "whoami", Outcome: Same},
 		{Step: 2, Method: "tools/call", Tool: "write", Outcome: Skipped, Reason: "it was refused with HTTP 403 when recorded, and not tried again"},
@@ -148,11 +153,13 @@ func TestACallWithMendedHeadersIsSentOnce(t *testing.T) {
 		fmt.Fprint(w, wire.NewError(wire.JSON(must(io.ReadAll(r.Body))).Get("id"), &wire.RPCError{Code: wire.CodeHeaderMismatch, Message: "stale"}))
 	}))
 	defer web.Close()
-	spec, path := target.Spec{URL: web.URL}, filepath.Join(t.TempDir(), "s.jsonl")
+	spec := target.Spec{URL: web.URL}
+	path := filepath.Join(t.TempDir(), "s.jsonl")
 	s := connect(t, spec, session.Options{Record: path})
 	must(s.CallTool(t.Context(), session.Invocation{Name: "list_orders"}))
 	must(0, s.Close())
-	if report := again(t, path, spec, Options{}); !report.OK || len(report.Calls) != 1 || received.Load() != 3 {
+	report := again(t, path, spec, Options{})
+	if !report.OK || len(report.Calls) != 1 || received.Load() != 3 {
 		t.Errorf("%d calls in all: %+v", received.Load(), report)
 	}
 }
@@ -164,17 +171,20 @@ func TestCounterpartInText(t *testing.T) {
 		{"Saved to a1.tar.gz.", "Saved to b22.tar.gz.", "a1.tar.gz", "b22.tar.gz"},
 		{"Created ord_111", "Out of stock", "ord_111", ""},
 	} {
-		if got, ok := inText(c[0], c[1], c[2]); ok != (c[3] != "") || ok && got != c[3] {
+		got, ok := inText(c[0], c[1], c[2])
+		if ok != (c[3] != "") || ok && got != c[3] {
 			t.Errorf("%q: got %q, %v", c, got, ok)
 		}
 	}
 }
 
 func TestIgnoreAndMasks(t *testing.T) {
-	c := comparison{ignore: wire.PathPatterns{must(parsePattern("**.*_at")), must(parsePattern("$.list[*].n"))}, renew: strings.NewReplacer()}
-	c.compare(nil, `{"a":{"made_at":1},"list":[{"n":1,"m":1.0}],"key":"is [redacted:key:1]","gone":null,"big":9007199254740993}`,
+	ignored := must(parseIgnores(Options{Ignore: []string{"**.*_at", "1:$.list[*].n", "2:big"}}))
+	c := comparison{renewed: &renames{}}
+	c.compare(place{ignored: ignored.pathsOf(1)}, `{"a":{"made_at":1},"list":[{"n":1,"m":1.0}],"key":"is [redacted:key:1]","gone":null,"big":9007199254740993}`,
 		`{"a":{"made_at":2},"list":[{"n":2,"m":1}],"key":"is x","big":9007199254740992}`)
-	if want := []Difference{{"big", "9007199254740993", "9007199254740992"}, {"gone", "null", ""}}; !slices.Equal(c.found, want) {
+	want := []Difference{{"big", "9007199254740993", "9007199254740992"}, {"gone", "null", ""}}
+	if !slices.Equal(c.found, want) {
 		t.Errorf("got %v", c.found)
 	}
 }

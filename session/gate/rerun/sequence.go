@@ -16,22 +16,22 @@ import (
 // As in a rerun, a value that one step took from another's result is renewed.
 type Sequence struct {
 	// Steps are in the order of the log.
-	Steps []*timeline.Step
-	test  *Test
+	Steps  []*timeline.Step
+	player *Player
 }
 
 // Choose finds the steps of some calls. It fails if one of them cannot be sent as it was.
 func Choose(ctx context.Context, log *recording.Log, chosen []calls.ID) (*Sequence, error) {
-	test, err := Prepare(ctx, log, Options{})
+	script, err := ReadScript(ctx, log)
 	if err != nil {
 		return nil, err
 	}
-	sequence := &Sequence{test: test}
+	sequence := &Sequence{player: NewPlayer(script, Sending{})}
 	missing := map[calls.ID]bool{}
 	for _, id := range chosen {
 		missing[id] = true
 	}
-	_, err = timeline.Walk(ctx, log, timeline.Options{}, func(step *timeline.Step) error {
+	_, err = timeline.Walk(ctx, log, timeline.Options{WithoutLinks: true}, func(step *timeline.Step) error {
 		if !missing[step.Call] {
 			return nil
 		}
@@ -54,8 +54,8 @@ func Choose(ctx context.Context, log *recording.Log, chosen []calls.ID) (*Sequen
 
 // Request returns a step's tool, prompt or URI and its arguments, with the values that are new by now.
 func (s *Sequence) Request(step *timeline.Step) (subject string, arguments wire.JSON) {
-	return s.test.renewedRequest(step)
+	return s.player.renewedRequest(step)
 }
 
 // Answered takes the new result of a step, for the steps after it.
-func (s *Sequence) Answered(step *timeline.Step, result wire.JSON) { s.test.carry(step, result) }
+func (s *Sequence) Answered(step *timeline.Step, result wire.JSON) { s.player.carry(step, result) }

@@ -40,6 +40,16 @@ func (l *Log) Copy(ctx context.Context, out io.Writer) (Copied, error) {
 // CopyPart is Copy for a part of the log, or for all if part is nil. A part's
 // frames are numbered afresh, and it is incomplete at best.
 func (l *Log) CopyPart(ctx context.Context, out io.Writer, part *Part) (Copied, error) {
+	return l.copy(ctx, out, part, nil)
+}
+
+// CopyEdited is Copy with other frames at some positions. The copy says that it was edited.
+func (l *Log) CopyEdited(ctx context.Context, out io.Writer, edits map[int]wire.Frame) error {
+	_, err := l.copy(ctx, out, nil, edits)
+	return err
+}
+
+func (l *Log) copy(ctx context.Context, out io.Writer, part *Part, edits map[int]wire.Frame) (Copied, error) {
 	// One view serves both, so that the integrity is of just what is copied, however the file grows or ends meanwhile.
 	frames, notes := l.view()
 	checkIntegrity := sync.OnceValues(func() (Integrity, error) { return l.integrityOf(frames, notes) })
@@ -53,7 +63,11 @@ func (l *Log) CopyPart(ctx context.Context, out io.Writer, part *Part) (Copied, 
 	for run := range c.readRuns(frames) {
 		for _, read := range run.frames {
 			c.copyNotesBefore(read.position)
-			c.copyFrame(read.position, read.frame)
+			frame, edited := edits[read.position]
+			if !edited {
+				frame = read.frame
+			}
+			c.copyFrame(read.position, frame)
 		}
 		if err := cmp.Or(run.err, c.noteErr, c.err, ctx.Err()); err != nil {
 			return Copied{}, err
@@ -67,6 +81,9 @@ func (l *Log) CopyPart(ctx context.Context, out io.Writer, part *Part) (Copied, 
 	}
 	if part != nil && integrity == Whole {
 		integrity = Incomplete
+	}
+	if len(edits) > 0 {
+		integrity = Edited
 	}
 	if integrity == Whole {
 		c.end(c.exitCode, "")
