@@ -2,13 +2,15 @@ import { signal } from "@preact/signals";
 
 /**
  * Where the page is, of which the later parts may be empty:
- * #/targets/TARGET/VIEW/ITEM, #/library/PAGE?QUERY or #/library/sessions/SESSION/VIEW/ITEM.
+ * #/targets/TARGET/VIEW/ITEM, #/library/PAGE?QUERY, #/library/sessions/SESSION/VIEW/ITEM
+ * or #/library/runs/RUN/timeline/ITEM.
  */
 export interface Route {
   area: string;
   page: string;
   query: URLSearchParams;
   target: string;
+  run: string;
   view: string;
   item: string;
 }
@@ -31,7 +33,9 @@ function read(): Route {
   const [area = "", ...rest] = partsOf(path);
   const page = area === "library" ? (rest.shift() ?? "") : "";
   const [id = "", view = "", item = ""] = rest;
-  return { area, page, query: new URLSearchParams(query.join("?")), target: page && id ? targetOfSession(id) : id, view, item };
+  const common = { area, page, query: new URLSearchParams(query.join("?")), view, item };
+  if (page === "runs") return { ...common, target: "", run: id };
+  return { ...common, target: page && id ? targetOfSession(id) : id, run: "" };
 }
 
 export const route = signal(read());
@@ -52,6 +56,9 @@ export function libraryHref(page: string, query: Record<string, string> = {}) {
 
 /** Leads to a session's timeline, at a step if one is given. */
 export const stepHref = (session: string, step = 0) => href(targetOfSession(session), "timeline", step || "");
+
+/** Leads to a run's timeline, at a step if one is given. */
+export const runHref = (run: string, step = 0) => `#/library/runs/${encodeURIComponent(run)}/timeline${step ? `/${step}` : ""}`;
 
 /** Moving within a list replaces the history entry, so that Back leaves the list. */
 export function go(to: string, how: "push" | "replace" = "push") {

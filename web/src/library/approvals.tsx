@@ -33,6 +33,18 @@ const unobservedColumns: Column<Unobserved>[] = [
   agentColumn,
   serverColumn,
   stepColumn,
+  {
+    title: "Tool is",
+    class: "w-person",
+    cell: (row) =>
+      row.unmarked ? (
+        <span class="muted" title="It has no annotations">
+          unmarked
+        </span>
+      ) : (
+        "destructive"
+      ),
+  },
   { title: "Owner", class: "w-person muted", cell: (row) => row.owner },
   { title: "Outcome", class: "w-status", cell: (row) => <OutcomeBadge outcome={row.outcome} /> },
 ];
@@ -72,7 +84,7 @@ function Board() {
             Not observed {!!notObservedCalls && <span class="faint">{count(notObservedCalls)}</span>}
           </a>
         </nav>
-        <span class="detail right">{unobserved && "Destructive calls that went ahead with no approval"}</span>
+        <span class="detail right">{unobserved && "Destructive or unmarked calls that went ahead with no approval"}</span>
       </div>
       {unobserved ? (
         <Listing
@@ -82,7 +94,7 @@ function Board() {
           load={loadUnobserved}
           columns={unobservedColumns}
           onOpen={openStep}
-          empty={<Empty title="None">No destructive call went ahead without an approval.</Empty>}
+          empty={<Empty title="None">No destructive or unmarked call went ahead without an approval.</Empty>}
         />
       ) : (
         <Listing

@@ -1,10 +1,10 @@
-import { useMemo } from "preact/hooks";
-import { call, v1 } from "../data/api";
+import { useMemo, useState } from "preact/hooks";
+import { call } from "../data/api";
 import { clock, duration, plural } from "../data/format";
 import { useLatest } from "../data/hooks";
-import { go, stepHref, targetOfSession } from "../data/route";
-import type { Session } from "../generated/library";
+import { go } from "../data/route";
 import type { Row as Step } from "../generated/timeline";
+import { lanesColumn, lanesOf } from "../timeline/lanes";
 import { DecisionBadge, StepFacts, StepOutcome } from "../timeline/step-pane";
 import { Button } from "../ui/button";
 import { Icon } from "../ui/icon";
@@ -14,8 +14,8 @@ import { type Column, cellsOf, filterOf, TableHead } from "../ui/table";
 import { VirtualList } from "../ui/virtual-list";
 import { toolOf } from "./parts";
 
-const columns: Column<Step>[] = [
-  { title: "#", class: "w-seq right faint", cell: (row) => row.step },
+const numberColumn: Column<Step> = { title: "#", class: "w-seq right faint", cell: (row) => row.step };
+const laterColumns: Column<Step>[] = [
   { title: "Time", class: "w-time faint if-medium", cell: (row) => row.ts_ms && clock(row.ts_ms) },
   {
     title: "Step",
@@ -30,20 +30,32 @@ const columns: Column<Step>[] = [
   { title: "Took", class: "w-number right", cell: (row) => duration(row.duration_ms) },
 ];
 
-/** A session's steps as a viewer gets them: with no payloads. */
-export function BareSteps({ session, chosen }: { session: Session; chosen: number }) {
-  const path = v1(targetOfSession(session.sessionId), "/steps");
+interface Props {
+  path: string;
+  /** Changes when the steps may have. */
+  version: string;
+  servers?: string[];
+  stepHref: (step: number) => string;
+  chosen: number;
+}
+
+/** The steps of a session or a run as a viewer gets them: with no payloads. */
+export function BareSteps({ path, version, servers, stepHref, chosen }: Props) {
+  const lanes = lanesOf(servers);
+  const columns = [numberColumn, ...(lanes ? [lanesColumn(lanes, chosen)] : []), ...laterColumns];
+  const [{ first, fits }, setRange] = useState({ first: 0, fits: 0 });
   const filter = filterOf(path);
-  const loaded = useLatest(`${JSON.stringify(session)} ${filter.value}`, () =>
+  const loaded = useLatest(`${version} ${filter.value}`, () =>
     call<{ steps: Step[] }>("GET", `${path}?filter=${encodeURIComponent(filter.value)}`),
   );
-  const steps = loaded.value?.steps;
+  const steps = useMemo(() => loaded.value?.steps.map((step): Step => ({ ...step, used_by: [] })), [loaded.value]);
+  const inView = steps?.slice(first, first + fits);
   const index = useMemo(() => steps?.findIndex(({ step }) => step === chosen) ?? -1, [steps, chosen]);
   const step = steps?.[index];
-  const hrefOf = (number?: number) => stepHref(session.sessionId, number);
+  const hrefOf = (number = 0) => stepHref(number);
   return (
     <div class="split">
-      <section class="table" aria-label="Steps">
+      <section class="table" aria-label="Steps" style={lanes?.style}>
         <div class="toolbar">
           <Search
             label="Filter steps"
@@ -66,8 +78,9 @@ export function BareSteps({ session, chosen }: { session: Session; chosen: numbe
             label="Steps"
             total={steps.length}
             rowHeight={24}
-            row={(at) => cellsOf(columns, steps[at])}
+            row={(at) => cellsOf(columns, steps[at], inView)}
             rowClass={(at) => (steps[at]?.decision === "blocked" ? "faulty" : "")}
+            onRange={(first, fits) => setRange({ first, fits })}
             selected={index}
             onSelect={(at) => go(hrefOf(steps[at]?.step), "replace")}
           />
@@ -83,7 +96,7 @@ export function BareSteps({ session, chosen }: { session: Session; chosen: numbe
             <Button kind="quiet" icon="close" title="Close step" onClick={() => go(hrefOf(), "replace")} />
           </div>
           <div class="pane-body step">
-            <StepFacts step={{ ...step, used_by: [] }} stepHref={hrefOf} />
+            <StepFacts step={step} stepHref={hrefOf} />
             <Notice tone="neutral">
               <Icon name="lock" /> Its arguments and result need the investigator role. Ask an admin for it.
             </Notice>

@@ -102,8 +102,8 @@ export function Tiles({ summary }: { summary: Summary }) {
       />
       <Tile
         label="Destructive calls"
-        value={count(summary.destructiveToolCalls)}
-        note={`${count(summary.notObservedCalls)} not observed`}
+        value={count(summary.destructiveToolCalls - summary.unmarkedToolCalls)}
+        note={`${count(summary.notObservedCalls - summary.unmarkedNotObservedCalls)} not observed`}
         href={filtered("approvals", { list: "not-observed" })}
       />
     </div>

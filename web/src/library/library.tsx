@@ -17,12 +17,14 @@ import { type LibraryPage, lastPage, Whole } from "./data";
 import { posture } from "./posture";
 import { priorities } from "./priorities";
 import { recollection } from "./recollection";
+import { RunPage } from "./run-page";
+import { runs } from "./runs";
 import { sample } from "./sample";
 import { SessionPage } from "./session-page";
 import { sessions } from "./sessions";
 import { sharing } from "./sharing";
 
-const pages: LibraryPage[] = [dashboard, sessions, approvals, priorities, alerts, sharing, posture, recollection, sample];
+const pages: LibraryPage[] = [dashboard, runs, sessions, approvals, priorities, alerts, sharing, posture, recollection, sample];
 
 const allowed = ({ role = "viewer" }: LibraryPage) => may(role);
 
@@ -53,6 +55,7 @@ export function Library() {
         <p>Each file is read once, so the next start is quick.</p>
       </Empty>
     );
+  if (route.value.run) return <RunPage key={route.value.run} id={route.value.run} />;
   return session ? <SessionPage key={session} id={session} /> : <Pages />;
 }
 

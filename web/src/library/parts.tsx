@@ -40,7 +40,11 @@ export function Meter({ share, verdict }: { share: number; verdict?: Verdict }) 
   );
 }
 
-export function Risk({ session: { riskScore, riskParts, verdict } }: { session: Session }) {
+export function Risk({
+  session: { riskScore, riskParts, verdict },
+}: {
+  session: Pick<Session, "riskScore" | "riskParts" | "verdict">;
+}) {
   return (
     <span class="risk" title={riskParts.map(({ points, reason }) => `+${points}  ${reason}`).join("\n")}>
       <span>{riskScore}</span>

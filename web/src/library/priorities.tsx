@@ -50,7 +50,7 @@ export function Case({ session }: { session: Priority }) {
                 <a href={stepHref(sessionId, each.step)}>Step {each.step}</a>
                 <code>{toolOf(each)}</code>
                 {each.reasons.map((reason) => (
-                  <Badge key={reason} tone={each.decision === "blocked" ? "bad" : "warn"}>
+                  <Badge key={reason} tone={reason === "unmarked" ? "neutral" : each.decision === "blocked" ? "bad" : "warn"}>
                     {reason}
                   </Badge>
                 ))}
@@ -66,7 +66,11 @@ export function Case({ session }: { session: Priority }) {
             ["Owner", session.owner],
             ["Started", moment(session.startedAt)],
             ["Steps", `${count(session.stepCount)} in ${duration(session.durationMs)}`],
-            ["Destructive calls", count(session.destructiveToolCalls)],
+            ["Destructive calls", count(session.destructiveToolCalls - session.unmarkedToolCalls)],
+            [
+              "Unmarked calls",
+              session.unmarkedToolCalls > 0 && `${count(session.unmarkedToolCalls)}, to tools with no annotations`,
+            ],
             ["Evidence coverage", percent(session.evidenceCoverage)],
             ["Citation coverage", percent(session.citationCoverage)],
             ["File", <code key="file">{session.file}</code>],

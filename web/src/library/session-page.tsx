@@ -1,10 +1,10 @@
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
-import { call, text, ui } from "../data/api";
+import { call, text, ui, v1 } from "../data/api";
 import { moment, plural } from "../data/format";
 import { useLatest, useTitle } from "../data/hooks";
 import { libraryVersion, may, visited } from "../data/hub";
 import { Json } from "../data/json";
-import { go, href, libraryHref, route, targetOfSession } from "../data/route";
+import { go, href, libraryHref, route, runHref, targetOfSession } from "../data/route";
 import type { Target } from "../data/target";
 import type { Priorities, Priority } from "../generated/library";
 import { Tabs } from "../shell/tabs";
@@ -24,6 +24,7 @@ import { BareSteps } from "./bare-steps";
 import { lastPage } from "./data";
 import { nameOf, Risk, VerdictBadge, VisibilityBadge } from "./parts";
 import { Case } from "./priorities";
+import { useRun } from "./run-page";
 import { FileBadge } from "./sessions";
 import { ShareDialog } from "./sharing";
 import { term } from "./terms";
@@ -92,7 +93,12 @@ function Opened({ session }: { session: Priority }) {
             ) : may("investigator") ? (
               <Unloaded what="the recording" loaded={loaded} />
             ) : (
-              <BareSteps session={session} chosen={Number(item) || 0} />
+              <BareSteps
+                path={v1(id, "/steps")}
+                version={JSON.stringify(session)}
+                stepHref={(step) => href(id, "timeline", step || "")}
+                chosen={Number(item) || 0}
+              />
             )}
           </Contained>
         </main>
@@ -131,6 +137,7 @@ function useVisit(id: string) {
 
 function SessionBar({ session }: { session: Priority }) {
   const [sharing, setSharing] = useState(false);
+  const { value: run } = useRun(session.runId);
   return (
     <div class="session-bar">
       <a href={lastPage.value.href}>{lastPage.value.label}</a>
@@ -139,6 +146,11 @@ function SessionBar({ session }: { session: Priority }) {
       <VerdictBadge verdict={session.verdict} />
       <FileBadge session={session} />
       <span class="detail">{[session.serverName, session.owner, moment(session.startedAt)].filter(Boolean).join(" · ")}</span>
+      {run && run.sessionIds.length > 1 && (
+        <a href={runHref(run.runId)} title="All that this agent did, with every server">
+          Whole run: {run.servers.join(", ")}
+        </a>
+      )}
       <span class="faint">Risk</span>
       <Risk session={session} />
       <VisibilityBadge visibility={session.visibility} />

@@ -10,21 +10,24 @@ import { Block, Facts, Notice } from "../ui/states";
 import { toast } from "../ui/toast";
 
 interface Props {
-  target: string;
+  /** One of these is given. Only the steps of a run are exported. */
+  target?: string;
+  run?: string;
   /** If given, the export is of the steps that match it, and not the recording. */
   stepsFilter?: string;
   onClose: () => void;
 }
 
 /** Says what an export will hold before it is saved, and offers to mask what looks secret in it. */
-export function ExportDialog({ target, stepsFilter, onClose }: Props) {
+export function ExportDialog({ target = "", run, stepsFilter, onClose }: Props) {
+  const pathOf = (api: string, rest: string) => (run ? `${api}/review/runs/${encodeURIComponent(run)}${rest}` : v1(target, rest));
   const ofSteps = stepsFilter !== undefined;
   const query = ofSteps ? `?${new URLSearchParams({ format: "steps", filter: stepsFilter })}` : "";
-  const { value: summary, error, retry } = useLatest("", () => call<Exported>("POST", v1(target, `/export-summary${query}`)));
+  const { value: summary, error, retry } = useLatest("", () => call<Exported>("POST", pathOf("ui", `/export-summary${query}`)));
   const save = async () => {
     if (!summary) return;
     onClose();
-    const response = await request("GET", v1(target, `/export${query}`));
+    const response = await request("GET", pathOf("v1", `/export${query}`));
     download(summary.file, await response.blob());
     toast(`Downloaded ${summary.file}`);
   };
@@ -55,7 +58,7 @@ export function ExportDialog({ target, stepsFilter, onClose }: Props) {
           ]}
         />
       )}
-      {summary && summary.suspects.length > 0 && <Suspects summary={summary} onMask={mask} />}
+      {summary && summary.suspects.length > 0 && <Suspects summary={summary} onMask={run ? undefined : mask} />}
       <Notice tone="warn">
         <strong>Arguments and results are included.</strong> Masking can miss a secret, so read the file before you share it.
       </Notice>
@@ -71,12 +74,12 @@ export function ExportDialog({ target, stepsFilter, onClose }: Props) {
 const placeInWords = ({ step, frame, path }: Place) =>
   [step && `step ${step}`, frame && `frame ${frame}`, path].filter(Boolean).join(", ");
 
-function Suspects({ summary, onMask }: { summary: Exported; onMask: (suspects: Suspect[]) => Promise<void> }) {
+function Suspects({ summary, onMask }: { summary: Exported; onMask?: (suspects: Suspect[]) => Promise<void> }) {
   const { suspects, suspect_count: total } = summary;
   return (
     <Block
       title={`${plural(total, "value")} in the clear may be secret`}
-      aside={suspects.length > 1 && <Button onClick={() => onMask(suspects)}>Mask all {suspects.length}</Button>}
+      aside={onMask && suspects.length > 1 && <Button onClick={() => onMask(suspects)}>Mask all {suspects.length}</Button>}
     >
       <ul class="suspects">
         {suspects.map((suspect, i) => (
@@ -88,15 +91,19 @@ function Suspects({ summary, onMask }: { summary: Exported; onMask: (suspects: S
                 {suspect.count > suspect.places.length && `; ${count(suspect.count)} times in all`}
               </p>
             </div>
-            <Button title={`Mask ${suspect.start}… in the export and in the views`} onClick={() => onMask([suspect])}>
-              Mask
-            </Button>
+            {onMask && (
+              <Button title={`Mask ${suspect.start}… in the export and in the views`} onClick={() => onMask([suspect])}>
+                Mask
+              </Button>
+            )}
           </li>
         ))}
       </ul>
       <p class="muted">
         {total > suspects.length && `The likeliest ${suspects.length} are listed. `}
-        Masking holds in the export and in the views. A file that is already written does not change.
+        {onMask
+          ? "Masking holds in the export and in the views. A file that is already written does not change."
+          : "To mask them, export the run with mcpg inspector export DIR --run ID, which gives the flag for each."}
       </p>
     </Block>
   );

@@ -1,52 +1,59 @@
 import { duration } from "../data/format";
 import type { Row as Step } from "../generated/timeline";
 
-const ROW = 24;
-const LANES = 5;
-const LANE = 7;
-const GUTTER = LANES * LANE + 8;
+export const ROW = 24;
+const CHANNELS = 5;
+const CHANNEL = 7;
+const GUTTER = CHANNELS * CHANNEL + 8;
 
-/** A line from a step down to the steps that use its result. */
+/** A line from a step, on a server, down to the steps that use its result. */
 interface Link {
   from: number;
+  server: string;
   users: number[];
-  lane: number;
+  channel: number;
 }
-
-/** Gives the links that touch the rows in view a lane each, for as long as there is a free one. */
-function linksOf(rows: Step[], chosen: number): Link[] {
-  const users = new Map<number, number[]>();
-  const add = (from: number, user: number) => users.set(from, [...(users.get(from) ?? []), user]);
-  for (const row of rows) {
-    for (const use of row.uses) add(use.step, row.step);
-    for (const user of row.used_by) add(row.step, user);
-  }
-  const end = (link: Link) => Math.max(...link.users);
-  const links = [...users].map(([from, to]) => ({ from, users: to, lane: -1 }));
-  // Short links lie innermost, so that fewer lines cross.
-  links.sort((a, b) => end(a) - a.from - (end(b) - b.from));
-  const placed: Link[] = [];
-  for (const link of links) {
-    const taken = placed.filter((other) => other.from < end(link) && link.from < end(other)).map((other) => other.lane);
-    link.lane = Array.from({ length: LANES }, (_, lane) => lane).find((lane) => !taken.includes(lane)) ?? -1;
-    if (link.lane < 0 && touches(link, chosen)) link.lane = LANES - 1;
-    if (link.lane >= 0) placed.push(link);
-  }
-  return placed.sort((a, b) => Number(touches(a, chosen)) - Number(touches(b, chosen)));
-}
-
-const touches = (link: Link, step: number) => link.from === step || link.users.includes(step);
 
 const drawn = new WeakMap<Step[], Link[]>();
 
+/** Gives the links that touch the rows in view a channel each, for as long as their server has a free one. */
+export function linksOf(rows: Step[], chosen: number, channels: number): Link[] {
+  const known = drawn.get(rows);
+  if (known) return known;
+  const bySource = new Map<number, Link>();
+  const add = (from: number, server: string, user: number) => {
+    const link = bySource.get(from) ?? { from, server, users: [], channel: -1 };
+    link.users.push(user);
+    bySource.set(from, link);
+  };
+  for (const row of rows) {
+    for (const use of row.uses) add(use.step, use.server ?? row.server, row.step);
+    for (const user of row.used_by) add(row.step, row.server, user);
+  }
+  const end = (link: Link) => Math.max(...link.users);
+  // Short links lie innermost, so that fewer lines cross.
+  const links = [...bySource.values()].sort((a, b) => end(a) - a.from - (end(b) - b.from));
+  const placed: Link[] = [];
+  for (const link of links) {
+    const beside = placed.filter((other) => other.server === link.server && other.from < end(link) && link.from < end(other));
+    const taken = beside.map((other) => other.channel);
+    link.channel = Array.from({ length: channels }, (_, channel) => channel).find((channel) => !taken.includes(channel)) ?? -1;
+    if (link.channel < 0 && touches(link, chosen)) link.channel = channels - 1;
+    if (link.channel >= 0) placed.push(link);
+  }
+  placed.sort((a, b) => Number(touches(a, chosen)) - Number(touches(b, chosen)));
+  drawn.set(rows, placed);
+  return placed;
+}
+
+export const touches = (link: Link, step: number) => link.from === step || link.users.includes(step);
+
 /** One row's piece of the lines from causes to effects. */
 export function Links({ row, rows, chosen }: { row: Step; rows: Step[]; chosen: number }) {
-  const links = drawn.get(rows) ?? linksOf(rows, chosen);
-  drawn.set(rows, links);
-  const pieces = links.flatMap((link) => {
+  const pieces = linksOf(rows, chosen, CHANNELS).flatMap((link) => {
     const last = Math.max(...link.users);
     if (row.step < link.from || row.step > last) return [];
-    const x = GUTTER - 12.5 - link.lane * LANE;
+    const x = GUTTER - 12.5 - link.channel * CHANNEL;
     const tip = GUTTER - 1;
     let path = row.step === link.from ? `M${tip} 16.5H${x + 3}q-3 0-3 3V${ROW}` : `M${x} 0V${row.step === last ? 6 : ROW}`;
     if (link.users.includes(row.step)) path += `M${x} 6.5q0 3 3 3H${tip}m-3-3l3 3-3 3`;

@@ -1,30 +1,41 @@
 import { bytes, count, duration, moment, plural } from "../data/format";
-import type { Reach, Summary } from "../generated/timeline";
+import type { Flow, Reach, Summary } from "../generated/timeline";
 import { Badge, type Tone } from "../ui/badge";
 import { Block, Facts, Notice } from "../ui/states";
+import { type Lanes, ServerName } from "./lanes";
 
 /** A session can touch more than a pane can list; the download has them all. */
 const MOST = 200;
 
 const integrityTones: Record<string, Tone> = { whole: "good", incomplete: "warn", edited: "bad" };
 
-/** The session as a whole: what it read, what it changed, and each tool's figures. */
-export function ScopePane({ summary }: { summary: Summary }) {
+interface Props {
+  summary: Summary;
+  growing: boolean;
+  lanes?: Lanes;
+  stepHref: (step: number) => string;
+}
+
+/** The session or run as a whole: what went between servers, what it read and changed, and each tool's figures. */
+export function ScopePane({ summary, growing, lanes, stepHref }: Props) {
+  const unfinished = growing && summary.integrity === "incomplete";
   return (
     <section class="pane" aria-label="Scope">
       <div class="toolbar">
-        <h2>Session</h2>
+        <h2>{summary.sessions ? "Run" : "Session"}</h2>
         {summary.blocked > 0 && <Badge tone="bad">{count(summary.blocked)} blocked</Badge>}
         {summary.flagged > 0 && <Badge tone="warn">{count(summary.flagged)} flagged</Badge>}
-        <Badge tone={integrityTones[summary.integrity]} title="Whether the log is as its recorder left it">
-          {summary.integrity === "unknown" ? "integrity unknown" : summary.integrity}
-        </Badge>
+        {!unfinished && (
+          <Badge tone={integrityTones[summary.integrity]} title="Whether the log is as its recorder left it">
+            {summary.integrity === "unknown" ? "integrity unknown" : summary.integrity}
+          </Badge>
+        )}
       </div>
       <div class="pane-body step">
         <Facts
           facts={[
             ["Agent", summary.agent],
-            ["Server", summary.server],
+            [lanes ? "Servers" : "Server", summary.server],
             ["Started", summary.started_ms && moment(summary.started_ms)],
             [
               "Steps",
@@ -32,13 +43,14 @@ export function ScopePane({ summary }: { summary: Summary }) {
             ],
           ]}
         />
-        {summary.findings?.slice(0, MOST).map(({ finding, tool, why }) => (
-          <Notice key={finding + tool} tone="warn">
-            <code>{tool}</code>: {why}
+        {summary.findings?.slice(0, MOST).map(({ server, finding, tool, why }) => (
+          <Notice key={`${server} ${finding} ${tool}`} tone="warn">
+            <ServerName lanes={lanes} server={server} /> <code>{tool}</code>: {why}
           </Notice>
         ))}
-        <Reaches title="changed, or may have" reaches={summary.scope.changed ?? []} />
-        <Reaches title="read" reaches={summary.scope.read ?? []} />
+        {lanes && <Flows flows={summary.scope.flows ?? []} lanes={lanes} stepHref={stepHref} />}
+        <Reaches title="changed, or may have" reaches={summary.scope.changed ?? []} lanes={lanes} />
+        <Reaches title="read" reaches={summary.scope.read ?? []} lanes={lanes} />
         {!!summary.tools?.length && (
           <Block title="tools">
             <table class="figures">
@@ -51,8 +63,10 @@ export function ScopePane({ summary }: { summary: Summary }) {
               </thead>
               <tbody>
                 {summary.tools.slice(0, MOST).map((tool) => (
-                  <tr key={tool.tool}>
-                    <td>{tool.tool}</td>
+                  <tr key={`${tool.server} ${tool.tool}`}>
+                    <td>
+                      <ServerName lanes={lanes} server={tool.server} /> {tool.tool}
+                    </td>
                     <td>{count(tool.calls)}</td>
                     <td class={tool.errors ? "bad" : "faint"}>{count(tool.errors)}</td>
                     <td>{duration(tool.p50_ms)}</td>
@@ -69,14 +83,45 @@ export function ScopePane({ summary }: { summary: Summary }) {
   );
 }
 
-function Reaches({ title, reaches }: { title: string; reaches: Reach[] }) {
+function Flows({ flows, lanes, stepHref }: { flows: Flow[]; lanes: Lanes; stepHref: Props["stepHref"] }) {
+  return (
+    <Block title="what left which server, and where it went">
+      <ul class="reaches flows">
+        {flows.length === 0 && <li class="faint">No value was seen to be copied from one server to another</li>}
+        {flows.slice(0, MOST).map((flow) => (
+          <li key={`${flow.step} ${flow.from} ${flow.from_tool}`}>
+            <ServerName lanes={lanes} server={flow.from} /> {flow.from_tool} → <ServerName lanes={lanes} server={flow.to} />{" "}
+            {flow.to_tool}
+            <div class="cluster">
+              {flow.stopped && (
+                <Badge tone="bad" title="The recorder kept the call from the server">
+                  stopped
+                </Badge>
+              )}
+              <a href={stepHref(flow.step)}>step {flow.step}</a>
+              {flow.calls > 1 && <span class="faint">and {plural(flow.calls - 1, "later step")}</span>}
+            </div>
+            {flow.values.map((value) => (
+              <div key={value} class="muted">
+                {value}
+              </div>
+            ))}
+          </li>
+        ))}
+        {flows.length > MOST && <li class="faint">and {count(flows.length - MOST)} more</li>}
+      </ul>
+    </Block>
+  );
+}
+
+function Reaches({ title, reaches, lanes }: { title: string; reaches: Reach[]; lanes?: Lanes }) {
   return (
     <Block title={title}>
       <ul class="reaches">
         {reaches.length === 0 && <li class="faint">Nothing</li>}
-        {reaches.slice(0, MOST).map(({ method, name, calls, targets }) => (
-          <li key={method + name}>
-            {name} <span class="faint">×{count(calls)}</span>
+        {reaches.slice(0, MOST).map(({ server, method, name, calls, targets }) => (
+          <li key={`${server} ${method} ${name}`}>
+            <ServerName lanes={lanes} server={server} /> {name} <span class="faint">×{count(calls)}</span>
             {targets?.map((target) => (
               <div key={target} class="muted">
                 {target}

@@ -3,7 +3,7 @@ import { text } from "../data/api";
 import { bytes, clock, duration } from "../data/format";
 import { useLatest } from "../data/hooks";
 import { Json } from "../data/json";
-import { go } from "../data/route";
+import { go, href } from "../data/route";
 import type { Row as Step } from "../generated/timeline";
 import { Badge, decisionTones, OutcomeBadge } from "../ui/badge";
 import { Button, copy } from "../ui/button";
@@ -59,10 +59,11 @@ export function StepPane({ source, number }: { source: Source; number: number })
 
 function Details({ source, step, json }: { source: Source; step: Step; json: Json }) {
   const payloads = useMemo(() => PAYLOADS.map((key) => json.get(key)), [json]);
+  const target = source.targetOf(step);
   const [args, result, failure, questions] = payloads;
   return (
     <div class="pane-body step">
-      <StepFacts step={step} stepHref={source.stepHref} frameHref={source.frameHref} />
+      <StepFacts step={step} stepHref={source.stepHref} frameHref={(position) => href(target, "wire", position)} />
       {step.server_exit?.stderr && (
         <Block title="the end of the server's stderr">
           <LongText value={step.server_exit.stderr} />
@@ -81,7 +82,7 @@ function Details({ source, step, json }: { source: Source; step: Step; json: Jso
       {result?.present && (
         <>
           <h3 class="answer">Result</h3>
-          <Result result={result} target={source.target} />
+          <Result result={result} target={target} />
         </>
       )}
       {questions?.present && (
@@ -101,7 +102,7 @@ export function StepFacts({
 }: {
   step: Step;
   stepHref: Source["stepHref"];
-  frameHref?: Source["frameHref"];
+  frameHref?: (position: number) => string;
 }) {
   const stepLink = (to: number) => <a href={stepHref(to)}>step {to}</a>;
   const exit = step.server_exit;
@@ -122,7 +123,8 @@ export function StepFacts({
       )}
       <Facts
         facts={[
-          ["Method", `${step.method}${step.effect ? `, ${step.effect}` : ""}`],
+          ["Server", step.server],
+          ["Method", `${step.method}, ${step.effect || "unmarked"}`],
           ["Client", step.client],
           ["Approval", [step.approval?.status, step.approval?.by].filter(Boolean).join(" by ")],
           ["Server's exit", exit && `code ${exit.exit_code}${exit.signal ? ` (${exit.signal})` : ""}`],
@@ -143,8 +145,10 @@ export function StepFacts({
             "Uses",
             step.uses.length > 0 &&
               step.uses.map((use) => (
-                <div key={use.to + use.step}>
-                  {use.to ? <code>{use.to}</code> : "A value"} from {stepLink(use.step)} <code class="muted">{use.from}</code>
+                <div key={use.to + use.step + use.from}>
+                  {use.inside && "A part of "}
+                  {use.to ? <code>{use.to}</code> : "A value"} from {stepLink(use.step)}
+                  {use.server && ` on ${use.server}`} <code class="muted">{use.from}</code>
                 </div>
               )),
           ],

@@ -10,21 +10,25 @@ import { ExportDialog } from "../shell/export";
 import { Button } from "../ui/button";
 import { type Column, filterOf, Table } from "../ui/table";
 import { Bar, Links, spanLabel } from "./chart";
+import { type Lanes, lanesColumn, lanesOf, ServerName } from "./lanes";
 import { ScopePane } from "./scope-pane";
 import type { Source } from "./source";
 import { DecisionBadge, StepOutcome, StepPane } from "./step-pane";
 import { Transport } from "./transport";
 
-const columns = (chosen: number): Column<Step>[] => [
+const columns = (chosen: number, lanes?: Lanes): Column<Step>[] => [
   { title: "#", class: "w-seq right faint", cell: (row) => row.step },
-  { title: "", class: "w-links", cell: (row, rows) => <Links row={row} rows={rows} chosen={chosen} /> },
+  lanes
+    ? lanesColumn(lanes, chosen)
+    : { title: "", class: "w-links", cell: (row, rows) => <Links row={row} rows={rows} chosen={chosen} /> },
   { title: "Time", class: "w-time faint if-wide", cell: (row) => row.ts_ms && clock(row.ts_ms) },
   {
     title: "Step",
     class: "w-step",
     cell: (row) => (
       <>
-        <strong>{row.tool}</strong> <DecisionBadge step={row} /> <span class="faint">{row.preview}</span>
+        {lanes?.narrow && <ServerName lanes={lanes} server={row.server} />} <strong>{row.tool}</strong>{" "}
+        <DecisionBadge step={row} /> <span class="faint">{row.preview}</span>
       </>
     ),
   },
@@ -34,11 +38,25 @@ const columns = (chosen: number): Column<Step>[] => [
     cell: (row) => (row.outcome === "ok" ? <span class="good">ok</span> : <StepOutcome step={row} />),
   },
   { title: "Took", class: "w-number right", cell: (row) => duration(row.duration_ms) },
-  { title: "Waterfall", heading: spanLabel, class: "w-waterfall", cell: (row, rows) => <Bar row={row} rows={rows} /> },
+  {
+    title: "Waterfall",
+    heading: spanLabel,
+    class: `w-waterfall ${lanes ? "if-medium" : ""}`,
+    cell: (row, rows) => <Bar row={row} rows={rows} />,
+  },
 ];
 
-/** What an agent did, step by step, with the chosen step or else the whole session's scope beside it. */
-export function Timeline({ source, chosen, empty }: { source: Source; chosen: number; empty: ComponentChildren }) {
+interface Props {
+  source: Source;
+  /** Those of a run, which get a lane each if there are several. */
+  servers?: string[];
+  chosen: number;
+  empty: ComponentChildren;
+}
+
+/** What an agent did, step by step, with the chosen step or else the scope of them all beside it. */
+export function Timeline({ source, servers, chosen, empty }: Props) {
+  const lanes = lanesOf(servers);
   const path = `${source.base}/timeline`;
   const filter = filterOf(path).value;
   const [scans, setScans] = useState(0);
@@ -50,7 +68,7 @@ export function Timeline({ source, chosen, empty }: { source: Source; chosen: nu
   const [exporting, setExporting] = useState(false);
   return (
     <div class="split">
-      <div class="timeline">
+      <div class="timeline" style={lanes?.style}>
         <Transport source={source} overview={overview} filter={filter} chosen={chosen} />
         <Table
           path={path}
@@ -58,7 +76,7 @@ export function Timeline({ source, chosen, empty }: { source: Source; chosen: nu
           label="Steps"
           noun="step"
           example="-decision:allowed tool:delete* slower:1s"
-          columns={columns(chosen)}
+          columns={columns(chosen, lanes)}
           keyOf={(row) => row.step}
           rowClass={(row) => (row.decision === "blocked" ? "faulty" : "")}
           selected={chosen}
@@ -77,11 +95,13 @@ export function Timeline({ source, chosen, empty }: { source: Source; chosen: nu
           }
         />
       </div>
-      {exporting && <ExportDialog target={source.target} stepsFilter={filter} onClose={() => setExporting(false)} />}
+      {exporting && <ExportDialog {...source.exported} stepsFilter={filter} onClose={() => setExporting(false)} />}
       {chosen > 0 ? (
         <StepPane source={source} number={chosen} />
       ) : (
-        !!overview?.summary.steps && <ScopePane summary={overview.summary} />
+        !!overview?.summary.steps && (
+          <ScopePane summary={overview.summary} growing={source.growing} lanes={lanes} stepHref={source.stepHref} />
+        )
       )}
     </div>
   );

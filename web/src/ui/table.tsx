@@ -18,7 +18,7 @@ export interface Column<T> {
   /** Also gets the rows in view, for a column that draws across them. */
   cell: (row: T, inView: T[]) => ComponentChildren;
   /** Replaces the title, where that depends on the rows in view. */
-  heading?: (inView: T[]) => string;
+  heading?: (inView: T[]) => ComponentChildren;
 }
 
 interface Props<T> {

@@ -12,11 +12,11 @@ export const timeline: View = {
     <Timeline
       source={{
         base: ui(target.id, ""),
-        target: target.id,
+        exported: { target: target.id },
+        targetOf: () => target.id,
         version: `${logVersion(target)} ${target.log.growing}`,
         growing: target.log.growing,
         stepHref: (step) => href(target.id, "timeline", step || ""),
-        frameHref: (position) => href(target.id, "wire", position),
       }}
       chosen={Number(item) || 0}
       empty={
