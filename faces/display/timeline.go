@@ -21,16 +21,20 @@ func ToolOn(server, tool string) string {
 	return server + " › " + tool
 }
 
-// Use words where an argument came from.
-func Use(use timeline.Use) string {
-	to := use.To
+// UsedArgument words what in a step's arguments came from an earlier result.
+func UsedArgument(use timeline.Use) string {
 	if use.Inside {
-		to = "a part of " + to
+		return "a part of " + use.To
 	}
+	return use.To
+}
+
+// UseSource words where that came from.
+func UseSource(use timeline.Use) string {
 	if use.Server != "" {
-		return fmt.Sprintf("%s from step %d on %s (%s)", to, use.Step, use.Server, use.From)
+		return fmt.Sprintf("step %d on %s (%s)", use.Step, use.Server, use.From)
 	}
-	return fmt.Sprintf("%s from step %d (%s)", to, use.Step, use.From)
+	return fmt.Sprintf("step %d (%s)", use.Step, use.From)
 }
 
 // Flow words what went from one server to another.

@@ -6,12 +6,13 @@ import (
 )
 
 const filterHelp = `
-Filters, on Wire, Logs, History, Timeline, Sessions and Approvals
+Filters, on Wire, Logs, History, Timeline, Sessions, Runs and Approvals
   tool:NAME method:NAME id:N  with * as a wildcard
   outcome:tool_error          or ok, protocol_error, unanswered, cancelled…
   dir:sent slower:200ms       or dir:received
   decision:blocked            or flagged, allowed
-  agent:NAME server:NAME      on Sessions and Approvals, as are
+  server:a,b run:ID owner:ME  a,b is either value
+  agent:NAME                  on Sessions, Runs and Approvals, as are
   verdict:review since:7d     and until:2026-01-31
   -TERM, WORD                 leave out; search the text`
 

@@ -19,6 +19,7 @@ type review struct {
 	library   library.Client
 	snapshot  library.Snapshot
 	sessions  *sessionsScreen
+	runs      *runsScreen
 	approvals *approvalsScreen
 
 	opened  *workspace
@@ -28,6 +29,7 @@ type review struct {
 func newReview(a *app, reviewed library.Client) *review {
 	r := &review{app: a, library: reviewed, release: func() {}}
 	r.sessions = newSessionsScreen(r)
+	r.runs = newRunsScreen(r)
 	r.approvals = newApprovalsScreen(r)
 	return r
 }
@@ -69,8 +71,18 @@ func libraryQuery(query service.Query) library.Query {
 	return library.Query{Filter: query.Filter, Offset: query.Offset, Limit: query.Limit}
 }
 
-// openSession shows a session's timeline, at a step unless that is 0. It takes the place of the last one opened.
+// openSession shows a session's timeline, at a step unless that is 0.
 func (r *review) openSession(id, file string, step int) {
+	r.openSessionThen(id, file, func(w *workspace) {
+		r.show(w.timeline)
+		if step != 0 {
+			w.timeline.jump(step)
+		}
+	})
+}
+
+// openSessionThen opens a session under a name, in the place of the last one opened.
+func (r *review) openSessionThen(id, name string, show func(*workspace)) {
 	ctx, release := context.WithCancel(r.ctx)
 	r.spawn(func(context.Context) func() {
 		var view service.View
@@ -84,14 +96,11 @@ func (r *review) openSession(id, file string, step int) {
 		}
 		return func() {
 			r.release()
-			r.opened = newWorkspace(r.app, "library:"+file, opened)
+			r.opened = newWorkspace(r.app, "library:"+name, opened)
 			r.release = release
 			r.keepCurrent(ctx, opened, view)
 			r.targets.switchTo(r.opened)
-			r.show(r.opened.timeline)
-			if step != 0 {
-				r.opened.timeline.jump(step)
-			}
+			show(r.opened)
 		}
 	})
 }

@@ -124,3 +124,19 @@ func TestAViewerSeesSessionsButNeitherOpensNorDecides(t *testing.T) {
 	d.see("approver", "1 open")
 	d.lacks("ord_29c5e7a0")
 }
+
+func TestARunShowsItsServersAndLeadsToTheirFrames(t *testing.T) {
+	eachBackend(t, onLiveLibrary, func(d *driver) {
+		d.resize(140, 40)
+		d.press("T / agent:inbox* enter enter n")
+		d.see("Run inbox-triage", "SERVER", "Step 8 · send_email · blocked", "a part of body comes from step 7 on crm")
+		d.press("s")
+		d.see("crm › get_billing → mail › send_email ×1 (stopped")
+		d.press("esc p")
+		d.see("library:mail", "tools/call send_email")
+		d.press("L / agent:support* enter t")
+		d.see("Run support-agent", "find_customer", "4 of 4")
+		d.press("A a enter T")
+		d.see("5 of 5")
+	})
+}

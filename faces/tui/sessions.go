@@ -65,7 +65,7 @@ func verdictCell(verdict library.Verdict) string {
 	}
 }
 
-func sessionLine(row *library.Session, width int) string {
+func libraryNotes(isLive bool, held, blocked, flagged, failed int) string {
 	counted := func(n int, what string, t tone) string {
 		if n == 0 {
 			return ""
@@ -73,30 +73,36 @@ func sessionLine(row *library.Session, width int) string {
 		return t.paint(fmt.Sprintf("%d %s", n, what))
 	}
 	var live string
-	if row.Live {
+	if isLive {
 		live = good.paint("live")
 	}
-	notes := joined(", ", counted(row.OpenApprovals, "held", notable), live, counted(row.BlockedSteps, "blocked", bad),
-		counted(row.FlaggedSteps, "flagged", notable), counted(row.FailedSteps, "failed", plain))
+	return joined(", ", counted(held, "held", notable), live, counted(blocked, "blocked", bad),
+		counted(flagged, "flagged", notable), counted(failed, "failed", plain))
+}
+
+func sessionLine(row *library.Session, width int) string {
+	notes := libraryNotes(row.Live, row.OpenApprovals, row.BlockedSteps, row.FlaggedSteps, row.FailedSteps)
 	return sessionColumns(faint.paint(row.StartedAt.Time().Format(shortDate)), verdictCell(row.Verdict), strconv.Itoa(row.RiskScore),
 		display.Line(row.Agent), display.Line(row.ServerName), strconv.Itoa(row.StepCount), notes, width)
 }
 
-func sessionDetail(_ context.Context, row *library.Session) (document, error) {
-	share := func(coverage *float64) string {
-		if coverage == nil {
-			return ""
-		}
-		return fmt.Sprintf("%.0f%%", 100**coverage)
+func coverageLabel(coverage *float64) string {
+	if coverage == nil {
+		return ""
 	}
+	return fmt.Sprintf("%.0f%%", 100**coverage)
+}
+
+func sessionDetail(_ context.Context, row *library.Session) (document, error) {
 	lines := []string{facts("next", row.NextAction)}
 	for _, part := range row.RiskParts {
 		lines = append(lines, facts(fmt.Sprintf("risk %+d", part.Points), part.Reason))
 	}
 	lines = append(lines, facts(
 		"started", row.StartedAt.Time().Format(time.DateTime)+", for "+display.Milliseconds(row.DurationMs),
-		"steps", fmt.Sprintf("%d: %d flagged, %d blocked, %d failed, %d destructive", row.StepCount, row.FlaggedSteps, row.BlockedSteps, row.FailedSteps, row.DestructiveToolCalls),
-		"evidence", share(row.EvidenceCoverage), "citation", share(row.CitationCoverage),
+		"steps", fmt.Sprintf("%d: %d flagged, %d blocked, %d failed, %d destructive, %d unmarked", row.StepCount, row.FlaggedSteps, row.BlockedSteps, row.FailedSteps,
+			row.DestructiveToolCalls-row.UnmarkedToolCalls, row.UnmarkedToolCalls),
+		"evidence", coverageLabel(row.EvidenceCoverage), "citation", coverageLabel(row.CitationCoverage),
 		"owner", row.Owner, "sharing", joined(" with ", string(row.Visibility), strings.Join(row.SharedWith, ", ")),
 		"file", joined(", ", row.File, integrityLabel(row.Integrity, row.Live), maskedLabel(row.MaskedCredentials)), "id", row.SessionID))
 	return document{title: display.Line(row.File), readable: joined("\n", lines...), raw: string(wire.Marshal(row)), rawIsJSON: true}, nil
@@ -118,6 +124,7 @@ func (s *sessionsScreen) actions() []action {
 	}
 	return slices.Concat([]action{
 		on("enter", "open", func() { s.of.openSession(row.SessionID, row.File, row.NextStep) }).when(has),
+		on("t", "its run", func() { s.of.runs.open(row.RunID, row.Agent, row.Live) }).when(has && row.RunID != row.SessionID),
 		on("u", "unreadable", s.showUnreadable).when(len(*s.unreadable.Load()) > 0),
 	}, rest)
 }

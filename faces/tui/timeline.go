@@ -18,7 +18,7 @@ const fastestPlay = 16
 // timelineScreen steps and plays through what an agent did.
 type timelineScreen struct {
 	*feed[timeline.Row]
-	of *workspace
+	of timelineSource
 
 	overview        service.Overview
 	overviewFor     feedVersion
@@ -32,6 +32,17 @@ type timelineScreen struct {
 	backStack []place
 }
 
+// timelineSource is where a timeline's steps come from: a target, or a run of a library.
+type timelineSource struct {
+	name      string
+	client    service.TimelineClient
+	version   func() string
+	growing   func() bool
+	showFrame func(row timeline.Row, position int)
+	// export may be nil.
+	export func(service.ExportRequest)
+}
+
 // playWait is the pause that playback makes on one step, at one speed.
 type playWait struct{ step, speed int }
 
@@ -41,12 +52,20 @@ type place struct {
 }
 
 func newTimelineScreen(w *workspace) *timelineScreen {
-	s := &timelineScreen{of: w, speed: 1}
-	s.feed = newFeed(w.app, feedKind[timeline.Row]{
-		name: "Timeline", empty: "No steps yet. Each tool call, resource read and prompt is one.", version: w.logVersion,
-		fetch: w.target.Steps, heading: s.columnNames, line: s.stepLine, detail: s.stepDetail,
+	return newTimelineOf(w.app, timelineSource{
+		name: "Timeline", client: w.target, version: w.logVersion, export: w.export,
+		growing:   func() bool { return w.view.Log.Growing },
+		showFrame: func(_ timeline.Row, position int) { w.showFrame(position) },
+	})
+}
+
+func newTimelineOf(a *app, source timelineSource) *timelineScreen {
+	s := &timelineScreen{of: source, speed: 1}
+	s.feed = newFeed(a, feedKind[timeline.Row]{
+		name: source.name, empty: "No steps yet. Each tool call, resource read and prompt is one.", version: source.version,
+		fetch: source.client.Steps, heading: s.columnNames, line: s.stepLine, detail: s.stepDetail,
 		identify: func(row timeline.Row) (int, string) {
-			return row.Step.Step, fmt.Sprint(row.Outcome, row.Decision, row.Why, row.UsedBy, row.Approval)
+			return row.Step.Step, fmt.Sprint(row.SessionID, row.Position, row.Outcome, row.Decision, row.Why, row.UsedBy, row.Approval)
 		},
 	})
 	return s
@@ -54,7 +73,7 @@ func newTimelineScreen(w *workspace) *timelineScreen {
 
 func (s *timelineScreen) refresh() {
 	if s.fetched == (feedVersion{}) && s.around == 0 {
-		s.following = s.of.view.Log.Growing // a finished session opens at its first step, and a live one at its last
+		s.following = s.of.growing() // a finished session opens at its first step, and a live one at its last
 	}
 	s.feed.refresh()
 	s.refreshOverview()
@@ -69,11 +88,11 @@ func (s *timelineScreen) refreshOverview() {
 	s.overviewFor = version
 	s.loadingOverview = true
 	s.spawn(func(ctx context.Context) func() {
-		overview, _ := s.of.target.Overview(ctx) // the list shows the same error
+		overview, _ := s.of.client.Overview(ctx) // the list shows the same error
 		return func() {
 			s.overview = overview
 			s.loadingOverview = false
-			s.scope.replace(scopeDocument(overview.Summary, s.of.view.Log.Growing))
+			s.scope.replace(scopeDocument(overview.Summary, s.of.growing()))
 		}
 	})
 }
@@ -97,7 +116,7 @@ func (s *timelineScreen) play() {
 	case s.atEnd():
 		s.playing = false
 		s.playWait = nil
-		s.following = s.of.view.Log.Growing
+		s.following = s.of.growing()
 	default:
 		s.playWait = next
 		s.after(time.Duration(row.WaitMs*float64(time.Millisecond))/time.Duration(s.speed), func() {
@@ -122,7 +141,7 @@ func (s *timelineScreen) seekMarked(backward bool) {
 	seek := service.Seek{Filter: s.filter, From: s.chosen().Step.Step, Backward: backward}
 	s.playing = false
 	s.spawn(func(ctx context.Context) func() {
-		mark, err := s.of.target.NextMarked(ctx, seek)
+		mark, err := s.of.client.NextMarked(ctx, seek)
 		return func() {
 			s.fail(err)
 			if mark.Step != 0 {
@@ -197,9 +216,9 @@ func (s *timelineScreen) actions() []action {
 	}
 	rest := slices.DeleteFunc(s.feed.actions(), func(a action) bool { return slices.Contains(a.Keys(), "space") })
 	return slices.Concat(rest[:1], own, rest[1:], []action{
-		on("p", "frames", func() { s.of.showFrame(row.Position) }).when(has),
-		on("P", "the response's frame", func() { s.of.showFrame(row.AnswerPosition) }).when(row.AnswerPosition != 0).helpOnly(),
-		on("W", "write steps", s.writeSteps).when(has),
+		on("p", "frames", func() { s.of.showFrame(row, row.Position) }).when(has),
+		on("P", "the response's frame", func() { s.of.showFrame(row, row.AnswerPosition) }).when(row.AnswerPosition != 0).helpOnly(),
+		on("W", "write steps", s.writeSteps).when(has && s.of.export != nil),
 		on(".", "next step, also while reading one", func() { s.move(1) }).when(has).helpOnly(),
 		on(",", "previous step", func() { s.move(-1) }).when(has).helpOnly(),
 		on(">", "scrub forward", func() { s.scrub(row.Step.Step + tenth) }).when(has).helpOnly(),
@@ -212,6 +231,9 @@ func (s *timelineScreen) state() string {
 	var mode, flagged, blocked, edited string
 	if s.overview.Summary.Integrity == recording.Edited {
 		edited = bad.paint("the file was edited")
+		if s.overview.Summary.Sessions != nil {
+			edited = bad.paint("a file was edited")
+		}
 	}
 	switch {
 	case s.playing:

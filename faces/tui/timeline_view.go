@@ -59,8 +59,22 @@ func (s *timelineScreen) stepColumns(number, link, time, step, gap, took, outcom
 	return spread(left+step, right, width)
 }
 
+// serverCell is empty for a single session.
+func (s *timelineScreen) serverCell(server string) string {
+	const longest = 14
+	sessions := s.overview.Summary.Sessions
+	if sessions == nil {
+		return ""
+	}
+	width := len("SERVER")
+	for _, session := range sessions {
+		width = max(width, widthOf(display.Line(session.Server)))
+	}
+	return fit(display.Line(server), min(width, longest)) + " "
+}
+
 func (s *timelineScreen) columnNames(width int) string {
-	return s.stepColumns("#", "  ", "TIME", "  STEP", "GAP", "TOOK", "OUTCOME", "DECISION", width)
+	return s.stepColumns("#", "  ", "TIME", s.serverCell("SERVER")+"  STEP", "GAP", "TOOK", "OUTCOME", "DECISION", width)
 }
 
 // link joins the chosen step to those that it uses, above it, and to those that use it.
@@ -94,7 +108,7 @@ func (s *timelineScreen) stepLine(row timeline.Row, width int) string {
 		}
 	}
 	outcome := stepOutcome(row)
-	step := t.paint(mark) + " " + display.Line(row.Tool)
+	step := accent.paint(s.serverCell(row.Server)) + t.paint(mark) + " " + display.Line(row.Tool)
 	if len(row.Reasons) > 0 {
 		step += " " + t.paint("["+display.Line(strings.Join(row.Reasons, ", "))+"]")
 	}
@@ -130,7 +144,7 @@ func (s *timelineScreen) addScrubber(p *pane) {
 }
 
 func (s *timelineScreen) stepDetail(ctx context.Context, listed timeline.Row) (document, error) {
-	row, err := s.of.target.Step(ctx, listed.Step.Step)
+	row, err := s.of.client.Step(ctx, listed.Step.Step)
 	if err != nil {
 		return document{}, err
 	}
@@ -153,7 +167,7 @@ func (s *timelineScreen) stepDetail(ctx context.Context, listed timeline.Row) (d
 		}
 	}
 	for _, use := range row.Uses {
-		parts = append(parts, fmt.Sprintf("%s comes from step %d (%s)", use.To, use.Step, use.From))
+		parts = append(parts, display.UsedArgument(use)+" comes from "+display.UseSource(use))
 	}
 	if row.Arguments.Present() {
 		parts = append(parts, "→ "+row.Arguments.Indent())
@@ -223,7 +237,7 @@ func integrityLabel(integrity recording.Integrity, growing bool) string {
 func scopeDocument(s timeline.Summary, growing bool) document {
 	d := document{title: "Scope", raw: string(wire.Marshal(s)), rawIsJSON: true}
 	for _, finding := range s.Findings {
-		d.problems = append(d.problems, finding.Tool+": "+finding.Why)
+		d.problems = append(d.problems, display.ToolOn(finding.Server, finding.Tool)+": "+finding.Why)
 	}
 	counts := fmt.Sprintf("%d in %s: %d flagged, %d blocked, %s", s.Steps, display.Milliseconds(s.DurationMs), s.Flagged, s.Blocked, display.Count(s.Errors, "error"))
 	parts := []string{facts("agent", s.Agent, "server", s.Server, "steps", counts, "log", integrityLabel(s.Integrity, growing))}

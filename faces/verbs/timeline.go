@@ -185,7 +185,7 @@ func describeStep(out screen, step *timeline.Step, withServer bool) string {
 		add(dim, "<-", wire.Clip(strings.Join(strings.Fields(wire.Clip(display.Result(step.Method, step.Result), 8*longest)), " "), longest))
 	}
 	for _, use := range step.Uses {
-		add(dim, "uses", display.Use(use))
+		add(dim, "uses", display.UsedArgument(use)+" from "+display.UseSource(use))
 	}
 	for i, reason := range step.Reasons {
 		with, label := yellow, policy.Flagged
