@@ -34,6 +34,7 @@ var bodies = []reflect.Type{
 	reflect.TypeFor[service.Diagnosis](),
 	reflect.TypeFor[timeline.Row](),
 	reflect.TypeFor[library.Sessions](),
+	reflect.TypeFor[library.Runs](),
 	reflect.TypeFor[library.Priorities](),
 	reflect.TypeFor[library.Alerts](),
 	reflect.TypeFor[library.Approvals](),

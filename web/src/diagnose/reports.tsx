@@ -4,7 +4,7 @@ import type { Report as AuthReport } from "../generated/oauth";
 import { Badge, type Tone } from "../ui/badge";
 import { Facts } from "../ui/states";
 
-const tones: Record<Outcome, Tone> = { pass: "good", warn: "warn", fail: "bad", skip: "neutral" };
+const tones: Record<Outcome, Tone> = { pass: "good", advice: "neutral", warn: "warn", fail: "bad", skip: "neutral" };
 
 const Verdict = ({ outcome }: { outcome: Outcome }) => <Badge tone={tones[outcome]}>{outcome}</Badge>;
 

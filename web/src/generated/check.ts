@@ -12,6 +12,8 @@ export interface Check {
   detail: string;
   /** Findings holds the first few distinct ones, failures first. */
   findings?: Finding[];
+  /** Advice is worth knowing, and has no part in the outcome or the counts. */
+  advice?: Finding[];
 }
 
 /** Excerpt is the start of a frame of the log. */
@@ -27,6 +29,8 @@ export interface Excerpt {
 export interface Finding {
   outcome: Outcome;
   detail: string;
+  /** Path is the place of the fault in a result, a message or a tool, for the rules that know one. */
+  path?: string;
   /** Frame is where it first showed; for a silence, the request that went unanswered. */
   frame?: Excerpt;
 }
@@ -35,7 +39,7 @@ export interface Finding {
 export type Level = "must" | "should" | "advice";
 
 /** Outcome is what a rule came to. */
-export type Outcome = "pass" | "fail" | "warn" | "skip";
+export type Outcome = "pass" | "fail" | "warn" | "skip" | "advice";
 
 /** Report is the verdict on every rule. */
 export interface Report {

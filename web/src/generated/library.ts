@@ -151,6 +151,31 @@ export interface RiskPart {
   reason: string;
 }
 
+/** Run is the sessions of one agent, as far as the user may see them. It is metadata throughout. */
+export interface Run extends Risk {
+  runId: string;
+  agent: string;
+  owner: string;
+  /** Servers and SessionIDs are in the order that the sessions started. */
+  servers: string[];
+  sessionIds: string[];
+  startedAt: Moment;
+  live: boolean;
+  steps: number;
+  flaggedSteps: number;
+  blockedSteps: number;
+  failedSteps: number;
+  openApprovals: number;
+  /** CitationCoverage is from 0 to 1, or null where there is nothing to cover. */
+  citationCoverage: number | null;
+}
+
+/** Runs is a list of runs. */
+export interface Runs {
+  runs: Run[];
+  total: number;
+}
+
 /** Sample is the main views in one. */
 export interface Sample {
   dashboard: Summary;
