@@ -40,6 +40,7 @@ masked in it, and list the values in the clear that look secret. The formats:
   recording   a copy that replays; --filter keeps the handshake and the lists.
               For several sessions, -o names a new folder, which gets a copy of each
   steps       the timeline as JSON
+  scenario    a test that expects the recorded results, for the verb test
   toolscore   a trace for Toolscore
   otlp        OpenTelemetry spans, as OTLP JSON
   html        one page with the timeline, for a ticket` + recordingHelp + runHelp,

@@ -1,6 +1,7 @@
 package verbs
 
 import (
+	"cmp"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -70,11 +71,19 @@ func (a *app) reportingErrors(cmd *cobra.Command, format *gateFormat) *cobra.Com
 type junitCase struct {
 	Name    string        `xml:"name,attr"`
 	Class   string        `xml:"classname,attr"`
+	File    string        `xml:"file,attr,omitempty"`
+	Line    int           `xml:"line,attr,omitempty"`
+	Seconds *seconds      `xml:"time,attr"`
 	Failure *junitMessage `xml:"failure"`
 	Error   *junitMessage `xml:"error"`
 	Skipped *junitMessage `xml:"skipped"`
 	Output  string        `xml:"system-out,omitempty"`
 }
+
+// seconds is a time as JUnit's readers take it, with no exponent.
+type seconds float64
+
+func (s seconds) MarshalText() ([]byte, error) { return fmt.Appendf(nil, "%.3f", float64(s)), nil }
 
 type junitMessage struct {
 	Message string `xml:"message,attr"`
@@ -90,10 +99,15 @@ func junit(name string, cases []junitCase) string {
 		Failures int         `xml:"failures,attr"`
 		Errors   int         `xml:"errors,attr"`
 		Skipped  int         `xml:"skipped,attr"`
+		Seconds  seconds     `xml:"time,attr,omitempty"`
 		Cases    []junitCase `xml:"testcase"`
 	}{Name: name, Tests: len(cases), Cases: cases}
 	for i, c := range cases {
-		switch cases[i].Class = name; {
+		cases[i].Class = cmp.Or(c.Class, name)
+		if c.Seconds != nil {
+			suite.Seconds += *c.Seconds
+		}
+		switch {
 		case c.Failure != nil:
 			suite.Failures++
 		case c.Error != nil:

@@ -1,5 +1,5 @@
 // Package export writes a session or a run in the formats that other tools and
-// people read. Every format but html streams.
+// people read. Every format but html and scenario streams.
 package export
 
 import (
@@ -12,6 +12,7 @@ import (
 
 	"mcpg/session/analysis/filter"
 	"mcpg/session/analysis/timeline"
+	"mcpg/target/log/calls"
 	"mcpg/target/wire"
 )
 
@@ -19,6 +20,8 @@ import (
 type Options struct {
 	// Filter keeps only the steps that match.
 	Filter filter.Filter
+	// Calls, if set, keeps only these calls of a session. Only the scenario format takes it.
+	Calls []calls.ID
 	// Payloads adds arguments and results to spans.
 	Payloads bool
 	// WithoutSummary leaves the summary of the whole session out of the steps format.
@@ -34,7 +37,9 @@ type Options struct {
 type Format func(ctx context.Context, run timeline.Run, options Options, out io.Writer) (Secrets, error)
 
 func formats() map[string]Format {
-	return map[string]Format{"recording": writeRecording, "steps": Steps, "toolscore": writeToolscore, "otlp": writeSpans, "html": writePage}
+	return map[string]Format{
+		"recording": writeRecording, "steps": Steps, "toolscore": writeToolscore, "otlp": writeSpans, "html": writePage, "scenario": Scenario,
+	}
 }
 
 // FormatNames lists the formats.

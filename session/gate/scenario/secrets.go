@@ -1,0 +1,103 @@
+package scenario
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mcpg/target/base/fault"
+	"mcpg/target/wire"
+)
+
+// secrets are the values from the environment, which are never shown.
+type secrets struct {
+	values   []string
+	replacer *strings.Replacer
+}
+
+func (v variables) secrets() secrets {
+	var found secrets
+	names := map[string]string{} // by each spelling of a value
+	for _, name := range slices.Sorted(maps.Keys(v)) {
+		if !strings.HasPrefix(name, envPrefix) {
+			continue
+		}
+		value := v[name].value.Str()
+		found.values = append(found.values, value)
+		for _, spelling := range spellingsOf(value) {
+			names[spelling] = "${" + name + "}"
+		}
+	}
+	var pairs []string
+	// The longest first, as one value may begin with another.
+	longestFirst := func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }
+	for _, spelling := range slices.SortedFunc(maps.Keys(names), longestFirst) {
+		pairs = append(pairs, spelling, names[spelling])
+	}
+	found.replacer = strings.NewReplacer(pairs...)
+	return found
+}
+
+// spellingsOf returns a value as it is, and as JSON, a URL or a pattern would hold it.
+func spellingsOf(value string) []string {
+	unquoted := func(text string) string { return text[1 : len(text)-1] }
+	inJSON := unquoted(string(wire.Quote(value)))
+	htmlSafe, _ := json.Marshal(value) // a string cannot fail
+	return []string{
+		value, cmp.Or(strings.TrimSpace(value), value), inJSON, unquoted(string(wire.Quote(inJSON))), unquoted(string(htmlSafe)),
+		url.QueryEscape(value), url.PathEscape(value), regexp.QuoteMeta(value),
+	}
+}
+
+// hideInText puts each secret's name in the place of its value.
+func (s secrets) hideInText(text string) string { return s.replacer.Replace(text) }
+
+// hideInError is hideInText for an error, whose code stays.
+func (s secrets) hideInError(err error) error {
+	if err == nil || len(s.values) == 0 {
+		return err
+	}
+	return fault.New(fault.CodeOf(err), "%s", s.hideInText(err.Error()))
+}
+
+// hideInValue is hideInText for each key, string and number of a value, and for JSON that a string holds.
+func (s secrets) hideInValue(value wire.JSON) wire.JSON {
+	if len(s.values) == 0 || value == "" {
+		return value
+	}
+	return s.hideInNode(value.Tree())
+}
+
+func (s secrets) hideInNode(node wire.Node) wire.JSON {
+	var parts []string
+	for _, child := range node.Children {
+		part := string(s.hideInNode(child))
+		if node.IsObject() {
+			part = string(wire.Quote(s.hideInText(child.Key))) + ":" + part
+		}
+		parts = append(parts, part)
+	}
+	switch {
+	case node.IsObject():
+		return wire.JSON("{" + strings.Join(parts, ",") + "}")
+	case node.IsArray():
+		return wire.JSON("[" + strings.Join(parts, ",") + "]")
+	}
+	// Servers differ in which characters they escape, so such JSON is decoded.
+	inner := node.Embedded()
+	if strings.Contains(string(inner), `\`) {
+		hidden := s.hideInValue(inner)
+		if !hidden.Equal(inner) {
+			return wire.Quote(string(hidden))
+		}
+	}
+	hidden := s.hideInText(node.Text())
+	if hidden == node.Text() {
+		return node.JSON
+	}
+	return wire.Quote(hidden)
+}
