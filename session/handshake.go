@@ -275,6 +275,9 @@ func (c *conn) finishHandshake(ctx context.Context, reply handshakeReply) error 
 
 // renew replaces an expired HTTP session, unless another request already has.
 func (c *conn) renew(ctx context.Context, expired int) error {
+	if c.session.options.Router != nil {
+		return c.expire()
+	}
 	c.renewing.Lock()
 	defer c.renewing.Unlock()
 	c.mu.Lock()

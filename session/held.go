@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -69,8 +70,10 @@ func (s *Session) dialHolder() (target.Target, error) {
 		s.spec.LearnHeldCredentials(s.redactor)
 	}
 	caller := shared.Caller{LogLevel: s.options.LogLevel, Stays: s.options.Browse}
-	if s.options.Stubs.given() {
-		caller.Stubs = string(wire.Marshal(s.options.Stubs))
+	if s.options.Ask != nil {
+		caller.Answers = rand.Text() // no other caller answers as this person does
+	} else if s.options.Stubs.given() {
+		caller.Answers = string(wire.Marshal(s.options.Stubs))
 	}
 	return shared.Dial(s.spec.Connection, caller, func(text string) { s.warn("%s", text) })
 }

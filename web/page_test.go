@@ -17,6 +17,8 @@ func TestCalls(t *testing.T) { drive(t, "calls.test.ts") }
 
 func TestForms(t *testing.T) { drive(t, "forms.test.ts") }
 
+func TestConnection(t *testing.T) { drive(t, "connection.test.ts") }
+
 func TestLibrary(t *testing.T) { drive(t, "library.test.ts") }
 
 func TestDiagnose(t *testing.T) {

@@ -204,7 +204,7 @@ func (a *app) warnOfConnectFlags(spec target.Spec, flags *targetFlags) {
 	if spec.Kind() != target.Shared {
 		return
 	}
-	for _, name := range []string{"bearer", "header", "env", "cwd", "ca-cert", "tls-client-cert", "match"} {
+	for _, name := range []string{"bearer", "header", "env", "cwd", "ca-cert", "tls-client-cert", "match", "max-frame-bytes"} {
 		if flags.set.Changed(name) {
 			a.console.warn(fmt.Sprintf("--%s has no effect on @%s, which is open already; give it to connect", name, spec.Connection))
 		}

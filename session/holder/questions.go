@@ -13,7 +13,7 @@ import (
 // In the older era a question is a request of the server's, which on stdio does not say which call it belongs
 // to. It is put to the newest call. To make that right, calls that would answer differently take turns.
 
-// longestTurn is how long a call in flight keeps back one with other stubs.
+// longestTurn is how long a call in flight keeps back one that would answer differently.
 const longestTurn = 2 * time.Second
 
 // call is a request in flight during which the server may ask. holder.mu guards it.
@@ -51,7 +51,7 @@ func (h *holder) enter(own *call) (ahead *call) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, other := range h.calls {
-		if other.caller.Stubs != own.caller.Stubs && time.Since(other.sentAt) < longestTurn {
+		if other.caller.Answers != own.caller.Answers && time.Since(other.sentAt) < longestTurn {
 			return other
 		}
 	}
@@ -67,7 +67,7 @@ func (h *holder) exit(own *call) {
 	close(own.ended)
 }
 
-// chooseCall returns the call to put a question to, or nil. doubtful says that another, with other stubs, may be meant.
+// chooseCall returns the call to put a question to, or nil. doubtful says that it may be for another, which would answer differently.
 func (h *holder) chooseCall(owner shared.Tag) (chosen *call, doubtful bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -87,7 +87,7 @@ func (h *holder) chooseCall(owner shared.Tag) (chosen *call, doubtful bool) {
 		return nil, false
 	}
 	doubtful = slices.ContainsFunc(candidates, func(other *call) bool {
-		return other.asking <= chosen.asking && other.caller.Stubs != chosen.caller.Stubs
+		return other.asking <= chosen.asking && other.caller.Answers != chosen.caller.Answers
 	})
 	chosen.asking++
 	return chosen, doubtful

@@ -65,8 +65,8 @@ type Packet struct {
 type Caller struct {
 	// LogLevel is the least severe log message that it wants. If empty, it wants none.
 	LogLevel string `json:"logLevel,omitempty"`
-	// Stubs are its standing answers. The holder only compares them.
-	Stubs string `json:"stubs,omitempty"`
+	// Answers is equal for callers that would answer the server's questions alike.
+	Answers string `json:"answers,omitempty"`
 	// Stays is set for a face that stays open, and attaches again after a restart.
 	Stays bool `json:"stays,omitempty"`
 }

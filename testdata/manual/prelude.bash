@@ -4,7 +4,7 @@ set -euo pipefail
 
 # The reader's server is the demo, and npx finds only what is installed.
 program() { printf '#!/usr/bin/env bash\n%s\n' "$2" >"bin/$1" && chmod +x "bin/$1"; }
-mkdir bin .vscode && PATH=$PWD/bin:$PATH
+mkdir bin src .vscode && PATH=$PWD/bin:$PATH
 program node "exec '$MCPG' inspector mock '$PWD/server.jsonl'"
 program npx '[ "$1" = -y ] && shift; server=${1##*server-}; shift; exec "$NODE" "$PEERS/server-$server/dist/index.js" "$@"'
 program xdg-open true

@@ -119,7 +119,7 @@ func (w *Watcher) Next(ctx context.Context) (string, error) {
 			if w.counts(event) {
 				return shorten(event.Name), nil
 			}
-		case <-w.events.Errors:
+		case <-w.events.Errors: //nolint:errcheck // any error means the same
 			return shorten(w.roots[0]), nil // events were lost, so anything may have changed
 		case <-ctx.Done():
 			return "", ctx.Err()
