@@ -102,7 +102,7 @@ func (l *line) newID(name string) wire.JSON {
 
 // await runs send, and waits for a message about each id, or for a refusal of
 // them all. It returns the last such message.
-func (l *line) await(ctx context.Context, patience time.Duration, send func(context.Context) error, ids ...wire.JSON) (last wire.Message, err error) {
+func (l *line) await(ctx context.Context, timeLimit time.Duration, send func(context.Context) error, ids ...wire.JSON) (last wire.Message, err error) {
 	heard := make(chan wire.Message, len(ids))
 	l.mu.Lock()
 	l.waiting = map[string]chan wire.Message{string(anyID): heard}
@@ -111,7 +111,7 @@ func (l *line) await(ctx context.Context, patience time.Duration, send func(cont
 	}
 	l.mu.Unlock()
 
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("no answer within %v", patience))
+	ctx, cancel := context.WithTimeoutCause(ctx, timeLimit, fmt.Errorf("no answer within %v", timeLimit))
 	var sending sync.WaitGroup
 	defer sending.Wait()
 	defer cancel()

@@ -49,15 +49,15 @@ type prober struct {
 	info    wire.ServerInfo
 	lists   map[wire.Surface][]wire.JSON
 
-	line     *line // nil until it is needed, and after a probe has ended the server
-	dialled  int
-	patience time.Duration
+	line      *line // nil until it is needed, and after a probe has ended the server
+	dialled   int
+	timeLimit time.Duration
 }
 
 // examine lists and probes. What leaves no frame is told to the judge directly.
 func examine(ctx context.Context, s *session.Session, j *judge) error {
 	const longestWait = 10 * time.Second
-	p := &prober{ctx: ctx, session: s, judge: j, info: s.Status().Info, patience: min(s.Timeout(), longestWait)}
+	p := &prober{ctx: ctx, session: s, judge: j, info: s.Status().Info, timeLimit: min(s.Timeout(), longestWait)}
 	p.lists = map[wire.Surface][]wire.JSON{}
 	if err := p.listOffered(); err != nil {
 		return err
@@ -170,7 +170,7 @@ func (p *prober) shake() error {
 }
 
 func (p *prober) notify(method string, params wire.JSON) error {
-	ctx, cancel := context.WithTimeout(p.ctx, p.patience)
+	ctx, cancel := context.WithTimeout(p.ctx, p.timeLimit)
 	defer cancel()
 	return p.line.side.Target.Send(ctx, wire.Frame{Body: string(wire.NewRequest("", method, params))})
 }
@@ -184,7 +184,7 @@ func (p *prober) send(name, method string, params wire.JSON, headers map[string]
 	if p.connect(true) {
 		id := p.line.newID(name)
 		// Silence and refusals are in the log, for the judge.
-		answer, _ = p.line.await(p.ctx, p.patience, p.line.post(wire.NewRequest(id, method, params), headers, &head), id)
+		answer, _ = p.line.await(p.ctx, p.timeLimit, p.line.post(wire.NewRequest(id, method, params), headers, &head), id)
 	}
 	return answer, head
 }
@@ -206,7 +206,7 @@ func (p *prober) idle(name string, headers map[string]string) wire.HTTP {
 
 // fetch makes an HTTP request without a body, and returns its status.
 func (p *prober) fetch(probe remote.Probe) int {
-	ctx, cancel := context.WithTimeout(p.ctx, p.patience)
+	ctx, cancel := context.WithTimeout(p.ctx, p.timeLimit)
 	defer cancel()
 	if p.connect(true) {
 		head, err := p.line.http.Probe(ctx, probe)
@@ -302,7 +302,7 @@ func (p *prober) probeLegacy() {
 	if p.info.ProtocolVersion == streamable && p.connect(true) {
 		ids := []wire.JSON{p.line.newID("batch"), p.line.newID("batch")}
 		batch := wire.Array([]wire.JSON{wire.NewRequest(ids[0], "ping", ""), wire.NewRequest(ids[1], "ping", "")})
-		_, _ = p.line.await(p.ctx, p.patience, p.line.post(batch, nil, nil), ids...) // the log has what came of it
+		_, _ = p.line.await(p.ctx, p.timeLimit, p.line.post(batch, nil, nil), ids...) // the log has what came of it
 	}
 	if p.overHTTP() && p.info.ProtocolVersion >= streamable {
 		if p.info.ProtocolVersion >= structured {
@@ -385,9 +385,9 @@ func (p *prober) probeExit() {
 	const grace = 3 * time.Second
 	if child, ok := p.line.side.Target.(*stdio.Target); ok {
 		p.judge.ledger[statelessLifecycle].held = true
-		patience := min(p.patience, grace)
-		if !child.EndInput(p.ctx, patience) {
-			detail := fmt.Sprintf("the server was still running %v after the end of its input", patience)
+		timeLimit := min(p.timeLimit, grace)
+		if !child.EndInput(p.ctx, timeLimit) {
+			detail := fmt.Sprintf("the server was still running %v after the end of its input", timeLimit)
 			p.judge.ledger.add(statelessLifecycle, Finding{Outcome: Warn, Detail: detail})
 		}
 	}
