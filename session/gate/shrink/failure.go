@@ -110,12 +110,15 @@ func causeOfCrash(log *recording.Log, step *timeline.Step) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if patterns().cause.MatchString(frame.Body) && !isGoFrame(frame.Body) {
+		if NamesCause(frame.Body) {
 			return strings.Clone(strings.TrimSpace(frame.Body)), nil
 		}
 	}
 	return "", nil
 }
+
+// NamesCause reports whether a line of a server's stderr seems to say why it crashed.
+func NamesCause(line string) bool { return patterns().cause.MatchString(line) && !isGoFrame(line) }
 
 // isGoFrame recognises a function in a Go stack trace, which is not indented, such as panic({0x1, 0x2}).
 func isGoFrame(line string) bool {
