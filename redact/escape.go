@@ -91,7 +91,8 @@ func (e escaping) appendEscape(out []byte, raw string) (_ []byte, width int) {
 		if !ok {
 			break
 		}
-		if low, ok := parseHex(raw, 8, 4); ok && raw[6:8] == `\u` {
+		low, ok := parseHex(raw, 8, 4)
+		if ok && raw[6:8] == `\u` {
 			pair := utf16.DecodeRune(r, low)
 			if pair != utf8.RuneError {
 				return utf8.AppendRune(out, pair), 12

@@ -76,11 +76,12 @@ func (s *scanner) formField(text string, from int) int {
 func splitField(line string, from int) (attributes string, value span) {
 	rest := line[from:]
 	start := len(line)
-	i := strings.Index(rest, ": ")
-	if i >= 0 && !strings.Contains(rest[:i], `="`) {
-		start = from + i + len(": ")
-	} else if i := strings.Index(rest, ` value="`); i >= 0 {
-		start = from + i + len(" value=")
+	colon := strings.Index(rest, ": ")
+	attribute := strings.Index(rest, ` value="`)
+	if colon >= 0 && !strings.Contains(rest[:colon], `="`) {
+		start = from + colon + len(": ")
+	} else if attribute >= 0 {
+		start = from + attribute + len(" value=")
 	}
 	value = span{start, len(line)}
 	c := at(line, start)

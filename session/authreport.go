@@ -86,7 +86,8 @@ func (s *Session) tryWithoutCredential(ctx context.Context) (oauth.Challenge, er
 		anonymous.URL = address.String()
 	}
 	err := s.probe(ctx, anonymous)
-	if challenge := challengeIn(err); challenge.Status != 0 {
+	challenge := challengeIn(err)
+	if challenge.Status != 0 {
 		return challenge, nil
 	}
 	return oauth.Challenge{}, err

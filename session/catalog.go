@@ -106,7 +106,8 @@ func (c *conn) list(ctx context.Context, surface wire.Surface) ([]wire.JSON, err
 			return nil, err
 		}
 		// Go servers write an empty list as null.
-		if list := page.Get(surface.Field); !list.IsArray() && list != wire.Null {
+		list := page.Get(surface.Field)
+		if !list.IsArray() && list != wire.Null {
 			return nil, fault.New(fault.Protocol, "the result of %s has no %q array: %s", surface.Method, surface.Field, wire.Clip(string(page), 200))
 		}
 		bytes += len(page)

@@ -111,7 +111,8 @@ func (c *conn) pump() {
 		if c.life.Err() != nil {
 			continue
 		}
-		if writer := c.session.writer; writer != nil {
+		writer := c.session.writer
+		if writer != nil {
 			frame.Conn = c.label
 			writer.Append(frame)
 		}
@@ -185,7 +186,8 @@ func (c *conn) recordExit(cause error) {
 }
 
 func (c *conn) route(frame wire.Frame, message wire.Message) {
-	if hook := c.session.options.OnMessage; hook != nil {
+	hook := c.session.options.OnMessage
+	if hook != nil {
 		hook(message)
 	}
 	if message.Kind == wire.Malformed {
@@ -265,14 +267,16 @@ func (c *conn) routeMalformed(frame wire.Frame, message wire.Message) {
 func (c *conn) notified(frame wire.Frame, message wire.Message) {
 	switch message.Method {
 	case "notifications/progress":
-		if op := c.operation(message.Params.Get("progressToken")); op != nil {
+		op := c.operation(message.Params.Get("progressToken"))
+		if op != nil {
 			op.report(Progress{
 				Progress: message.Params.Get("progress").Float(), Total: message.Params.Get("total").Float(),
 				Message: message.Params.Get("message").Str(),
 			})
 		}
 	case "notifications/subscriptions/acknowledged":
-		if op := c.operation(message.Params.Get("_meta", wire.MetaSubscriptionID)); op != nil && op.acknowledged != nil {
+		op := c.operation(message.Params.Get("_meta", wire.MetaSubscriptionID))
+		if op != nil && op.acknowledged != nil {
 			op.acknowledged(message.Params.Get("notifications"))
 		}
 	case "notifications/cancelled":
@@ -284,10 +288,12 @@ func (c *conn) notified(frame wire.Frame, message wire.Message) {
 			}
 		}
 	}
-	if router := c.session.options.Router; router != nil {
+	router := c.session.options.Router
+	if router != nil {
 		router.Notified(message, c.ownerOf(frame))
 	}
-	if hook := c.session.options.OnNotification; hook != nil {
+	hook := c.session.options.OnNotification
+	if hook != nil {
 		hook(message)
 	}
 }
@@ -295,7 +301,8 @@ func (c *conn) notified(frame wire.Frame, message wire.Message) {
 // withdrawn handles the server's cancellation: of its own question, or in the
 // stateless era, where it asks none, of a subscription.
 func (c *conn) withdrawn(frame wire.Frame, id wire.JSON) {
-	if op := c.operation(id); c.modern() && op != nil && op.acknowledged != nil {
+	op := c.operation(id)
+	if c.modern() && op != nil && op.acknowledged != nil {
 		c.deliver(frame, id, answer{result: wire.EmptyObject})
 		return
 	}

@@ -37,8 +37,9 @@ func (s *Session) Find(ctx context.Context, name string) ([]Found, error) {
 			for _, item := range items {
 				keys = append(keys, item.Get(surface.Key).Str())
 			}
-			if item := itemNamed(surface, items, name); item != "" {
-				found = append(found, Found{surface, item})
+			named := itemNamed(surface, items, name)
+			if named != "" {
+				found = append(found, Found{surface, named})
 			}
 		}
 		if len(found) > 0 {
@@ -50,7 +51,8 @@ func (s *Session) Find(ctx context.Context, name string) ([]Found, error) {
 		return nil, err
 	}
 	advice := "see them with the list verb"
-	if closest := schema.Closest(name, keys); closest != "" {
+	closest := schema.Closest(name, keys)
+	if closest != "" {
 		advice = fmt.Sprintf("did you mean %q?", closest)
 	}
 	return nil, fault.New(fault.Usage, "%q is not among the server's tools, prompts, resources or templates; %s", name, advice)

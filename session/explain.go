@@ -27,7 +27,8 @@ func (s *Session) explain(err error) error {
 	case errors.Is(err, wire.ErrClosed):
 		return fault.New(fault.Unreachable, "%w", err)
 	case fault.Is(err, fault.JSONRPC):
-		if failure, ok := errors.AsType[*wire.RPCError](err); ok && failure.Data.Present() {
+		failure, ok := errors.AsType[*wire.RPCError](err)
+		if ok && failure.Data.Present() {
 			return fmt.Errorf("%w: %s", err, wire.Clip(string(failure.Data.Compact()), 1000))
 		}
 		return err

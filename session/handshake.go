@@ -106,7 +106,8 @@ func notModern(err error) bool {
 	if _, ok := errors.AsType[*olderOnly](err); ok {
 		return true
 	}
-	if refusal, ok := errors.AsType[*wire.RPCError](err); ok && refusal.Modern() {
+	refusal, refused := errors.AsType[*wire.RPCError](err)
+	if refused && refusal.Modern() {
 		return false
 	}
 	return fault.Is(err, fault.JSONRPC) || fault.Is(err, fault.HTTP) || fault.Is(err, fault.Protocol)
@@ -199,7 +200,8 @@ func stringsIn(list wire.JSON) (values []string) {
 func (c *conn) discover(ctx context.Context, version string) (wire.ServerInfo, error) {
 	ask := func() (wire.JSON, []string, error) {
 		result, err := c.roundTrip(ctx, &operation{}, c.nextID(), "server/discover", c.session.Envelop(version, ""))
-		if refusal, ok := errors.AsType[*wire.RPCError](err); ok && refusal.Code == wire.CodeUnsupportedVersion {
+		refusal, ok := errors.AsType[*wire.RPCError](err)
+		if ok && refusal.Code == wire.CodeUnsupportedVersion {
 			return "", stringsIn(refusal.Data.Get("supported")), err
 		}
 		return result, stringsIn(result.Get("supportedVersions")), err

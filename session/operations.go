@@ -47,7 +47,8 @@ func define(surface wire.Surface, items []wire.JSON, name string) Definition {
 		}
 	}
 	doubt := fmt.Sprintf("%q is not among the server's %s", name, surface.Name)
-	if closest := schema.Closest(name, names); closest != "" {
+	closest := schema.Closest(name, names)
+	if closest != "" {
 		return Definition{Doubt: fmt.Sprintf("%s; did you mean %q?", doubt, closest)}
 	}
 	return Definition{Doubt: doubt + "; see them with the list verb"}

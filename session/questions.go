@@ -48,7 +48,8 @@ func (s Stubs) Answer(question wire.Question) (result wire.JSON) {
 		return ""
 	}
 	result = s.Elicitation
-	if action := result.Get("action").Str(); action != "accept" && action != "decline" && action != "cancel" {
+	action := result.Get("action").Str()
+	if action != "accept" && action != "decline" && action != "cancel" {
 		result = ElicitationResult("accept", s.Elicitation)
 	}
 	switch {
@@ -75,17 +76,20 @@ func (c *conn) answer(ctx context.Context, question wire.Question) (wire.JSON, e
 		c.session.warn("the server sent %s, though %s was not offered", question.Method, capability)
 		return "", &wire.RPCError{Code: wire.CodeMethodNotFound, Message: "this client does not offer " + capability}
 	}
-	if roots, set := c.session.Roots(); set && question.Method == wire.Roots {
+	roots, set := c.session.Roots()
+	if set && question.Method == wire.Roots {
 		return RootsResult(roots), nil
 	}
-	if result := c.answerFromStubs(c.session.options.Stubs, question); result != "" {
+	result := c.answerFromStubs(c.session.options.Stubs, question)
+	if result != "" {
 		return result, nil
 	}
 	result, err := c.askPerson(ctx, question)
 	if !errors.Is(err, ErrNobodyToAsk) {
 		return result, err
 	}
-	if result := c.answerFromStubs(c.session.holder().Stubs, question); result != "" {
+	result = c.answerFromStubs(c.session.holder().Stubs, question)
+	if result != "" {
 		return result, nil
 	}
 	switch question.Method {

@@ -90,7 +90,8 @@ func (s *Session) Envelop(version string, params wire.JSON) wire.JSON {
 	}
 	meta := wire.EmptyObject.With(wire.MetaVersion, wire.Quote(version)).
 		With(wire.MetaCapabilities, s.capabilities(version)).With(wire.MetaClientInfo, ClientInfo())
-	if level := s.options.LogLevel; level != "" {
+	level := s.options.LogLevel
+	if level != "" {
 		meta = meta.With(wire.MetaLogLevel, wire.Quote(level))
 	}
 	for key, value := range params.Get("_meta").Members() {
@@ -148,7 +149,8 @@ func (c *conn) roundTrip(ctx context.Context, op *operation, id wire.JSON, metho
 		case <-endless:
 			expiry, endless = nil, nil
 		case <-expiry:
-			if more := c.timeForPerson(); more > 0 {
+			more := c.timeForPerson()
+			if more > 0 {
 				timer.Reset(more)
 				continue
 			}
@@ -175,7 +177,8 @@ func (c *conn) roundTrip(ctx context.Context, op *operation, id wire.JSON, metho
 }
 
 func cancelReason(ctx context.Context) string {
-	if reason, ok := errors.AsType[CancelReason](context.Cause(ctx)); ok && reason != "" {
+	reason, ok := errors.AsType[CancelReason](context.Cause(ctx))
+	if ok && reason != "" {
 		return string(reason)
 	}
 	if errors.Is(context.Cause(ctx), errMaxTime) {

@@ -36,7 +36,8 @@ func RootsResult(roots []Root) wire.JSON {
 
 // Roots returns the roots that the server is given when it asks. If none are set, a person is asked.
 func (s *Session) Roots() (roots []Root, set bool) {
-	if changed := s.changedRoots.Load(); changed != nil {
+	changed := s.changedRoots.Load()
+	if changed != nil {
 		return *changed, true
 	}
 	roots = s.standingRoots()

@@ -21,7 +21,8 @@ func (c *conn) perform(ctx context.Context, op *operation, method string, params
 func (c *conn) followRounds(ctx context.Context, op *operation, method string, params wire.JSON) (wire.JSON, error) {
 	defer c.begin(op)()
 	reportToken(ctx, c.session.loggedToken(op.token))
-	if meta := params.Get("_meta"); meta.Get("progressToken") == "" {
+	meta := params.Get("_meta")
+	if meta.Get("progressToken") == "" {
 		params = params.With("_meta", meta.With("progressToken", op.token))
 	}
 	for range mostRounds {

@@ -129,7 +129,8 @@ func (s *Session) openRecording(ctx context.Context) (err error) {
 		return nil
 	}
 	err = s.log.Index(ctx)
-	if warning := s.log.Status().Warning; warning != "" {
+	warning := s.log.Status().Warning
+	if warning != "" {
 		s.warn("%s", warning)
 	}
 	return err

@@ -37,7 +37,8 @@ func (s *Session) Sideline() (*Sideline, error) {
 // Receive logs and returns the next frame; see target.Target.
 func (l *Sideline) Receive() (wire.Frame, error) {
 	frame, err := l.Target.Receive()
-	if writer := l.session.writer; err == nil && writer != nil {
+	writer := l.session.writer
+	if err == nil && writer != nil {
 		frame.Conn, frame.Origin = l.label, wire.OriginProbe
 		writer.Append(frame)
 	}
@@ -60,10 +61,12 @@ func (s *Session) WholeLog(ctx context.Context) (*recording.Log, error) {
 		return nil, errors.New("the session keeps no log")
 	}
 	err := log.Index(ctx)
-	if stopped := log.Status().Stopped; stopped != nil {
+	stopped := log.Status().Stopped
+	if stopped != nil {
 		return nil, stopped
 	}
-	if warning := log.Status().Warning; warning != "" && s.options.Browse {
+	warning := log.Status().Warning
+	if warning != "" && s.options.Browse {
 		s.warn("%s", warning)
 	}
 	return log, err

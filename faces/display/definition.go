@@ -18,13 +18,15 @@ func DefinitionSize(size service.DefinitionSize) string {
 // its whole description, and every argument. The text is Safe.
 func Definition(surface wire.Surface, item wire.JSON) string {
 	var sections []string
-	if description := strings.TrimSpace(item.Get("description").Str()); description != "" {
+	description := strings.TrimSpace(item.Get("description").Str())
+	if description != "" {
 		sections = append(sections, Revealed(description))
 	}
 	switch surface {
 	case wire.Tools:
 		sections = append(sections, outline("Arguments", item.Get("inputSchema")))
-		if output := item.Get("outputSchema"); output.IsObject() {
+		output := item.Get("outputSchema")
+		if output.IsObject() {
 			sections = append(sections, outline("Structured result", output))
 		}
 	case wire.Prompts, wire.Templates:

@@ -26,8 +26,8 @@ func parseWord(text string) (word, error) {
 	key, value, hasValue := strings.Cut(text, "=")
 	w := word{text: value}
 	w.key, w.isJSON = strings.CutSuffix(key, ":")
-	if path, ok := strings.CutPrefix(value, "@"); ok && w.isJSON {
-		w.path = path
+	if w.isJSON && strings.HasPrefix(value, "@") {
+		w.path = value[len("@"):]
 	}
 	if !hasValue && text != "" {
 		// An @ at the start is part of the key, as in JSON-LD's @graph.
@@ -203,7 +203,8 @@ func (w word) value(shapes []shape) (wire.JSON, error) {
 	if w.isJSON {
 		return parsed, err
 	}
-	if listed := listedValue(shapes, w.text); listed != "" {
+	listed := listedValue(shapes, w.text)
+	if listed != "" {
 		return listed, nil
 	}
 	types := cmp.Or(typesOf(shapes), typeAny)

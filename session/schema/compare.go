@@ -196,10 +196,12 @@ func compareValues(d *differences, kind typeSet, olds, news []shape) {
 		}
 		return
 	}
-	if lost := lacking(was, is); len(lost) > 0 {
+	lost := lacking(was, is)
+	if len(lost) > 0 {
 		d.moved(true, false, "can no longer be %s", words(lost))
 	}
-	if gained := lacking(is, was); len(gained) > 0 {
+	gained := lacking(is, was)
+	if len(gained) > 0 {
 		d.moved(false, true, "can now also be %s", words(gained))
 	}
 }
@@ -259,7 +261,8 @@ func compareBounds(d *differences, before, after shape, keywords ...string) {
 		}
 		tightest := func(s shape) (limit wire.JSON) {
 			for _, schema := range s {
-				if value := schema.value(keyword); tighter(value, limit) {
+				value := schema.value(keyword)
+				if tighter(value, limit) {
 					limit = value
 				}
 			}

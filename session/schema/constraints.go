@@ -41,7 +41,8 @@ func describeValues(values []*node) string {
 
 func (v *validator) checkString(r *verdict, schema *node, text, path string) {
 	checkCount(r, schema, "Length", utf8.RuneCountInString(text), "character", path)
-	if pattern := schema.value("pattern"); pattern.IsString() {
+	pattern := schema.value("pattern")
+	if pattern.IsString() {
 		matched, known := v.matches(pattern.Str(), text)
 		if !known {
 			r.unsure = true
@@ -174,7 +175,8 @@ func (v *validator) checkObject(r *verdict, schema, value *node, path string) {
 		for _, memberSchema := range schemas {
 			v.checkPart(r, memberSchema, value.get(name), at)
 		}
-		if names := schema.get("propertyNames"); names != nil {
+		names := schema.get("propertyNames")
+		if names != nil {
 			match := v.check(names, newNode(wire.Quote(name)), at)
 			r.unsure = r.unsure || match.unsure
 			if match.failed() {

@@ -111,7 +111,8 @@ func (d *document) spend(steps int) bool {
 // false if that depends on a pattern which cannot be tried.
 func (d *document) memberSchemas(schema *node, name string) (found []*node, known bool) {
 	known = true
-	if listed := schema.get("properties").get(name); listed != nil {
+	listed := schema.get("properties").get(name)
+	if listed != nil {
 		found = append(found, listed)
 	}
 	patterns := schema.get("patternProperties")
@@ -132,7 +133,8 @@ func (d *document) memberSchemas(schema *node, name string) (found []*node, know
 // itemSchemas returns the schemas of an array's leading items and of the
 // rest, which draft-07 and 2020-12 spell differently.
 func itemSchemas(schema *node) (leading []*node, rest *node) {
-	if items := schema.get("items"); items.json().IsArray() {
+	items := schema.get("items")
+	if items.json().IsArray() {
 		return items.list(), schema.get("additionalItems")
 	}
 	return schema.get("prefixItems").list(), schema.get("items")

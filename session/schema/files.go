@@ -23,7 +23,8 @@ func FileNamedBy(text string) (path string, ok bool) {
 
 // fileValue reads the word's file as one of the given shapes.
 func (w word) fileValue(shapes []shape) (wire.JSON, error) {
-	if encoding := base64AskedBy(shapes); encoding != nil && !w.isJSON {
+	encoding := base64AskedBy(shapes)
+	if encoding != nil && !w.isJSON {
 		return wire.Quote(encoding.EncodeToString([]byte(w.text))), nil
 	}
 	text, err := textfile.ReadAll(w.path, strings.NewReader(w.text))

@@ -23,7 +23,8 @@ func (d *document) annotate(field *Field, s shape) {
 func hints(s shape) []string {
 	var hints []string
 	for _, rule := range numberRules {
-		if limit := s.value(rule.keyword); limit.IsNumber() {
+		limit := s.value(rule.keyword)
+		if limit.IsNumber() {
 			hints = append(hints, rule.words+" "+shortJSON(limit))
 		}
 	}
@@ -33,11 +34,13 @@ func hints(s shape) []string {
 		{"minItems", "at least ", "item"},
 		{"maxItems", "at most ", "item"},
 	} {
-		if limit := s.value(count.keyword); limit.IsNumber() {
+		limit := s.value(count.keyword)
+		if limit.IsNumber() {
 			hints = append(hints, count.words+quantity(limit, count.unit))
 		}
 	}
-	if pattern := s.value("pattern").Str(); pattern != "" {
+	pattern := s.value("pattern").Str()
+	if pattern != "" {
 		hints = append(hints, "matches "+pattern)
 	}
 	if s.value("uniqueItems").Bool() {

@@ -55,10 +55,12 @@ func (o *outliner) parameter(path string, s shape) Parameter {
 	for _, alternative := range o.alternatives(s) {
 		branch := alternative[len(s):]
 		text := o.fullType(alternative)
-		if description := o.description(branch); description != "" {
+		description := o.description(branch)
+		if description != "" {
 			descriptions = append(descriptions, text+": "+description)
 		}
-		if notes := o.notes(branch); len(notes) > 0 {
+		notes := o.notes(branch)
+		if len(notes) > 0 {
 			text += " (" + strings.Join(notes, ", ") + ")"
 		}
 		types = append(types, text)
@@ -82,16 +84,19 @@ func (o *outliner) notes(s shape) []string {
 		return nil
 	}
 	var notes []string
-	if fallback := s.value("default"); fallback != "" {
+	fallback := s.value("default")
+	if fallback != "" {
 		notes = append(notes, "default "+string(fallback.Compact()))
 	}
 	for _, keyword := range []string{"format", "contentEncoding", "contentMediaType"} {
-		if name := s.value(keyword).Str(); name != "" {
+		name := s.value(keyword).Str()
+		if name != "" {
 			notes = append(notes, shorten(name))
 		}
 	}
 	notes = append(notes, hints(s)...)
-	if examples := s.value("examples"); examples != "" {
+	examples := s.value("examples")
+	if examples != "" {
 		notes = append(notes, "examples "+string(examples.Compact()))
 	}
 	return distinct(notes)
@@ -194,7 +199,8 @@ func (o *outliner) contents(path string, s shape) []Parameter {
 		for _, pattern := range patterns.keys() {
 			add(prefix+"/"+pattern+"/", o.merge(nil, patterns.get(pattern)), false)
 		}
-		if others := schema.get("additionalProperties"); len(others.keys()) > 0 {
+		others := schema.get("additionalProperties")
+		if len(others.keys()) > 0 {
 			add(prefix+"*", o.merge(nil, others), false)
 		}
 		leading, rest := itemSchemas(schema)

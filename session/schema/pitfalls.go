@@ -45,7 +45,8 @@ func (p *pitfalls) walk(schema *node, path string) {
 	required := schema.value("required")
 	if required != "" && !required.IsArray() {
 		p.add(path, `has "required": %s, where an array of names belongs`, shortJSON(required))
-	} else if s := p.merge(nil, schema); schema.get("properties") != nil {
+	} else if schema.get("properties") != nil {
+		s := p.merge(nil, schema)
 		for _, name := range schema.get("required").strings() {
 			if !anyLists(p.alternatives(s), name) {
 				p.add(path, "requires %q, which is not among its properties", name)

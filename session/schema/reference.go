@@ -59,10 +59,12 @@ func (d *document) listResources(schema *node, within *resource) {
 			within.anchors[anchor] = schema
 		}
 	}
-	if name := schema.value("$anchor"); name.IsString() {
+	name := schema.value("$anchor")
+	if name.IsString() {
 		within.anchors[name.Str()] = schema
 	}
-	if name := schema.value("$dynamicAnchor"); name.IsString() {
+	name = schema.value("$dynamicAnchor")
+	if name.IsString() {
 		within.anchors[name.Str()] = schema
 		within.dynamicAnchors[name.Str()] = schema
 	}

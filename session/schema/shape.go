@@ -109,7 +109,8 @@ func (d *document) itemAlternatives(arrays []shape) []shape {
 // get returns the outermost use of a keyword.
 func (s shape) get(keyword string) *node {
 	for _, schema := range s {
-		if found := schema.get(keyword); found != nil {
+		found := schema.get(keyword)
+		if found != nil {
 			return found
 		}
 	}
@@ -127,7 +128,8 @@ func (s shape) types() typeSet {
 		}
 		set &= declaredTypes(schema)
 	}
-	if values := s.values(); values != nil {
+	values := s.values()
+	if values != nil {
 		var used typeSet
 		for _, value := range values {
 			used |= typeOf(value.raw)
@@ -155,7 +157,8 @@ func (n *node) allowsNothing() bool {
 
 // values returns the only values that s allows, if it lists them.
 func (s shape) values() []*node {
-	if constant := s.get("const"); constant != nil {
+	constant := s.get("const")
+	if constant != nil {
 		return []*node{constant}
 	}
 	return s.get("enum").list()

@@ -37,7 +37,8 @@ func (d *document) parameters(s shape) string {
 		}
 		member := d.member(s, name)
 		text := abbreviate(d.typeTexts(d.alternatives(member), 0), maxSignatureWords, "|")
-		if fallback := member.value("default"); fallback != "" {
+		fallback := member.value("default")
+		if fallback != "" {
 			text += " = " + shortJSON(fallback)
 		}
 		if required[name] {

@@ -87,7 +87,8 @@ func (d *document) mayMention(shapes []shape, key string) bool {
 }
 
 func suggestion(word string, names []string) string {
-	if closest := Closest(word, names); closest != "" {
+	closest := Closest(word, names)
+	if closest != "" {
 		return fmt.Sprintf("; did you mean %q?", closest)
 	}
 	return ""

@@ -152,14 +152,16 @@ func (v *validator) checkCombined(r *verdict, schema, value *node, path string) 
 	}
 	v.checkUnion(r, schema.get("anyOf").list(), false, value, path)
 	v.checkUnion(r, schema.get("oneOf").list(), true, value, path)
-	if forbidden := schema.get("not"); forbidden != nil {
+	forbidden := schema.get("not")
+	if forbidden != nil {
 		match := v.check(forbidden, value, path)
 		if match.passed() {
 			r.fail(path, "has a form that the schema rules out")
 		}
 		r.unsure = r.unsure || match.unsure
 	}
-	if condition := schema.get("if"); condition != nil {
+	condition := schema.get("if")
+	if condition != nil {
 		match := v.check(condition, value, path)
 		switch {
 		case match.passed():
