@@ -21,6 +21,8 @@ func TestConnection(t *testing.T) { drive(t, "connection.test.ts") }
 
 func TestLibrary(t *testing.T) { drive(t, "library.test.ts") }
 
+func TestRuns(t *testing.T) { drive(t, "runs.test.ts") }
+
 func TestDiagnose(t *testing.T) {
 	t.Setenv("PROTECTED", protected.Start(t).URL)
 	t.Setenv("UNREGISTERED", protected.Start(t, func(s *protected.Server) {

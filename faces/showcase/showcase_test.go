@@ -60,7 +60,7 @@ func TestEveryViewHasSomethingToShow(t *testing.T) {
 	}
 	want := map[string]string{
 		"catalog-assistant": "stable [crm shop] 4 whole public",
-		"stock-auditor":     "stable [mail shop] 3 whole private",
+		"stock-auditor":     "stable [mail shop] 3 whole private whole private", // its first token is refused
 		"refund-desk":       "watch [crm mail shop] 6 whole shared approved add_note",
 		"order-poller":      "watch [mail shop] 7 whole private",
 		"nightly-sync":      "watch [crm shop] 4 whole private cancel_order cancel_order",

@@ -128,7 +128,9 @@ func TestAViewerSeesSessionsButNeitherOpensNorDecides(t *testing.T) {
 func TestARunShowsItsServersAndLeadsToTheirFrames(t *testing.T) {
 	eachBackend(t, onLiveLibrary, func(d *driver) {
 		d.resize(140, 40)
-		d.press("T / agent:inbox* enter enter n")
+		d.press("T / agent:inbox* enter enter / server:crm enter")
+		d.see("of 4")
+		d.press("n") // to a step that the filter hides
 		d.see("Run inbox-triage", "SERVER", "Step 8 · send_email · blocked", "a part of body comes from step 7 on crm")
 		d.press("s")
 		d.see("crm › get_billing → mail › send_email ×1 (stopped")

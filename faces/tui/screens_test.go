@@ -87,10 +87,10 @@ func TestTabBarHoldsEveryScreenIn80Columns(t *testing.T) {
 	d := driveLocal(t, newHub(t, depot), frozenLibrary(t))
 	for _, height := range []int{12, 24} {
 		d.resize(80, height)
-		for range 12 {
+		for range 13 {
 			d.press("tab")
 			bar := ansi.Strip(strings.Join(d.app.tabBar(), ""))
-			if len(strings.Fields(bar)) != 12 || !strings.Contains(bar, d.app.screen().title()) {
+			if len(strings.Fields(bar)) != 13 || !strings.Contains(bar, d.app.screen().title()) {
 				t.Errorf("the bar is %q", bar)
 			}
 		}

@@ -141,13 +141,20 @@ func (s *timelineScreen) seekMarked(backward bool) {
 	seek := service.Seek{Filter: s.filter, From: s.chosen().Step.Step, Backward: backward}
 	s.playing = false
 	s.spawn(func(ctx context.Context) func() {
+		show := s.jump
 		mark, err := s.of.client.NextMarked(ctx, seek)
+		if err == nil && mark.Step == 0 && seek.Filter != "" {
+			// The filter hides all that there are.
+			seek.Filter = ""
+			show = s.goTo
+			mark, err = s.of.client.NextMarked(ctx, seek)
+		}
 		return func() {
 			s.fail(err)
 			if mark.Step != 0 {
-				s.jump(mark.Step)
+				show(mark.Step)
 			} else if err == nil {
-				s.warn("No step here is flagged or blocked.")
+				s.warn("No step is flagged or blocked.")
 			}
 		}
 	})

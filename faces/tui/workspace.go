@@ -42,7 +42,7 @@ func newWorkspace(a *app, id string, target service.TargetClient) *workspace {
 		)
 	}
 	if a.review != nil {
-		w.screens = append(w.screens, a.review.sessions, a.review.approvals)
+		w.screens = append(w.screens, a.review.sessions, a.review.runs, a.review.approvals)
 	}
 	return w
 }

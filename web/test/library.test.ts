@@ -1,48 +1,12 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { copyFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, type TestContext, test } from "node:test";
+import { test } from "node:test";
 import type { Page } from "playwright-core";
-import { recordTidyingAgent, startAgent } from "./agent";
 import { button, choose, field, open, region, result, rows, run, shows, tab } from "./driving";
-
-const tidier = await recordTidyingAgent();
-after(() => rmSync(tidier.dir, { recursive: true }));
+import { copyTidier, newLibrary, signIn, startHeldAgent } from "./libraries";
 
 const tabs = (page: Page) => page.getByRole("navigation", { name: "Views" }).getByRole("link");
-
-/** A folder with a library in it, which holds the session of the tidier, owned by ana. */
-function newLibrary() {
-  const dir = realpathSync(mkdtempSync(join(tidier.dir, "test-")));
-  const library = join(dir, "library");
-  mkdirSync(library);
-  copyFileSync(tidier.recording, join(library, "tidier.jsonl"));
-  const access = join(dir, "users.yaml");
-  const addUser = (name: string, role: string) => {
-    const args = ["inspector", "user", "add", name, "--role", role, "--access", access, "--json"];
-    return (JSON.parse(execFileSync(process.env.MCPG ?? "", args, { encoding: "utf8" })) as { token: string }).token;
-  };
-  return { dir, library, access, addUser };
-}
-
-/** Starts an agent of ana's whose every change is held for an approval. */
-async function startHeldAgent(t: TestContext, dir: string) {
-  const policy = join(dir, "policy.yaml");
-  writeFileSync(policy, "approval_timeout: 1h\nrules:\n  - {name: confirm, destructive: true, action: approve}\n");
-  const agent = await startAgent(
-    ["--library", join(dir, "library"), "--policy", policy, "--agent", "writer", "--owner", "ana"],
-    dir,
-  );
-  t.after(agent.end);
-  return agent;
-}
-
-async function signIn(page: Page, token: string) {
-  await field(page, "Address or token").fill(token);
-  await button(page, "Continue").click();
-  await button(page, "Sign out").waitFor();
-}
 
 test("a held call comes to the board live, and is approved or denied there", async (t) => {
   const { dir, library } = newLibrary();
@@ -130,6 +94,7 @@ test("a viewer is shown no payload, and nothing that would be refused", async (t
     Sharing: "Credentials masked",
     "Auth posture": "stdio",
     Sample: "Top session",
+    Runs: "2 runs",
     Sessions: "2 sessions",
   };
   for (const [name, landmark] of Object.entries(landmarks)) {
@@ -142,7 +107,7 @@ test("a viewer is shown no payload, and nothing that would be refused", async (t
       0,
     );
   }
-  assert.equal(await tabs(page).count(), 8);
+  assert.equal(await tabs(page).count(), 9);
   await rows(page, "Sessions").filter({ hasText: "tidier" }).click();
   await rows(page, "Steps").filter({ hasText: "keep-payroll" }).click();
   await shows(region(page, "Step"), "need the investigator role");
@@ -193,21 +158,13 @@ test("an admin shares a session, and the investigator then finds it by a questio
 
 test("a long inventory follows its folder, is filtered, and works by keyboard", async (t) => {
   const { library } = newLibrary();
-  const [header = "", ...rest] = readFileSync(tidier.recording, "utf8").trim().split("\n");
   for (let n = 1; n <= 300; n++) {
-    const own = {
-      id: `copy${n}`,
-      agent: n % 100 ? `agent-${n}` : "night shift",
-      recordedAtMs: Date.UTC(2026, 0, 1, 12) - n * 86_400_000,
-    };
-    writeFileSync(
-      join(library, `${n}.jsonl`),
-      [JSON.stringify({ ...JSON.parse(header), ...own }), ...rest.slice(0, -1), ""].join("\n"),
-    );
+    const agent = n % 100 ? `agent-${n}` : "night shift";
+    copyTidier(library, String(n), { agent, recordedAtMs: Date.UTC(2026, 0, 1, 12) - n * 86_400_000 });
   }
   const { page } = await open(t, "--library", library);
   await region(page, "Do next").waitFor();
-  await page.keyboard.press("2");
+  await page.keyboard.press("3");
   await shows(page, /^301 sessions$/);
   assert.ok((await rows(page, "Sessions").count()) < 40);
   await page.keyboard.press("End");

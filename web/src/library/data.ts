@@ -4,7 +4,7 @@ import { createContext } from "preact";
 import { call } from "../data/api";
 import { useLatest } from "../data/hooks";
 import { libraryVersion } from "../data/hub";
-import { libraryHref, param } from "../data/route";
+import { param } from "../data/route";
 import type { Role } from "../generated/access";
 import type { Summary } from "../generated/library";
 
@@ -22,8 +22,13 @@ export interface LibraryPage {
 /** The summary of all that the user sees, whatever the filter. */
 export const Whole = createContext<Summary | undefined>(undefined);
 
-/** The page that a session was opened from, with its filter. */
-export const lastPage = signal({ label: "Sessions", href: libraryHref("sessions") });
+export interface Place {
+  label: string;
+  href: string;
+}
+
+/** The page that a session or run was opened from, with its filter. */
+export const lastPage = signal<Place | undefined>(undefined);
 
 export const filter = param("filter");
 

@@ -7,7 +7,7 @@ import { Badge, type Tone } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Empty, Notice, Unloaded } from "../ui/states";
 import { type Column, cellsOf } from "../ui/table";
-import { filter } from "./data";
+import { filter, lastPage, type Place } from "./data";
 import { clearFilter, FilterBar } from "./filter-bar";
 
 const verdictTones: Record<Verdict, Tone> = { review: "bad", watch: "warn", stable: "good" };
@@ -72,6 +72,11 @@ export const stepColumn: Column<{ step: number; tool: string; method?: string }>
     </>
   ),
 };
+
+export function BackLink({ otherwise }: { otherwise: Place }) {
+  const { label, href } = lastPage.value ?? otherwise;
+  return <a href={href}>{label}</a>;
+}
 
 export function NothingMatches() {
   return (

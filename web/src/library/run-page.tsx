@@ -8,8 +8,7 @@ import { Timeline } from "../timeline/timeline";
 import { Button } from "../ui/button";
 import { Contained, Empty, Notice, Unloaded } from "../ui/states";
 import { BareSteps } from "./bare-steps";
-import { lastPage } from "./data";
-import { Risk, VerdictBadge } from "./parts";
+import { BackLink, Risk, VerdictBadge } from "./parts";
 import { LiveBadge, nameOfRun } from "./runs";
 import { term } from "./terms";
 
@@ -43,7 +42,7 @@ function Opened({ run }: { run: Run }) {
   return (
     <>
       <div class="session-bar">
-        <a href={lastPage.value.href}>{lastPage.value.label}</a>
+        <BackLink otherwise={{ label: "Runs", href: libraryHref("runs") }} />
         <span class="faint">/</span>
         <h1 title={run.runId}>{nameOfRun(run)}</h1>
         <VerdictBadge verdict={run.verdict} />

@@ -21,8 +21,7 @@ import { timeline } from "../views/timeline";
 import { tools } from "../views/tools";
 import { wire } from "../views/wire";
 import { BareSteps } from "./bare-steps";
-import { lastPage } from "./data";
-import { nameOf, Risk, VerdictBadge, VisibilityBadge } from "./parts";
+import { BackLink, nameOf, Risk, VerdictBadge, VisibilityBadge } from "./parts";
 import { Case } from "./priorities";
 import { useRun } from "./run-page";
 import { FileBadge } from "./sessions";
@@ -140,7 +139,7 @@ function SessionBar({ session }: { session: Priority }) {
   const { value: run } = useRun(session.runId);
   return (
     <div class="session-bar">
-      <a href={lastPage.value.href}>{lastPage.value.label}</a>
+      <BackLink otherwise={{ label: "Sessions", href: libraryHref("sessions") }} />
       <span class="faint">/</span>
       <h1 title={session.file}>{nameOf(session)}</h1>
       <VerdictBadge verdict={session.verdict} />

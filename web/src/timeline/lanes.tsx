@@ -53,7 +53,7 @@ export class Lanes {
 export const lanesOf = (servers: string[] = []) => (servers.length > 1 ? new Lanes(servers) : undefined);
 
 export const ServerName = ({ lanes, server }: { lanes?: Lanes; server?: string }) =>
-  lanes && server ? <span class={`server-name ${lanes.colour(server)}`}>{server}</span> : null;
+  lanes && server ? <span class={`lane-name ${lanes.colour(server)}`}>{server}</span> : null;
 
 /** A step is a dot in its server's lane, and a line runs from a result to each step that uses it. */
 export const lanesColumn = (lanes: Lanes, chosen: number): Column<Step> => ({
@@ -61,7 +61,7 @@ export const lanesColumn = (lanes: Lanes, chosen: number): Column<Step> => ({
   class: "w-lanes",
   heading: () =>
     lanes.names.map((name) => (
-      <span key={name} class={`server-name ${lanes.colour(name)}`} style={{ width: `${lanes.laneWidth}px` }} title={name}>
+      <span key={name} class={`lane-name ${lanes.colour(name)}`} style={{ width: `${lanes.laneWidth}px` }} title={name}>
         {name}
       </span>
     )),
