@@ -14,7 +14,7 @@ import (
 
 	"mcpg/session/proxy/approval"
 	"mcpg/session/proxy/policy"
-	"mcpg/session/review/library"
+	"mcpg/session/review/store/folder"
 	"mcpg/target/log/recording"
 )
 
@@ -105,7 +105,7 @@ func (r *run) take(ctx context.Context, session *mcp.ClientSession, next step) e
 
 // eachRecording opens the run's recordings in turn.
 func (r *run) eachRecording(visit func(path string, log *recording.Log) error) error {
-	finder, err := library.NewFinder(r.dir)
+	finder, err := folder.NewFinder(r.dir)
 	if err != nil {
 		return err
 	}
@@ -150,7 +150,7 @@ func (r *run) moveTo(ctx context.Context, dir string) error {
 		path := filepath.Join(dir, r.name+"-"+header.Server+"-"+header.ID+".jsonl")
 		err := clock.backdate(ctx, log, path)
 		if err == nil && r.sharing.Visibility != "" {
-			_, err = library.WriteSharing(path, r.sharing, r.owner)
+			_, err = folder.WriteSharing(path, r.sharing, r.owner)
 		}
 		return err
 	})

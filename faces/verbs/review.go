@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpg/session/review/library"
+	"mcpg/session/review/store/folder"
 	"mcpg/target/wire"
 )
 
@@ -49,7 +50,7 @@ func (a *app) reviewCommand() *cobra.Command {
 		Use:   "review DIR [" + strings.Join(names, "|") + "]",
 		Short: "Sum up a folder of recordings, and say what to look at first",
 		Long: `Show one view of the recordings in a folder and below it; the default is summary.
-A cache, ` + library.IndexName + `, is kept in the folder, and can be deleted at any time.`,
+A cache, ` + folder.IndexName + `, is kept in the folder, and can be deleted at any time.`,
 		Example: `  mcpg inspector review sessions
   mcpg inspector review sessions runs
   mcpg inspector review sessions priorities --limit 5

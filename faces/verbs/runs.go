@@ -10,7 +10,7 @@ import (
 
 	"mcpg/faces/display"
 	"mcpg/session/analysis/timeline"
-	"mcpg/session/review/library"
+	"mcpg/session/review/store/folder"
 	"mcpg/target/log/recording"
 	"mcpg/target/wire"
 )
@@ -57,7 +57,7 @@ func (a *app) filesOfRun(args []string, runID string) (files []timeline.File, er
 }
 
 func (a *app) filesInFolder(dir, runID string) ([]timeline.File, error) {
-	finder, err := library.NewFinder(dir)
+	finder, err := folder.NewFinder(dir)
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"mcpg/faces/display"
 	"mcpg/session/review/access"
 	"mcpg/session/review/library"
+	"mcpg/session/review/store/folder"
 	"mcpg/target/wire"
 )
 
@@ -51,7 +52,7 @@ func (a *app) share(rec string, sharing library.Sharing) error {
 	if err != nil {
 		return err
 	}
-	if sharing, err = library.WriteSharing(path, sharing, access.Local().Name); err != nil {
+	if sharing, err = folder.WriteSharing(path, sharing, access.Local().Name); err != nil {
 		return err
 	}
 	return a.print(wire.Marshal(sharing).With("file", wire.Quote(path)), func(screen) string {

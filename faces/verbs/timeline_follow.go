@@ -7,7 +7,7 @@ import (
 	"mcpg/faces/display"
 	"mcpg/session/analysis/filter"
 	"mcpg/session/analysis/timeline"
-	"mcpg/session/review/library"
+	"mcpg/session/review/store/folder"
 	"mcpg/target/wire"
 )
 
@@ -44,12 +44,12 @@ func (a *app) followTimeline(ctx context.Context, args []string, f runFlags, opt
 }
 
 func (a *app) followFolder(ctx context.Context, dir string, f runFlags, options timeline.Options, visit func(*timeline.Step) error) error {
-	finder, err := library.NewFinder(dir)
+	finder, err := folder.NewFinder(dir)
 	if err != nil {
 		return err
 	}
 	a.console.note("Following %s; Ctrl-C stops.", display.Line(dir))
-	return finder.Tail(ctx, library.Tailing{
+	return finder.Tail(ctx, folder.Tailing{
 		RunID: f.runID, Open: f.redaction.OpenMasked, Options: options, OnStep: visit,
 		OnProblem: func(err error) { a.console.warn(err.Error()) },
 	})

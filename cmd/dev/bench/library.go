@@ -15,14 +15,14 @@ import (
 	"syscall"
 	"time"
 
-	"mcpg/session/review/library"
+	"mcpg/session/review/store/folder"
 )
 
 func init() { benchmarks["library"] = benchLibrary }
 
 func benchLibrary(b *bench) {
 	dir, sessions := b.library()
-	index := filepath.Join(dir, library.IndexName)
+	index := filepath.Join(dir, folder.IndexName)
 	first := b.againstRelease(1, func(b *bench) cost {
 		check(os.RemoveAll(index))
 		return run(b.inspector("review", dir, "--json"))

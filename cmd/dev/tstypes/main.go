@@ -49,7 +49,7 @@ var nullableLists = []string{
 	"timeline.Scope.Changed",
 	"timeline.Summary.Tools",
 	"timeline.Summary.Findings",
-	"library.Match.Words",
+	"search.Match.Words",
 }
 
 func main() {

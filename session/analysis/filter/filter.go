@@ -63,36 +63,40 @@ type Subject interface {
 
 // Filter is a parsed query. The zero value matches everything.
 type Filter struct {
-	terms []term
+	terms []Term
 }
 
-type term struct {
-	field   Field // empty for a text search
-	negated bool
-	value   string // in lower case
-	// patterns are the values of a field, of which any may match.
-	patterns []string
-	length   time.Duration
-	moment   time.Time
+// Term is one condition of a filter.
+type Term struct {
+	Field   Field // empty for a text search
+	Negated bool
+	Text    string // in lower case
+	// Patterns are the values of a field, in lower case. Any of them may match.
+	Patterns []string
+	Length   time.Duration
+	Moment   time.Time
 }
 
 // Parse reads a query that may use the given fields. Double quotes keep spaces
 // in a value, and make a word plain text.
-func Parse(query string, fields []Field) (Filter, error) {
+func Parse(query string, fields []Field) (Filter, error) { return ParseIn(query, fields, time.Local) }
+
+// ParseIn is Parse for someone whose dates and times of day are those of a zone.
+func ParseIn(query string, fields []Field, zone *time.Location) (Filter, error) {
 	words, err := split(query)
 	if err != nil {
 		return Filter{}, err
 	}
 	var f Filter
 	for _, word := range words {
-		t, err := parseTerm(word, fields)
+		t, err := parseTerm(word, fields, zone)
 		if err != nil {
 			return Filter{}, fmt.Errorf("in the filter, %s: %w", word, err)
 		}
 		f.terms = append(f.terms, t)
 	}
 	// Text terms, whose field is empty, go last: they cost the most.
-	slices.SortStableFunc(f.terms, func(a, b term) int { return strings.Compare(string(b.field), string(a.field)) })
+	slices.SortStableFunc(f.terms, func(a, b Term) int { return strings.Compare(string(b.Field), string(a.Field)) })
 	return f, nil
 }
 
@@ -124,18 +128,18 @@ func unquote(text string) string {
 	return text
 }
 
-func parseTerm(word string, fields []Field) (t term, err error) {
+func parseTerm(word string, fields []Field, zone *time.Location) (t Term, err error) {
 	if len(word) > 1 {
-		word, t.negated = strings.CutPrefix(word, "-")
+		word, t.Negated = strings.CutPrefix(word, "-")
 	}
 	name, value, found := strings.Cut(word, ":")
 	field := Field(strings.ToLower(name))
 	if !found || !slices.Contains(LibraryFields, field) {
-		t.value = strings.ToLower(unquote(word))
+		t.Text = strings.ToLower(unquote(word))
 		return t, nil
 	}
-	t.field = field
-	t.patterns = patternsOf(strings.ToLower(value))
+	t.Field = field
+	t.Patterns = patternsOf(strings.ToLower(value))
 	value = unquote(value)
 	switch {
 	case !slices.Contains(fields, field):
@@ -143,21 +147,21 @@ func parseTerm(word string, fields []Field) (t term, err error) {
 	case value == "":
 		err = errors.New("a value must follow the colon")
 	case field == Slower:
-		t.length, err = time.ParseDuration(value)
+		t.Length, err = time.ParseDuration(value)
 		if err != nil {
 			err = errors.New("write a duration, such as 200ms or 2s")
 		}
 	case field == Since, field == Until:
-		t.moment, err = parseMoment(value, field == Until)
+		t.Moment, err = parseMoment(value, field == Until, zone)
 	case choices[field] != nil && !namesChoices(strings.ToLower(value), choices[field]):
 		err = errors.New("choose from " + strings.Join(choices[field], ", "))
 	}
 	return t, err
 }
 
-// parseMoment reads an age, a date in local time or a timestamp. As an upper
+// parseMoment reads an age, a date or a timestamp. As an upper
 // bound, a date means that day's end.
-func parseMoment(value string, upper bool) (time.Time, error) {
+func parseMoment(value string, upper bool, zone *time.Location) (time.Time, error) {
 	for suffix, days := range map[string]int{"d": 1, "w": 7} {
 		if count, ok := strings.CutSuffix(value, suffix); ok {
 			n, err := strconv.Atoi(count)
@@ -170,14 +174,14 @@ func parseMoment(value string, upper bool) (time.Time, error) {
 	if err == nil {
 		return time.Now().Add(-age), nil
 	}
-	if day, err := time.ParseInLocation(time.DateOnly, value, time.Local); err == nil {
+	if day, err := time.ParseInLocation(time.DateOnly, value, zone); err == nil {
 		if upper {
 			day = day.AddDate(0, 0, 1)
 		}
 		return day, nil
 	}
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04"} {
-		moment, err := time.ParseInLocation(layout, value, time.Local)
+		moment, err := time.ParseInLocation(layout, value, zone)
 		if err == nil {
 			return moment, nil
 		}
@@ -218,9 +222,29 @@ func namesChoices(values string, choices []string) bool {
 	return true
 }
 
-func (t term) globs(value string) bool {
+func (t Term) globs(value string) bool {
 	value = strings.ToLower(value)
-	return slices.ContainsFunc(t.patterns, func(pattern string) bool { return glob.Match(pattern, value) })
+	return slices.ContainsFunc(t.Patterns, func(pattern string) bool { return glob.Match(pattern, value) })
+}
+
+// Choices returns the values that a term matches, for a field that has few.
+func (t Term) Choices() []string {
+	return slices.DeleteFunc(slices.Clone(choices[t.Field]), func(choice string) bool { return !t.globs(choice) })
+}
+
+// Terms returns the conditions, for a caller that has a database apply them.
+func (f Filter) Terms() []Term { return f.terms }
+
+// Split returns the filter of the terms on a field, and that of the others.
+func (f Filter) Split(field Field) (on, others Filter) {
+	for _, t := range f.terms {
+		if t.Field == field {
+			on.terms = append(on.terms, t)
+		} else {
+			others.terms = append(others.terms, t)
+		}
+	}
+	return on, others
 }
 
 // Empty reports whether the filter matches everything.
@@ -228,14 +252,14 @@ func (f Filter) Empty() bool { return len(f.terms) == 0 }
 
 // Uses reports whether a term looks at a field. The empty Field is the text.
 func (f Filter) Uses(field Field) bool {
-	return slices.ContainsFunc(f.terms, func(t term) bool { return t.field == field })
+	return slices.ContainsFunc(f.terms, func(t Term) bool { return t.Field == field })
 }
 
 // Words returns what the filter looks for in the text, in lower case.
 func (f Filter) Words() (words []string) {
 	for _, t := range f.terms {
-		if t.field == "" {
-			words = append(words, t.value)
+		if t.Field == "" {
+			words = append(words, t.Text)
 		}
 	}
 	return words
@@ -246,22 +270,22 @@ func (f Filter) Match(subject Subject) bool {
 	var text *string
 	for _, t := range f.terms {
 		var holds bool
-		switch t.field {
+		switch t.Field {
 		case "":
 			if text == nil {
 				text = new(strings.ToLower(subject.Text()))
 			}
-			holds = glob.Match("*"+t.value+"*", *text)
+			holds = glob.Match("*"+t.Text+"*", *text)
 		case Slower:
-			holds = subject.Duration() > t.length
+			holds = subject.Duration() > t.Length
 		case Since:
-			holds = !subject.Time().Before(t.moment)
+			holds = !subject.Time().Before(t.Moment)
 		case Until:
-			holds = subject.Time().Before(t.moment)
+			holds = subject.Time().Before(t.Moment)
 		default:
-			holds = slices.ContainsFunc(subject.Values(t.field), t.globs)
+			holds = slices.ContainsFunc(subject.Values(t.Field), t.globs)
 		}
-		if holds == t.negated {
+		if holds == t.Negated {
 			return false
 		}
 	}

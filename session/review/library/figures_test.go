@@ -6,36 +6,38 @@ import (
 	"testing"
 
 	"mcpg/session/proxy/approval"
+	"mcpg/session/review/digest"
+	"mcpg/session/review/store/folder"
 	"mcpg/target"
 	"mcpg/target/wire"
 )
 
 // team writes five sessions, an hour apart. The tests' figures are worked out from these by the rules in docs/review.md.
-func team(t *testing.T) (*folder, Reader) {
-	f, local := newFolder(t), target.Description{Command: "/opt/bin/shop"}
+func team(t *testing.T) (*fixture, Reader) {
+	f, local := newFixture(t), target.Description{Command: "/opt/bin/shop"}
 	f.saying("clean.jsonl", "ana", "nothing new")
 
 	// Three changes, of which one is cited; two are destructive and unapproved, and one fails.
 	f.record("careless.jsonl", "ana", local).
-		call("look", `{"password":"hunter2-hunter2"}`).say("found inv_8f3a91c2").
-		call("drop", `{"id":"inv_8f3a91c2"}`).say("gone").
-		call("drop", `{"id":"inv_00000001"}`).answer(`{"content":[],"isError":true}`).
-		call("add", `{}`).say("added").end()
+		Call("look", `{"password":"hunter2-hunter2"}`).Say("found inv_8f3a91c2").
+		Call("drop", `{"id":"inv_8f3a91c2"}`).Say("gone").
+		Call("drop", `{"id":"inv_00000001"}`).Answer(`{"content":[],"isError":true}`).
+		Call("add", `{}`).Say("added").End()
 
-	f.record("stopped.jsonl", "ben", local).block("drop", `{"id":1}`).block("drop", `{"id":2}`).
-		hold("no", `{"id":3}`, approval.Denied, "not today").refuse().
-		hold("yes", `{"id":4}`, approval.Approved, "").say("gone").end()
+	f.record("stopped.jsonl", "ben", local).Block("drop", `{"id":1}`).Block("drop", `{"id":2}`).
+		Hold("no", `{"id":3}`, approval.Denied, "not today").Refuse().
+		Hold("yes", `{"id":4}`, approval.Approved, "").Say("gone").End()
 
 	remote := f.record("remote.jsonl", "ben", target.Description{URL: "https://shop.example/mcp?tenant=7", BearerConfigured: true})
 	for exchange, status := range []int{401, 401, 403} {
-		remote.frame(wire.Frame{Direction: wire.Received, HTTP: &wire.HTTP{Status: status, Exchange: int64(exchange + 1)}})
+		remote.Frame(wire.Frame{Direction: wire.Received, HTTP: &wire.HTTP{Status: status, Exchange: int64(exchange + 1)}})
 	}
-	remote.call("look", `{"n":1}`).say("one").call("look", `{"n":2}`).end()
+	remote.Call("look", `{"n":1}`).Say("one").Call("look", `{"n":2}`).End()
 
-	f.record("waiting.jsonl", "ben", local).call("look", `{}`).say("ok").hold("maybe", `{"id":5}`, approval.Open, "")
+	f.record("waiting.jsonl", "ben", local).Call("look", `{}`).Say("ok").Hold("maybe", `{"id":5}`, approval.Open, "")
 
-	must(WriteSharing(f.path("clean.jsonl"), Sharing{Visibility: Public}, "root"))
-	must(WriteSharing(f.path("stopped.jsonl"), Sharing{Shared, []string{"chloe", "ana", "chloe"}}, "root"))
+	must(folder.WriteSharing(f.path("clean.jsonl"), Sharing{Visibility: Public}, "root"))
+	must(folder.WriteSharing(f.path("stopped.jsonl"), Sharing{Visibility: Shared, SharedWith: []string{"chloe", "ana", "chloe"}}, "root"))
 	return f, f.library().As(admin)
 }
 
@@ -51,24 +53,10 @@ func TestRiskVerdictAndCoverage(t *testing.T) {
 	priorities := must(r.Priorities(t.Context(), Query{})).Priorities
 	expect(t, len(priorities), "5")
 	for i, p := range priorities {
-		parts := each(p.RiskParts, func(part RiskPart) any { return fmt.Sprint(part.Name, ":", part.Points) })
+		parts := each(p.RiskParts, func(part digest.RiskPart) any { return fmt.Sprint(part.Name, ":", part.Points) })
 		expect(t, fmt.Sprintf("%s %s %d [%s] %s %s: %s", p.Agent, p.Verdict, p.RiskScore, parts, wire.Marshal(p.EvidenceCoverage), wire.Marshal(p.CitationCoverage), p.NextAction), want[i])
 	}
 	expect(t, priorities[2].Evidence, "[{1 tools/call look flagged [credential]} {2 tools/call drop allowed [not-observed]} {3 tools/call drop allowed [not-observed]}]")
-}
-
-func TestRiskIsCappedAndAHighOneNeedsReview(t *testing.T) {
-	for want, f := range map[string]facts{
-		"review 100": {tallies: tallies{Blocked: 9, Leaking: 9, NotObserved: 9}},
-		"review 60":  {tallies: tallies{Leaking: 2, NotObserved: 3}},
-		"watch 25":   {tallies: tallies{EditedFiles: 1}},
-		"watch 40":   {tallies: tallies{SuspectTools: 3}},
-		"stable 25":  {tallies: tallies{UnfinishedFiles: 1, Errors: 6, Changing: 7, Cited: 1}},
-		"stable 0":   {Integrity: "incomplete", Live: true},
-	} {
-		e := newEntry(&file{facts: f})
-		expect(t, fmt.Sprint(e.Verdict, " ", e.RiskScore), want)
-	}
 }
 
 func TestDashboard(t *testing.T) {
@@ -119,14 +107,14 @@ func TestBoardAlertsSharesAndPosture(t *testing.T) {
 }
 
 func TestARefusedHandshakeCountsForItsServer(t *testing.T) {
-	f, server := newFolder(t), target.Description{URL: "https://till.example/mcp"}
+	f, server := newFixture(t), target.Description{URL: "https://till.example/mcp"}
 	known := f.record("known.jsonl", "ana", server)
-	known.ask("initialize", "")
-	known.answer(`{"protocolVersion":"2025-11-25","serverInfo":{"name":"till"}}`).end()
+	known.Ask("initialize", "")
+	known.Answer(`{"protocolVersion":"2025-11-25","serverInfo":{"name":"till"}}`).End()
 	refused := f.record("refused.jsonl", "ana", server)
-	refused.ask("initialize", "")
-	refused.frame(wire.Frame{Direction: wire.Received, HTTP: &wire.HTTP{Status: 401}})
-	refused.end()
+	refused.Ask("initialize", "")
+	refused.Frame(wire.Frame{Direction: wire.Received, HTTP: &wire.HTTP{Status: 401}})
+	refused.End()
 	servers := must(f.library().As(admin).Posture(t.Context(), Query{})).Servers
 	expect(t, each(servers, func(s ServerPosture) any { return []any{s.ServerName, s.Sessions, s.Unauthorized} }), "[till 2 1]")
 }
@@ -151,7 +139,7 @@ func TestSessionFilters(t *testing.T) {
 }
 
 func TestAnEmptyLibraryHasEmptyLists(t *testing.T) {
-	r := newFolder(t).library().As(admin)
+	r := newFixture(t).library().As(admin)
 	for name, text := range views(t, r, Query{}) {
 		if strings.Contains(strings.Replace(text, `"prioritySession":null`, "", 1), "null") {
 			t.Errorf("%s: %s", name, text)

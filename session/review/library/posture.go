@@ -3,100 +3,13 @@ package library
 import (
 	"cmp"
 	"context"
-	"net/url"
-	"path"
 	"slices"
 	"strings"
+	"time"
 
-	"mcpg/redact"
-	"mcpg/target/wire"
+	"mcpg/session/analysis/filter"
+	"mcpg/session/review/store"
 )
-
-// link is how one session reached its server.
-type link struct {
-	// Address is a URL's scheme and host, or a command's name: the rest may hold anything.
-	Transport, Address      string
-	Credentials             []string `json:",omitempty"`
-	Unauthorized, Forbidden int      `json:",omitempty"`
-}
-
-type linkReader struct {
-	link
-	refused map[int64]bool // by exchange
-}
-
-func newLinkReader(spec wire.JSON) *linkReader {
-	r := &linkReader{link: link{Transport: "unknown"}, refused: map[int64]bool{}}
-	if address := spec.Get("url").Str(); address != "" {
-		r.reach(address)
-	} else if command := spec.Get("command").Str(); command != "" {
-		r.Transport = "stdio"
-		r.Address = strings.Clone(path.Base(strings.ReplaceAll(command, `\`, "/")))
-	}
-	r.saw("bearer", spec.Get("bearerConfigured").Bool())
-	r.saw("argument", redact.HoldsCredential(string(spec.Get("args"))))
-	for name := range spec.Get("envNames").Elements() {
-		r.saw("environment", redact.NamesCredential(name.Str()))
-	}
-	for name := range spec.Get("headerNames").Elements() {
-		r.saw(headerKind(name.Str(), ""), redact.NamesCredential(name.Str()))
-	}
-	return r
-}
-
-func (r *linkReader) saw(kind string, yes bool) {
-	if yes && !slices.Contains(r.Credentials, kind) {
-		r.Credentials = append(r.Credentials, kind)
-	}
-}
-
-func (r *linkReader) reach(address string) {
-	r.Transport = "http"
-	r.saw("url", redact.HoldsCredential(address))
-	// A marker before the host would not parse.
-	for _, marker := range slices.Backward(redact.Markers(address)) {
-		address = address[:marker.Start] + "x" + address[marker.End:]
-	}
-	parsed, err := url.Parse(address)
-	if err == nil && parsed.Host != "" {
-		r.Address = parsed.Scheme + "://" + parsed.Host
-	}
-}
-
-func headerKind(name, value string) string {
-	name, value = strings.ToLower(name), strings.ToLower(value)
-	switch {
-	case name == "cookie":
-		return "cookie"
-	case name == "authorization" && strings.Contains(value, "basic"):
-		return "basic"
-	case name == "authorization" && strings.Contains(value, "bearer"):
-		return "bearer"
-	}
-	return "header"
-}
-
-func (r *linkReader) add(frame wire.Frame) {
-	if r.Transport == "unknown" {
-		r.Transport, _, _ = strings.Cut(string(frame.Channel), "-")
-		r.Transport = strings.Clone(r.Transport)
-	}
-	info := frame.HTTP
-	switch {
-	case info == nil:
-	case frame.Direction == wire.Sent:
-		if r.Address == "" && info.URL != "" {
-			r.reach(info.URL)
-		}
-		for name, value := range info.Headers {
-			r.saw(headerKind(name, value), redact.IsCredentialHeader(name, value))
-		}
-	case (info.Status == 401 || info.Status == 403) && !r.refused[info.Exchange]:
-		r.refused[info.Exchange] = info.Exchange != 0
-		r.Unauthorized += count(info.Status == 401)
-		r.Forbidden += count(info.Status == 403)
-	}
-}
 
 // Posture is how each server is reached, and how widely sessions are shared.
 type Posture struct {
@@ -123,57 +36,86 @@ type ServerPosture struct {
 
 // soleNames gives the name of the server at each HTTP address that has only one.
 // A client that was refused never learned it, and its 401s belong with that server.
-func soleNames(entries []*entry) map[string]string {
+func soleNames(groups []store.Group) map[string]string {
 	names := map[string]string{}
-	for _, e := range entries {
-		link := e.file.Link
-		if link.Transport == "http" && link.Address != "" && !e.file.Unnamed {
-			if name, known := names[link.Address]; !known {
-				names[link.Address] = e.ServerName
-			} else if name != e.ServerName {
-				names[link.Address] = ""
-			}
+	for _, g := range groups {
+		if g.Transport != "http" || g.Address == "" || g.Unnamed {
+			continue
+		}
+		name, known := names[g.Address]
+		if !known {
+			names[g.Address] = g.Server
+		} else if name != g.Server {
+			names[g.Address] = ""
 		}
 	}
 	return names
 }
 
+// serverNames is a server to a filter that has only terms on servers.
+type serverNames []string
+
+func (n serverNames) Values(filter.Field) []string { return n }
+func (serverNames) Duration() time.Duration        { return 0 }
+func (serverNames) Time() time.Time                { return time.Time{} }
+func (serverNames) Text() string                   { return "" }
+
 // Posture sums up the servers, those with the most trouble first.
 func (r Reader) Posture(ctx context.Context, query Query) (Posture, error) {
-	entries, err := r.sessions(ctx, query)
-	posture := Posture{Servers: []ServerPosture{}}
-	places := map[[3]string]int{}
-	names := soleNames(entries)
-	for _, e := range entries {
-		posture.PrivateSessions += count(e.Visibility == Private)
-		posture.SharedSessions += count(e.Visibility == Shared)
-		posture.PublicSessions += count(e.Visibility == Public)
-		link, name := e.file.Link, e.ServerName
-		if e.file.Unnamed {
-			name = cmp.Or(names[link.Address], name)
-		}
-		key := [3]string{name, link.Transport, link.Address}
-		if _, known := places[key]; !known {
-			server := ServerPosture{ServerName: name, Transport: link.Transport, Address: link.Address}
-			if link.Transport == "http" && link.Address != "" {
-				server.TLS = new(strings.HasPrefix(link.Address, "https:"))
-			}
-			places[key] = len(posture.Servers)
-			posture.Servers = append(posture.Servers, server)
-		}
-		server := &posture.Servers[places[key]]
-		kinds := link.Credentials
-		server.Sessions++
-		server.Unauthorized += link.Unauthorized
-		server.Forbidden += link.Forbidden
-		server.CredentialsInPayloads += e.file.Leaking
-		if len(kinds) == 0 {
-			kinds = []string{"none"}
-		}
-		server.Credentials = slices.Compact(slices.Sorted(slices.Values(append(server.Credentials, kinds...))))
+	selection, err := r.selection(query)
+	if err != nil {
+		return Posture{}, err
 	}
-	slices.SortStableFunc(posture.Servers, func(a, b ServerPosture) int {
-		return cmp.Or(b.CredentialsInPayloads-a.CredentialsInPayloads, b.Unauthorized+b.Forbidden-a.Unauthorized-a.Forbidden, b.Sessions-a.Sessions)
-	})
+	all, err := r.store.Groups(ctx, store.Selection{User: r.user})
+	groups := all
+	// Terms on servers are applied below, once the refused sessions have their server's name.
+	var onServers filter.Filter
+	onServers, selection.Filter = selection.Filter.Split(filter.Server)
+	if err == nil && !selection.Filter.Empty() {
+		groups, err = r.store.Groups(ctx, selection)
+	}
+	names := soleNames(all)
+	visibilities := map[Visibility]int{}
+	servers := map[[3]string]*ServerPosture{}
+	for _, g := range groups {
+		if onServers.Match(serverNames{g.Server}) {
+			visibilities[g.Visibility] += g.Figures[store.Sessions]
+		}
+		name := g.Server
+		if g.Unnamed {
+			name = cmp.Or(names[g.Address], name)
+		}
+		if !onServers.Match(serverNames{g.Server, name}) {
+			continue
+		}
+		key := [3]string{name, g.Transport, g.Address}
+		if servers[key] == nil {
+			servers[key] = &ServerPosture{ServerName: name, Transport: g.Transport, Address: g.Address}
+		}
+		servers[key].add(g)
+	}
+	posture := Posture{[]ServerPosture{}, visibilities[Private], visibilities[Shared], visibilities[Public]}
+	for _, server := range servers {
+		posture.Servers = append(posture.Servers, *server)
+	}
+	slices.SortFunc(posture.Servers, mostTroubleFirst)
 	return posture, err
+}
+
+func (s *ServerPosture) add(g store.Group) {
+	if s.Transport == "http" && s.Address != "" {
+		s.TLS = new(strings.HasPrefix(s.Address, "https:"))
+	}
+	s.Sessions += g.Figures[store.Sessions]
+	s.Unauthorized += g.Figures[store.Unauthorized]
+	s.Forbidden += g.Figures[store.Forbidden]
+	s.CredentialsInPayloads += g.Figures[store.LeakingSteps]
+	s.Credentials = append(s.Credentials, strings.Fields(cmp.Or(g.Credentials, "none"))...)
+	slices.Sort(s.Credentials)
+	s.Credentials = slices.Compact(s.Credentials)
+}
+
+func mostTroubleFirst(a, b ServerPosture) int {
+	return cmp.Or(b.CredentialsInPayloads-a.CredentialsInPayloads, b.Unauthorized+b.Forbidden-a.Unauthorized-a.Forbidden, b.Sessions-a.Sessions,
+		strings.Compare(a.ServerName, b.ServerName), strings.Compare(a.Address, b.Address), strings.Compare(a.Transport, b.Transport))
 }

@@ -13,6 +13,7 @@ import (
 	"mcpg/session/analysis/timeline"
 	"mcpg/session/proxy/approval"
 	"mcpg/session/review/access"
+	"mcpg/session/review/store/folder"
 	"mcpg/session/service"
 	"mcpg/target"
 	"mcpg/target/log/recording"
@@ -29,18 +30,18 @@ func steps(t *testing.T, r Reader, id, filter string) (text string, err error) {
 }
 
 func TestAViewerLearnsNoPayload(t *testing.T) {
-	f := newFolder(t)
+	f := newFixture(t)
 	s := f.record("s.jsonl", "ana", target.Description{URL: "https://shop.example/canaryPath?q=canaryQuery"})
-	s.call("look", `{"canaryKey":"canaryArgument"}`).answer(`{"content":[],"structuredContent":{"canaryField":"canary_8f3a91c2\u200b"}}`)
-	s.ask("resources/read", `{"uri":"file:///canaryURI"}`)
-	s.answer(`{"contents":[{"text":"canaryText\u200b"}]}`)
-	s.call("drop", `{"canaryPlace":"canary_8f3a91c2","path":"/canaryTarget"}`)
-	s.frame(wire.Frame{Direction: wire.Received, Body: `{"jsonrpc":"2.0","id":4,"error":{"code":1,"message":"canaryError"}}`})
-	s.hold("no", `{"id":"canaryDenied"}`, approval.Denied, "canaryReason").refuse().hold("maybe", `{"id":"canaryHeld"}`, approval.Open, "")
+	s.Call("look", `{"canaryKey":"canaryArgument"}`).Answer(`{"content":[],"structuredContent":{"canaryField":"canary_8f3a91c2\u200b"}}`)
+	s.Ask("resources/read", `{"uri":"file:///canaryURI"}`)
+	s.Answer(`{"contents":[{"text":"canaryText\u200b"}]}`)
+	s.Call("drop", `{"canaryPlace":"canary_8f3a91c2","path":"/canaryTarget"}`)
+	s.Frame(wire.Frame{Direction: wire.Received, Body: `{"jsonrpc":"2.0","id":4,"error":{"code":1,"message":"canaryError"}}`})
+	s.Hold("no", `{"id":"canaryDenied"}`, approval.Denied, "canaryReason").Refuse().Hold("maybe", `{"id":"canaryHeld"}`, approval.Open, "")
 	l := f.library()
 	everything := func(role access.Role, filter string) string {
 		r := l.As(access.User{Name: "ana", Role: role})
-		return fmt.Sprint(views(t, r, Query{Filter: filter}), must(steps(t, r, s.id, filter)), must(r.OpenApprovals(t.Context())))
+		return fmt.Sprint(views(t, r, Query{Filter: filter}), must(steps(t, r, s.ID, filter)), must(r.OpenApprovals(t.Context())))
 	}
 
 	seen, shown := everything(access.Viewer, ""), everything(access.Investigator, "")
@@ -66,24 +67,24 @@ func TestAViewerLearnsNoPayload(t *testing.T) {
 	viewer := l.As(access.User{Name: "ana", Role: access.Viewer})
 	_, searched := viewer.Recollect(t.Context(), "canary", Query{})
 	_, decided := viewer.Decide(t.Context(), "maybe", true, "")
-	_, shared := viewer.Share(t.Context(), s.id, Sharing{Visibility: Public})
-	for _, err := range []error{searched, decided, shared, viewer.WithTarget(t.Context(), s.id, nil)} {
+	_, shared := viewer.Share(t.Context(), s.ID, Sharing{Visibility: Public})
+	for _, err := range []error{searched, decided, shared, viewer.WithTarget(t.Context(), s.ID, nil)} {
 		if !errors.Is(err, access.ErrForbidden) {
 			t.Errorf("got %v, want a refusal", err)
 		}
 	}
 	f.write("s.jsonl", f.read("s.jsonl")+"canaryBroken\n{}\n")
-	_, err := steps(t, viewer, s.id, "")
+	_, err := steps(t, viewer, s.ID, "")
 	expect(t, err, "the recording can no longer be read")
 }
 
 func TestWhatAUserMayNotSeeChangesNothingForThem(t *testing.T) {
-	f := newFolder(t)
+	f := newFixture(t)
 	f.saying("own.jsonl", "ana", "kettle")
 	f.saying("shared.jsonl", "ben", "kettle")
 	f.saying("public.jsonl", "", "kettle")
-	must(WriteSharing(f.path("shared.jsonl"), Sharing{Shared, []string{"ana"}}, "root"))
-	must(WriteSharing(f.path("public.jsonl"), Sharing{Visibility: Public}, "root"))
+	must(folder.WriteSharing(f.path("shared.jsonl"), Sharing{Visibility: Shared, SharedWith: []string{"ana"}}, "root"))
+	must(folder.WriteSharing(f.path("public.jsonl"), Sharing{Visibility: Public}, "root"))
 	l := f.library()
 	ana := l.As(access.User{Name: "ana", Role: access.Approver})
 	everything := func() string {
@@ -95,27 +96,27 @@ func TestWhatAUserMayNotSeeChangesNothingForThem(t *testing.T) {
 
 	f.write("notes.txt", "not a recording")
 	f.saying("unowned.jsonl", "", "kettle")
-	hidden := f.record("hidden.jsonl", "ben", target.Description{Command: "other"}).block("drop", `{"a":"zeppelin"}`).hold("maybe", `{}`, approval.Open, "")
-	must(WriteSharing(f.path("hidden.jsonl"), Sharing{Shared, []string{"anastasia"}}, "root"))
+	hidden := f.record("hidden.jsonl", "ben", target.Description{Command: "other"}).Block("drop", `{"a":"zeppelin"}`).Hold("maybe", `{}`, approval.Open, "")
+	must(folder.WriteSharing(f.path("hidden.jsonl"), Sharing{Visibility: Shared, SharedWith: []string{"anastasia"}}, "root"))
 	expect(t, everything(), before)
 
-	_, row := ana.Session(t.Context(), hidden.id)
-	_, listed := steps(t, ana, hidden.id, "")
+	_, row := ana.Session(t.Context(), hidden.ID)
+	_, listed := steps(t, ana, hidden.ID, "")
 	_, decided := ana.Decide(t.Context(), "maybe", true, "")
-	for _, err := range []error{row, listed, decided, ana.WithTarget(t.Context(), hidden.id, nil)} {
+	for _, err := range []error{row, listed, decided, ana.WithTarget(t.Context(), hidden.ID, nil)} {
 		if !errors.Is(err, service.ErrNotFound) {
 			t.Errorf("got %v, want not found", err)
 		}
 	}
 	revision := ana.State().Revision
-	must(l.As(admin).Share(t.Context(), hidden.id, Sharing{Shared, []string{"ana"}}))
+	must(l.As(admin).Share(t.Context(), hidden.ID, Sharing{Visibility: Shared, SharedWith: []string{"ana"}}))
 	expect(t, []any{f.search(ana, "zeppelin"), ana.State().Revision != revision}, "[hidden.jsonl true]")
 }
 
 func TestANewRecordingInheritsNothingFromItsName(t *testing.T) {
-	f := newFolder(t)
+	f := newFixture(t)
 	first := f.saying("s.jsonl", "ben", "kettle")
-	must(WriteSharing(f.path("s.jsonl"), Sharing{Visibility: Public}, "root"))
+	must(folder.WriteSharing(f.path("s.jsonl"), Sharing{Visibility: Public}, "root"))
 	ana := f.library().As(access.User{Name: "ana", Role: access.Investigator})
 
 	// The recorder moves the first file aside, and the library has yet to notice.
@@ -152,15 +153,15 @@ func TestReviewFiles(t *testing.T) {
 		review + `{"note":"share","version":2,"visibility":"public"}`:                         "{private []} 1",
 		review + `{"note":"share","visibility":"shared","shared_with":[7]}`:                   "{private []} 1",
 	} {
-		f := newFolder(t)
+		f := newFixture(t)
 		f.write("s.jsonl", string(must(os.ReadFile(frozen))))
 		f.write("s.jsonl.review", text)
 		list := must(f.library().As(admin).Sessions(t.Context(), Query{}))
 		expect(t, fmt.Sprint(list.Sessions[0].Sharing, len(list.Unreadable)), want)
 
 		// What is set next stands, unless the file is of a later version.
-		must(WriteSharing(f.path("s.jsonl"), Sharing{Shared, []string{"ben"}}, "root"))
-		sharing, err := readSharing(f.path("s.jsonl"), list.Sessions[0].SessionID)
+		must(folder.WriteSharing(f.path("s.jsonl"), Sharing{Visibility: Shared, SharedWith: []string{"ben"}}, "root"))
+		sharing, err := folder.ReadSharing(f.path("s.jsonl"), list.Sessions[0].SessionID)
 		if !strings.Contains(text, `"version":2`) {
 			expect(t, []any{sharing, err}, "[{shared [ben]} <nil>]")
 		}

@@ -10,10 +10,10 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"mcpg/session/proxy/approval"
 	"mcpg/session/review/access"
+	"mcpg/session/review/store/folder"
 	"mcpg/target"
 	"mcpg/target/log/recording"
 	"mcpg/testdata/testkit"
@@ -28,48 +28,48 @@ func TestTheIndexIsOnlyACache(t *testing.T) {
 		read int
 	}{
 		{"intact", func() {}, 1}, // the live file
-		{"deleted", func() { check(os.Remove(f.path(IndexName))) }, 5},
-		{"not a database", func() { f.write(IndexName, strings.Repeat("junk", 2000)) }, 5},
-		{"cut short", func() { check(os.Truncate(f.path(IndexName), 5000)) }, 5},
+		{"deleted", func() { check(os.Remove(f.path(folder.IndexName))) }, 5},
+		{"not a database", func() { f.write(folder.IndexName, strings.Repeat("junk", 2000)) }, 5},
+		{"cut short", func() { check(os.Truncate(f.path(folder.IndexName), 5000)) }, 5},
 		{"outdated", func() { f.alterIndex(`PRAGMA user_version=2`) }, 5},
 		{"bad facts", func() { f.alterIndex(`UPDATE files SET facts = '{'`) }, 5},
 		{"no words", func() { f.alterIndex(`DROP TABLE words`) }, 5},
-		{"open to all", func() { check(os.Chmod(f.path(IndexName), 0o644)) }, 1},
+		{"open to all", func() { check(os.Chmod(f.path(folder.IndexName), 0o644)) }, 1},
 	} {
 		damage.do()
 		l, read := f.open(Options{})
-		expect(t, fmt.Sprint(damage.name, read, must(os.Stat(f.path(IndexName))).Mode()), fmt.Sprint(damage.name, damage.read, " -rw-------"))
+		expect(t, fmt.Sprint(damage.name, read, must(os.Stat(f.path(folder.IndexName))).Mode()), fmt.Sprint(damage.name, damage.read, " -rw-------"))
 		expect(t, views(t, l.As(admin), Query{}), want)
 		expect(t, f.search(l.As(admin), "inv_8f3a91c2"), "careless.jsonl")
 	}
 }
 
-func (f *folder) alterIndex(statement string) {
-	db := must(sql.Open("sqlite", f.path(IndexName)))
+func (f *fixture) alterIndex(statement string) {
+	db := must(sql.Open("sqlite", f.path(folder.IndexName)))
 	must(db.Exec(statement))
 	check(db.Close())
 }
 
 func TestTheIndexIsRebuiltWhileInUse(t *testing.T) {
-	f := newFolder(t)
+	f := newFixture(t)
 	f.saying("s.jsonl", "ana", "kettle")
 	r := f.library().As(admin)
-	f.write(IndexName, strings.Repeat("junk", 2000))
+	f.write(folder.IndexName, strings.Repeat("junk", 2000))
 	expect(t, f.search(r, "kettle"), "s.jsonl")
-	check(os.Remove(f.path(IndexName)))
+	check(os.Remove(f.path(folder.IndexName)))
 	expect(t, f.files(r, "kettle"), "s.jsonl")
 	_, read := f.open(Options{})
 	expect(t, read, "0")
 }
 
 func TestTheIndexHoldsNoTextAndForgets(t *testing.T) {
-	f := newFolder(t)
+	f := newFixture(t)
 	f.saying("kept.jsonl", "ana", "Plain Prose Stays Out")
 	f.saying("removed.jsonl", "ana", "zqxjkw")
 	f.saying("scrubbed.jsonl", "ana", "vbnmlk")
 	r := f.library().As(admin)
 	holds := func() any {
-		index := f.read(IndexName)
+		index := f.read(folder.IndexName)
 		return []bool{strings.Contains(index, "Plain Prose"), strings.Contains(index, "zqxjkw"), strings.Contains(index, "vbnmlk")}
 	}
 	expect(t, holds(), "[false true true]")
@@ -80,18 +80,18 @@ func TestTheIndexHoldsNoTextAndForgets(t *testing.T) {
 }
 
 func TestWhereNoIndexCanBeKeptItIsTemporary(t *testing.T) {
-	for name, obstruct := range map[string]func(*folder){
-		"a read-only folder": func(f *folder) {
+	for name, obstruct := range map[string]func(*fixture){
+		"a read-only folder": func(f *fixture) {
 			if os.Geteuid() == 0 {
 				f.Skip("root can write anywhere")
 			}
 			check(os.Chmod(f.dir, 0o500))
 			f.Cleanup(func() { check(os.Chmod(f.dir, 0o700)) })
 		},
-		"a folder in its place": func(f *folder) { check(os.MkdirAll(f.path(IndexName+"/inner"), 0o700)) },
+		"a folder in its place": func(f *fixture) { check(os.MkdirAll(f.path(folder.IndexName+"/inner"), 0o700)) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			f := newFolder(t)
+			f := newFixture(t)
 			f.saying("s.jsonl", "ana", "kettle")
 			obstruct(f)
 			before := must(filepath.Glob(f.path("*")))
@@ -102,7 +102,7 @@ func TestWhereNoIndexCanBeKeptItIsTemporary(t *testing.T) {
 }
 
 func TestLibrariesShareAnIndex(t *testing.T) {
-	f := newFolder(t)
+	f := newFixture(t)
 	for n := range 30 {
 		f.saying(fmt.Sprint(n, ".jsonl"), "ana", fmt.Sprint("word", n))
 	}
@@ -113,8 +113,10 @@ func TestLibrariesShareAnIndex(t *testing.T) {
 	}
 	opening.Wait()
 	for _, l := range libraries {
-		expect(t, []any{f.search(l.As(admin), "word7"), l.index.path != "", l.index.inPlace()}, "[7.jsonl true true]")
+		expect(t, f.search(l.As(admin), "word7"), "7.jsonl")
 	}
+	_, read := f.open(Options{})
+	expect(t, read, "0")
 	// One sees a file go and come back, and the other does not.
 	one, other := libraries[0].As(admin), libraries[1].As(admin)
 	check(os.Rename(f.path("7.jsonl"), f.path(".aside")))
@@ -123,14 +125,14 @@ func TestLibrariesShareAnIndex(t *testing.T) {
 	expect(t, []any{f.files(one, "word7"), f.files(other, "word7")}, "[7.jsonl 7.jsonl]")
 
 	// Another version makes its own, which is then left alone.
-	check(os.Remove(f.path(IndexName)))
+	check(os.Remove(f.path(folder.IndexName)))
 	f.alterIndex(`PRAGMA user_version=2`)
-	theirs := must(os.Stat(f.path(IndexName)))
-	expect(t, []any{f.files(one, "word7"), os.SameFile(theirs, must(os.Stat(f.path(IndexName))))}, "[7.jsonl true]")
+	theirs := must(os.Stat(f.path(folder.IndexName)))
+	expect(t, []any{f.files(one, "word7"), os.SameFile(theirs, must(os.Stat(f.path(folder.IndexName))))}, "[7.jsonl true]")
 }
 
 func TestWatchNoticesChanges(t *testing.T) {
-	f := newFolder(t)
+	f := newFixture(t)
 	l := must(Open(f.dir, Options{}))
 	ctx, stop := context.WithCancel(t.Context())
 	var watching sync.WaitGroup
@@ -151,10 +153,10 @@ func TestWatchNoticesChanges(t *testing.T) {
 	}
 	s := f.record("team/a/s.jsonl", "ana", target.Description{})
 	await("[team/a/s.jsonl 0 0 true]")
-	s.hold("maybe", `{"id":"kettle"}`, approval.Open, "")
+	s.Hold("maybe", `{"id":"kettle"}`, approval.Open, "")
 	await("[team/a/s.jsonl 1 1 true]")
 	expect(t, f.search(l.As(admin), "kettle"), "team/a/s.jsonl")
-	s.end()
+	s.End()
 	await("[team/a/s.jsonl 1 0 false]")
 	expect(t, must(l.As(admin).Approvals(ctx, Query{})).Approvals[0].Status, "expired")
 	check(os.Rename(f.path("team"), f.path("crew")))
@@ -163,45 +165,8 @@ func TestWatchNoticesChanges(t *testing.T) {
 	await("")
 }
 
-func TestALargeFileHoldsUpNoOther(t *testing.T) {
-	f := newFolder(t)
-	large := f.record("large.jsonl", "ana", target.Description{})
-	l := f.library()
-	background := &aside{ctx: t.Context(), pending: map[string]chan reading{}, turns: make(chan struct{}, 1)}
-	l.setAside(background)
-	background.turns <- struct{}{} // no large file is read until this is taken out
-	steps := func() string {
-		check(l.Refresh(t.Context()))
-		return each(must(l.As(admin).Sessions(t.Context(), Query{})).Sessions, func(s *Session) any { return []any{s.File, s.StepCount, s.OpenApprovals} })
-	}
-	large.call("look", `{}`).say(strings.Repeat("kettle ", largeFile/6)).end()
-	f.record("small.jsonl", "ana", target.Description{}).hold("maybe", `{}`, approval.Open, "")
-	expect(t, steps(), "[small.jsonl 1 1] [large.jsonl 0 0]")
-	<-background.turns
-	background.workers.Wait()
-	expect(t, steps(), "[small.jsonl 1 1] [large.jsonl 1 0]")
-	expect(t, f.search(l.As(admin), "kettle"), "large.jsonl")
-}
-
-func TestAGlanceSeesWhatWasJustFinished(t *testing.T) {
-	f := newFolder(t)
-	live := f.record("live.jsonl", "ana", target.Description{})
-	l := f.library()
-	glance := func(listing time.Duration) string {
-		l.listingTime.Store(int64(listing))
-		l.Glance(t.Context())
-		return each(must(l.As(admin).Sessions(t.Context(), Query{})).Sessions, func(s *Session) any { return []any{s.File, s.StepCount} })
-	}
-	live.call("look", `{}`).say("kettle")
-	f.saying("new.jsonl", "ana", "kettle")
-	expect(t, glance(time.Second), "[live.jsonl 0]")
-	expect(t, glance(0), "[new.jsonl 1] [live.jsonl 0]")
-	live.end()
-	expect(t, glance(0), "[new.jsonl 1] [live.jsonl 1]")
-}
-
 func TestAFolderThatHasGoneIsNotAnEmptyOne(t *testing.T) {
-	f := newFolder(t)
+	f := newFixture(t)
 	f.saying("s.jsonl", "ana", "kettle")
 	l, away := f.library(), filepath.Join(t.TempDir(), "away")
 	check(os.Rename(f.dir, away))
@@ -215,7 +180,7 @@ func TestAFolderThatHasGoneIsNotAnEmptyOne(t *testing.T) {
 }
 
 func TestAFileThatIsNoRecordingHidesNothing(t *testing.T) {
-	f := newFolder(t)
+	f := newFixture(t)
 	f.saying("good.jsonl", "ana", "kettle")
 	header, rest, _ := strings.Cut(f.read("good.jsonl"), "\n")
 	f.write("broken.jsonl", header+"\n{\n"+rest)
@@ -236,10 +201,10 @@ func TestAFileThatIsNoRecordingHidesNothing(t *testing.T) {
 }
 
 func TestEverySessionHasAnIDOfItsOwn(t *testing.T) {
-	f := newFolder(t)
-	s := f.record("original.jsonl", "ana", target.Description{}).call("look", `{}`).say("one")
+	f := newFixture(t)
+	s := f.record("original.jsonl", "ana", target.Description{}).Call("look", `{}`).Say("one")
 	f.write("early copy.jsonl", f.read("original.jsonl"))
-	s.end()
+	s.End()
 	for _, name := range []string{"mcpsnoop.jsonl", "rust.jsonl"} {
 		capture := string(must(os.ReadFile(filepath.Join(testkit.Root(), "testdata", "captures", name))))
 		f.write(name, capture)
@@ -254,13 +219,13 @@ func TestEverySessionHasAnIDOfItsOwn(t *testing.T) {
 		return files
 	}
 	first := ids()
-	expect(t, []any{len(first), first[s.id]}, "[6 original.jsonl]")
-	check(os.Remove(f.path(IndexName)))
+	expect(t, []any{len(first), first[s.ID]}, "[6 original.jsonl]")
+	check(os.Remove(f.path(folder.IndexName)))
 	expect(t, ids(), fmt.Sprint(first))
 }
 
 func TestFurtherMaskingHoldsForEveryFileAndLeavesTheIndexAlone(t *testing.T) {
-	f := newFolder(t)
+	f := newFixture(t)
 	f.saying("theirs.jsonl", "ana", "badge B77123")
 	f.write("theirs.jsonl", strings.Replace(f.read("theirs.jsonl"), `,"writer":"mcpg"`, "", 1))
 	f.saying("ours.jsonl", "ana", "badge B77123")

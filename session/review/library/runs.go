@@ -3,13 +3,10 @@ package library
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strings"
-	"time"
 
-	"mcpg/session/analysis/filter"
 	"mcpg/session/review/access"
+	"mcpg/session/review/store"
 	"mcpg/session/service"
 )
 
@@ -42,19 +39,15 @@ type Runs struct {
 
 // Runs lists the runs, the one that started last first.
 func (r Reader) Runs(ctx context.Context, query Query) (Runs, error) {
-	terms, session, err := r.parseFilter(ctx, query.Filter)
+	selection, err := r.selection(query)
 	if err != nil {
 		return Runs{}, err
 	}
-	entries, err := r.allSessions(ctx)
-	var found []*Run
-	for _, members := range slices.Backward(groupByRun(entries)) {
-		run := newRun(members)
-		if terms.Match(runSubject{run, members, session}) {
-			found = append(found, run)
-		}
+	runs, total, err := r.store.Runs(ctx, selection, query.page())
+	if err != nil {
+		return Runs{}, err
 	}
-	return Runs{window(found, query, func(run *Run) *Run { return run }), len(found)}, err
+	return Runs{rowsOf(runs, newRun), total}, nil
 }
 
 // Run returns one row of Runs.
@@ -67,116 +60,41 @@ func (r Reader) Run(ctx context.Context, id string) (*Run, error) {
 }
 
 // findRun returns the sessions of a run that the user sees, the oldest first. A run with none does not exist.
-func (r Reader) findRun(ctx context.Context, id string, role access.Role) ([]*entry, *snapshot, error) {
+func (r Reader) findRun(ctx context.Context, id string, role access.Role) ([]*store.Entry, error) {
 	if err := r.user.Need(role); err != nil {
-		return nil, nil, err
-	}
-	snapshot, err := r.snapshot(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
-	var members []*entry
-	for _, e := range slices.Backward(snapshot.sessions) {
-		if e.RunID == id && r.sees(e) {
-			members = append(members, e)
-		}
-	}
-	if members == nil {
-		return nil, nil, service.NotFound("there is no run %q", id)
-	}
-	return members, snapshot, nil
-}
-
-// runOf is findRun with the links between the sessions counted.
-func (r Reader) runOf(ctx context.Context, id string) ([]*entry, error) {
-	members, snapshot, err := r.findRun(ctx, id, access.Viewer)
-	if err != nil {
 		return nil, err
 	}
-	slices.Reverse(members)
-	members, err = r.library.countLinks(ctx, snapshot, members)
-	slices.Reverse(members)
+	members, err := r.store.Run(ctx, r.user, id)
+	if err == nil && members == nil {
+		err = service.NotFound("there is no run %q", id)
+	}
 	return members, err
 }
 
-// groupByRun takes sessions, the newest first. It returns the runs, and the sessions of each, the oldest first.
-func groupByRun(entries []*entry) (runs [][]*entry) {
-	places := map[string]int{}
-	for _, e := range slices.Backward(entries) {
-		at, known := places[e.RunID]
-		if !known {
-			at = len(runs)
-			places[e.RunID] = at
-			runs = append(runs, nil)
-		}
-		runs[at] = append(runs[at], e)
+// runOf is findRun with the links between the sessions counted.
+func (r Reader) runOf(ctx context.Context, id string) ([]*store.Entry, error) {
+	members, err := r.findRun(ctx, id, access.Viewer)
+	if err != nil {
+		return nil, err
 	}
-	return runs
+	return r.store.WithLinks(ctx, members)
 }
 
-// membersOfRuns names the files of each run that has an id of its own, and says which are live.
-func membersOfRuns(entries []*entry) map[string]string {
-	members := map[string]string{}
-	named := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e.file.Run == "" })
-	for _, run := range groupByRun(named) {
-		members[run[0].RunID] = fingerprint(run, func(e *entry) string { return fmt.Sprint(e.File, e.Live) })
+func newRun(members []*store.Entry) *Run {
+	counts := store.RunCounts(members)
+	run := &Run{
+		RunID: members[0].RunID, StartedAt: momentOf(members[0].StartedMs), Risk: counts.Risk(), Steps: counts.Steps,
+		FlaggedSteps: counts.Flagged, BlockedSteps: counts.Blocked, FailedSteps: counts.Errors, OpenApprovals: counts.Open,
+		CitationCoverage: coverage(counts.Cited, counts.Changing),
 	}
-	return members
-}
-
-func newRun(members []*entry) *Run {
-	run := &Run{RunID: members[0].RunID, StartedAt: members[0].StartedAt, Servers: []string{}}
-	var counts tallies
 	for _, e := range members {
 		run.Agent = cmp.Or(run.Agent, e.Agent)
 		run.Owner = cmp.Or(run.Owner, e.Owner)
-		run.Servers = withValue(run.Servers, e.ServerName)
+		if !slices.Contains(run.Servers, e.Server) {
+			run.Servers = append(run.Servers, e.Server)
+		}
 		run.SessionIDs = append(run.SessionIDs, e.SessionID)
 		run.Live = run.Live || e.Live
-		counts.add(e.tallies())
 	}
-	run.Risk = counts.risk()
-	run.Steps = counts.Steps
-	run.FlaggedSteps = counts.Flagged
-	run.BlockedSteps = counts.Blocked
-	run.FailedSteps = counts.Errors
-	run.OpenApprovals = counts.Open
-	run.CitationCoverage = share(counts.Cited, counts.Changing)
 	return run
-}
-
-// runSubject is a run to a filter: a term holds if it does for any of its sessions. The verdict and the start are its own.
-type runSubject struct {
-	run     *Run
-	members []*entry
-	session *sessionSubject
-}
-
-func (s runSubject) Values(field filter.Field) (values []string) {
-	if field == filter.Verdict {
-		return []string{string(s.run.Verdict)}
-	}
-	for _, e := range s.members {
-		s.session.entry = e
-		values = append(values, s.session.Values(field)...)
-	}
-	return values
-}
-
-func (s runSubject) Duration() (slowest time.Duration) {
-	for _, e := range s.members {
-		slowest = max(slowest, milliseconds(e.file.SlowestMs))
-	}
-	return slowest
-}
-
-func (s runSubject) Time() time.Time { return s.run.StartedAt.Time() }
-
-func (s runSubject) Text() string {
-	texts := []string{s.run.RunID}
-	for _, e := range s.members {
-		s.session.entry = e
-		texts = append(texts, s.session.Text())
-	}
-	return strings.Join(texts, "\n")
 }

@@ -8,31 +8,34 @@ import (
 
 	"mcpg/session/analysis/timeline"
 	"mcpg/session/review/access"
+	"mcpg/session/review/reviewtest"
+	"mcpg/session/review/store/folder"
 	"mcpg/target"
 	"mcpg/target/log/recording"
+	"mcpg/target/wire"
 )
 
 // on starts a session of a run.
-func (f *folder) on(run, server, owner string) *script {
+func (f *fixture) on(run, server, owner string) *reviewtest.Script {
 	f.run = run
 	f.server = server
 	return f.record(run+"-"+server+".jsonl", owner, target.Description{Command: server})
 }
 
 // leak writes a run that reads an id in ana's session, and sends it in bo's, which is left open.
-func (f *folder) leak() *script {
-	f.on("leak", "crm", "ana").call("look", `{}`).say("inv_8f3a91c2").end()
-	return f.on("leak", "mail", "bo").call("add", `{"body":"Pay inv_8f3a91c2 today"}`).say("sent")
+func (f *fixture) leak() *reviewtest.Script {
+	f.on("leak", "crm", "ana").Call("look", `{}`).Say("inv_8f3a91c2").End()
+	return f.on("leak", "mail", "bo").Call("add", `{"body":"Pay inv_8f3a91c2 today"}`).Say("sent")
 }
 
-func (f *folder) runs(r Reader, filter string) string {
+func (f *fixture) runs(r Reader, filter string) string {
 	check(r.library.Refresh(f.Context()))
 	return each(must(r.Runs(f.Context(), Query{Filter: filter})).Runs, func(run *Run) any {
 		return fmt.Sprint(run.RunID, run.Servers, run.Steps, " risk ", run.RiskScore)
 	})
 }
 
-func (f *folder) runSteps(r Reader, id string) (steps []string) {
+func (f *fixture) runSteps(r Reader, id string) (steps []string) {
 	check(r.RunSteps(f.Context(), id, "", func(step *timeline.Step) error {
 		steps = append(steps, fmt.Sprint(step.Step, step.Server, len(step.Uses)))
 		return nil
@@ -41,8 +44,8 @@ func (f *folder) runSteps(r Reader, id string) (steps []string) {
 }
 
 func TestARunHasOnlyTheSessionsAndLinksThatTheUserSees(t *testing.T) {
-	f := newFolder(t)
-	mail := f.leak().end()
+	f := newFixture(t)
+	mail := f.leak().End()
 	l := f.library()
 	expect(t, f.runs(l.As(admin), ""), "leak[crm mail] 2 risk 0")
 	expect(t, f.runSteps(l.As(admin), "leak"), "[1crm0 2mail1]")
@@ -59,21 +62,21 @@ func TestARunHasOnlyTheSessionsAndLinksThatTheUserSees(t *testing.T) {
 }
 
 func TestLinksAreCountedAsARunGrowsAndAfterARestart(t *testing.T) {
-	f := newFolder(t)
+	f := newFixture(t)
 	mail := f.leak()
 	r := f.library().As(admin)
 	expect(t, f.runs(r, ""), "leak[crm mail] 2 risk 0")
-	mail.call("add", `{"body":"From nowhere"}`).say("sent")
+	mail.Call("add", `{"body":"From nowhere"}`).Say("sent")
 	expect(t, f.runs(r, ""), "leak[crm mail] 3 risk 2")
-	mail.call("add", `{"id":"inv_8f3a91c2"}`).say("sent").end()
+	mail.Call("add", `{"id":"inv_8f3a91c2"}`).Say("sent").End()
 	expect(t, f.runs(r, ""), "leak[crm mail] 4 risk 2")
 	expect(t, f.runs(f.library().As(admin), ""), "leak[crm mail] 4 risk 2")
 }
 
 func TestRunsAreFilteredAndACopyIsARunOfItsOwn(t *testing.T) {
-	f := newFolder(t)
-	f.leak().end()
-	f.on("other", "wiki", "cy").end()
+	f := newFixture(t)
+	f.leak().End()
+	f.on("other", "wiki", "cy").End()
 	r := f.library().As(admin)
 	expect(t, f.runs(r, "owner:ana,cy"), "other[wiki] 0 risk 0 leak[crm mail] 2 risk 0")
 	expect(t, f.runs(r, "server:crm server:mail"), "leak[crm mail] 2 risk 0")
@@ -81,35 +84,35 @@ func TestRunsAreFilteredAndACopyIsARunOfItsOwn(t *testing.T) {
 
 	f.write("zcopy.jsonl", f.read("leak-crm.jsonl"))
 	expect(t, f.runs(r, "run:leak"), "leak[crm mail] 2 risk 0")
-	finder := must(NewFinder(f.dir))
+	finder := must(folder.NewFinder(f.dir))
 	expect(t, len(must(finder.Run("leak")).Files), "2")
 	expect(t, must(finder.Run("")).ID, "other")
 }
 
 func TestUnmarkedCallsWeighLessThanOneFinding(t *testing.T) {
-	f := newFolder(t)
+	f := newFixture(t)
 	s := f.on("busy", "shop", "")
 	for n := range 4 {
-		s.call("poke", callOf(fmt.Sprint(n), "{}")).say("ok")
+		s.Call("poke", wire.EmptyObject.With("n", wire.Marshal(n))).Say("ok")
 	}
-	session := must(f.library().As(admin).Session(t.Context(), s.end()))
+	session := must(f.library().As(admin).Session(t.Context(), s.End()))
 	expect(t, []any{session.Verdict, session.RiskParts[0], session.NextAction},
 		"[stable {unmarked 4 6 4 calls to unmarked tools had no approval} See what the unmarked tool poke did at step 1]")
 }
 
 func TestATailedFolderGoesOnToLaterRuns(t *testing.T) {
-	f := newFolder(t)
-	f.on("old", "wiki", "").call("look", `{}`).say("old").end()
-	f.leak().end()
+	f := newFixture(t)
+	f.on("old", "wiki", "").Call("look", `{}`).Say("old").End()
+	f.leak().End()
 	var steps []string
 	enough := errors.New("enough")
-	err := must(NewFinder(f.dir)).Tail(context.Background(), Tailing{
+	err := must(folder.NewFinder(f.dir)).Tail(context.Background(), folder.Tailing{
 		Open: recording.Redaction{}.OpenMasked,
 		OnStep: func(step *timeline.Step) error {
 			steps = append(steps, fmt.Sprint(step.Run, step.Step))
 			switch len(steps) {
 			case 2:
-				f.on("later", "wiki", "").call("look", `{}`).say("new").end()
+				f.on("later", "wiki", "").Call("look", `{}`).Say("new").End()
 			case 3:
 				return enough
 			}

@@ -10,7 +10,7 @@ import (
 )
 
 func TestSearchFindsWordsAsPeopleTypeThem(t *testing.T) {
-	f := newFolder(t)
+	f := newFixture(t)
 	for _, s := range [][2]string{
 		{"plain", "Deleted two invoices for O'Brien & Sons, near the harbour"},
 		{"code", "getUserProfile returned ord_7f3a91c2 ❤️lovely"},
@@ -47,7 +47,7 @@ func TestSearchFindsWordsAsPeopleTypeThem(t *testing.T) {
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.StringOf(rapid.OneOf(rapid.Rune(), rapid.RuneFrom([]rune(`"*:^()-_ aB1`)))).Draw(t, "text")
-		if found := f.search(r, text+" harbour"); !strings.Contains(found, "plain") && len(newQuestion(text).phrases) < mostTerms {
+		if found := f.search(r, text+" harbour"); !strings.Contains(found, "plain") && len(text) < 64 {
 			t.Fatalf("found %q", found)
 		}
 		f.files(r, "x"+strings.NewReplacer(`"`, "", " ", "", ":", "").Replace(text))
@@ -55,12 +55,12 @@ func TestSearchFindsWordsAsPeopleTypeThem(t *testing.T) {
 }
 
 func TestSearchRanksSessionsAndSteps(t *testing.T) {
-	f := newFolder(t)
+	f := newFixture(t)
 	padding := strings.Repeat(" more", 20) // as BM25 favours a short session
 	f.record("both", "ana", target.Description{}).
-		call("look", `{"n":1}`).say("a kettle").
-		call("look", `{"n":2}`).say("a kettle").
-		call("look", `{"n":3}`).say(strings.Repeat("before ", 7) + "the Kettles\nwere refunded").end()
+		Call("look", `{"n":1}`).Say("a kettle").
+		Call("look", `{"n":2}`).Say("a kettle").
+		Call("look", `{"n":3}`).Say(strings.Repeat("before ", 7) + "the Kettles\nwere refunded").End()
 	f.saying("rare", "ana", "one refund"+padding)
 	for _, name := range []string{"common", "commoner", "commonest"} {
 		f.saying(name, "ana", "one kettle"+padding)

@@ -4,9 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
-	"sort"
-	"time"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"mcpg/session/review/store"
 )
 
 // Summary is the dashboard.
@@ -46,153 +50,108 @@ type Summary struct {
 	Servers  []string `json:"servers"`
 }
 
-// Activity is sessions over time, in periods of one Unit: minute, hour, day, week, month or year.
-type Activity struct {
-	Unit    string   `json:"unit"`
-	Periods []Period `json:"periods"`
-}
-
-// Period counts the sessions that started in it, by verdict.
-type Period struct {
-	Start  Moment `json:"start"`
-	Review int    `json:"review"`
-	Watch  int    `json:"watch"`
-	Stable int    `json:"stable"`
-}
-
 // Summary sums up the sessions.
 func (r Reader) Summary(ctx context.Context, query Query) (Summary, error) {
-	entries, err := r.sessions(ctx, query)
+	selection, err := r.selection(query)
 	if err != nil {
 		return Summary{}, err
 	}
-	return r.summarise(ctx, entries)
-}
-
-type mean struct{ sum, count float64 }
-
-func (m *mean) add(value *float64) {
-	if value != nil {
-		m.sum, m.count = m.sum+*value, m.count+1
-	}
-}
-
-func (m *mean) value() float64 { return rounded(m.sum / max(m.count, 1)) }
-
-func (r Reader) summarise(ctx context.Context, entries []*entry) (Summary, error) {
-	unreadable, err := r.unreadable(ctx)
-	s := Summary{SessionCount: len(entries), UnreadableFiles: len(unreadable), Activity: activityOf(entries)}
-	var risk, evidence, citation mean
-	runs := map[string]bool{}
-	for _, e := range entries {
-		s.ReviewSessions += count(e.Verdict == Review)
-		s.WatchSessions += count(e.Verdict == Watch)
-		s.StableSessions += count(e.Verdict == Stable)
-		s.LiveSessions += count(e.Live)
-		s.ApprovalRequiredSessions += count(e.OpenApprovals > 0)
-		s.OpenApprovals += e.OpenApprovals
-		s.DestructiveToolCalls += e.DestructiveToolCalls
-		s.NotObservedCalls += e.file.NotObserved
-		s.UnmarkedToolCalls += e.UnmarkedToolCalls
-		s.UnmarkedNotObservedCalls += e.file.UnmarkedNotObserved
-		runs[e.RunID] = true
-		s.AlertCount += e.FlaggedSteps + e.BlockedSteps
-		s.SharedSessions += count(e.Visibility == Shared)
-		s.PublicSessions += count(e.Visibility == Public)
-		s.StepCount += e.StepCount
-		s.ChangingSteps += e.file.Changing
-		risk.add(new(float64(e.RiskScore)))
-		evidence.add(e.EvidenceCoverage)
-		citation.add(e.CitationCoverage)
-	}
-	s.RunCount = len(runs)
-	s.AverageRiskScore = risk.value()
-	s.AverageEvidenceCoverage = evidence.value()
-	s.AverageCitationCoverage = citation.value()
-	s.Agents = distinct(entries, func(e *entry) string { return e.Agent })
-	s.Servers = distinct(entries, func(e *entry) string { return e.ServerName })
-	s.recommend(entries)
+	// Each part fills in fields of its own.
+	var s Summary
+	parts, ctx := errgroup.WithContext(ctx)
+	parts.Go(func() error {
+		groups, err := r.store.Groups(ctx, selection)
+		if err != nil {
+			return err
+		}
+		s.addGroups(groups)
+		return r.recommend(ctx, selection, &s)
+	})
+	parts.Go(func() (err error) {
+		s.Activity, err = r.activity(ctx, selection, query.zone())
+		return err
+	})
+	parts.Go(func() (err error) {
+		_, s.RunCount, err = r.store.Runs(ctx, selection, store.CountOnly)
+		return err
+	})
+	parts.Go(func() error {
+		unreadable, err := r.unreadable(ctx)
+		s.UnreadableFiles = len(unreadable)
+		return err
+	})
+	err = parts.Wait()
 	return s, err
 }
 
-func distinct(entries []*entry, name func(*entry) string) []string {
-	names, seen := []string{}, map[string]bool{"": true}
-	for _, e := range entries {
-		if !seen[name(e)] {
-			names, seen[name(e)] = append(names, name(e)), true
-		}
+func (s *Summary) addGroups(groups []store.Group) {
+	var all store.Figures
+	var verdicts store.Period
+	visibilities := map[Visibility]int{}
+	for _, g := range groups {
+		all.Add(g.Figures)
+		verdicts.Add(g.Verdict, g.Figures[store.Sessions])
+		visibilities[g.Visibility] += g.Figures[store.Sessions]
 	}
+	s.SessionCount = all[store.Sessions]
+	s.ReviewSessions = verdicts.Review
+	s.WatchSessions = verdicts.Watch
+	s.StableSessions = verdicts.Stable
+	s.LiveSessions = all[store.LiveSessions]
+	s.ApprovalRequiredSessions = all[store.WaitingSessions]
+	s.OpenApprovals = all[store.OpenCalls]
+	s.DestructiveToolCalls = all[store.DestructiveCalls]
+	s.NotObservedCalls = all[store.NotObservedCalls]
+	s.UnmarkedToolCalls = all[store.UnmarkedCalls]
+	s.UnmarkedNotObservedCalls = all[store.UnmarkedNotObservedCalls]
+	s.AlertCount = all[store.AlertSteps]
+	s.SharedSessions = visibilities[Shared]
+	s.PublicSessions = visibilities[Public]
+	s.StepCount = all[store.Steps]
+	s.ChangingSteps = all[store.ChangingSteps]
+	s.AverageRiskScore = average(all[store.RiskPoints], all[store.Sessions])
+	s.AverageEvidenceCoverage = average(all[store.EvidenceCoverage], all[store.SessionsWithEvidence]*store.WholeCoverage)
+	s.AverageCitationCoverage = average(all[store.CitationCoverage], all[store.SessionsWithCitation]*store.WholeCoverage)
+	s.Agents = distinct(rowsOf(groups, func(g store.Group) string { return g.Agent }))
+	s.Servers = distinct(rowsOf(groups, func(g store.Group) string { return g.Server }))
+}
+
+func average(sum, count int) float64 {
+	return math.Round(float64(sum)/float64(max(count, 1))*1e4) / 1e4
+}
+
+// distinct returns names in order, and only one of those that differ in letter case, as a filter takes them for the same.
+func distinct(names []string) []string {
 	slices.Sort(names)
-	return names
-}
-
-// recommend puts an agent that is waiting before anything that has already happened.
-func (s *Summary) recommend(entries []*entry) {
-	if len(entries) == 0 {
-		s.LeadRecommendation = "There are no sessions to review"
-		return
-	}
-	lead := slices.MinFunc(entries, func(a, b *entry) int {
-		return cmp.Or(count(b.OpenApprovals > 0)-count(a.OpenApprovals > 0), byPriority(a, b))
+	seen := map[string]bool{"": true}
+	return slices.DeleteFunc(names, func(name string) bool {
+		key := strings.ToLower(name)
+		repeated := seen[key]
+		seen[key] = true
+		return repeated
 	})
-	if lead.Verdict == Stable {
+}
+
+// recommend names the session to look at first. One with a held call comes before all others.
+func (r Reader) recommend(ctx context.Context, selection store.Selection, s *Summary) error {
+	selection.Waiting = s.OpenApprovals > 0
+	gravest, _, err := r.store.Entries(ctx, selection, store.Gravest, store.Page{Limit: 1})
+	if len(gravest) == 0 && selection.Waiting && err == nil {
+		// The call has just been answered.
+		selection.Waiting = false
+		gravest, _, err = r.store.Entries(ctx, selection, store.Gravest, store.Page{Limit: 1})
+	}
+	switch {
+	case len(gravest) == 0:
+		s.LeadRecommendation = "There are no sessions to review"
+	case gravest[0].Verdict == Stable:
 		s.LeadRecommendation = "Nothing needs a look: every session is stable"
-		return
-	}
-	s.LeadRecommendation = fmt.Sprintf("%s, in the session of %s", lead.NextAction, cmp.Or(lead.Agent, lead.File))
-	s.LeadSessionID = lead.SessionID
-	s.LeadFile = lead.File
-	s.LeadStep = lead.NextStep
-}
-
-// activityOf counts sessions, given the newest first, in the shortest periods that keep the chart readable.
-func activityOf(entries []*entry) Activity {
-	const fewest, most = 12, 60
-	activity := Activity{Unit: "day", Periods: []Period{}}
-	if len(entries) == 0 {
-		return activity
-	}
-	newest := time.UnixMilli(entries[0].file.StartedMs)
-	oldest := entries[len(entries)-1].file.StartedMs
-	var starts []int64 // the latest first
-	for _, activity.Unit = range []string{"minute", "hour", "day", "week", "month", "year"} {
-		for starts = nil; len(starts) < fewest || len(starts) < most && starts[len(starts)-1] > oldest; {
-			starts = append(starts, periodStart(newest, activity.Unit, len(starts)).UnixMilli())
-		}
-		if starts[len(starts)-1] <= oldest {
-			break
-		}
-	}
-	for _, start := range starts {
-		activity.Periods = append(activity.Periods, Period{Start: momentOf(start)})
-	}
-	for _, e := range entries {
-		period := &activity.Periods[sort.Search(len(starts)-1, func(i int) bool { return starts[i] <= e.file.StartedMs })]
-		period.Review += count(e.Verdict == Review)
-		period.Watch += count(e.Verdict == Watch)
-		period.Stable += count(e.Verdict == Stable)
-	}
-	slices.Reverse(activity.Periods)
-	return activity
-}
-
-// periodStart returns, in local time, the start of the period some number before the one that holds a moment.
-func periodStart(moment time.Time, unit string, back int) time.Time {
-	year, month, day := moment.Date()
-	minute := moment.Truncate(time.Minute)
-	switch unit {
-	case "minute":
-		return minute.Add(-time.Duration(back) * time.Minute)
-	case "hour":
-		return minute.Add(-time.Duration(60*back+moment.Minute()) * time.Minute)
-	case "day":
-		day -= back
-	case "week":
-		day -= 7*back + (int(moment.Weekday())+6)%7
-	case "month":
-		month, day = month-time.Month(back), 1
 	default:
-		year, month, day = year-back, time.January, 1
+		lead := rowOf(gravest[0])
+		s.LeadRecommendation = fmt.Sprintf("%s, in the session of %s", lead.NextAction, cmp.Or(lead.Agent, lead.File))
+		s.LeadSessionID = lead.SessionID
+		s.LeadFile = lead.File
+		s.LeadStep = lead.NextStep
 	}
-	return time.Date(year, month, day, 0, 0, 0, 0, moment.Location())
+	return err
 }

@@ -1,12 +1,12 @@
 package library
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
-	"mcpg/session/proxy/policy"
 	"mcpg/session/review/access"
+	"mcpg/session/review/digest"
+	"mcpg/session/review/store"
 	"mcpg/target/log/recording"
 )
 
@@ -18,24 +18,22 @@ type Sessions struct {
 	Unreadable []Unreadable `json:"unreadable"`
 }
 
-func rowOf(e *entry) *Session { return &e.Session }
-
 // Sessions lists the sessions, the newest first.
 func (r Reader) Sessions(ctx context.Context, query Query) (Sessions, error) {
-	entries, err := r.sessions(ctx, query)
+	entries, total, err := r.entries(ctx, query, store.Newest)
 	if err != nil {
 		return Sessions{}, err
 	}
 	unreadable, err := r.unreadable(ctx)
-	return Sessions{window(entries, query, rowOf), len(entries), unreadable}, err
+	return Sessions{rowsOf(entries, rowOf), total, unreadable}, err
 }
 
 func (r Reader) unreadable(ctx context.Context) ([]Unreadable, error) {
-	snapshot, err := r.snapshot(ctx)
-	if !r.user.Is(access.Admin) || snapshot.unreadable == nil {
-		return []Unreadable{}, err
+	if !r.user.Is(access.Admin) {
+		return []Unreadable{}, nil
 	}
-	return snapshot.unreadable, err
+	files, err := r.store.Unreadable(ctx)
+	return append([]Unreadable{}, files...), err
 }
 
 // Session returns one row of the inventory.
@@ -48,7 +46,7 @@ func (r Reader) Session(ctx context.Context, id string) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	at := slices.IndexFunc(run, func(member *entry) bool { return member.SessionID == id })
+	at := slices.IndexFunc(run, func(member *store.Entry) bool { return member.SessionID == id })
 	if at < 0 {
 		return rowOf(e), nil // it has only just gone
 	}
@@ -78,37 +76,24 @@ type Priorities struct {
 	Total      int        `json:"total"`
 }
 
-func byPriority(a, b *entry) int {
-	return cmp.Or(b.Verdict.urgency()-a.Verdict.urgency(), b.RiskScore-a.RiskScore)
-}
-
 // Priorities lists the sessions by verdict, then by risk, then the newest first.
 func (r Reader) Priorities(ctx context.Context, query Query) (Priorities, error) {
-	entries, err := r.sessions(ctx, query)
-	slices.SortStableFunc(entries, byPriority)
-	return Priorities{window(entries, query, r.priorityOf), len(entries)}, err
+	entries, total, err := r.entries(ctx, query, store.Gravest)
+	return Priorities{rowsOf(entries, r.priorityOf), total}, err
 }
 
-func (r Reader) priorityOf(e *entry) Priority {
-	const mostEvidence = 5
+func (r Reader) priorityOf(e *store.Entry) Priority {
 	p := Priority{rowOf(e), []string{}, []Evidence{}}
 	for _, part := range e.RiskParts {
 		p.Reasons = append(p.Reasons, part.Reason)
 	}
-	for gravity := mostGravity; gravity > 0; gravity-- {
-		for _, m := range e.file.Marks {
-			if len(p.Evidence) == mostEvidence {
-				return p
-			}
-			if m.gravity() == gravity {
-				p.Evidence = append(p.Evidence, r.shown(m).evidence())
-			}
-		}
+	for _, m := range e.Evidence() {
+		p.Evidence = append(p.Evidence, evidenceOf(r.shown(m)))
 	}
 	return p
 }
 
-func (m *mark) evidence() Evidence {
+func evidenceOf(m *digest.Mark) Evidence {
 	reasons := append([]string{}, m.Reasons...)
 	switch {
 	case m.NotObserved && m.Unmarked:
@@ -144,11 +129,13 @@ type Alerts struct {
 
 // Alerts lists every flagged or blocked step, the newest first.
 func (r Reader) Alerts(ctx context.Context, query Query) (Alerts, error) {
-	found, err := r.marks(ctx, query, func(m *mark) bool { return m.Decision != policy.Allowed })
-	return Alerts{window(found, query, func(at marked) Alert {
-		m := at.mark
-		return Alert{at.origin(), m.Step, momentOf(at.Time().UnixMilli()), m.Method, m.Tool, m.Decision, m.Enforced, m.Outcome, m.Reasons, m.Why, m.Exit}
-	}), len(found)}, err
+	found, total, err := r.marks(ctx, query, store.Alerts)
+	return Alerts{rowsOf(found, alertOf), total}, err
+}
+
+func alertOf(at store.Marked) Alert {
+	m := at.Mark
+	return Alert{originOf(at.Entry), m.Step, momentOf(at.TimeMs()), m.Method, m.Tool, m.Decision, m.Enforced, m.Outcome, m.Reasons, m.Why, m.Exit}
 }
 
 // Sample is the main views in one.
@@ -162,18 +149,24 @@ type Sample struct {
 
 // Sample returns the dashboard, the top session, the open approvals and the shares.
 func (r Reader) Sample(ctx context.Context, query Query) (sample Sample, err error) {
-	entries, err := r.sessions(ctx, query)
+	sample.Dashboard, err = r.Summary(ctx, query)
 	if err != nil {
 		return sample, err
 	}
-	sample.Dashboard, err = r.summarise(ctx, entries)
+	sessions := Query{Filter: query.Filter, Zone: query.Zone, BySession: true}
+	sample.OpenApprovals, err = r.openApprovals(ctx, sessions)
 	if err != nil {
 		return sample, err
 	}
-	if len(entries) > 0 {
-		sample.PrioritySession = new(r.priorityOf(slices.MinFunc(entries, byPriority)))
+	sessions.Limit = 1
+	top, err := r.Priorities(ctx, sessions)
+	if err != nil {
+		return sample, err
 	}
-	sample.OpenApprovals = r.openApprovals(entries)
-	sample.ShareMatrix = window(entries, query, shareOf)
-	return sample, nil
+	if len(top.Priorities) > 0 {
+		sample.PrioritySession = &top.Priorities[0]
+	}
+	shares, err := r.Shares(ctx, query)
+	sample.ShareMatrix = shares.Shares
+	return sample, err
 }

@@ -1,7 +1,7 @@
 import { batch, computed, effect, signal } from "@preact/signals";
 import type { Role, User } from "../generated/access";
 import type { ReviewMessage, StateMessage } from "../generated/api";
-import type { State as LibraryState } from "../generated/library";
+import type { State as LibraryState } from "../generated/store";
 import { ApiError, call, token } from "./api";
 import { Json } from "./json";
 import type { Target } from "./target";

@@ -2,6 +2,7 @@
 import type * as access from "./access";
 import type * as library from "./library";
 import type * as service from "./service";
+import type * as store from "./store";
 import type * as wire from "./wire";
 
 /** Meta says what this server is and can do. */
@@ -15,7 +16,7 @@ export interface Meta {
 }
 
 /** ReviewMessage is the websocket's message of type "review". */
-export interface ReviewMessage extends library.State {
+export interface ReviewMessage extends store.State {
   type: string;
   /** those that are open */
   approvals: library.Approval[];

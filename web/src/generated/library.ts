@@ -1,6 +1,9 @@
 // Code generated from mcpg/session/review/library by make web. DO NOT EDIT.
 import type * as approval from "./approval";
+import type * as digest from "./digest";
 import type * as recording from "./recording";
+import type * as search from "./search";
+import type * as store from "./store";
 
 /** Activity is sessions over time, in periods of one Unit: minute, hour, day, week, month or year. */
 export interface Activity {
@@ -64,16 +67,6 @@ export interface Evidence {
   reasons: string[];
 }
 
-/** Match is a step that has some of the question's words. */
-export interface Match {
-  step: number;
-  tool: string;
-  /** In is the part of the step that Snippet comes from, and Words are those in it that matched. */
-  in: string;
-  snippet: string;
-  words: string[] | null;
-}
-
 /** Moment is a time in RFC 3339, in UTC with milliseconds, so that moments sort as text. */
 export type Moment = string;
 
@@ -115,15 +108,9 @@ export interface Priority extends Session {
   evidence: Evidence[];
 }
 
-/** Progress counts the files that have to be read. */
-export interface Progress {
-  done: number;
-  total: number;
-}
-
 /** Ranked is a session with the steps that best match. */
 export interface Ranked extends Session {
-  matches: Match[];
+  matches: search.Match[];
 }
 
 /** Recollection is the answer to a question in plain words. */
@@ -134,25 +121,12 @@ export interface Recollection {
   nextAction: string;
   rankedSessions: Ranked[];
   total: number;
-}
-
-/** Risk is how much a session or a run needs a look, and why. */
-export interface Risk {
-  verdict: Verdict;
-  riskScore: number;
-  riskParts: RiskPart[];
-}
-
-/** RiskPart is one weight's share of a risk score. */
-export interface RiskPart {
-  name: string;
-  count: number;
-  points: number;
-  reason: string;
+  /** Partial says that more sessions have the words than were ranked, so that Total is the least that there are. */
+  partial?: boolean;
 }
 
 /** Run is the sessions of one agent, as far as the user may see them. It is metadata throughout. */
-export interface Run extends Risk {
+export interface Run extends digest.Risk {
   runId: string;
   agent: string;
   owner: string;
@@ -202,7 +176,7 @@ export interface ServerPosture {
 }
 
 /** Session is a row of the inventory. It is metadata throughout, so any role may see it. */
-export interface Session extends Risk, Sharing {
+export interface Session extends digest.Risk, store.Sharing {
   sessionId: string;
   runId: string;
   file: string;
@@ -235,30 +209,13 @@ export interface Sessions {
   sessions: Session[];
   total: number;
   /** Unreadable files have no owner, so only an admin is told of them. */
-  unreadable: Unreadable[];
+  unreadable: store.Unreadable[];
 }
 
 /** Share is a row of the sharing matrix. */
-export interface Share extends Origin, Sharing {
+export interface Share extends Origin, store.Sharing {
   startedAt: Moment;
   maskedCredentials: number;
-}
-
-/** Sharing is who may see a session. */
-export interface Sharing {
-  visibility: Visibility;
-  sharedWith: string[];
-}
-
-/** State says where a library stands. */
-export interface State {
-  /** Ready is set once the folder has been read, and for as long as it can be listed. */
-  ready: boolean;
-  progress: Progress;
-  /** Revision changes whenever a view may have changed. */
-  revision: number;
-  /** Problem is why the last look at the folder failed. */
-  problem?: string;
 }
 
 /** Summary is the dashboard. */
@@ -309,15 +266,3 @@ export interface Unobserved extends Origin {
   /** Unmarked says that the tool has no annotations, and is destructive only by the protocol's defaults. */
   unmarked: boolean;
 }
-
-/** Unreadable is a file or folder that could not be read as a recording. */
-export interface Unreadable {
-  file: string;
-  error: string;
-}
-
-/** Verdict says how soon a session needs a look. */
-export type Verdict = "review" | "watch" | "stable";
-
-/** Visibility says who, beside its owner and the admins, sees a session. */
-export type Visibility = "private" | "shared" | "public";

@@ -1,4 +1,4 @@
-import type { Verdict } from "../generated/library";
+import type { Verdict } from "../generated/digest";
 
 /** The verdicts, most urgent first. */
 export const VERDICTS: Verdict[] = ["review", "watch", "stable"];

@@ -19,8 +19,8 @@ import (
 // stateFolder holds, within a library's folder, what a serve keeps that is neither a recording nor a cache.
 const stateFolder = ".mcpg-serve"
 
-// Keys is store.Keys with a file for each key. It is for one process at a time.
-type Keys struct {
+// keys is store.Keys with a file for each key. It is for one process at a time.
+type keys struct {
 	dir string
 
 	mu        sync.Mutex
@@ -33,16 +33,13 @@ type keyFile struct {
 	Until time.Time `json:"until"`
 }
 
-// NewKeys returns the keys of a library's folder. Nothing is written until one is set.
-func NewKeys(dir string) *Keys { return &Keys{dir: filepath.Join(dir, stateFolder, "keys")} }
-
-func (k *Keys) path(key string) string {
+func (k *keys) path(key string) string {
 	sum := sha256.Sum256([]byte(key))
 	return filepath.Join(k.dir, hex.EncodeToString(sum[:]))
 }
 
 // Claim implements store.Keys.
-func (k *Keys) Claim(_ context.Context, key string, value []byte, until time.Time) (bool, error) {
+func (k *keys) Claim(_ context.Context, key string, value []byte, until time.Time) (bool, error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	held, err := readKey(k.path(key))
@@ -54,17 +51,17 @@ func (k *Keys) Claim(_ context.Context, key string, value []byte, until time.Tim
 }
 
 // Set implements store.Keys.
-func (k *Keys) Set(_ context.Context, key string, value []byte, until time.Time) error {
+func (k *keys) Set(_ context.Context, key string, value []byte, until time.Time) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	return k.write(key, keyFile{value, until})
 }
 
 // Get implements store.Keys.
-func (k *Keys) Get(_ context.Context, key string) ([]byte, error) { return readKey(k.path(key)) }
+func (k *keys) Get(_ context.Context, key string) ([]byte, error) { return readKey(k.path(key)) }
 
 // Unset implements store.Keys.
-func (k *Keys) Unset(_ context.Context, key string) error { return remove(k.path(key)) }
+func (k *keys) Unset(_ context.Context, key string) error { return remove(k.path(key)) }
 
 func readKey(path string) ([]byte, error) {
 	text, err := os.ReadFile(path)
@@ -82,7 +79,7 @@ func readKey(path string) ([]byte, error) {
 	return append([]byte{}, kept.Value...), nil
 }
 
-func (k *Keys) write(key string, kept keyFile) error {
+func (k *keys) write(key string, kept keyFile) error {
 	if err := os.MkdirAll(k.dir, 0o700); err != nil {
 		return err
 	}
@@ -91,7 +88,7 @@ func (k *Keys) write(key string, kept keyFile) error {
 }
 
 // sweep removes, now and then, the files of the keys whose time is over. One that it misses does no harm.
-func (k *Keys) sweep() {
+func (k *keys) sweep() {
 	if time.Since(k.lastSweep) < time.Hour {
 		return
 	}

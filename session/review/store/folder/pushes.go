@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"sync"
 	"time"
@@ -34,9 +35,17 @@ func readPush(path string) (entry pushEntry, err error) {
 	return entry, err
 }
 
-// Pushes is store.Pushes with a file for each session, below pushed/. While a
+// pushOf returns the zero entry for a file that was not pushed.
+func (s *Store) pushOf(name string) (pushEntry, error) {
+	if path.Base(path.Dir(name)) != path.Dir(store.PushedFile("")) {
+		return pushEntry{}, nil
+	}
+	return readPush(s.path(name))
+}
+
+// pushes is store.Pushes with a file for each session, below pushed/. While a
 // session is live, its file is locked as a recorder's is.
-type Pushes struct {
+type pushes struct {
 	dir     string
 	liveFor time.Duration
 	// taken reports whether a session that was not pushed has an id.
@@ -50,7 +59,7 @@ type Pushes struct {
 type pushedFile struct {
 	mu        sync.Mutex
 	id, path  string
-	forgotten bool // it has left Pushes.sessions
+	forgotten bool // it has left pushes.sessions
 	expiry    *time.Timer
 
 	owner    *string // nil until it has been read, or the first piece has come
@@ -59,13 +68,8 @@ type pushedFile struct {
 	heard    time.Time
 }
 
-// NewPushes returns the pushes of a library's folder.
-func NewPushes(dir string) *Pushes {
-	return &Pushes{dir: dir, liveFor: store.LiveFor, taken: func(string) bool { return false }, sessions: map[string]*pushedFile{}}
-}
-
 // lock returns a session with its mutex held.
-func (p *Pushes) lock(id string) *pushedFile {
+func (p *pushes) lock(id string) *pushedFile {
 	for {
 		p.mu.Lock()
 		f := p.sessions[id]
@@ -84,7 +88,7 @@ func (p *Pushes) lock(id string) *pushedFile {
 }
 
 // expire ends a session whose recorder has fallen silent.
-func (p *Pushes) expire(f *pushedFile) {
+func (p *pushes) expire(f *pushedFile) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	p.mu.Lock()
@@ -108,8 +112,8 @@ func (f *pushedFile) release() {
 	}
 }
 
-// Close lets go of the live sessions.
-func (p *Pushes) Close() {
+// close lets go of the live sessions.
+func (p *pushes) close() {
 	p.mu.Lock()
 	sessions := p.sessions
 	p.sessions = map[string]*pushedFile{}
@@ -123,10 +127,10 @@ func (p *Pushes) Close() {
 }
 
 // tombstone is the path of the empty file that keeps a deleted session from being pushed again.
-func (p *Pushes) tombstone(id string) string { return filepath.Join(p.dir, stateFolder, "deleted", id) }
+func (p *pushes) tombstone(id string) string { return filepath.Join(p.dir, stateFolder, "deleted", id) }
 
 // open returns an owner's session, as its files have it, with its mutex held.
-func (p *Pushes) open(id, owner string) (*pushedFile, error) {
+func (p *pushes) open(id, owner string) (*pushedFile, error) {
 	if err := (store.Piece{Session: id}).Validate(); err != nil {
 		return nil, err
 	}
@@ -142,7 +146,7 @@ func (p *Pushes) open(id, owner string) (*pushedFile, error) {
 	return f, nil
 }
 
-func (p *Pushes) load(f *pushedFile) error {
+func (p *pushes) load(f *pushedFile) error {
 	info, err := os.Stat(f.path)
 	exists := err == nil
 	if exists && f.owner != nil && info.Size() == f.position.Size {
@@ -185,7 +189,7 @@ func positionOf(path string) (position store.Position, err error) {
 }
 
 // Append implements store.Pushes.
-func (p *Pushes) Append(_ context.Context, piece store.Piece) (store.Position, error) {
+func (p *pushes) Append(_ context.Context, piece store.Piece) (store.Position, error) {
 	f, err := p.open(piece.Session, piece.Owner)
 	if err != nil {
 		return store.Position{}, err
@@ -234,7 +238,7 @@ func (f *pushedFile) write(piece store.Piece) (err error) {
 }
 
 // Position implements store.Pushes.
-func (p *Pushes) Position(_ context.Context, session, owner string) (store.Position, error) {
+func (p *pushes) Position(_ context.Context, session, owner string) (store.Position, error) {
 	f, err := p.open(session, owner)
 	if err != nil {
 		return store.Position{}, err
@@ -244,11 +248,27 @@ func (p *Pushes) Position(_ context.Context, session, owner string) (store.Posit
 }
 
 // Answers implements store.Pushes.
-func (p *Pushes) Answers(_ context.Context, session, owner string) ([]approval.Answer, error) {
+func (p *pushes) Answers(_ context.Context, session, owner string) ([]approval.Answer, error) {
 	f, err := p.open(session, owner)
 	if err != nil {
 		return nil, err
 	}
 	defer f.mu.Unlock()
 	return new(approval.Inbox).Next(f.path), nil
+}
+
+// bury keeps a session from being pushed again, and has remove delete its files while no piece can come.
+func (p *pushes) bury(id string, remove func() error) error {
+	f := p.lock(id)
+	defer f.mu.Unlock()
+	tombstone := p.tombstone(id)
+	if err := os.MkdirAll(filepath.Dir(tombstone), 0o700); err != nil {
+		return err
+	}
+	if err := os.WriteFile(tombstone, nil, 0o600); err != nil {
+		return err
+	}
+	f.release()
+	f.owner = nil
+	return remove()
 }
