@@ -181,6 +181,10 @@ func (s *Session) adviseLogin(err error) error {
 	if s.spec.Auth == nil || !challenge.Answerable() || NeedsLogin(err) {
 		return err
 	}
+	// A server that is given a header, and does not ask for a token, has most likely refused that header.
+	if len(s.spec.Headers) > 0 && !challenge.NamesOAuth() && !s.hasLogin() {
+		return err
+	}
 	command := []string{"mcpg", "inspector", "login", s.description.URL}
 	if s.spec.Entry.OAuth.ID != "" {
 		command[len(command)-1] = s.spec.Entry.Source // the entry names the client to sign in as

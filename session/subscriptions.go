@@ -62,7 +62,10 @@ func (s *Session) Subscribe(ctx context.Context, uri string) error {
 			outcome <- nil
 		})
 		if life.Err() == nil {
-			s.Unsubscribe(uri) // the server ended it
+			if slices.Contains(s.Subscriptions(), uri) {
+				s.warn("the server has ended the subscription to %s", uri)
+			}
+			s.Unsubscribe(uri)
 		}
 		outcome <- err
 	}()

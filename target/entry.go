@@ -21,6 +21,26 @@ type EntrySettings struct {
 	TimeoutSparesStartup bool
 	Warnings             []string
 	Disabled             bool
+	// overlays are the settings that With has laid over the entry, in order.
+	overlays []Spec
+}
+
+// Reread returns a config file's target as the file has it now, under the same name and overlays.
+// An entry that cannot be used is no error here. Any other target is returned as it is.
+func (s Spec) Reread() (Spec, error) {
+	if s.Entry.Source == "" {
+		return s, nil
+	}
+	specs, _, err := ParseAll(s.Entry.Source)
+	if len(specs) != 1 {
+		return s, err
+	}
+	fresh := specs[0]
+	for _, over := range s.Entry.overlays {
+		fresh = fresh.With(over)
+	}
+	fresh.Name = s.Name
+	return fresh, nil
 }
 
 // splitConfig cuts FILE#NAME. Either may hold a #, so the longest FILE that exists is taken.

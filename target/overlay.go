@@ -3,12 +3,16 @@ package target
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"strings"
 )
 
 // With lays settings over a spec's own. Only those that suit its kind are taken,
 // and where the target is does not change.
 func (s Spec) With(over Spec) Spec {
+	if s.Entry.Source != "" {
+		s.Entry.overlays = append(slices.Clip(s.Entry.overlays), over)
+	}
 	s.Name = cmp.Or(over.Name, s.Name)
 	s.Bearer = cmp.Or(over.Bearer, s.Bearer)
 	s.ProtocolVersion = cmp.Or(over.ProtocolVersion, s.ProtocolVersion)
@@ -37,6 +41,11 @@ func (s Spec) With(over Spec) Spec {
 	default:
 	}
 	return s
+}
+
+// Place returns where the target is, without any of its settings.
+func (s Spec) Place() Spec {
+	return Spec{URL: s.URL, Command: s.Command, Args: s.Args, Path: s.Path, Demo: s.Demo, Connection: s.Connection}
 }
 
 // General returns the settings that may go to any server: no credential, variable or folder.

@@ -1,7 +1,10 @@
 package web_test
 
 import (
+	"crypto/x509"
+	"encoding/pem"
 	"io/fs"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,6 +21,29 @@ func TestCalls(t *testing.T) { drive(t, "calls.test.ts") }
 func TestForms(t *testing.T) { drive(t, "forms.test.ts") }
 
 func TestConnection(t *testing.T) { drive(t, "connection.test.ts") }
+
+func TestTargets(t *testing.T) { drive(t, "targets.test.ts") }
+
+func TestTransports(t *testing.T) {
+	donor := httptest.NewTLSServer(nil) // of a certificate for 127.0.0.1
+	donor.Close()
+	pair := donor.TLS.Certificates[0]
+	key, err := x509.MarshalPKCS8PrivateKey(pair.PrivateKey)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("TLS_CERT", writePEM(t, "CERTIFICATE", pair.Certificate[0]))
+	t.Setenv("TLS_KEY", writePEM(t, "PRIVATE KEY", key))
+	drive(t, "transports.test.ts")
+}
+
+func writePEM(t *testing.T, kind string, content []byte) string {
+	path := filepath.Join(t.TempDir(), "file.pem")
+	if err := os.WriteFile(path, pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: content}), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
 
 func TestLibrary(t *testing.T) { drive(t, "library.test.ts") }
 

@@ -68,6 +68,11 @@ func compose(t *service.Target, r *http.Request) (service.Composed, error) {
 	return t.Compose(draft), nil
 }
 
+func fileName(r *http.Request) (string, error) {
+	download, err := decode[service.Download](r)
+	return download.FileName(), err
+}
+
 func command(t *service.Target, r *http.Request) (string, error) {
 	params, err := readObject(r)
 	return t.Command(r.PathValue("op"), params), err

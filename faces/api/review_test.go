@@ -88,7 +88,7 @@ func leastRole(r route) access.Role {
 		return access.Viewer
 	case matches(`^POST /api/v1/review/approvals/`):
 		return access.Approver
-	case matches(`^\w+ /api/(ui/review/(sessions|runs)/|v1/review/(recollect|.*/(export|export-summary|mask))$)`):
+	case matches(`^\w+ /api/(ui/file-name$|ui/review/(sessions|runs)/|v1/review/(recollect|.*/(export|export-summary|mask))$)`):
 		return access.Investigator
 	}
 	return access.Admin
@@ -96,7 +96,7 @@ func leastRole(r route) access.Role {
 
 func TestEveryRouteWithEveryRole(t *testing.T) {
 	team := startTeam(t)
-	private := column(team.ok("GET", "/api/v1/review/sessions?filter=agent:nightly-sync", "").Get("sessions"), "sessionId")
+	private := strings.Fields(column(team.ok("GET", "/api/v1/review/sessions?filter=agent:nightly-sync", "").Get("sessions"), "sessionId"))[0]
 	public := team.publish("agent:refund-desk")[0]
 	for _, route := range new(server).routes() {
 		status, _ := team.send(route.method, team.pathOf(route, public), "", "Authorization", "Bearer "+testToken)

@@ -65,7 +65,10 @@ func (s *server) routes() []route {
 
 		{"POST", "/api/ui/targets", admin, asJSON(s.openTargets)},
 		{"POST", "/api/ui/recordings", admin, asJSON(s.uploadRecording)},
+		{"GET", "/api/ui/configs", admin, asJSON(foundServers)},
+		{"POST", "/api/ui/file-name", investigator, asJSON(fileName)},
 		{"GET", "/api/ui/targets/{id}", admin, onTarget(s, view)},
+		{"PUT", "/api/ui/targets/{id}", admin, onTarget(s, s.editTarget)},
 		{"POST", "/api/ui/targets/{id}/catalog", admin, onTarget(s, catalog)},
 		{"GET", "/api/ui/targets/{id}/catalog/search", admin, onTarget(s, searchCatalog)},
 		{"POST", "/api/ui/targets/{id}/compose", admin, onTarget(s, compose)},

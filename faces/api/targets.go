@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 
+	"mcpg/session/proxy/wrap"
 	"mcpg/session/review/access"
 	"mcpg/session/service"
 	"mcpg/target"
@@ -50,10 +51,17 @@ func (s *server) addTarget(r *http.Request) (service.View, error) {
 	return added.View(), nil
 }
 
+// checkName refuses the names that no URL can hold as a part of its path.
+func checkName(name string) error {
+	if name == "." || name == ".." {
+		return fmt.Errorf("a target cannot be named %q", name)
+	}
+	return nil
+}
+
 func (s *server) add(spec target.Spec) (*service.Target, error) {
-	// No URL can hold these as a part of its path.
-	if spec.Name == "." || spec.Name == ".." {
-		return nil, fmt.Errorf("a target cannot be named %q", spec.Name)
+	if err := checkName(spec.Name); err != nil {
+		return nil, err
 	}
 	return s.Hub.Add(s.life, spec.With(s.Defaults).With(spec.General()))
 }
@@ -64,6 +72,38 @@ func (s *server) openTargets(r *http.Request) (opened Targets, err error) {
 		opened.Targets, err = s.Hub.Open(s.life, opening, s.add)
 	}
 	return opened, err
+}
+
+func (s *server) editTarget(t *service.Target, r *http.Request) (service.View, error) {
+	edit, err := decode[service.Edit](r)
+	if err != nil {
+		return service.View{}, err
+	}
+	if err := checkName(edit.Name); err != nil {
+		return service.View{}, err
+	}
+	edited, err := t.Edit(s.life, edit)
+	if err != nil {
+		return service.View{}, err
+	}
+	return edited.View(), nil
+}
+
+// FoundServer is a server in the config of a client on this machine.
+type FoundServer struct {
+	Name   string `json:"name"`
+	Client string `json:"client"` // as people know it
+	Target string `json:"target"` // config:FILE#NAME
+}
+
+func foundServers(*http.Request) ([]FoundServer, error) {
+	found := []FoundServer{}
+	for _, config := range wrap.Configs() {
+		for _, entry := range config.Servers {
+			found = append(found, FoundServer{Name: entry.Name, Client: config.Title, Target: "config:" + config.File + "#" + entry.Name})
+		}
+	}
+	return found, nil
 }
 
 func (s *server) uploadRecording(r *http.Request) (service.View, error) {
@@ -82,8 +122,14 @@ func (s *server) removeTarget(t *service.Target, _ *http.Request) (service.View,
 
 // connect carries on if its caller leaves, as a page that is reloaded does.
 func (s *server) connect(t *service.Target, _ *http.Request) (service.View, error) {
-	err := t.Connect(s.life)
-	return t.View(), err
+	if err := t.Connect(s.life); err != nil {
+		return service.View{}, err
+	}
+	current, err := s.Hub.Target(t.Name()) // a changed config entry replaces the target
+	if err != nil {
+		return service.View{}, err
+	}
+	return current.View(), nil
 }
 
 func disconnect(t *service.Target, _ *http.Request) (service.View, error) {

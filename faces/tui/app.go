@@ -174,9 +174,9 @@ func (a *app) updateWorkspaces() {
 // workspaceFor returns nil for a target that has been removed since its view was taken.
 func (a *app) workspaceFor(view service.View) *workspace {
 	old := a.workspaces[view.ID]
-	sameServer := old != nil && old.view.Address == view.Address
-	// A serve that has restarted may reuse an id for a log that starts afresh.
-	if sameServer && view.Log.Frames >= old.view.Log.Frames {
+	sameServer := old != nil && old.view.Serial == view.Serial && old.view.Address == view.Address
+	// A target that has been replaced, or that a restarted serve has added again, starts a new log.
+	if sameServer && view.Log.ID == old.view.Log.ID {
 		return old
 	}
 	found, err := a.service.Target(view.ID)

@@ -80,6 +80,9 @@ func (w *workspace) observe(view service.View) {
 	if view.Log.Problem != before.Log.Problem && view.Log.Problem != "" {
 		w.warn(view.Log.Problem)
 	}
+	if view.Settings.EntryChanged && !before.Settings.EntryChanged {
+		w.warn(view.ID + ": its config entry has changed. To use that, remove the target and add it again.")
+	}
 	if view.Log.MaskedByHand != before.Log.MaskedByHand {
 		w.showMasked()
 	}

@@ -55,7 +55,7 @@ func (t *Target) settingFlags() []string {
 	}
 	add("--cwd", t.Description().Cwd, "")
 	flags = append(flags, t.TLSFlags()...)
-	add("--protocol-version", t.settings.ProtocolVersion, "auto")
+	add("--protocol-version", t.spec.ProtocolVersion, "auto")
 	add("--timeout-ms", strconv.FormatInt(t.Timeout().Milliseconds(), 10), strconv.Itoa(session.DefaultTimeoutMs))
 	return flags
 }

@@ -14,6 +14,26 @@ import (
 	"mcpg/target/wire"
 )
 
+// Download is content that a face is about to save.
+type Download struct {
+	URI      string `json:"uri"` // or any word to name it after
+	MimeType string `json:"mime_type"`
+	IsText   bool   `json:"is_text"`
+}
+
+// FileName is a name that is safe in any folder, and keeps what the server told of the content's name and type.
+func (d Download) FileName() string {
+	const plainText = `"dGV4dA=="` // Base64 that is sniffed as text
+	if !d.IsText {
+		return resourceFileName(d.URI, d.MimeType, "")
+	}
+	// Servers call any source file plain text, which says less than its own extension.
+	if strings.HasPrefix(d.MimeType, "text/plain") {
+		d.MimeType = ""
+	}
+	return resourceFileName(d.URI, d.MimeType, plainText)
+}
+
 // resourceFileName names a file after the last part of a resource's URI.
 func resourceFileName(uri, mimeType string, data wire.JSON) string {
 	if end := strings.IndexAny(uri, "?#"); end >= 0 {
@@ -62,6 +82,9 @@ func extensionFor(mimeType, own string, data wire.JSON) string {
 		return known[0]
 	case own != "":
 		return own
+	}
+	if data == "" {
+		return ".bin"
 	}
 	const sniffedCharacters = 700
 	encoded := data.Str()

@@ -37,7 +37,7 @@ type Hub struct {
 
 	options session.Options
 
-	adding sync.Mutex // held by Add, so that a name is checked and taken in one step
+	adding sync.Mutex // held by add and replace, so that a name is checked and taken in one step
 	added  int
 
 	attendants atomic.Int64 // see Attend
@@ -68,29 +68,75 @@ func (h *Hub) touch() { h.changed.Raise() }
 
 // Add opens a target, unconnected. Without a name it becomes target-N.
 func (h *Hub) Add(ctx context.Context, spec target.Spec) (*Target, error) {
+	return h.add(ctx, spec, "")
+}
+
+func (h *Hub) add(ctx context.Context, spec target.Spec, uploadDir string) (*Target, error) {
 	h.adding.Lock()
 	defer h.adding.Unlock()
-	_, err := h.Target(spec.Name)
-	if err == nil {
-		return nil, fmt.Errorf("there is already a target named %q", spec.Name)
-	}
 	for n := h.added + 1; spec.Name == ""; n++ {
 		name := "target-" + strconv.Itoa(n)
 		if _, err := h.Target(name); err != nil {
 			spec.Name = name
 		}
 	}
-	t, err := newTarget(ctx, h, spec)
+	if err := h.checkNameIsFree(spec.Name); err != nil {
+		return nil, err
+	}
+	from := origin{serial: h.added + 1, uploadDir: uploadDir}
+	if h.added == 0 {
+		from.record = h.options.Record
+	}
+	t, err := newTarget(ctx, h, spec, from)
 	if err != nil {
 		return nil, err
 	}
 	h.added++
-	h.options.Record = ""
 	h.mu.Lock()
 	h.targets = append(h.targets, t)
 	h.mu.Unlock()
 	h.touch()
 	return t, nil
+}
+
+func (h *Hub) checkNameIsFree(name string) error {
+	_, err := h.Target(name)
+	if err == nil {
+		return fmt.Errorf("there is already a target named %q", name)
+	}
+	return nil
+}
+
+// replace opens a target, unconnected, in the place of another, which it closes.
+func (h *Hub) replace(ctx context.Context, old *Target, spec target.Spec) (*Target, error) {
+	h.adding.Lock()
+	defer h.adding.Unlock()
+	if spec.Name != old.Name() {
+		if err := h.checkNameIsFree(spec.Name); err != nil {
+			return nil, err
+		}
+	}
+	next, err := newTarget(ctx, h, spec, old.origin)
+	if err != nil {
+		return nil, err
+	}
+	if err := next.maskValues(ctx, old.masking.values()); err != nil {
+		return nil, errors.Join(err, next.close())
+	}
+	h.mu.Lock()
+	at := slices.Index(h.targets, old)
+	if at >= 0 {
+		h.targets[at] = next
+	}
+	h.mu.Unlock()
+	if at < 0 {
+		return nil, errors.Join(NotFound("%s has been removed or replaced meanwhile", old.Name()), next.close())
+	}
+	h.touch()
+	if err := old.close(); err != nil {
+		next.warn(err.Error())
+	}
+	return next, nil
 }
 
 // Targets returns the targets in the order that they were added.
@@ -121,15 +167,17 @@ func (h *Hub) Target(id string) (*Target, error) {
 
 // Remove closes a target and forgets it, with its log.
 func (h *Hub) Remove(id string) error {
-	t, err := h.Target(id)
-	if err != nil {
-		return err
-	}
 	h.mu.Lock()
-	h.targets = slices.DeleteFunc(h.targets, func(other *Target) bool { return other == t })
+	at := slices.IndexFunc(h.targets, func(t *Target) bool { return t.Name() == id })
+	if at < 0 {
+		h.mu.Unlock()
+		return NotFound("there is no target %q", id)
+	}
+	removed := h.targets[at]
+	h.targets = slices.Delete(h.targets, at, at+1)
 	h.mu.Unlock()
 	h.touch()
-	return t.close()
+	return removed.close()
 }
 
 // Close closes every target, all at once, as each may wait for a server to end.

@@ -53,6 +53,17 @@ func (m *masking) choose(values, markers []string) {
 	}
 }
 
+// values returns those that have been chosen.
+func (m *masking) values() []string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	var values []string
+	for pair := range slices.Chunk(m.chosen, 2) {
+		values = append(values, pair[0])
+	}
+	return values
+}
+
 func (m *masking) count() int {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -87,6 +98,13 @@ func (t *Target) Mask(ctx context.Context, patterns []string) error {
 	values, err := t.masking.valuesOf(patterns)
 	if err != nil {
 		return err
+	}
+	return t.maskValues(ctx, values)
+}
+
+func (t *Target) maskValues(ctx context.Context, values []string) error {
+	if len(values) == 0 {
+		return nil
 	}
 	markers, err := t.MaskLog(ctx, values...)
 	if err != nil {

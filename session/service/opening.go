@@ -3,6 +3,7 @@ package service
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"mcpg/target"
 )
@@ -20,6 +21,15 @@ func (h *Hub) Open(ctx context.Context, opening Opening, add func(target.Spec) (
 	if err != nil {
 		return nil, err
 	}
+	over := opening.Spec
+	if len(specs) > 1 && over.Name != "" {
+		return nil, fmt.Errorf("a name is for one server, and this file has %d; leave it out, or add #NAME to choose one", len(specs))
+	}
+	if whole {
+		// A credential is not meant for every server in a file.
+		over = over.General()
+		over.Name = opening.Name
+	}
 	for _, spec := range specs {
 		if h.Shared != nil {
 			spec, err = h.Shared(spec, whole)
@@ -33,11 +43,9 @@ func (h *Hub) Open(ctx context.Context, opening Opening, add func(target.Spec) (
 		if spec.Name != "" {
 			spec.Name = h.FreeName(spec.Name)
 		}
-		if !whole {
-			spec = spec.With(opening.Spec)
-			if err := spec.Validate(); err != nil {
-				return opened, err
-			}
+		spec = spec.With(over)
+		if err := spec.Validate(); err != nil && !whole {
+			return opened, err
 		}
 		added, err := add(spec)
 		if err != nil {

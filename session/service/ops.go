@@ -59,9 +59,9 @@ func (t *Target) perform(ctx context.Context, op string, params wire.JSON) (wire
 	case OpComplete:
 		result, err = t.Complete(ctx, params)
 	case OpSubscribe:
-		err = t.Subscribe(ctx, params.Get("uri").Str())
+		err = t.subscribe(ctx, params.Get("uri").Str())
 	case OpUnsubscribe:
-		t.Unsubscribe(params.Get("uri").Str())
+		t.unsubscribe(params.Get("uri").Str())
 	}
 	return wire.EmptyObject.With("result", result), err
 }

@@ -15,6 +15,8 @@ type SignInView struct {
 	Possible bool `json:"possible"`
 	// Needed says that the server refused the connection or a request, and that signing in should help.
 	Needed bool `json:"needed"`
+	// Reason is that refusal, in the server's words as far as it gave any.
+	Reason string `json:"reason,omitempty"`
 	// URL is the http or https address to open, for as long as a sign-in waits for someone to do so.
 	URL string `json:"url,omitempty"`
 	// Error is why the last sign-in failed.
@@ -50,9 +52,23 @@ func (r SignInRequest) choices() oauth.Choices {
 // signIn is the state of a target's sign-in. Target.mu guards all but turn.
 type signIn struct {
 	SignInView
-	refused string     // the request that was last refused for want of a login
+	refused string // the request that was last refused for want of a login
+	refusal error
 	turn    sync.Mutex // held while one attempt takes the place of another
 	attempt *attempt   // the latest
+}
+
+func (s *signIn) view(status session.Status) SignInView {
+	refusal := status.Err
+	if status.State == session.Ready && s.refused != "" {
+		refusal = s.refusal
+	}
+	view := s.SignInView
+	if session.NeedsLogin(refusal) {
+		view.Needed = true
+		view.Reason = refusal.Error()
+	}
+	return view
 }
 
 type attempt struct {
@@ -67,7 +83,10 @@ func (t *Target) noteRefusal(request string, err error) {
 	refused := t.signIn.refused
 	t.mu.Unlock()
 	if session.NeedsLogin(err) {
-		t.change(func() { t.signIn.refused = request })
+		t.change(func() {
+			t.signIn.refused = request
+			t.signIn.refusal = err
+		})
 	} else if err == nil && request == refused {
 		t.change(func() { t.signIn.refused = "" })
 	}

@@ -100,8 +100,8 @@ func TestSignInByPasting(t *testing.T) {
 		t.Fatal(err)
 	}
 	view := viewOnce(hub, shop, signedIn(1))
-	if !strings.Contains(view.Warnings[0].Text, "holds no code") {
-		t.Errorf("got %v", view.Warnings)
+	if len(view.Warnings) > 0 || !strings.Contains(view.EarlierWarnings[0].Text, "holds no code") {
+		t.Errorf("got %v, and before that %v", view.Warnings, view.EarlierWarnings)
 	}
 	if err := shop.PasteSignIn("again"); !errors.Is(err, service.ErrNotFound) {
 		t.Errorf("got %v", err)
@@ -118,7 +118,7 @@ func TestSignInThatFailsOrIsGivenUp(t *testing.T) {
 	}
 	startSignIn(t, shop)
 	shop.CancelSignIn()
-	if shop.View().SignIn != (service.SignInView{Possible: true, Needed: true}) {
+	if shop.View().SignIn != (service.SignInView{Possible: true, Needed: true, Reason: shop.View().Session.Error.Message}) {
 		t.Errorf("got %+v", shop.View().SignIn)
 	}
 }

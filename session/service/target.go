@@ -2,10 +2,12 @@ package service
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"mcpg/session"
 	"mcpg/session/analysis/timeline"
@@ -19,21 +21,29 @@ import (
 type Target struct {
 	*session.Session
 	*Timeline
+	origin
 	hub      *Hub
+	spec     target.Spec
 	log      *recording.Log
+	logID    string
 	close    func() error
-	settings target.Spec
-	replays  bool // the log is a recording, and does not get the target's own calls
+	replays  bool        // the log is a recording, and does not get the target's own calls
+	hasGrown atomic.Bool // another process has been seen writing the log
+
+	checkingIntegrity sync.Once
 
 	mu            sync.Mutex
 	catalog       int               // counts the changes to the server's lists
 	listed        map[string][]Item // the last list of each surface, by its name
 	listHistories map[wire.Surface]listHistory
-	warnings      []Warning
+	warnings      warnings
 	pending       []*pending
-	asked         int    // counts the server's questions
-	tempDir       string // removed when the target is closed
+	asked         int // counts the server's questions
 	signIn        signIn
+	lastState     session.State   // as sessionChanged last saw it
+	subscribed    map[string]bool // the URIs to subscribe to on each connection
+	entryChanged  bool
+	integrity     recording.Integrity
 
 	running         []*run
 	finished        []*run // the latest calls, oldest first
@@ -47,45 +57,11 @@ type Target struct {
 	largeRows  sync.Map // Row by position
 }
 
-// View is a target's state at one moment.
-type View struct {
-	ID      string             `json:"id"`
-	Name    string             `json:"name"`
-	Spec    target.Description `json:"spec"`
-	Address string             `json:"address"` // the target as a command line takes it
-	Session SessionView        `json:"session"`
-	Log     LogView            `json:"log"`
-	SignIn  SignInView         `json:"sign_in"`
-	// Catalog goes up whenever the lists should be fetched again.
-	Catalog       int       `json:"catalog"`
-	Subscriptions []string  `json:"subscriptions"`
-	Pending       []Pending `json:"pending"`
-	Running       []Running `json:"running"`
-	Warnings      []Warning `json:"warnings"` // the latest few
-}
-
-// SessionView is where a target's connection stands.
-type SessionView struct {
-	State             session.State `json:"state"`
-	NegotiatedVersion string        `json:"negotiated_version"`
-	ServerInfo        wire.JSON     `json:"server_info,omitempty"`
-	Capabilities      wire.JSON     `json:"capabilities,omitempty"`
-	Instructions      string        `json:"instructions,omitempty"`
-	Offered           []string      `json:"offered"` // names of surfaces
-	Error             *Failure      `json:"error,omitempty"`
-}
-
-// LogView is the size of a target's log.
-type LogView struct {
-	Frames  int   `json:"frames"`
-	LastSeq int64 `json:"last_seq"`
-	Bytes   int64 `json:"bytes"` // which a note changes too
-	// Indexed is the share of the file that has been read, from 0 to 1.
-	Indexed float64 `json:"indexed"`
-	Growing bool    `json:"growing"` // another process is writing it
-	Problem string  `json:"problem,omitempty"`
-	// MaskedByHand goes up with Mask, after which all that was read from the log is stale.
-	MaskedByHand int `json:"masked_by_hand"`
+// origin is how a target came into its hub. The target that replaces it has the same.
+type origin struct {
+	serial    int
+	record    string // the file of --record
+	uploadDir string // the temporary folder of an uploaded recording, which is removed with the target
 }
 
 // Failure is an error as data.
@@ -102,23 +78,20 @@ func FailureOf(err error) *Failure {
 	return &Failure{fault.CodeOf(err), err.Error()}
 }
 
-// Warning is something that the session got past but a person should know. N counts from 1.
-type Warning struct {
-	N    int    `json:"n"`
-	Text string `json:"text"`
-}
-
-func newTarget(ctx context.Context, hub *Hub, spec target.Spec) (*Target, error) {
+func newTarget(ctx context.Context, hub *Hub, spec target.Spec, origin origin) (*Target, error) {
 	t := &Target{
-		hub: hub, settings: spec.General(), replays: spec.Kind() == target.Recording,
-		listed: map[string][]Item{}, listHistories: map[wire.Surface]listHistory{}, unloggedEndings: map[wire.JSON]ending{},
+		hub: hub, spec: spec, origin: origin, logID: rand.Text(), replays: spec.Kind() == target.Recording,
+		listed: map[string][]Item{}, listHistories: map[wire.Surface]listHistory{},
+		subscribed: map[string]bool{}, unloggedEndings: map[wire.JSON]ending{},
 	}
 	t.signIn.Possible = spec.Kind() == target.HTTP
 	options := hub.options
+	options.Record = origin.record
 	options.Ask = t.ask
 	options.OnWarning = t.warn
 	options.OnNotification = t.notified
-	options.OnChange = hub.touch
+	options.OnChange = t.sessionChanged
+	file := t.statRecording() // before it is opened, so that no change is missed
 	opened, err := session.New(ctx, spec, options)
 	if err != nil {
 		return nil, err
@@ -130,23 +103,24 @@ func newTarget(ctx context.Context, hub *Hub, spec target.Spec) (*Target, error)
 	t.close = sync.OnceValue(func() error {
 		close(closed)
 		t.cancelAll()
-		err := t.Close()
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		return errors.Join(err, os.RemoveAll(t.tempDir))
+		return errors.Join(t.Close(), os.RemoveAll(t.uploadDir))
 	})
 	go t.watchLog(closed)
+	if file != nil {
+		go t.followFile(file, closed)
+	}
 	return t, nil
 }
 
 // watchLog passes the log's changes on to the faces.
 func (t *Target) watchLog(closed <-chan struct{}) {
-	following := false
 	seen := 0
 	for {
 		changed := t.log.Changed()
-		following = following || t.log.Status().Growing
-		if following {
+		if t.log.Status().Growing {
+			t.hasGrown.Store(true)
+		}
+		if t.hasGrown.Load() {
 			seen = t.noticeLists(seen)
 		}
 		t.hub.touch()
@@ -166,62 +140,8 @@ func (t *Target) change(edit func()) {
 	t.hub.touch()
 }
 
-func (t *Target) warn(text string) {
-	const kept = 5
-	t.change(func() {
-		n := 1
-		if len(t.warnings) > 0 {
-			n += t.warnings[len(t.warnings)-1].N
-		}
-		t.warnings = append(t.warnings[max(0, len(t.warnings)-kept+1):], Warning{n, text})
-	})
-}
-
 func (t *Target) notified(message wire.Message) {
 	if slices.ContainsFunc(wire.Surfaces, func(s wire.Surface) bool { return s.ChangedBy(message.Method) }) {
 		t.change(func() { t.catalog++ })
 	}
-}
-
-// View returns the target's state.
-func (t *Target) View() View {
-	status := t.Status()
-	view := View{
-		ID: t.Name(), Name: t.Name(), Spec: t.Description(), Address: t.Description().String(), Log: t.logView(),
-		Subscriptions: append([]string{}, t.Subscriptions()...), Pending: t.Pending(), Running: []Running{},
-		Session: SessionView{
-			State: status.State, NegotiatedVersion: status.Info.ProtocolVersion, ServerInfo: status.Info.ServerInfo,
-			Capabilities: status.Info.Capabilities, Instructions: status.Info.Instructions, Offered: []string{},
-			Error: FailureOf(status.Err),
-		},
-	}
-	for _, surface := range t.Offered() {
-		view.Session.Offered = append(view.Session.Offered, surface.Name)
-	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	view.Catalog = t.catalog + status.Connection
-	view.Warnings = append([]Warning{}, t.warnings...)
-	view.SignIn = t.signIn.SignInView
-	view.SignIn.Needed = session.NeedsLogin(status.Err) || status.State == session.Ready && t.signIn.refused != ""
-	for _, r := range t.running {
-		view.Running = append(view.Running, r.Running)
-	}
-	return view
-}
-
-func (t *Target) logView() LogView {
-	status := t.log.Status()
-	view := LogView{Frames: status.Frames, Bytes: status.Bytes, Indexed: 1, Growing: status.Growing, Problem: status.Warning}
-	view.MaskedByHand = t.masking.count()
-	if status.Frames > 0 {
-		view.LastSeq = t.log.Seq(status.Frames)
-	}
-	if !status.Indexed {
-		view.Indexed = min(float64(status.Bytes)/float64(max(status.Size, status.Bytes+1)), 0.99)
-	}
-	if status.Err != nil {
-		view.Problem = status.Err.Error()
-	}
-	return view
 }

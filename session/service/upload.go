@@ -29,12 +29,11 @@ func (h *Hub) AddFile(ctx context.Context, name string, content io.Reader) (*Tar
 	var added *Target
 	err = save(spec.Path, content)
 	if err == nil {
-		added, err = h.Add(ctx, spec)
+		added, err = h.add(ctx, spec, dir)
 	}
 	if err != nil {
 		return nil, errors.Join(errors.New(strings.ReplaceAll(err.Error(), spec.Path, name)), os.RemoveAll(dir))
 	}
-	added.change(func() { added.tempDir = dir })
 	return added, nil
 }
 

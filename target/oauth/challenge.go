@@ -59,6 +59,9 @@ func (c Challenge) lacksToken() bool { return c.Status == http.StatusUnauthorize
 // Answerable reports whether signing in may help. With a plain 403 it does not.
 func (c Challenge) Answerable() bool { return c.lacksToken() || c.lacksScope() }
 
+// NamesOAuth reports whether the server has said that it takes a login's token. Many that take one do not say so.
+func (c Challenge) NamesOAuth() bool { return c.bearer || c.metadataURL != "" }
+
 // union returns the items of both lists, in order and without repeats of those in more.
 func union(items, more []string) []string {
 	all := slices.Clone(items)

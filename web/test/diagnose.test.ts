@@ -29,7 +29,7 @@ test("Diagnose names a broken rule, and leads to its frame", async (t) => {
 
 test("a 401 offers sign-in, and a missing scope offers it again", async (t) => {
   const { page } = await open(t, "--target", PROTECTED);
-  await shows(page, "The server refuses requests until you sign in");
+  await shows(page, "Signing in may help");
   await button(page, "Sign in").click();
   await choose(page, "tools", "whoami");
   await run(page);

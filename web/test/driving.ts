@@ -12,6 +12,7 @@ export async function open(t: TestContext, ...args: string[]) {
   const server = await serve(...args);
   const context = await browser.newContext({
     viewport: { width: 1440, height: 900 },
+    ignoreHTTPSErrors: args.includes("--tls-cert"), // the test has made that certificate
     permissions: ["clipboard-read", "clipboard-write"],
   });
   const faults: string[] = [];
@@ -42,4 +43,14 @@ export const run = (page: Page) => page.keyboard.press("Control+Enter");
 export async function choose(page: Page, list: string, name: string) {
   await field(page, `Search ${list}`).fill(name);
   await rows(page, list).filter({ hasText: name }).first().click();
+}
+
+/** Drops files, given by name and text, on the page. */
+export async function drop(page: Page, files: Record<string, string>) {
+  const dataTransfer = await page.evaluateHandle((given) => {
+    const transfer = new DataTransfer();
+    for (const [name, text] of Object.entries(given)) transfer.items.add(new File([text], name));
+    return transfer;
+  }, files);
+  await page.dispatchEvent("body", "drop", { dataTransfer });
 }

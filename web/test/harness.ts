@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import type { TestContext } from "node:test";
 import { chromium } from "playwright-core";
 
 // The Go test or benchmark that runs this says where the programs are.
@@ -31,4 +32,15 @@ export async function serve(...args: string[]) {
       await ended;
     },
   };
+}
+
+/** Starts http-server.mjs. `nextLine` resolves with what it prints next. */
+export async function httpServer(t: TestContext, ...args: string[]) {
+  const child = spawn(process.execPath, [join(import.meta.dirname, "http-server.mjs"), ...args], {
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  t.after(() => child.kill());
+  const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
+  const nextLine = async () => String((await lines.next()).value);
+  return { url: await nextLine(), nextLine };
 }

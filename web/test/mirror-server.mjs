@@ -15,7 +15,6 @@ const results = {
     protocolVersion: "2025-11-25",
     capabilities: { tools: {}, prompts: {}, resources: { subscribe: true }, completions: {} },
     serverInfo: { name: process.env.SERVER_NAME ?? "mirror", version: "1" },
-    instructions: `KEY is ${process.env.KEY?.length ?? 0} long`,
   }),
   "tools/list": () => ({ tools }),
   "tools/call": (params) => ({ content: [{ type: "text", text: `got ${JSON.stringify(params.arguments)}` }] }),

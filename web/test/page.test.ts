@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync, rmSync } from "node:fs";
 import { test } from "node:test";
 import { recordTidyingAgent } from "./agent";
-import { button, choose, field, open, region, result, rows, run, shows, tab } from "./driving";
+import { button, choose, drop, field, open, region, result, rows, run, shows, tab } from "./driving";
 import { awkward, everything } from "./harness";
 import "./format.test";
 import "./json.test";
@@ -49,12 +49,7 @@ test("call, answer, export, stop the server, and replay the download", async (t)
 
   const { page: replay } = await open(t);
   await shows(replay, "Nothing to inspect yet");
-  const dataTransfer = await replay.evaluateHandle((text) => {
-    const transfer = new DataTransfer();
-    transfer.items.add(new File([text], "saved.jsonl"));
-    return transfer;
-  }, recording);
-  await replay.dispatchEvent("body", "drop", { dataTransfer });
+  await drop(replay, { "saved.jsonl": recording });
   await choose(replay, "tools", "get-sum");
   await field(replay, "a").fill("2");
   await field(replay, "b").fill("4");

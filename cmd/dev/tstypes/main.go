@@ -20,6 +20,7 @@ const outputDir = "web/src/generated"
 var bodies = []reflect.Type{
 	reflect.TypeFor[api.Meta](),
 	reflect.TypeFor[api.Targets](),
+	reflect.TypeFor[api.FoundServer](),
 	reflect.TypeFor[api.StateMessage](),
 	reflect.TypeFor[api.ReviewMessage](),
 	reflect.TypeFor[api.WholeFrame](),

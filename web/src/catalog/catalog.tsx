@@ -1,4 +1,5 @@
 import { useLayoutEffect, useMemo } from "preact/hooks";
+import { forPage } from "../data/advice";
 import { catalogs, loadCatalog } from "../data/catalog";
 import { bytes, plural } from "../data/format";
 import { go, href } from "../data/route";
@@ -94,7 +95,7 @@ export function Catalog({ target, item: named, surfaces, noun }: Props) {
           ({ surface, error }) =>
             error && (
               <Notice key={surface} tone={outcomeTone(error.code)}>
-                {error.message}
+                {forPage(error.message)}
               </Notice>
             ),
         )}
@@ -132,6 +133,10 @@ export function Catalog({ target, item: named, surfaces, noun }: Props) {
       ) : lists?.some(({ error }) => error) ? (
         <Empty title={`The ${view} could not be listed`}>
           <a href={href(target.id, "history")}>History</a> has any that were used. To ask for one, type it in the search box.
+        </Empty>
+      ) : target.recording && target.log.growing && !lists?.length ? (
+        <Empty title={`No ${view} yet`}>
+          The recording is still being written. They appear here if its server comes to offer any.
         </Empty>
       ) : (
         <Empty title={`No ${view}`}>

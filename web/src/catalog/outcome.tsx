@@ -1,5 +1,6 @@
+import { forPage } from "../data/advice";
 import { call, ui } from "../data/api";
-import { bytes, clock, duration } from "../data/format";
+import { bytes, clock, duration, withoutColours } from "../data/format";
 import { href } from "../data/route";
 import { stored } from "../data/stored";
 import type { Target } from "../data/target";
@@ -25,7 +26,7 @@ interface Props {
 export function OutcomePane({ target, source, hint, onFill }: Props) {
   const { outcome, running, error, none } = useOutcome(target, source);
   const elsewhere = source !== null && "run" in source && source.elsewhere;
-  const origin = elsewhere && (
+  const elsewhereNotice = elsewhere && (
     <Notice tone="neutral">
       This call was started elsewhere, so the form does not show its arguments. <a href={href(target.id, "history")}>History</a>{" "}
       has them.
@@ -35,9 +36,9 @@ export function OutcomePane({ target, source, hint, onFill }: Props) {
     const logged = source !== null && "call" in source;
     return (
       <section class="pane" aria-label="Result">
-        <Summary outcome={outcome} logged={logged} />
+        <Summary outcome={outcome} origin={logged ? "from the log" : target.recording && "replayed"} />
         <div class="pane-body stack">
-          {origin}
+          {elsewhereNotice}
           <Details target={target.id} outcome={outcome} onFill={onFill} />
         </div>
       </section>
@@ -49,7 +50,7 @@ export function OutcomePane({ target, source, hint, onFill }: Props) {
         <h2>Result</h2>
       </div>
       {error && <Notice tone="bad">{error}</Notice>}
-      {running && origin}
+      {running && elsewhereNotice}
       {running && <Progress target={target} running={running} />}
       {!running && (!source || none) && <Empty title="No result yet">{hint}</Empty>}
     </section>
@@ -76,10 +77,10 @@ function Progress({ target, running: { id, progress } }: { target: Target; runni
 
 const resultMode = () => stored(["result-mode"], "Content");
 
-function Summary({ outcome, logged }: { outcome: ReadOutcome; logged: boolean }) {
+function Summary({ outcome, origin }: { outcome: ReadOutcome; origin?: string }) {
   const { result } = outcome;
   const time = clock(outcome.ts_ms).slice(0, 8);
-  const facts = [duration(outcome.duration_ms), result.present && bytes(outcome.bytes), logged ? `from the log, ${time}` : time];
+  const facts = [duration(outcome.duration_ms), result.present && bytes(outcome.bytes), origin ? `${origin}, ${time}` : time];
   return (
     <div class="toolbar">
       <OutcomeBadge outcome={outcome.status} />
@@ -128,7 +129,7 @@ function Details({ target, outcome, onFill }: { target: string; outcome: ReadOut
       {result.present && !raw && <Result result={result} target={target} problems={problems} />}
       {outcome.stderr && (
         <Block title="the end of the server's stderr">
-          <LongText value={outcome.stderr} />
+          <LongText value={withoutColours(outcome.stderr)} />
         </Block>
       )}
     </>
@@ -142,7 +143,7 @@ function Failure({ outcome: { status, error } }: { outcome: ReadOutcome }) {
   if (!error) return null;
   return (
     <Notice tone="bad">
-      <LongText prose value={error.message} />
+      <LongText prose value={forPage(error.message)} />
     </Notice>
   );
 }

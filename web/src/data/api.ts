@@ -1,4 +1,5 @@
 import type { Failure } from "../generated/service";
+import { forPage } from "./advice";
 import { sessionOfTarget } from "./route";
 
 const TOKEN = "mcpg-token";
@@ -46,7 +47,7 @@ export async function request(method: Method, path: string, body?: Body): Promis
   });
   if (response.ok) return response;
   const { error } = (await response.json()) as { error: Failure };
-  throw new ApiError(error.code, error.message);
+  throw new ApiError(error.code, forPage(error.message));
 }
 
 /** For answers of our own making. What a server sent is read with `text`, to keep its digits. */

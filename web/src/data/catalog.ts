@@ -12,11 +12,14 @@ export const catalogs = signal(new Map<string, SurfaceList[]>());
 
 /** The version of each target's catalog that is loaded, or being loaded. */
 const wantedVersions = new Map<string, string>();
+/** The log that each of those catalogs goes with. A target with another may be another server. */
+const logs = new Map<string, string>();
 const loading = new Set<string>();
 
 export async function loadCatalog(id: string, query: "" | "?fresh" = "") {
+  const log = logs.get(id);
   const lists = await call<SurfaceList[]>("POST", ui(id, `/catalog${query}`));
-  if (wantedVersions.has(id)) catalogs.value = new Map(catalogs.peek()).set(id, lists);
+  if (logs.get(id) === log && wantedVersions.has(id)) catalogs.value = new Map(catalogs.peek()).set(id, lists);
 }
 
 /** Returns the keys of the items that match a query, best first. */
@@ -40,13 +43,15 @@ async function loadUntilCurrent(id: string) {
 
 effect(() => {
   const all = targets.value.concat(visited.value?.target ?? []);
-  for (const id of wantedVersions.keys()) {
-    if (all.some((target) => target.id === id)) continue;
+  for (const [id, log] of logs) {
+    if (all.some((target) => target.id === id && target.log.id === log)) continue;
+    logs.delete(id);
     wantedVersions.delete(id);
     catalogs.value = new Map([...catalogs.peek()].filter(([other]) => other !== id));
   }
-  for (const { id, session, catalog } of all) {
-    const version = `${epoch.peek()} ${catalog}`;
+  for (const { id, session, catalog, log } of all) {
+    logs.set(id, log.id);
+    const version = `${epoch.peek()} ${log.id} ${catalog}`;
     if (session.state !== "ready" || wantedVersions.get(id) === version) continue;
     wantedVersions.set(id, version);
     void loadUntilCurrent(id);

@@ -41,3 +41,7 @@ export function webUrl(text: string): URL | undefined {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   return url?.protocol === "http:" || url?.protocol === "https:" ? url : undefined;
 }
+
+/** Drops a terminal's colour codes, also one that the end of an excerpt has cut. Other control characters stay in sight. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: they start with Escape
+export const withoutColours = (text: string) => text.replace(/\x1b\[[\d;:]*(m|…?$)/g, "");

@@ -1,8 +1,11 @@
 import { type Signal, signal } from "@preact/signals";
 
-const signals = new Map<string, Signal<unknown>>();
+const signals = new Map<string, { made: Signal<unknown>; initial: unknown }>();
 
-/** A signal that outlasts a reload: within this tab, unless another storage is given. */
+/**
+ * A signal that outlasts a reload: within this tab, unless another storage is given.
+ * The name of one that belongs to a target has the target's id second, so that it is forgotten with it.
+ */
 export function stored<T>(name: string[], initial: T, storage: Storage = sessionStorage): Signal<T> {
   const key = JSON.stringify(name);
   if (!signals.has(key)) {
@@ -16,7 +19,17 @@ export function stored<T>(name: string[], initial: T, storage: Storage = session
         // The storage is full. The value lasts until the next reload.
       }
     });
-    signals.set(key, made);
+    signals.set(key, { made, initial });
   }
-  return signals.get(key) as Signal<T>;
+  return signals.get(key)?.made as Signal<T>;
+}
+
+/** Puts the stored signals with certain names back to their initial values, whether or not they are in use. */
+export function forget(matches: (name: string[]) => boolean) {
+  for (const key of new Set([...signals.keys(), ...Object.keys(sessionStorage)])) {
+    if (!key.startsWith("[") || !matches(JSON.parse(key))) continue;
+    sessionStorage.removeItem(key);
+    const inUse = signals.get(key);
+    if (inUse) inUse.made.value = inUse.initial;
+  }
 }

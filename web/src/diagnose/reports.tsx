@@ -1,3 +1,4 @@
+import { forSignIn } from "../data/advice";
 import { moment, plural } from "../data/format";
 import type { Check, Report as CheckReport, Outcome } from "../generated/check";
 import type { Report as AuthReport } from "../generated/oauth";
@@ -98,7 +99,7 @@ export function Auth({ report: { ok, summary, steps, login } }: { report: AuthRe
             <p>
               <strong>{id}</strong> <code class="faint">{url}</code>
             </p>
-            <p class="muted">{detail}</p>
+            <p class="muted">{forSignIn(detail)}</p>
           </li>
         ))}
       </ul>

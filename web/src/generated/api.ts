@@ -5,6 +5,15 @@ import type * as service from "./service";
 import type * as store from "./store";
 import type * as wire from "./wire";
 
+/** FoundServer is a server in the config of a client on this machine. */
+export interface FoundServer {
+  name: string;
+  /** as people know it */
+  client: string;
+  /** config:FILE#NAME */
+  target: string;
+}
+
 /** Meta says what this server is and can do. */
 export interface Meta {
   version: string;

@@ -103,8 +103,10 @@ export interface ItemList {
   error?: Failure;
 }
 
-/** LogView is the size of a target's log. */
+/** LogView is the state of a target's log. */
 export interface LogView {
+  /** ID changes when the target starts a new log, after which no position or call number holds. */
+  id: string;
   frames: number;
   last_seq: number;
   /** which a note changes too */
@@ -183,6 +185,15 @@ export interface Pending extends wire.Question {
   id: number;
 }
 
+/** RecordingView is what a replay's file says of itself. */
+export interface RecordingView {
+  recorded_at_ms: number;
+  /** Integrity is absent until the file has ended and has been checked. */
+  integrity?: recording.Integrity;
+  /** Uploaded says that it has no path on this machine. */
+  uploaded?: boolean;
+}
+
 /** RootList is the roots that a target's server is given. */
 export interface RootList {
   roots: session.Root[];
@@ -246,12 +257,27 @@ export interface SessionView {
   error?: Failure;
 }
 
+/** Settings are those of a target's settings that are neither secret nor part of its Spec. */
+export interface Settings {
+  protocol_version?: string;
+  timeout_ms?: number;
+  ca_cert?: string;
+  tls_client_cert?: string;
+  tls_client_key?: string;
+  /** Entry is config:FILE#NAME, for a target from a client's config. */
+  entry?: string;
+  /** EntryChanged says that the file has other settings by now. Edit takes them. */
+  entry_changed?: boolean;
+}
+
 /** SignInView is where signing in to a target stands. */
 export interface SignInView {
   /** Possible says that the target is one that can have a login. */
   possible: boolean;
   /** Needed says that the server refused the connection or a request, and that signing in should help. */
   needed: boolean;
+  /** Reason is that refusal, in the server's words as far as it gave any. */
+  reason?: string;
   /** URL is the http or https address to open, for as long as a sign-in waits for someone to do so. */
   url?: string;
   /** Error is why the last sign-in failed. */
@@ -267,7 +293,12 @@ export type Status = "ok" | "tool_error" | "protocol_error" | "transport_error" 
 export interface View {
   id: string;
   name: string;
+  /** Serial tells a target from an earlier one of its name. Editing a target does not change it. */
+  serial: number;
   spec: target.Description;
+  settings: Settings;
+  /** Recording is set if the target is a replay. */
+  recording?: RecordingView;
   /** the target as a command line takes it */
   address: string;
   session: SessionView;
@@ -278,8 +309,10 @@ export interface View {
   subscriptions: string[];
   pending: Pending[];
   running: Running[];
-  /** the latest few */
+  /** the latest few of this connection */
   warnings: Warning[];
+  /** EarlierWarnings are the latest few from before it. */
+  earlier_warnings: Warning[];
 }
 
 /** Warning is something that the session got past but a person should know. N counts from 1. */

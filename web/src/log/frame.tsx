@@ -1,5 +1,5 @@
 import { call, ui } from "../data/api";
-import { bytes, clock, duration } from "../data/format";
+import { bytes, clock, duration, withoutColours } from "../data/format";
 import { useLatest } from "../data/hooks";
 import { epoch } from "../data/hub";
 import { Json } from "../data/json";
@@ -76,7 +76,11 @@ export function FramePane({ target, position, onSelect }: Props) {
         {Truncated && <Notice tone="warn">This is only the start of a frame over the size limit.</Notice>}
         {Lossy && <Notice tone="warn">This frame was not UTF-8; its bad bytes are replaced.</Notice>}
         {http?.error && <Notice tone="bad">{http.error}</Notice>}
-        {json && mode.value === "Tree" ? <JsonTree value={json} /> : body && <LongText value={body} />}
+        {json && mode.value === "Tree" ? (
+          <JsonTree value={json} />
+        ) : (
+          body && <LongText value={row.kind === "stderr" ? withoutColours(body) : body} />
+        )}
         {http && (http.status || http.method) && (
           <Block
             title="HTTP"

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { ui } from "../data/api";
-import { bytes, clock, duration } from "../data/format";
+import { bytes, clock, duration, withoutColours } from "../data/format";
 import { epoch } from "../data/hub";
 import type { Target } from "../data/target";
 import type { Row } from "../generated/service";
@@ -35,7 +35,7 @@ const columns: Column<Row>[] = [
   { title: "Status", class: "w-status", cell: (row) => <Status row={row} /> },
   { title: "Latency", class: "w-number right", cell: (row) => duration(row.latency_ms) },
   { title: "Size", class: "w-number right faint if-wide", cell: (row) => bytes(row.bytes) },
-  { title: "Content", class: "w-rest muted if-medium", cell: (row) => row.preview },
+  { title: "Content", class: "w-rest muted if-medium", cell: (row) => withoutColours(row.preview) },
 ];
 
 function Status({ row }: { row: Row }) {

@@ -5,8 +5,9 @@ import { Library } from "../library/library";
 import { Notice } from "../ui/states";
 import { Toasts } from "../ui/toast";
 import { views } from "../views";
-import { AddTargetDialog, adding, DropZone } from "./add-target";
+import { DropZone, targetDialog } from "./add-target";
 import { Brand, Header } from "./header";
+import { TargetDialog } from "./target-dialog";
 import { TargetPage } from "./target-page";
 import { NoTargets, NoToken } from "./welcome";
 
@@ -40,9 +41,9 @@ export function App() {
         </Notice>
       )}
       {inLibrary && <Library />}
-      {target && <TargetPage key={target.id} target={target} view={view} item={here ? wanted.item : ""} />}
+      {target && <TargetPage key={target.log.id} target={target} view={view} item={here ? wanted.item : ""} />}
       {!inLibrary && !target && <NoTargets />}
-      {adding.value && <AddTargetDialog />}
+      {targetDialog.value && <TargetDialog {...targetDialog.value} />}
       {may("admin") && <DropZone />}
       <Toasts />
     </>

@@ -1,8 +1,10 @@
+import { forPage } from "../data/advice";
 import { call, v1 } from "../data/api";
 import { href, sessionOfTarget } from "../data/route";
 import { serverInfoOf, type Target } from "../data/target";
 import { Button } from "../ui/button";
 import { Empty, Notice } from "../ui/states";
+import { editTarget, openTargetDialog } from "./add-target";
 import { SignInNotice, signingIn } from "./sign-in";
 
 // A failure to connect is shown from the target's state.
@@ -14,20 +16,30 @@ export function serverName(target: Target): string {
   return [info.name, info.version].filter((part) => typeof part === "string").join(" ");
 }
 
-/** For a connected target. Any other has a notice that offers to connect it. */
-export function ConnectionButtons({ target: { id, session } }: { target: Target }) {
-  if (session.state === "idle" || session.state === "failed") return null;
+/** Connecting is left to the notice that a target has while it is not connected. */
+export function ConnectionButtons({ target }: { target: Target }) {
+  const { id, session } = target;
+  const isConnected = session.state === "ready" || session.state === "connecting";
   return (
     <>
-      <Button
-        kind="quiet"
-        icon="refresh"
-        title="Reconnect, to pick up a change to the server"
-        onClick={() => disconnect(id).then(() => connect(id))}
-      />
-      <Button kind="quiet" onClick={() => disconnect(id)}>
-        Disconnect
-      </Button>
+      {!target.recording?.uploaded && (
+        <Button kind="quiet" title="Change this target's settings" onClick={() => openTargetDialog(target)}>
+          Edit
+        </Button>
+      )}
+      {isConnected && (
+        <>
+          <Button
+            kind="quiet"
+            icon="refresh"
+            title="Reconnect, to pick up a change to the server"
+            onClick={() => disconnect(id).then(() => connect(id))}
+          />
+          <Button kind="quiet" onClick={() => disconnect(id)}>
+            Disconnect
+          </Button>
+        </>
+      )}
     </>
   );
 }
@@ -38,6 +50,20 @@ function ConnectButton({ target: { id, session } }: { target: Target }) {
     <Button kind="primary" onClick={() => connect(id)}>
       {session.state === "failed" ? "Try again" : "Connect"}
     </Button>
+  );
+}
+
+/** Offers the config file's new settings, which were not taken unasked since the log would be lost. */
+export function ChangedEntryNotice({ target: { id, settings } }: { target: Target }) {
+  if (!settings.entry_changed) return null;
+  return (
+    <Notice
+      tone="warn"
+      actions={<Button onClick={() => editTarget(id, { target: settings.entry })}>Use the new settings</Button>}
+    >
+      Its entry in the config file has changed, and the old settings are still in use. The new ones start a new log, so export
+      this one first if you need it.
+    </Notice>
   );
 }
 
@@ -69,7 +95,7 @@ export function NotReady({ target }: { target: Target }) {
       <code>{address}</code>
       {session.error && (
         <Notice tone="bad">
-          <pre>{session.error.message}</pre>
+          <pre>{forPage(session.error.message)}</pre>
         </Notice>
       )}
       {session.error && log.frames > 0 && <p>The wire and the logs show what the server said.</p>}
@@ -84,7 +110,7 @@ export function ConnectionNotice({ target }: { target: Target }) {
   if (state === "ready" || state === "connecting") return null;
   return (
     <Notice tone={error ? "bad" : "neutral"} actions={<ConnectButton target={target} />}>
-      {error ? <pre>{error.message}</pre> : "Not connected. The log is kept, and can be exported."}
+      {error ? <pre>{forPage(error.message)}</pre> : "Not connected. The log is kept, and can be exported."}
     </Notice>
   );
 }

@@ -1,5 +1,5 @@
 import { effect } from "@preact/signals";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { call, signOut, v1 } from "../data/api";
 import { count, plural } from "../data/format";
 import { hasLibrary, library, may, targets, user } from "../data/hub";
@@ -11,7 +11,7 @@ import { Button } from "../ui/button";
 import { Dialog } from "../ui/dialog";
 import { Icon } from "../ui/icon";
 import type { View } from "../views";
-import { adding } from "./add-target";
+import { openTargetDialog } from "./add-target";
 import { serverName } from "./connection";
 import { ExportDialog } from "./export";
 
@@ -79,15 +79,36 @@ export function Header({ target, view, inLibrary }: { target?: Target; view: Vie
 /** The ids that serve makes up, which alone do not tell targets apart. */
 const UNNAMED = /^target-\d+$/;
 
+/** A green dot says that a server is there, so a replay has another mark. */
+function StateMark({ target: { session, recording } }: { target: Target }) {
+  if (!recording || session.state !== "ready")
+    return <span class={`dot ${session.state}`} role="img" aria-label={session.state} />;
+  const isEdited = recording.integrity === "edited";
+  return (
+    <span class={isEdited ? "bad" : "muted"} role="img" aria-label={isEdited ? "edited replay" : "replay"}>
+      <Icon name="play" />
+    </span>
+  );
+}
+
 function TargetLinks({ shown, view }: { shown?: Target; view: View }) {
   const [removing, setRemoving] = useState<Target>();
+  const strip = useRef<HTMLElement>(null);
+  // The strip's size changes with the window, and that of a link as its server's name arrives.
+  useLayoutEffect(() => {
+    const reveal = () =>
+      strip.current?.querySelector(":has(> [aria-current])")?.scrollIntoView({ inline: "nearest", block: "nearest" });
+    const observer = new ResizeObserver(reveal);
+    if (strip.current) for (const element of [strip.current, ...strip.current.children]) observer.observe(element);
+    return () => observer.disconnect();
+  }, [shown?.id, targets.value.length]);
   return (
     <>
-      <nav class="targets" aria-label="Targets">
+      <nav ref={strip} class="targets" aria-label="Targets">
         {targets.value.map((each) => (
           <span key={each.id} class="target">
             <a href={href(each.id, view.name)} title={each.address} aria-current={each.id === shown?.id ? "page" : undefined}>
-              <span class={`dot ${each.session.state}`} role="img" aria-label={each.session.state} />
+              <StateMark target={each} />
               <span>
                 {each.id} {UNNAMED.test(each.id) && <span class="faint">{serverName(each)}</span>}
               </span>
@@ -101,13 +122,7 @@ function TargetLinks({ shown, view }: { shown?: Target; view: View }) {
           </span>
         ))}
       </nav>
-      <Button
-        kind="quiet"
-        icon="plus"
-        onClick={() => {
-          adding.value = true;
-        }}
-      >
+      <Button kind="quiet" icon="plus" onClick={() => openTargetDialog()}>
         Add target
       </Button>
       {removing && <RemoveDialog target={removing} onClose={() => setRemoving(undefined)} />}

@@ -211,9 +211,7 @@ function Roots({ target, dialog, reply }: Props) {
           }}
         />
       </Labelled>
-      <p class="muted">
-        To answer this every time, start serve with <code>--root NAME=URI</code>.
-      </p>
+      <p class="muted">To answer this every time, set the roots under Server.</p>
     </Dialog>
   );
 }

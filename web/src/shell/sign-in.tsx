@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import { forPage, forSignIn } from "../data/advice";
 import { call, messageOf, ui } from "../data/api";
 import { webUrl } from "../data/format";
 import type { Target } from "../data/target";
@@ -13,13 +14,13 @@ type Input = [name: string, label: string, type?: "password" | "checkbox"];
 const options: Input[] = [
   ["client_id", "Client id, if one is registered beforehand"],
   ["client_secret", "Client secret", "password"],
-  ["client_metadata_url", "Or the URL of a client metadata document"],
+  ["client_metadata_url", "Client metadata URL, if you have that instead"],
   ["redirect_uri", "Redirect URI, on loopback"],
   ["scope", "Scopes, separated by spaces"],
-  ["expect_issuer", "Issuer to expect in the metadata (--expect-issuer)"],
-  ["resource", "Resource to ask for tokens for (--resource)"],
-  ["no_resource", "Name no resource (--resource '')", "checkbox"],
-  ["assume_pkce", "Use PKCE though the issuer does not list it (--assume-pkce)", "checkbox"],
+  ["expect_issuer", "Issuer to expect in the metadata"],
+  ["resource", "Resource to ask for tokens for"],
+  ["no_resource", "Name no resource", "checkbox"],
+  ["assume_pkce", "Use PKCE though the issuer does not list it", "checkbox"],
 ];
 
 export const signingIn = ({ sign_in: { needed, url, error } }: Target) => needed || !!url || !!error;
@@ -77,7 +78,10 @@ export function SignInNotice({ target: { id, sign_in: state } }: { target: Targe
         </span>
       }
     >
-      {state.error ? `Signing in failed: ${state.error.message}` : "The server refuses requests until you sign in."}
+      {state.error
+        ? `Signing in failed: ${forSignIn(state.error.message)}`
+        : "The server has refused a request. Signing in may help."}
+      {state.reason && <pre>{forPage(state.reason)}</pre>}
       {dialog === "options" && (
         <Ask
           title={`Sign in to ${id}`}
@@ -104,7 +108,7 @@ interface AskProps {
 function Ask({ title, about, inputs, verb, onSubmit, onClose }: AskProps) {
   const [values, setValues] = useState<Values>({});
   const [error, setError] = useState("");
-  const submit = () => onSubmit(values).then(onClose, (failure: unknown) => setError(messageOf(failure)));
+  const submit = () => onSubmit(values).then(onClose, (failure: unknown) => setError(forSignIn(messageOf(failure))));
   return (
     <Dialog title={title} onClose={onClose} submit={{ label: verb, onClick: submit }}>
       <p class="muted">{about}</p>

@@ -1,4 +1,6 @@
+import { forPage } from "../data/advice";
 import { catalogs } from "../data/catalog";
+import { moment } from "../data/format";
 import { useShortcuts, useTitle } from "../data/hooks";
 import { href } from "../data/route";
 import { stored } from "../data/stored";
@@ -7,7 +9,7 @@ import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Contained, Notice } from "../ui/states";
 import { type View, views } from "../views";
-import { ConnectionButtons, ConnectionNotice, serverName } from "./connection";
+import { ChangedEntryNotice, ConnectionButtons, ConnectionNotice, serverName } from "./connection";
 import { Dock, toggleDock } from "./dock";
 import { Questions } from "./questions";
 import { Tabs } from "./tabs";
@@ -36,6 +38,7 @@ export function TargetPage({ target, view, item }: Props) {
         <span class="detail right server-name" title={target.address}>
           {session.state === "ready" ? serverName(target) : session.state}
         </span>
+        <ReplayBadges target={target} />
         <Reading target={target} />
         {log.growing && (
           <Badge tone="good" title="Another process is still writing this log">
@@ -52,6 +55,29 @@ export function TargetPage({ target, view, item }: Props) {
   );
 }
 
+/** Says that no server is there, and whether the file is as its recorder left it. */
+function ReplayBadges({ target: { recording } }: { target: Target }) {
+  if (!recording) return null;
+  const when = recording.recorded_at_ms ? ` of ${moment(recording.recorded_at_ms)}` : "";
+  return (
+    <span class="cluster replay">
+      <Badge tone="accent" title="Answers come from a recording. No server is running.">
+        replay{when}
+      </Badge>
+      {recording.integrity === "edited" && (
+        <Badge tone="bad" title="The file has been changed since it was recorded">
+          edited
+        </Badge>
+      )}
+      {recording.integrity === "incomplete" && (
+        <Badge tone="warn" title="The file was not finished, was narrowed by a filter, or continues one that was lost">
+          incomplete
+        </Badge>
+      )}
+    </span>
+  );
+}
+
 export function Reading({ target: { log } }: { target: Target }) {
   return log.indexed < 1 ? <Badge tone="accent">reading {Math.floor(log.indexed * 100)}%</Badge> : null;
 }
@@ -63,6 +89,7 @@ export function TargetView({ target, view, item }: Props) {
     <>
       {!explainsItself && <ConnectionNotice target={target} />}
       {target.log.problem && <Notice tone="warn">{target.log.problem}</Notice>}
+      <ChangedEntryNotice target={target} />
       <Warning target={target} />
       <main>
         <Contained key={view.name}>
@@ -83,7 +110,7 @@ function Warning({ target: { id, warnings } }: { target: Target }) {
   };
   return (
     <Notice tone="warn" actions={<Button kind="quiet" icon="close" title="Dismiss" onClick={dismiss} />}>
-      {latest.text}
+      {forPage(latest.text)}
     </Notice>
   );
 }

@@ -3,18 +3,13 @@ import { setToken, token } from "../data/api";
 import { follow } from "../data/hub";
 import { Button } from "../ui/button";
 import { Empty } from "../ui/states";
-import { adding, addTarget } from "./add-target";
+import { addTarget, openTargetDialog } from "./add-target";
+import { FoundServers } from "./target-dialog";
 
 export function NoTargets() {
   const actions = (
     <>
-      <Button
-        kind="primary"
-        icon="plus"
-        onClick={() => {
-          adding.value = true;
-        }}
-      >
+      <Button kind="primary" icon="plus" onClick={() => openTargetDialog()}>
         Add a target
       </Button>
       <Button onClick={() => addTarget({ target: "demo" })}>Try the demo server</Button>
@@ -23,6 +18,7 @@ export function NoTargets() {
   return (
     <Empty title="Nothing to inspect yet" actions={actions}>
       Add an MCP server by its command, its URL or a client's config file, or drop a recording on this page.
+      <FoundServers onPick={(target) => addTarget({ target })} />
     </Empty>
   );
 }

@@ -1,4 +1,5 @@
 import { useMemo, useState } from "preact/hooks";
+import { call } from "../data/api";
 import { bytes, count, webUrl } from "../data/format";
 import { Json } from "../data/json";
 import { href } from "../data/route";
@@ -53,8 +54,9 @@ function Content(props: Props) {
 
   const title = [role, part.type.replace("_", " ") || (part.uri ? "resource" : "content")].filter(Boolean).join(" · ");
   const detail = [part.uri, part.mime].filter(Boolean).join(" · ");
-  if (part.text.kind === "string") return <Text title={title} detail={detail} text={part.text.str} verbatim={verbatim} />;
-  if (part.encoded.kind === "string") return <Binary title={title} detail={detail} mime={part.mime} base64={part.encoded.str} />;
+  const shared = { title, detail, uri: part.uri, mime: part.mime };
+  if (part.text.kind === "string") return <Text {...shared} text={part.text.str} verbatim={verbatim} />;
+  if (part.encoded.kind === "string") return <Binary {...shared} uri={part.uri || part.type} base64={part.encoded.str} />;
   if (part.type !== "resource_link")
     return (
       <Block title={title}>
@@ -79,13 +81,31 @@ function Content(props: Props) {
   );
 }
 
-function Text({ title, detail, text, verbatim }: { title: string; detail: string; text: string; verbatim?: boolean }) {
+interface PartProps {
+  title: string;
+  detail: string;
+  uri: string;
+  mime: string;
+}
+
+/** Saves a part under the name that its URI and type give it. */
+function DownloadButton({ uri, mime, content }: { uri: string; mime: string; content: () => BlobPart }) {
+  const save = async () => {
+    const data = content();
+    const name = await call<string>("POST", "ui/file-name", { uri, mime_type: mime, is_text: typeof data === "string" });
+    download(name, data);
+  };
+  return <Button kind="quiet" icon="download" title="Download" onClick={save} />;
+}
+
+function Text({ title, detail, uri, mime, text, verbatim }: PartProps & { text: string; verbatim?: boolean }) {
   const json = useMemo(() => Json.sniff(text), [text]);
   const [shown, setShown] = useState(verbatim ? "Text" : "Tree");
   const aside = (
     <>
       <span class="detail">{detail}</span>
       {json && <Segments label="Show text as" options={["Tree", "Text"]} value={shown} onPick={setShown} />}
+      {uri && <DownloadButton uri={uri} mime={mime} content={() => text} />}
     </>
   );
   return (
@@ -101,20 +121,16 @@ function Text({ title, detail, text, verbatim }: { title: string; detail: string
   );
 }
 
-function Binary({ title, detail, mime, base64 }: { title: string; detail: string; mime: string; base64: string }) {
+function Binary({ title, detail, uri, mime, base64 }: PartProps & { base64: string }) {
   const [broken, setBroken] = useState(false);
-  const [, family, subtype = "bin"] = /^(image|audio)\/([\w.-]+)[\w+.-]*/.exec(mime) ?? [];
+  const [, family] = /^(image|audio)\/[\w.-]/.exec(mime) ?? [];
   const source = `data:${mime.split(/[;,]/)[0]};base64,${base64}`;
-  const save = () =>
-    download(
-      `content.${subtype}`,
-      Uint8Array.from(atob(base64), (char) => char.charCodeAt(0)),
-    );
+  const decode = () => Uint8Array.from(atob(base64), (char) => char.charCodeAt(0));
   const size = bytes(Math.floor((base64.length * 3) / 4) - (base64.slice(-2).split("=").length - 1));
   const aside = (
     <>
       <span class="detail">{[detail, size].filter(Boolean).join(" · ")}</span>
-      <Button kind="quiet" icon="download" title="Download" onClick={save} />
+      <DownloadButton uri={uri} mime={mime} content={decode} />
     </>
   );
   return (

@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import { forPage, forSignIn } from "../data/advice";
 import { call, ui } from "../data/api";
 import { clock } from "../data/format";
 import { useLatest } from "../data/hooks";
@@ -63,7 +64,7 @@ function Diagnose({ target }: ViewProps) {
               {checks_error.code === "auth_required" ? (
                 "Sign in, and then run the checks again."
               ) : (
-                <pre>{checks_error.message}</pre>
+                <pre>{forPage(checks_error.message)}</pre>
               )}
             </Notice>
           )}
@@ -76,7 +77,7 @@ function Diagnose({ target }: ViewProps) {
           {auth?.protected && !signingIn(target) && <Button onClick={() => signIn(id)}>Sign in{auth.login && " again"}</Button>}
         </div>
         <div class="pane-body stack">
-          {auth_error && <Notice tone="bad">{auth_error.message}</Notice>}
+          {auth_error && <Notice tone="bad">{forSignIn(auth_error.message)}</Notice>}
           {auth && <Auth report={auth} />}
         </div>
       </section>

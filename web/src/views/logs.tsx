@@ -1,5 +1,5 @@
 import { ui } from "../data/api";
-import { clock } from "../data/format";
+import { clock, withoutColours } from "../data/format";
 import { go, href } from "../data/route";
 import type { Row } from "../generated/service";
 import { FramePane } from "../log/frame";
@@ -27,7 +27,7 @@ function Level({ row: { kind, level, method } }: { row: Row }) {
 const columns: Column<Row>[] = [
   { title: "Time", class: "w-time faint", cell: (row) => clock(row.ts_ms) },
   { title: "Level", class: "w-time", cell: (row) => <Level row={row} /> },
-  { title: "Message", class: "w-rest", cell: (row) => row.preview || row.method },
+  { title: "Message", class: "w-rest", cell: (row) => withoutColours(row.preview) || row.method },
 ];
 
 function Logs({ target, item }: ViewProps) {

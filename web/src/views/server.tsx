@@ -1,6 +1,8 @@
+import { forPage } from "../data/advice";
 import { call, v1 } from "../data/api";
 import { rawTarget } from "../data/hub";
 import { href } from "../data/route";
+import type { Warning } from "../generated/service";
 import { serverName } from "../shell/connection";
 import { RootsEditor } from "../shell/roots";
 import { Button } from "../ui/button";
@@ -9,8 +11,21 @@ import { LongText } from "../ui/long-text";
 import { Block, Facts } from "../ui/states";
 import type { View, ViewProps } from ".";
 
+function Warnings({ title, warnings }: { title: string; warnings: Warning[] }) {
+  if (warnings.length === 0) return null;
+  return (
+    <Block title={title}>
+      {warnings.map(({ n, text }) => (
+        <p key={n} class="warn">
+          {forPage(text)}
+        </p>
+      ))}
+    </Block>
+  );
+}
+
 function Server({ target }: ViewProps) {
-  const { id, spec, session, subscriptions, warnings } = target;
+  const { id, spec, session, subscriptions } = target;
   const raw = rawTarget(id).get("session");
   return (
     <div class="pane-body">
@@ -19,6 +34,7 @@ function Server({ target }: ViewProps) {
           <Facts
             facts={[
               ["Target", <code key="address">{target.address}</code>],
+              ["Config entry", target.settings.entry],
               ["State", session.state],
               ["Server", serverName(target)],
               ["Protocol", session.negotiated_version],
@@ -30,15 +46,8 @@ function Server({ target }: ViewProps) {
           />
         </Block>
         {!spec.path && <RootsEditor key={id} target={id} />}
-        {warnings.length > 0 && (
-          <Block title="warnings">
-            {warnings.map(({ n, text }) => (
-              <p key={n} class="warn">
-                {text}
-              </p>
-            ))}
-          </Block>
-        )}
+        <Warnings title="warnings" warnings={target.warnings} />
+        <Warnings title="warnings of earlier connections" warnings={target.earlier_warnings} />
         {subscriptions.length > 0 && (
           <Block title="subscriptions">
             {subscriptions.map((uri) => (

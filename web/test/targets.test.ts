@@ -1,0 +1,193 @@
+// What the page says of a target is so, and stays so when the target changes.
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { type TestContext, test } from "node:test";
+import type { Page } from "playwright-core";
+import { button, choose, drop, field, open, result, rows, run, shows, tab } from "./driving";
+import { httpServer, slow } from "./harness";
+import { mirror, object, scratchFolder, string } from "./mirror";
+
+const strip = (page: Page) => page.getByRole("navigation", { name: "Targets" });
+const dialog = (page: Page) => page.getByRole("dialog");
+const login = { login: object({ password: string }) };
+
+/** Starts `record` in front of a mirror server, and resolves once the file is there. */
+async function record(t: TestContext, file: string, schemas: object) {
+  const { command, args } = mirror(t, schemas).program;
+  const proxy = spawn(process.env.MCPG ?? "", ["inspector", "record", "-o", file, "--", command, ...args]);
+  const ended = once(proxy, "exit");
+  const end = () => {
+    proxy.stdin.end();
+    return ended;
+  };
+  t.after(end);
+  await once(proxy.stderr, "data");
+  const lines = createInterface(proxy.stdout)[Symbol.asyncIterator]();
+  const ask = (id: number, method: string, params: object) => {
+    proxy.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id, method, params })}\n`);
+    return lines.next();
+  };
+  const shakeHands = async () => {
+    await ask(1, "initialize", { protocolVersion: "2025-11-25", capabilities: {}, clientInfo: { name: "script", version: "1" } });
+    await ask(2, "tools/list", {});
+  };
+  return { shakeHands, end };
+}
+
+test("a followed file shows its tools once they come, and moves on when the client is restarted", async (t) => {
+  const file = join(scratchFolder(t), "live.jsonl");
+  const first = await record(t, file, { early: object({}) });
+  const { page } = await open(t, "--target", `recording:${file}`);
+  await shows(page, "No tools yet");
+  await first.shakeHands();
+  await shows(rows(page, "tools"), "early");
+  await first.end();
+
+  const second = await record(t, file, { later: object({}) });
+  await second.shakeHands();
+  await shows(rows(page, "tools"), "later");
+  await shows(page, "growing");
+  assert.equal(await rows(page, "tools").count(), 1);
+});
+
+test("dropped files are labelled as replays, by their own names, and a bad one skips no other", async (t) => {
+  const file = join(scratchFolder(t), "made.jsonl");
+  const recorder = await record(t, file, { original: object({}) });
+  await recorder.shakeHands();
+  await recorder.end();
+  const text = readFileSync(file, "utf8");
+  const { page } = await open(t);
+  await shows(page, "Nothing to inspect yet");
+  await drop(page, { "good.jsonl": text, "notes.txt": "hello", "changed.jsonl": text.replace("original", "tampered") });
+  await shows(page.locator(".toasts"), "notes.txt");
+  await shows(rows(page, "tools"), "tampered");
+  await shows(page.locator(".view-bar"), /^replay of/);
+  await shows(page.locator(".view-bar"), /^edited$/);
+  await strip(page).getByRole("img", { name: "replay", exact: true }).waitFor();
+
+  await run(page);
+  await shows(result(page), "not in the recording");
+  await button(page, "Copy command").click();
+  await shows(page, "Copied");
+  assert.match(await page.evaluate(() => navigator.clipboard.readText()), / recording:changed\.jsonl /);
+  await tab(page, "Server");
+  await shows(page, /^recording:changed\.jsonl$/);
+});
+
+test("nothing of a removed target passes to the next of its name", async (t) => {
+  const { target } = mirror(t, login);
+  const { page } = await open(t, "--target", target);
+  await field(page, "password").fill("hunter2");
+  await rows(page, "Wire").last().click();
+  await field(page, "Filter wire").fill("dir:sent");
+  await page.getByTitle("Remove mirror").click();
+  await button(dialog(page), "Remove").click();
+  await button(page, "Add a target").click();
+  await field(page, "Command").fill(target);
+  await page.keyboard.press("Enter");
+  assert.equal(await field(page, "password").inputValue(), "");
+  assert.equal(await field(page, "Filter wire").inputValue(), "");
+  assert.equal(await button(page, "Close frame").count(), 0);
+  assert.doesNotMatch(await page.evaluate(() => JSON.stringify(sessionStorage)), /hunter2/);
+});
+
+test("a wrong API key shows the server's reason, and is corrected under Edit", async (t) => {
+  const server = await httpServer(t, "right-key");
+  const { page } = await open(t, "--target", server.url, "--header", "X-Api-Key: wrong-key");
+  await shows(page.getByRole("alert"), /that key has expired; give it a valid token or header under Edit$/);
+  assert.equal(await button(page, "Sign in").count(), 0);
+
+  await button(page, "Edit").click();
+  assert.equal(await page.getByLabel("Headers").inputValue(), "X-Api-Key: (unchanged)");
+  await page.getByLabel("Headers").fill("X-Api-Key: right-key");
+  await button(page, "Save and connect").click();
+  await shows(rows(page, "tools"), "greet");
+
+  await button(page, "Edit").click();
+  await field(dialog(page), "Name").fill("shop");
+  await page.keyboard.press("Enter");
+  await strip(page).getByRole("link", { name: "ready shop" }).waitFor();
+  await shows(rows(page, "tools"), "greet");
+});
+
+test("a timeout's advice is for the page", async (t) => {
+  const { page } = await open(t, "--target", slow);
+  await button(page, "Edit").click();
+  await page.getByLabel("Timeout").fill("3000");
+  await page.keyboard.press("Enter");
+  await dialog(page).waitFor({ state: "detached" });
+  await button(page, /^Run/).click();
+  await shows(result(page), "within 3s; allow longer under Edit");
+});
+
+test("a client's server is offered, takes a name and a version, and is read again once it is corrected", async (t) => {
+  const home = scratchFolder(t);
+  const { program } = mirror(t, login);
+  mkdirSync(join(home, ".cursor"));
+  const configure = (entry: object) =>
+    writeFileSync(join(home, ".cursor/mcp.json"), JSON.stringify({ mcpServers: { shop: entry } }));
+  configure({ command: "no-such-program" });
+  const { HOME } = process.env;
+  process.env.HOME = home;
+  const { page } = await open(t).finally(() => Object.assign(process.env, { HOME }));
+
+  await button(page, "Add a target").click();
+  await button(page, "Config").click();
+  await button(dialog(page), "shop Cursor").click();
+  await field(page, "Name").fill("mine");
+  await page.getByLabel("Protocol version").selectOption("2025-11-25");
+  await button(page, "Add").click();
+  await shows(page, "Could not connect to mine");
+  configure(program);
+  await button(page, "Try again").click();
+  await field(page, "password").fill("typed");
+  assert.doesNotMatch(await page.getByRole("listbox", { name: "Wire" }).innerText(), /server\/discover/);
+
+  // Now the log has a call, which must not be lost unasked.
+  await run(page);
+  await shows(result(page), "got");
+  configure({ ...program, env: { SERVER_NAME: "corrected" } });
+  await page.getByTitle("Reconnect").click();
+  await button(page, "Use the new settings").click();
+  await shows(page.locator(".view-bar"), "corrected 1");
+  assert.equal(await field(page, "password").inputValue(), "typed");
+});
+
+test("the current one of many targets is in sight", async (t) => {
+  const names = Array.from({ length: 8 }, (_, n) => `a-server-with-a-long-name-${n}`);
+  const { page } = await open(t, ...names.flatMap((name) => ["--target", JSON.stringify({ name, demo: true })]));
+  await rows(page, "tools").first().waitFor();
+  await page.goto(page.url().replace(/#.*/, `#/targets/${names.at(-1)}/tools`));
+  await page.waitForFunction((name) => {
+    const link = document.querySelector(".targets [aria-current]");
+    const box = link?.getBoundingClientRect();
+    return box && link?.textContent?.includes(name ?? "") && link.contains(document.elementFromPoint(box.right - 2, box.top + 5));
+  }, names.at(-1));
+});
+
+test("downloads keep their names, Logs has no colour codes, and a subscription outlasts a reconnect", async (t) => {
+  const { page } = await open(t, "--target", mirror(t, {}).target);
+  await tab(page, "Resources");
+  for (const [name, file] of [
+    ["report", "Q3-report.pdf"],
+    ["main", "main.py"],
+  ] as const) {
+    await choose(page, "resources", name);
+    await page.getByRole("heading", { name }).waitFor();
+    await run(page);
+    const [download] = await Promise.all([page.waitForEvent("download"), button(result(page), "Download").click()]);
+    assert.equal(download.suggestedFilename(), file);
+  }
+  await button(page, "Subscribe").click();
+  await button(page, "Unsubscribe").waitFor();
+  await page.getByTitle("Reconnect").click();
+  await field(page, "Filter wire").fill("method:resources/subscribe dir:sent");
+  await shows(page, /^2 frames$/);
+  await button(page, "Unsubscribe").waitFor();
+  await tab(page, "Logs");
+  await shows(rows(page, "Logs"), /^INFO ready$/);
+});
