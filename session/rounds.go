@@ -11,6 +11,9 @@ import (
 // mostRounds bounds how often a server may answer one call with input_required.
 const mostRounds = 100
 
+// ErrNotAccepted is wrapped by the error of a call whose server keeps asking for input.
+var ErrNotAccepted = errors.New("it may not accept the answers given")
+
 // perform runs a request to its final result: it asks for progress, answers
 // input_required rounds, and waits for a task.
 func (c *conn) perform(ctx context.Context, op *operation, method string, params wire.JSON) (wire.JSON, error) {
@@ -53,7 +56,7 @@ func (c *conn) followRounds(ctx context.Context, op *operation, method string, p
 		}
 		params = params.With("inputResponses", responses).With("requestState", state)
 	}
-	return "", fault.New(fault.Protocol, "the server answered %s with input_required %d times over; it may not accept the answers given", method, mostRounds)
+	return "", fault.New(fault.Protocol, "the server answered %s with input_required %d times over; %w", method, mostRounds, ErrNotAccepted)
 }
 
 // answerAll answers the input requests whose keys are not yet in done, and adds them to it.
