@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"mcpg/target/demo"
+	"mcpg/target/oauth"
 	"mcpg/target/remote"
 	"mcpg/target/stdio"
 	"mcpg/target/wire"
@@ -57,5 +58,6 @@ func (s Spec) Start() (*stdio.Server, error) {
 	if s.Demo {
 		return stdio.Embed(demo.Serve), nil
 	}
-	return stdio.Start(stdio.Command{Argv: s.argv(), Env: s.environ(), Withheld: s.Entry.Withheld, Dir: s.Cwd})
+	withheld := append([]string{oauth.CentreTokenVariable}, s.Entry.Withheld...)
+	return stdio.Start(stdio.Command{Argv: s.argv(), Env: s.environ(), Withheld: withheld, Dir: s.Cwd})
 }

@@ -31,6 +31,7 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"mcpg": main}
 //	replays CODE VERB TARGET ARG…      run a verb live into live.jsonl, then from that file; both must agree
 //	interrupt CODE REGEXP PROGRAM ARG… run a program, and send Ctrl-C once its stderr matches
 //	listen VAR quirky|sdk|none ARG…    serve over HTTP until the script ends; $VAR is the URL
+//	address VAR                        $VAR is a free address on loopback
 //	peer VAR everything|filesystem     $VAR is the target of a reference server on Node
 //	await REGEXP FILE                  wait until a file matches
 //	gone FILE                          the process whose id is in FILE must end
@@ -51,7 +52,7 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": plain(exits), "replays": plain(replays), "interrupt": plain(interrupt),
-			"listen": plain(listen), "peer": plain(peer), "await": plain(await), "gone": plain(gone),
+			"listen": plain(listen), "peer": plain(peer), "await": plain(await), "gone": plain(gone), "address": plain(address),
 		},
 	})
 }
@@ -124,6 +125,10 @@ func listen(ts *testscript.TestScript, args []string) {
 	default:
 		ts.Fatalf("there is no server %q", args[1])
 	}
+}
+
+func address(ts *testscript.TestScript, args []string) {
+	ts.Setenv(args[0], testkit.FreeAddress(testOf(ts)))
 }
 
 func peer(ts *testscript.TestScript, args []string) {

@@ -11,10 +11,12 @@ import (
 	"mcpg/session/review/library"
 )
 
+var errNoLibrary = &statusError{http.StatusNotFound, "not_found", "there is no library; start serve with --library DIR"}
+
 // reader returns the library as the request's user may see it.
 func (s *server) reader(r *http.Request) (library.Reader, error) {
 	if s.Library == nil {
-		return library.Reader{}, &statusError{http.StatusNotFound, "not_found", "there is no library; start serve with --library DIR"}
+		return library.Reader{}, errNoLibrary
 	}
 	if strings.HasPrefix(r.URL.Path, "/api/v1/") {
 		// A caller that goes away must not cut short a reading that others wait for.

@@ -11,6 +11,7 @@ import (
 
 	"mcpg/session/review/access"
 	"mcpg/session/review/library"
+	"mcpg/session/review/push"
 	"mcpg/session/service"
 	"mcpg/target"
 	"mcpg/web"
@@ -24,6 +25,8 @@ type Options struct {
 	// Access names the users. Without it, whoever has Token is an admin.
 	Access access.File
 	Token  string
+	// SignOnSecret is the client secret for the provider that the access file names, if there is one.
+	SignOnSecret string
 	// Defaults are the general settings of an added target that does not have its own.
 	Defaults target.Spec
 }
@@ -31,7 +34,9 @@ type Options struct {
 type server struct {
 	Options
 	// life outlasts a request, for a connection that one only starts.
-	life context.Context
+	life     context.Context
+	receiver *push.Receiver // nil without a library
+	signOn   *access.SignOn // nil without a library and an access file
 }
 
 // contentPolicy lets the page load its own files and show media that it holds, and nothing else.
@@ -40,10 +45,17 @@ const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; 
 
 // New returns the handler of the API and the page.
 func New(ctx context.Context, options Options) http.Handler {
-	s := &server{options, ctx}
+	s := &server{Options: options, life: ctx}
+	if s.Library != nil {
+		s.receiver = push.NewReceiver(s.Library)
+	}
+	if s.Library != nil && s.Access != "" {
+		s.signOn = &access.SignOn{File: s.Access, Sessions: s.Library, Secret: s.SignOnSecret}
+	}
 	mux := http.NewServeMux()
+	s.handleSignOn(mux)
 	methods := map[string][]string{}
-	for _, route := range s.routes() {
+	for _, route := range append(s.routes(), s.pushRoutes()...) {
 		mux.Handle(route.method+" "+route.pattern, s.guarded(route.role, route.handle))
 		methods[route.pattern] = append(methods[route.pattern], route.method)
 	}

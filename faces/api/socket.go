@@ -109,7 +109,7 @@ func (f *socketWriter) run(ctx context.Context) error {
 	defer recheck.Stop()
 	for {
 		// The token is good only for as long as it is the same user's, in the same role.
-		user, err := f.identify(f.token)
+		user, err := f.identify(ctx, f.token)
 		if err != nil || user != f.user {
 			return f.write(websocket.CloseMessage, websocket.FormatCloseMessage(websocket.ClosePolicyViolation, "sign in again"))
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"mcpg/session/review/access"
+	"mcpg/session/review/store"
 )
 
 type userKey struct{}
@@ -21,7 +22,7 @@ func userOf(r *http.Request) access.User {
 // guarded lets a request through if its token has a role, and writes the handler's error.
 func (s *server) guarded(role access.Role, handle handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		user, err := s.identify(tokenOf(r))
+		user, err := s.identify(r.Context(), tokenOf(r))
 		if err != nil {
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			writeError(w, err)
@@ -38,7 +39,7 @@ func (s *server) guarded(role access.Role, handle handler) http.Handler {
 	})
 }
 
-func (s *server) identify(token string) (access.User, error) {
+func (s *server) identify(ctx context.Context, token string) (access.User, error) {
 	refuse := func(message string) (access.User, error) {
 		return access.User{}, &statusError{http.StatusUnauthorized, "unauthorized", message}
 	}
@@ -49,8 +50,19 @@ func (s *server) identify(token string) (access.User, error) {
 		}
 		return access.Local(), nil
 	}
-	user, err := s.Access.Identify(token)
+	var user access.User
+	var err error
+	isSession := s.signOn != nil && access.IsSession(token)
+	if isSession {
+		user, err = s.signOn.Identify(ctx, token)
+	} else {
+		user, err = s.Access.Identify(token)
+	}
 	switch {
+	case errors.Is(err, store.ErrUnavailable):
+		return access.User{}, err
+	case errors.Is(err, access.ErrUnknownToken) && isSession:
+		return refuse("your session has ended; sign in again")
 	case errors.Is(err, access.ErrUnknownToken):
 		return refuse("send the token that you were given by user add" + how)
 	case err != nil:

@@ -21,6 +21,8 @@ type Client struct {
 	base  string // the URL that paths are added to
 	token string
 	http  *http.Client
+	// tokenAdvice says what to do about a token that is refused.
+	tokenAdvice string
 	mirror
 }
 
@@ -33,8 +35,9 @@ func Attach(ctx context.Context, address string) (*Client, error) {
 		return nil, errors.New("--attach takes the whole URL that serve printed, as in 'http://127.0.0.1:7846/?token=…'")
 	}
 	c := &Client{
-		base:  parsed.Scheme + "://" + parsed.Host + strings.TrimSuffix(parsed.EscapedPath(), "/"),
-		token: parsed.Query().Get("token"),
+		base:        parsed.Scheme + "://" + parsed.Host + strings.TrimSuffix(parsed.EscapedPath(), "/"),
+		token:       parsed.Query().Get("token"),
+		tokenAdvice: "attach with the URL that it printed last",
 		// Redirects are not followed, as the token is for this address only.
 		http: &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }},
 	}

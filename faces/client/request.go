@@ -66,7 +66,7 @@ func (c *Client) unreachable(ctx context.Context, err error) error {
 // refusal reads the error in an answer that is not a success.
 func (c *Client) refusal(response *http.Response) error {
 	if response.StatusCode == http.StatusUnauthorized {
-		return fault.New(fault.AuthRequired, "serve refuses the token; attach with the URL that it printed last")
+		return fault.New(fault.AuthRequired, "serve refuses the token; %s", c.tokenAdvice)
 	}
 	var body struct{ Error service.Failure }
 	err := json.NewDecoder(response.Body).Decode(&body)

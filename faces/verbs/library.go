@@ -55,17 +55,22 @@ func watchLibrary(ctx context.Context, dir string, options library.Options) (lib
 	}, nil
 }
 
-// indexProgress shows a bar on a terminal, and elsewhere a line now and then.
 func (a *app) indexProgress() func(library.Progress) {
+	show := a.fileProgress("indexed")
+	return func(p library.Progress) { show(p.Done, p.Total) }
+}
+
+// fileProgress shows a bar on a terminal, and elsewhere a line now and then. did is a verb, such as "indexed".
+func (a *app) fileProgress(did string) func(done, total int) {
 	var last time.Time
-	return func(p library.Progress) {
-		message := fmt.Sprintf("indexed %d of %d files", p.Done, p.Total)
+	return func(done, total int) {
+		message := fmt.Sprintf("%s %d of %d files", did, done, total)
 		switch {
-		case p.Done == p.Total:
+		case done == total:
 			last = time.Time{}
 			a.console.clearStatus()
 		case a.console.terminal:
-			a.console.progress(session.Progress{Progress: float64(p.Done), Total: float64(p.Total), Message: message})
+			a.console.progress(session.Progress{Progress: float64(done), Total: float64(total), Message: message})
 		case time.Since(last) > 5*time.Second:
 			last = time.Now()
 			a.console.note("%s", message)

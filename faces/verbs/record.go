@@ -27,6 +27,7 @@ type recordFlags struct {
 	policy  string
 	wrapped wrappedFlags
 	listen  listenFlags
+	push    pushFlags
 
 	otlp         bool
 	otlpEndpoint string
@@ -45,6 +46,7 @@ with the server's code. For an HTTP server, point the client at the URL that thi
 With --policy, tool calls are allowed, flagged, blocked or held for approval.`,
 		Example: `  mcpg inspector record -o session.jsonl -- npx mcp-server-everything
   mcpg inspector record --library sessions --policy policy.yaml --agent cleaner -- node server.js
+  mcpg inspector record --library sessions --push https://mcpg.example.com -- node server.js
   mcpg inspector record -o session.jsonl --listen 7847 https://example.com/mcp`,
 		Args:              takes(1, unlimited),
 		ValidArgsFunction: completeTargetThen(nil),
@@ -66,6 +68,7 @@ With --policy, tool calls are allowed, flagged, blocked or held for approval.`,
 	set.BoolVar(&f.otlp, "otlp", false, "send a span for each step to the collector that OTEL_EXPORTER_OTLP_ENDPOINT names")
 	set.StringVar(&f.otlpEndpoint, "otlp-endpoint", "", "send a span for each step to the OTLP/HTTP collector at `URL`")
 	addPayloadsFlag(cmd, &f.otlpPayloads)
+	f.push.add(cmd)
 	f.wrapped.add(cmd)
 	f.listen.add(cmd)
 	f.targetFlags = addTargetFlags(cmd)
@@ -131,6 +134,16 @@ func (a *app) record(ctx context.Context, spec target.Spec, f *recordFlags) erro
 		options.Watch = sender.Watch
 	} else if f.otlpPayloads {
 		return errors.New("--otlp-payloads needs --otlp-endpoint or --otlp")
+	}
+	if f.set.Changed("push") {
+		sender, err := f.startPushing(options)
+		if err != nil {
+			return err
+		}
+		defer sender.Close()
+		options.Centre = sender
+	} else if err := f.push.refuseWithout("--push URL"); err != nil {
+		return err
 	}
 	p, err := proxy.New(spec, options)
 	switch {

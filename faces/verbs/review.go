@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpg/session/review/library"
+	"mcpg/session/review/push"
 	"mcpg/session/review/store/folder"
 	"mcpg/target/wire"
 )
@@ -17,16 +18,19 @@ import (
 type reviewView struct {
 	name string
 	show func(context.Context, *app, library.Reader, library.Query) error
+	// showSent prints the view as a team's library has sent it.
+	showSent func(*app, wire.JSON) error
 }
 
 func viewOf[Data any](name string, get func(library.Reader, context.Context, library.Query) (Data, error), describe func(screen, Data) string) reviewView {
-	return reviewView{name, func(ctx context.Context, a *app, reader library.Reader, query library.Query) error {
+	show := func(ctx context.Context, a *app, reader library.Reader, query library.Query) error {
 		data, err := get(reader, ctx, query)
 		if err != nil {
 			return err
 		}
 		return a.print(wire.Marshal(data), func(out screen) string { return describe(out, data) })
-	}}
+	}
+	return reviewView{name, show, func(a *app, sent wire.JSON) error { return printSent(a, sent, describe) }}
 }
 
 func (a *app) reviewCommand() *cobra.Command {
@@ -46,11 +50,13 @@ func (a *app) reviewCommand() *cobra.Command {
 		names = append(names, view.name)
 	}
 	var query library.Query
+	var centre centreFlags
 	cmd := &cobra.Command{
-		Use:   "review DIR [" + strings.Join(names, "|") + "]",
+		Use:   "review DIR|URL [" + strings.Join(names, "|") + "]",
 		Short: "Sum up a folder of recordings, and say what to look at first",
 		Long: `Show one view of the recordings in a folder and below it; the default is summary.
-A cache, ` + folder.IndexName + `, is kept in the folder, and can be deleted at any time.`,
+A cache, ` + folder.IndexName + `, is kept in the folder, and can be deleted at any time.
+With a URL, the view is of a team's library, as far as your role there allows.`,
 		Example: `  mcpg inspector review sessions
   mcpg inspector review sessions runs
   mcpg inspector review sessions priorities --limit 5
@@ -68,11 +74,27 @@ A cache, ` + folder.IndexName + `, is kept in the folder, and can be deleted at 
 			if at < 0 {
 				return fmt.Errorf("there is no view %q; choose from %s", name, strings.Join(names, ", "))
 			}
+			if push.IsURL(args[0]) {
+				return a.reviewCentre(cmd.Context(), &centre, args[0], views[at], query)
+			}
 			return a.withLibrary(cmd.Context(), args[0], query, func(reader library.Reader) error {
 				return views[at].show(cmd.Context(), a, reader, query)
 			})
 		},
 	}
 	addQueryFlags(cmd, &query, "list at most `N` rows")
+	centre.add(cmd)
 	return cmd
+}
+
+func (a *app) reviewCentre(ctx context.Context, f *centreFlags, address string, view reviewView, query library.Query) error {
+	centre, err := f.open(address)
+	if err != nil {
+		return err
+	}
+	sent, err := centre.View(ctx, view.name, query)
+	if err != nil {
+		return err
+	}
+	return view.showSent(a, sent)
 }

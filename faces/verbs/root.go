@@ -89,7 +89,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.clientsCommand(), a.wrapCommand(), a.unwrapCommand(),
 		a.recordCommand(), a.mockCommand(), a.timelineCommand(), a.approveCommand(), a.exportCommand(),
 	)
-	addGroup(inspector, "review", "Review a library of recordings:", a.reviewCommand(), a.searchCommand(), a.shareCommand(), a.userCommand())
+	addGroup(inspector, "review", "Review a library of recordings:", a.reviewCommand(), a.searchCommand(), a.pushCommand(), a.shareCommand(), a.userCommand())
 	addGroup(inspector, "access", "Sign in to a protected server:", a.authCommand(), a.loginCommand(), a.logoutCommand())
 	addGroup(inspector, "gate", "Gate CI:", a.checkCommand(), a.testCommand(), a.snapshotCommand(), a.diffCommand(), a.rerunCommand(), a.shrinkCommand(), a.fuzzCommand(), a.benchCommand())
 	inspector.AddCommand(a.completionCommand())

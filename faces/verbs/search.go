@@ -1,6 +1,7 @@
 package verbs
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -8,21 +9,27 @@ import (
 
 	"mcpg/faces/display"
 	"mcpg/session/review/library"
+	"mcpg/session/review/push"
 	"mcpg/target/wire"
 )
 
 func (a *app) searchCommand() *cobra.Command {
 	query := library.Query{Limit: library.DefaultRanked}
+	var centre centreFlags
 	cmd := &cobra.Command{
-		Use:   "search DIR WORDS…",
-		Short: "Find sessions in a folder by asking in plain words",
+		Use:   "search DIR|URL WORDS…",
+		Short: "Find sessions in a library by asking in plain words",
 		Long:  "Rank the sessions that have any of the words, and show the steps that match. Punctuation is just text.",
 		Example: `  mcpg inspector search sessions who refunded the grinder
   mcpg inspector search sessions ord_7f3a91c2 --filter since:7d`,
 		Args: takes(2, unlimited),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			prompt := strings.Join(args[1:], " ")
+			if push.IsURL(args[0]) {
+				return a.searchCentre(cmd.Context(), &centre, args[0], prompt, query)
+			}
 			return a.withLibrary(cmd.Context(), args[0], query, func(reader library.Reader) error {
-				found, err := reader.Recollect(cmd.Context(), strings.Join(args[1:], " "), query)
+				found, err := reader.Recollect(cmd.Context(), prompt, query)
 				if err != nil {
 					return err
 				}
@@ -31,7 +38,20 @@ func (a *app) searchCommand() *cobra.Command {
 		},
 	}
 	addQueryFlags(cmd, &query, "show the best `N` sessions")
+	centre.add(cmd)
 	return cmd
+}
+
+func (a *app) searchCentre(ctx context.Context, f *centreFlags, address, prompt string, query library.Query) error {
+	centre, err := f.open(address)
+	if err != nil {
+		return err
+	}
+	sent, err := centre.Recollect(ctx, prompt, query)
+	if err != nil {
+		return err
+	}
+	return printSent(a, sent, describeRecollection)
 }
 
 func describeMatch(out screen, match library.Match) string {

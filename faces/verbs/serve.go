@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -31,6 +32,7 @@ type serveFlags struct {
 	open, demo      bool
 	library, access string
 	tlsCert, tlsKey string
+	notify          notifyFlags
 }
 
 func (a *app) serveCommand() *cobra.Command {
@@ -60,6 +62,7 @@ with a token of their own, and only admins can work with targets.`,
 	cmd.Flags().StringVar(&f.bind, "bind", "127.0.0.1:7846", "listen on `ADDR`; port 0 takes any free one")
 	cmd.Flags().StringArrayVar(&f.hosts, "allow-host", nil, "also answer to this host `NAME`")
 	cmd.Flags().StringVar(&f.token, "session-token", "", "require this `TOKEN` in place of a random one")
+	f.notify.add(cmd)
 	f.hubFlags = addHubFlags(cmd)
 	return cmd
 }
@@ -82,14 +85,30 @@ func (f *serveFlags) validate() error {
 		return errors.New("with --access each user has a token of their own, so leave out --session-token")
 	}
 	users, err := access.File(f.access).Users()
-	if err == nil && len(users) == 0 {
-		err = fmt.Errorf("%s has no users; add one with mcpg inspector user add", f.access)
+	if err != nil {
+		return err
 	}
-	return err
+	provider, err := access.File(f.access).OIDC()
+	switch {
+	case err != nil:
+		return err
+	case provider == nil && len(users) == 0:
+		return fmt.Errorf("%s has no users; add one with mcpg inspector user add", f.access)
+	case provider != nil && f.library == "" && !f.demo:
+		return errors.New("single sign-on keeps its sessions in the library; add --library")
+	}
+	return nil
 }
 
 // listen returns the listener, and its URL. The names in a certificate become allowed hosts.
 func (f *serveFlags) listen() (net.Listener, string, error) {
+	publicHost, err := f.notify.publicHost()
+	if err != nil {
+		return nil, "", err
+	}
+	if publicHost != "" {
+		f.hosts = append(f.hosts, publicHost)
+	}
 	listener, err := guard.Listen(f.bind)
 	if err != nil {
 		return nil, "", err
@@ -114,6 +133,11 @@ func (a *app) serve(ctx context.Context, f *serveFlags) (err error) {
 		return err
 	}
 	defer func() { _ = listener.Close() }() // serving closes it too
+	// No server that is started from here may inherit the secret.
+	signOnSecret := os.Getenv(access.SecretVariable)
+	if err := os.Unsetenv(access.SecretVariable); err != nil {
+		return err
+	}
 	if f.demo {
 		f.targets = append(f.targets, `{"name":"demo","demo":true}`)
 	}
@@ -123,6 +147,7 @@ func (a *app) serve(ctx context.Context, f *serveFlags) (err error) {
 	}
 	defer func() { err = errors.Join(err, hub.Close()) }()
 	options := api.Options{Hub: hub, Access: access.File(f.access), Defaults: target.Spec{CACert: f.caCert, ProtocolVersion: f.version, TimeoutMs: f.timeoutMs, WaitMs: f.wait.Milliseconds()}}
+	options.SignOnSecret = signOnSecret
 
 	if f.demo && f.library == "" {
 		show, failure := showcase.Start(ctx)
@@ -138,6 +163,13 @@ func (a *app) serve(ctx context.Context, f *serveFlags) (err error) {
 			return err
 		}
 		defer func() { err = errors.Join(err, stop()) }()
+	}
+	if f.set.Changed("notify") {
+		stop, err := a.startNotifying(ctx, f.notify, options.Library, address)
+		if err != nil {
+			return err
+		}
+		defer stop()
 	}
 
 	if address += "/"; f.access == "" {

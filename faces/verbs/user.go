@@ -17,8 +17,9 @@ func (a *app) userCommand() *cobra.Command {
 		Short: "Manage who may sign in to serve --access",
 		Long: `Add prints the user's token, once; the file holds only its hash. A running serve sees each
 change at once. The roles:
+  recorder      only pushes sessions, and sees nothing
   viewer        sees metadata, and never a payload
-  investigator  also sees payloads, searches and exports
+  investigator  also sees payloads, searches, exports and pushes
   approver      also decides on held calls
   admin         sees every session, shares, and works with targets, and so can start programs`,
 		Example: `  mcpg inspector user add ana --role approver --access users.yaml

@@ -30,17 +30,28 @@ func (f *wrapFlags) add(cmd *cobra.Command) {
 func (a *app) wrapCommand() *cobra.Command {
 	var f wrapFlags
 	var recorder wrap.Recorder
+	var centre centreFlags
 	cmd := &cobra.Command{
 		Use:   "wrap (CONFIG… | --all)",
 		Short: "Put the recorder in front of a client's servers",
 		Long: `Rewrite each stdio server in a client's config, so that the client starts it through record.
 Only the entry's command and arguments change, and unwrap gives back the same bytes. An entry that
-is wrapped already changes only if you give another --library or --policy, or mcpg has moved.`,
+is wrapped already changes only if you give another --library, --policy or --push, or mcpg has moved.
+The token for --push is saved with mcpg's logins, and never in a client's config.`,
 		Example: `  mcpg inspector wrap --all --dry-run
   mcpg inspector wrap .vscode/mcp.json --only github --library sessions --policy policy.yaml`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if cmd.Flags().Changed("policy") && recorder.Policy == "" {
 				return errors.New("--policy needs a file")
+			}
+			if cmd.Flags().Changed("push") {
+				var err error
+				recorder.Centre, err = centre.resolve(recorder.Centre.URL)
+				if err != nil {
+					return err
+				}
+			} else if err := centre.refuseWithout("--push URL"); err != nil {
+				return err
 			}
 			f.selection.Files = args
 			plan, err := wrap.Wrap(f.selection, recorder)
@@ -55,6 +66,8 @@ is wrapped already changes only if you give another --library or --policy, or mc
 	set.StringVar(&recorder.Library, "library", "", "record into `DIR` (default: mcpg/library in your data folder)")
 	set.StringVar(&recorder.Policy, "policy", "", "enforce the policy in `FILE`")
 	set.BoolVar(&recorder.Remote, "remote", false, "also wrap servers that have a URL; they then use mcpg's saved logins")
+	set.StringVar(&recorder.Centre.URL, "push", "", "also send each line to the team's library at `URL`")
+	centre.add(cmd)
 	return cmd
 }
 
@@ -149,6 +162,9 @@ func entriesText(out screen, plan *wrap.Plan, verb string, dryRun bool) string {
 func adviceText(out screen, plan *wrap.Plan, dryRun bool) string {
 	if len(plan.Changed)+len(plan.Skipped) == 0 {
 		return "No client's config names a server, so nothing was changed."
+	}
+	if len(plan.Changed) == 0 && plan.TokenSaved {
+		return "The token was saved, and no config was changed."
 	}
 	if len(plan.Changed) == 0 {
 		return "Nothing was changed."

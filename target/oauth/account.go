@@ -84,8 +84,11 @@ func (a *Account) learnSecret(kind, secret string) {
 // issuer to revoke the tokens.
 func (a *Account) Logout(ctx context.Context) (bool, error) {
 	saved, err := a.load()
-	if saved == nil {
+	if err != nil {
 		return false, err
+	}
+	if saved == nil {
+		return forgetCentre(ctx, a.server)
 	}
 	err = editFile(ctx, func(file *loginFile) bool {
 		// Another process may have renewed the tokens since they were loaded.

@@ -13,6 +13,7 @@ import (
 func TestFrozenLoginsReadAndWriteBack(t *testing.T) {
 	readAndWriteBack(t, "logins-v1.json")
 	readAndWriteBack(t, "logins-v1-choices.json")
+	readAndWriteBack(t, "logins-v1-centres.json")
 }
 
 func readAndWriteBack(t *testing.T, name string) {

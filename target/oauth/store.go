@@ -84,9 +84,10 @@ func (l *login) expiring() bool {
 }
 
 type loginFile struct {
-	Kind    string  `json:"kind"`
-	Version int     `json:"version"`
-	Logins  []login `json:"logins"`
+	Kind    string   `json:"kind"`
+	Version int      `json:"version"`
+	Logins  []login  `json:"logins"`
+	Centres []Centre `json:"centres,omitempty"`
 }
 
 // find returns the login for a server's canonical URL, or nil.

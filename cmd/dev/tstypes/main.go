@@ -10,6 +10,7 @@ import (
 
 	"mcpg/faces/api"
 	"mcpg/session/analysis/timeline"
+	"mcpg/session/review/access"
 	"mcpg/session/review/library"
 	"mcpg/session/service"
 )
@@ -24,6 +25,9 @@ var bodies = []reflect.Type{
 	reflect.TypeFor[api.StateMessage](),
 	reflect.TypeFor[api.ReviewMessage](),
 	reflect.TypeFor[api.WholeFrame](),
+	reflect.TypeFor[api.SignOnOffer](),
+	reflect.TypeFor[api.SignOnSession](),
+	reflect.TypeFor[access.Attempt](),
 	reflect.TypeFor[service.Exported](),
 	reflect.TypeFor[service.ItemList](),
 	reflect.TypeFor[service.Composed](),

@@ -14,6 +14,7 @@ const (
 	libraryFlag   = "--library"
 	serverFlag    = "--server"
 	policyFlag    = "--policy"
+	pushFlag      = "--push"
 	headerEnvFlag = "--header-env"
 	bearerEnvFlag = "--bearer-env"
 	// wasFlag takes KEY=OLD, and tells unwrap what KEY replaced. record ignores it.

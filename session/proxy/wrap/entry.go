@@ -49,7 +49,7 @@ func (p placed) wordList() (m *member, before int, err error) {
 // wrap returns the edits that put the recorder in front of an entry's server,
 // or else why the entry is left alone.
 func (r Recorder) wrap(p placed) ([]edit, error) {
-	for _, word := range []string{r.Program, r.library(), r.Policy, p.Key} {
+	for _, word := range []string{r.Program, r.library(), r.Policy, r.Centre.URL, p.Key} {
 		if p.Expands(word) {
 			return nil, fmt.Errorf("its client would take part of %q for a variable", word)
 		}
@@ -100,6 +100,9 @@ func (r Recorder) words(server string, more ...string) []string {
 	if r.Policy != "" {
 		words = append(words, policyFlag, r.Policy)
 	}
+	if r.Centre.URL != "" {
+		words = append(words, pushFlag, r.Centre.URL)
+	}
 	return quote(slices.Concat(words, more, []string{"--"})...)
 }
 
@@ -149,7 +152,7 @@ func (p placed) spaceIfBare(m *member) string {
 }
 
 // update brings a wrapped entry in line with the options that were given. It
-// keeps the entry's own library and policy if none was, and its program while that exists.
+// keeps the entry's own library, policy and centre if none was, and its program while that exists.
 func (r Recorder) update(p placed) ([]edit, error) {
 	words, before, err := p.wordList()
 	if err != nil {
@@ -163,16 +166,21 @@ func (r Recorder) update(p placed) ([]edit, error) {
 		}
 		edits = append(edits, replace(cmp.Or(program, &node{}), quote(r.Program)[0]))
 	}
-	for flag, wanted := range map[string]string{libraryFlag: r.Library, policyFlag: r.Policy} {
+	var added []string
+	for _, option := range [][2]string{{libraryFlag, r.Library}, {policyFlag, r.Policy}, {pushFlag, r.Centre.URL}} {
+		flag, wanted := option[0], option[1]
 		at := p.command.valueAt(flag)
 		switch {
 		case wanted == "" || p.command.value(flag) == wanted:
 		case at > 0:
 			edits = append(edits, replace(words.value.items[at-before], quote(wanted)[0]))
 		default:
-			dashes := len(p.command.recorderWords())
-			edits = append(edits, p.insertItems(words.value, dashes-before, quote(flag, wanted)))
+			added = append(added, flag, wanted)
 		}
+	}
+	if added != nil {
+		dashes := len(p.command.recorderWords())
+		edits = append(edits, p.insertItems(words.value, dashes-before, quote(added...)))
 	}
 	if len(edits) == 0 {
 		return nil, errors.New("it is wrapped already")

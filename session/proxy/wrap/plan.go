@@ -2,6 +2,7 @@ package wrap
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"mcpg/target/config"
+	"mcpg/target/oauth"
 )
 
 // Selection says which entries to change.
@@ -44,6 +46,9 @@ type Plan struct {
 	// Restart names the clients that have to read their configs again.
 	Restart  []string `json:"restart,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
+
+	// TokenSaved says that Apply has saved the token for a centre.
+	TokenSaved bool `json:"tokenSaved,omitempty"`
 
 	recorder *Recorder // nil for unwrap
 	rewrites []rewrite
@@ -174,6 +179,12 @@ func (p *Plan) Apply() error {
 	}
 	if libraryErr != nil && p.recorder.Policy != "" {
 		return fmt.Errorf("%w; a server under a policy would not start, so nothing was changed", libraryErr)
+	}
+	if p.recorder != nil && p.recorder.Centre.URL != "" {
+		if err := oauth.SaveCentre(context.Background(), p.recorder.Centre); err != nil {
+			return fmt.Errorf("cannot save the token, so nothing was changed: %w", err)
+		}
+		p.TokenSaved = true
 	}
 	var written []rewrite
 	for _, file := range p.rewrites {

@@ -14,6 +14,7 @@ import (
 	"mcpg/session/proxy/policy"
 	"mcpg/target/base/fault"
 	"mcpg/target/config"
+	"mcpg/target/oauth"
 )
 
 // Recorder says what a wrapped entry runs.
@@ -23,6 +24,8 @@ type Recorder struct {
 	// Library and Policy may be empty. Then an entry that is wrapped already
 	// keeps its own, and any other gets the default library and no policy.
 	Library, Policy string
+	// Centre, if it has a URL, is pushed to. Only that goes in the entry; the rest is saved with the logins.
+	Centre oauth.Centre
 	// Remote also wraps entries that have a URL.
 	Remote bool
 
@@ -52,7 +55,7 @@ func (r Recorder) resolve() (Recorder, error) {
 	if err == nil && r.Library == "" {
 		r.defaultLibrary, err = DefaultLibrary()
 	}
-	for _, path := range []*string{&r.Library, &r.Policy} {
+	for _, path := range []*string{&r.Library, &r.Policy, &r.Centre.CACert} {
 		if err == nil && *path != "" {
 			*path, err = filepath.Abs(config.ExpandHome(*path))
 		}

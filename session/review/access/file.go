@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"unicode"
 
 	"github.com/gofrs/flock"
@@ -47,12 +48,12 @@ func hashOf(token string) string {
 
 // Identify returns the user whose token this is.
 func (f File) Identify(token string) (User, error) {
-	accounts, err := f.read()
+	contents, err := f.read()
 	if err != nil {
 		return User{}, err
 	}
 	hash := []byte(hashOf(token))
-	for _, a := range accounts {
+	for _, a := range contents.accounts {
 		if token != "" && subtle.ConstantTimeCompare(hash, []byte(strings.ToLower(a.TokenSHA256))) == 1 {
 			return User{a.Name, a.Role}, nil
 		}
@@ -62,9 +63,9 @@ func (f File) Identify(token string) (User, error) {
 
 // Users lists the users, in the order that they were added.
 func (f File) Users() ([]User, error) {
-	accounts, err := f.read()
-	users := make([]User, len(accounts))
-	for i, a := range accounts {
+	contents, err := f.read()
+	users := make([]User, len(contents.accounts))
+	for i, a := range contents.accounts {
 		users[i] = User{a.Name, a.Role}
 	}
 	return users, err
@@ -118,13 +119,31 @@ func indexOf(accounts []account, name string) int {
 	return slices.IndexFunc(accounts, func(a account) bool { return a.Name == name })
 }
 
-func (f File) read() ([]account, error) {
+// contents is what an access file says. It is never changed.
+type contents struct {
+	text     string
+	accounts []account
+	oidc     *OIDC
+}
+
+// lastRead saves parsing the same text for each of a busy server's requests.
+var lastRead atomic.Pointer[contents]
+
+func (f File) read() (contents, error) {
 	text, err := textfile.Read(string(f))
 	if err != nil {
-		return nil, f.unreadable(errors.Unwrap(err))
+		return contents{}, f.unreadable(errors.Unwrap(err))
 	}
-	accounts, err := parse(text)
-	return accounts, f.unreadable(err)
+	last := lastRead.Load()
+	if last != nil && last.text == text {
+		return *last, nil
+	}
+	parsed, err := parse(text)
+	if err != nil {
+		return contents{}, f.unreadable(err)
+	}
+	lastRead.Store(&parsed)
+	return parsed, nil
 }
 
 func (f File) unreadable(err error) error {
@@ -134,37 +153,43 @@ func (f File) unreadable(err error) error {
 	return fmt.Errorf("cannot read the access file %s: %w", f, err)
 }
 
-func parse(text string) ([]account, error) {
+func parse(text string) (contents, error) {
 	var head struct{ Version int }
 	if strings.TrimSpace(text) == "" {
-		return nil, nil
+		return contents{}, nil
 	}
 	if err := yaml.Unmarshal([]byte(text), &head); err != nil {
-		return nil, err
+		return contents{}, err
 	}
 	if head.Version > version {
-		return nil, fmt.Errorf("its format is version %d, and this mcpg reads up to version %d; upgrade mcpg", head.Version, version)
+		return contents{}, fmt.Errorf("its format is version %d, and this mcpg reads up to version %d; upgrade mcpg", head.Version, version)
 	}
 	if head.Version != version {
-		return nil, errors.New(`it does not say "version: 1"`)
+		return contents{}, errors.New(`it does not say "version: 1"`)
 	}
-	var contents struct {
+	var file struct {
 		Version int
 		Users   []*account
+		OIDC    *OIDC
 	}
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	decoder.KnownFields(true)
-	if err := decoder.Decode(&contents); err != nil {
-		return nil, err
+	if err := decoder.Decode(&file); err != nil {
+		return contents{}, err
 	}
 	var accounts []account
-	for i, a := range contents.Users {
+	for i, a := range file.Users {
 		if err := a.validate(accounts); err != nil {
-			return nil, fmt.Errorf("user %d: %w", i+1, err)
+			return contents{}, fmt.Errorf("user %d: %w", i+1, err)
 		}
 		accounts = append(accounts, *a)
 	}
-	return accounts, nil
+	if file.OIDC != nil {
+		if err := file.OIDC.validate(); err != nil {
+			return contents{}, fmt.Errorf("oidc: %w", err)
+		}
+	}
+	return contents{text, accounts, file.OIDC}, nil
 }
 
 func (a *account) validate(earlier []account) error {
@@ -201,7 +226,7 @@ func (f File) edit(change func(accounts []account, list *yaml.Node) error) error
 	if err != nil {
 		return f.unreadable(errors.Unwrap(err))
 	}
-	accounts, err := parse(text)
+	parsed, err := parse(text)
 	if err != nil {
 		return f.unreadable(err)
 	}
@@ -210,7 +235,7 @@ func (f File) edit(change func(accounts []account, list *yaml.Node) error) error
 	if err := yaml.Unmarshal([]byte(strings.ReplaceAll(text, "\r\n", "\n")), &document); err != nil {
 		return f.unreadable(err)
 	}
-	if err := change(accounts, usersOf(document.Content[0])); err != nil {
+	if err := change(parsed.accounts, usersOf(document.Content[0])); err != nil {
 		return err
 	}
 	return textfile.Write(string(f), func(out io.Writer) error {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"strings"
 
@@ -128,31 +129,37 @@ func (t withLineEnd) ReadAt(p []byte, offset int64) (int, error) {
 	return n + 1, nil
 }
 
+// ErrGone means that a recording is no longer where it was written.
+var ErrGone = errors.New("it has been moved, deleted or replaced")
+
 // OpenByID opens the file of the recording with an id in its header. It looks at
 // path, and at the numbered names that a later recorder may have moved the file to.
 func OpenByID(path, id string) (*os.File, error) {
-	file := openIfID(path, id)
-	if file != nil {
-		return file, nil
+	file, err := openIfID(path, id)
+	if !errors.Is(err, ErrGone) {
+		return file, err
 	}
 	for _, moved := range Numbered(path) {
-		file = openIfID(moved, id)
-		if file != nil {
-			return file, nil
+		file, err = openIfID(moved, id)
+		if !errors.Is(err, ErrGone) {
+			return file, err
 		}
 	}
-	return nil, fmt.Errorf("%s has been moved, deleted or replaced", path)
+	return nil, ErrGone
 }
 
-func openIfID(path, id string) *os.File {
+func openIfID(path, id string) (*os.File, error) {
 	file, err := openFile(path, os.O_RDONLY)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, ErrGone
+	}
 	if err != nil {
-		return nil
+		return nil, err
 	}
 	log, err := newLog(file, path)
 	if err != nil || log.header.ID != id {
 		_ = file.Close() // it was only read
-		return nil
+		return nil, ErrGone
 	}
-	return file
+	return file, nil
 }

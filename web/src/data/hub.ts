@@ -69,7 +69,9 @@ export function follow() {
   socket.onclose = async () => {
     // A socket does not tell why it was refused.
     const failure = await call("GET", "v1/meta").catch((error: unknown) => error);
-    link.value = failure instanceof ApiError && failure.code === "unauthorized" ? "unauthorized" : "lost";
+    // A recorder's token is known, but forbidden here.
+    const refused = failure instanceof ApiError && ["unauthorized", "forbidden"].includes(failure.code);
+    link.value = refused ? "unauthorized" : "lost";
     if (link.value === "lost") retry = window.setTimeout(follow, 1000);
   };
 }

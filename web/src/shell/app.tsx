@@ -7,9 +7,10 @@ import { Toasts } from "../ui/toast";
 import { views } from "../views";
 import { DropZone, targetDialog } from "./add-target";
 import { Brand, Header } from "./header";
+import { NoToken } from "./no-token";
 import { TargetDialog } from "./target-dialog";
 import { TargetPage } from "./target-page";
-import { NoTargets, NoToken } from "./welcome";
+import { NoTargets } from "./welcome";
 
 export function App() {
   const wanted = route.value;

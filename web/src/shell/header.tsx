@@ -1,9 +1,10 @@
 import { effect } from "@preact/signals";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { call, signOut, v1 } from "../data/api";
+import { call, v1 } from "../data/api";
 import { count, plural } from "../data/format";
 import { hasLibrary, library, may, targets, user } from "../data/hub";
 import { href, libraryHref } from "../data/route";
+import { endSignOn } from "../data/sign-on";
 import { stored } from "../data/stored";
 import type { Target } from "../data/target";
 import { Badge } from "../ui/badge";
@@ -65,7 +66,7 @@ export function Header({ target, view, inLibrary }: { target?: Target; view: Vie
           <span class="whoami">
             {user.value.name} <Badge>{user.value.role}</Badge>
           </span>
-          <Button kind="quiet" onClick={signOut}>
+          <Button kind="quiet" onClick={endSignOn}>
             Sign out
           </Button>
         </>
