@@ -68,10 +68,18 @@ func (s *server) pushPiece(r *http.Request, request push.Request) (wire.JSON, er
 	if badSize != nil || badSum != nil {
 		return "", errors.New("size and sum must be the whole numbers of the session's position")
 	}
-	position, err := s.receiver.Append(r.Context(), request, push.Incoming{
+	piece := push.Incoming{
 		At:   store.Position{Size: int64(size), Sum: uint32(sum)},
 		Live: query.Get("live") == "true", Body: r.Body, Encoding: r.Header.Get("Content-Encoding"),
-	})
+	}
+	if s.Access != "" && size == 0 {
+		var err error
+		piece.Audience, err = s.Access.AudienceOf(request.User.Name)
+		if err != nil {
+			return "", errors.New("the access file cannot be read") // the cause may quote it
+		}
+	}
+	position, err := s.receiver.Append(r.Context(), request, piece)
 	return wire.Marshal(position), err
 }
 

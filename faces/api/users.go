@@ -69,7 +69,24 @@ func (s *server) identify(ctx context.Context, token string) (access.User, error
 		// The cause may quote the file, and nobody is known to be allowed that.
 		return refuse("the access file cannot be read, so nobody can sign in; mcpg inspector user list says why")
 	}
-	return user, nil
+	return user, s.endSharesOf(ctx, user)
+}
+
+// endSharesOf keeps what was shared with a removed user from the next user of that name.
+func (s *server) endSharesOf(ctx context.Context, user access.User) error {
+	// A recorder sees nothing, and an admin everything.
+	if s.Library == nil || user.Role == access.Recorder || user.Is(access.Admin) {
+		return nil
+	}
+	removals, err := s.Access.Removals()
+	if err == nil {
+		err = s.Library.EndSharesOf(ctx, user.Name, removals)
+	}
+	if err == nil || errors.Is(err, store.ErrUnavailable) {
+		return err
+	}
+	// The cause may name files that this user may not see.
+	return &statusError{http.StatusForbidden, "forbidden", "an earlier user had your name, and their shares cannot be ended; ask an admin whether the library can be written"}
 }
 
 func tokenOf(r *http.Request) string {

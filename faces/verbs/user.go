@@ -12,26 +12,34 @@ import (
 
 func (a *app) userCommand() *cobra.Command {
 	var path, role string
+	var audience access.Audience
 	cmd := &cobra.Command{
-		Use:   "user (add NAME | remove NAME | list) --access FILE",
+		Use:   "user (add NAME | renew NAME | remove NAME | list) --access FILE",
 		Short: "Manage who may sign in to serve --access",
 		Long: `Add prints the user's token, once; the file holds only its hash. A running serve sees each
-change at once. The roles:
+change at once. Renew gives a new token; remove also ends what was shared with the user. The roles:
   recorder      only pushes sessions, and sees nothing
   viewer        sees metadata, and never a payload
   investigator  also sees payloads, searches, exports and pushes
   approver      also decides on held calls
   admin         sees every session, shares, and works with targets, and so can start programs`,
 		Example: `  mcpg inspector user add ana --role approver --access users.yaml
+  mcpg inspector user add ci --role recorder --with ana --access users.yaml
   mcpg inspector user remove ana --access users.yaml`,
 		Args:      takes(1, 2),
-		ValidArgs: []string{"add", "remove", "list"},
+		ValidArgs: []string{"add", "renew", "remove", "list"},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch file, action := access.File(path), args[0]; {
 			case path == "":
 				return errors.New("name the access file with --access FILE")
 			case action == "add" && len(args) == 2:
-				return a.addUser(file, access.User{Name: args[1], Role: access.Role(role)})
+				return a.addUser(file, access.User{Name: args[1], Role: access.Role(role)}, audience)
+			case action == "renew" && len(args) == 2:
+				user, token, err := file.Renew(args[1])
+				if err != nil {
+					return err
+				}
+				return a.printToken("Renewed", user, token)
 			case action == "remove" && len(args) == 2:
 				removed, err := file.Remove(args[1])
 				if err != nil {
@@ -46,16 +54,22 @@ change at once. The roles:
 	}
 	cmd.Flags().StringVar(&path, "access", "", "the access `FILE`; add makes it if need be")
 	cmd.Flags().StringVar(&role, "role", string(access.Viewer), "the new user's `ROLE`")
+	cmd.Flags().StringSliceVar(&audience.With, "with", nil, "share each session that the new user pushes with these `NAMES`")
+	cmd.Flags().BoolVar(&audience.Public, "public", false, "show each session that the new user pushes to everyone signed in")
 	return cmd
 }
 
-func (a *app) addUser(file access.File, user access.User) error {
-	token, err := file.Add(user)
+func (a *app) addUser(file access.File, user access.User, audience access.Audience) error {
+	token, err := file.AddWithAudience(user, audience)
 	if err != nil {
 		return err
 	}
+	return a.printToken("Added", user, token)
+}
+
+func (a *app) printToken(did string, user access.User, token string) error {
 	return a.print(wire.Marshal(user).With("token", wire.Quote(token)), func(screen) string {
-		a.console.note("Added %s as %s. This token is shown only now:", user.Name, user.Role)
+		a.console.note("%s %s as %s. This token is shown only now:", did, user.Name, user.Role)
 		return token
 	})
 }

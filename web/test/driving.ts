@@ -4,7 +4,7 @@ import { after, type TestContext } from "node:test";
 import type { Locator, Page } from "playwright-core";
 import { launch, serve } from "./harness";
 
-const browser = await launch();
+export const browser = await launch();
 after(() => browser.close());
 
 /** Opens the page of a new serve. Any script error, CSP violation or request elsewhere fails the test. */

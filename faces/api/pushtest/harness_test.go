@@ -24,8 +24,11 @@ import (
 	"mcpg/session/review/push"
 	"mcpg/session/review/reviewtest"
 	"mcpg/session/review/store"
+	"mcpg/session/review/store/postgres"
+	"mcpg/session/review/store/postgres/postgrestest"
 	"mcpg/session/service"
 	"mcpg/target"
+	"mcpg/target/log/recording"
 	"mcpg/target/wire"
 	"mcpg/testdata/testkit"
 )
@@ -63,6 +66,7 @@ func down(http.ResponseWriter, *http.Request, http.Handler) { panic(http.ErrAbor
 type centre struct {
 	*testing.T
 	url, dir string
+	database string // if set, it stands for the folder
 	access   access.File
 	tokens   map[string]string
 	network  atomic.Pointer[network]
@@ -75,7 +79,17 @@ type centre struct {
 
 func startCentre(t *testing.T) *centre {
 	t.Parallel()
-	c := &centre{T: t, dir: t.TempDir(), access: access.File(filepath.Join(t.TempDir(), "users.yaml")), tokens: map[string]string{}}
+	return newCentre(t, "")
+}
+
+func onBothStores(t *testing.T, test func(*testing.T, *centre)) {
+	t.Parallel()
+	t.Run("folder", func(t *testing.T) { test(t, newCentre(t, "")) })
+	t.Run("postgres", func(t *testing.T) { test(t, newCentre(t, postgrestest.Start(t).URL)) })
+}
+
+func newCentre(t *testing.T, database string) *centre {
+	c := &centre{T: t, database: database, dir: t.TempDir(), access: access.File(filepath.Join(t.TempDir(), "users.yaml")), tokens: map[string]string{}}
 	for name, role := range map[string]access.Role{"bot": access.Recorder, "eve": access.Recorder, "val": access.Viewer, "root": access.Admin} {
 		c.tokens[name] = must(c.access.Add(access.User{Name: name, Role: role}))
 	}
@@ -103,7 +117,11 @@ func (c *centre) serve(w http.ResponseWriter, r *http.Request) {
 
 func (c *centre) start() {
 	ctx, cancel := context.WithCancel(context.Background())
-	c.library = must(library.Open(c.dir, library.Options{}))
+	if c.database == "" {
+		c.library = must(library.Open(c.dir, library.Options{}))
+	} else {
+		c.library = library.New(must(postgres.Open(ctx, c.database, store.Options{})), recording.Redaction{})
+	}
 	var watching sync.WaitGroup
 	watching.Go(func() { c.library.Watch(ctx) })
 	check(c.library.Await(ctx))

@@ -1,25 +1,19 @@
 package access
 
 import (
-	"crypto/rand"
 	"crypto/sha256"
 	"crypto/subtle"
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 	"unicode"
 
-	"github.com/gofrs/flock"
 	"go.yaml.in/yaml/v3"
 
-	"mcpg/target/base/fault"
 	"mcpg/target/base/textfile"
 )
 
@@ -39,6 +33,25 @@ type account struct {
 	Role Role   `yaml:"role"`
 	// A token is random and long, so a plain hash is enough.
 	TokenSHA256 string `yaml:"token_sha256"`
+	Audience    `yaml:",inline"`
+}
+
+// Audience is who, beside the user and the admins, sees each session that a user pushes, from its first line on.
+type Audience struct {
+	Public bool     `yaml:"public,omitempty"`
+	With   []string `yaml:"shared_with,omitempty,flow"`
+}
+
+func (a Audience) validate() error {
+	if a.Public && len(a.With) > 0 {
+		return errors.New("sessions are either public or shared with some users, not both")
+	}
+	for _, name := range a.With {
+		if err := ValidateName(name); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func hashOf(token string) string {
@@ -71,40 +84,20 @@ func (f File) Users() ([]User, error) {
 	return users, err
 }
 
-// Add adds a user, making the file if need be, and returns a token that is stored nowhere.
-func (f File) Add(user User) (token string, err error) {
-	if err := errors.Join(ValidateName(user.Name), user.Role.Validate()); err != nil {
-		return "", err
+// AudienceOf returns who sees the sessions that a user pushes. Someone who is not in the file has none.
+func (f File) AudienceOf(name string) (Audience, error) {
+	contents, err := f.read()
+	at := indexOf(contents.accounts, name)
+	if at < 0 {
+		return Audience{}, err
 	}
-	if err := os.MkdirAll(filepath.Dir(string(f)), 0o700); err != nil {
-		return "", fmt.Errorf("cannot write %s: %w", f, fault.Cause(err))
-	}
-	token = "mcpg_" + rand.Text()
-	return token, f.edit(func(accounts []account, list *yaml.Node) error {
-		if indexOf(accounts, user.Name) >= 0 {
-			return fmt.Errorf("%s already has a user named %q; for a new token or role, remove and add them", f, user.Name)
-		}
-		entry := &yaml.Node{}
-		list.Content = append(list.Content, entry)
-		return entry.Encode(account{user.Name, user.Role, hashOf(token)})
-	})
+	return contents.accounts[at].Audience, nil
 }
 
-// Remove removes a user, whose token then stops working.
-func (f File) Remove(name string) (removed User, err error) {
-	if _, err := f.read(); err != nil {
-		return User{}, err
-	}
-	err = f.edit(func(accounts []account, list *yaml.Node) error {
-		at := indexOf(accounts, name)
-		if at < 0 {
-			return fmt.Errorf("%s has no user named %q", f, name)
-		}
-		removed = User{name, accounts[at].Role}
-		list.Content = slices.Delete(list.Content, at, at+1)
-		return nil
-	})
-	return removed, err
+// Removals returns when each name was last removed. The caller must not change the map.
+func (f File) Removals() (map[string]time.Time, error) {
+	contents, err := f.read()
+	return contents.removed, err
 }
 
 // ValidateName reports whether text can name a user.
@@ -124,6 +117,7 @@ type contents struct {
 	text     string
 	accounts []account
 	oidc     *OIDC
+	removed  map[string]time.Time
 }
 
 // lastRead saves parsing the same text for each of a busy server's requests.
@@ -171,6 +165,7 @@ func parse(text string) (contents, error) {
 		Version int
 		Users   []*account
 		OIDC    *OIDC
+		Removed map[string]time.Time
 	}
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	decoder.KnownFields(true)
@@ -189,7 +184,7 @@ func parse(text string) (contents, error) {
 			return contents{}, fmt.Errorf("oidc: %w", err)
 		}
 	}
-	return contents{text, accounts, file.OIDC}, nil
+	return contents{text, accounts, file.OIDC, file.Removed}, nil
 }
 
 func (a *account) validate(earlier []account) error {
@@ -207,55 +202,5 @@ func (a *account) validate(earlier []account) error {
 	if at >= 0 {
 		return fmt.Errorf("%s has the same token", earlier[at].Name)
 	}
-	return errors.Join(ValidateName(a.Name), a.Role.Validate())
-}
-
-// edit changes the list of users as YAML, which keeps comments. The lock keeps
-// one of two edits at once from undoing the other.
-func (f File) edit(change func(accounts []account, list *yaml.Node) error) error {
-	lock := flock.New(filepath.Join(filepath.Dir(string(f)), "."+filepath.Base(string(f))+".lock"))
-	if err := lock.Lock(); err != nil {
-		return fmt.Errorf("cannot write %s: %w", f, fault.Cause(err))
-	}
-	defer func() { _ = lock.Close() }() // exiting releases it too
-
-	text, err := textfile.Read(string(f))
-	if errors.Is(err, fs.ErrNotExist) || err == nil && strings.TrimSpace(text) == "" {
-		text, err = skeleton, nil
-	}
-	if err != nil {
-		return f.unreadable(errors.Unwrap(err))
-	}
-	parsed, err := parse(text)
-	if err != nil {
-		return f.unreadable(err)
-	}
-	var document yaml.Node
-	// With CRLF, the parser would hang comments on the wrong lines.
-	if err := yaml.Unmarshal([]byte(strings.ReplaceAll(text, "\r\n", "\n")), &document); err != nil {
-		return f.unreadable(err)
-	}
-	if err := change(parsed.accounts, usersOf(document.Content[0])); err != nil {
-		return err
-	}
-	return textfile.Write(string(f), func(out io.Writer) error {
-		encoder := yaml.NewEncoder(out)
-		encoder.SetIndent(2)
-		return errors.Join(encoder.Encode(&document), encoder.Close())
-	})
-}
-
-// usersOf returns the list under "users", which it adds if need be.
-func usersOf(root *yaml.Node) *yaml.Node {
-	for i := 0; i < len(root.Content); i += 2 {
-		if list := root.Content[i+1]; root.Content[i].Value == "users" {
-			list.Kind = yaml.SequenceNode
-			list.Tag = ""
-			list.Value = ""
-			list.Style = 0
-			return list
-		}
-	}
-	root.Content = append(root.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: "users"}, &yaml.Node{})
-	return usersOf(root)
+	return errors.Join(ValidateName(a.Name), a.Role.Validate(), a.Audience.validate())
 }

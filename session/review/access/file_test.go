@@ -52,7 +52,8 @@ func TestTheFrozenFileReadsHoweverItIsSaved(t *testing.T) {
 		if user, mode := must(f.Identify(token)), must(os.Stat(string(f))).Mode(); user != (User{"007", Approver}) || mode != 0o600 || strings.Contains(f.text(), token) {
 			t.Errorf("%v, %v:\n%s", user, mode, f.text())
 		}
-		if must(f.Remove("007")); f.text() != frozen() {
+		must(f.Remove("007"))
+		if !strings.HasPrefix(f.text(), frozen()+"removed:\n") || must(f.Removals())["007"].IsZero() {
 			t.Errorf("after adding and removing a user:\n%s", f.text())
 		}
 	}
@@ -99,6 +100,20 @@ func TestEditsAtOnceAllStand(t *testing.T) {
 		adding.Go(func() { must(f.Add(User{fmt.Sprint("user: ", n), Viewer})) })
 	}
 	if adding.Wait(); len(must(f.Users())) != 8 {
+		t.Errorf("got\n%s", f.text())
+	}
+}
+
+func TestRenewingKeepsAUserAndRemovingLeavesNoAudience(t *testing.T) {
+	f := fileOf(t, frozen())
+	must(f.AddWithAudience(User{"ci", Recorder}, Audience{With: []string{"ana", "zoë"}}))
+	_, token, err := f.Renew("ana")
+	_, old := f.Identify("ana-token")
+	if err != nil || must(f.Identify(token)).Name != "ana" || !errors.Is(old, ErrUnknownToken) || len(must(f.Removals())) > 0 {
+		t.Errorf("%v, %v:\n%s", err, old, f.text())
+	}
+	must(f.Remove("ana"))
+	if fmt.Sprint(must(f.AudienceOf("ci"))) != "{false [zoë]}" {
 		t.Errorf("got\n%s", f.text())
 	}
 }

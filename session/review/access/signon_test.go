@@ -160,6 +160,10 @@ func TestTheProvidersSettings(t *testing.T) {
 	if got != "{https://login.example.com mcpg map[engineering:investigator sec-team:approver] [email roles] roles preferred_username 12h0m0s} [{ci recorder} {ana admin}]" {
 		t.Errorf("got %s", got)
 	}
+	got = fmt.Sprint(must(file.AudienceOf("ci")), must(file.Removals()))
+	if got != "{false [ana@example.com]} map[ben:2026-09-01 10:00:00.25 +0000 UTC]" {
+		t.Errorf("got %s", got)
+	}
 	for _, c := range []struct{ old, replacement, want string }{
 		{"https:", "http:", "issuer must be an https URL"},
 		{"client_id: mcpg", "", "client_id is missing"},

@@ -25,6 +25,8 @@ type source struct {
 	path     string
 	log      *recording.Log
 	redactor *redact.Redactor
+	// session and owner are those that a library in the file's folder knows it by.
+	session, owner string
 	// copied is set if a redacted copy is sent in the file's place.
 	copied *os.File
 }
@@ -34,8 +36,20 @@ func openSource(path string) (*source, error) {
 	if err != nil {
 		return nil, err
 	}
+	// In a folder that was a centre, the header of a pushed file is only its recorder's claim.
+	session, owner, err := folder.PushedAs(path)
+	if err != nil {
+		return nil, fmt.Errorf("its review file cannot be read: %w", err)
+	}
 	log, err := recording.Open(path, redactor)
-	return &source{path: path, log: log, redactor: redactor}, err
+	if err != nil {
+		return nil, err
+	}
+	if session == "" {
+		session = idOf(path, log.Header())
+		owner = log.Header().Owner
+	}
+	return &source{path: path, log: log, redactor: redactor, session: session, owner: owner}, nil
 }
 
 func (s *source) close() {
@@ -46,13 +60,12 @@ func (s *source) close() {
 	}
 }
 
-// id returns the session's id. A file without one gets one that stays the same while it grows.
-func (s *source) id() string {
-	header := s.log.Header()
+// idOf returns a session's id. A file without one gets one that stays the same while it grows.
+func idOf(path string, header recording.Header) string {
 	if store.PlainID(header.ID) {
 		return header.ID
 	}
-	sum := sha256.Sum256([]byte(filepath.Base(s.path) + string(wire.Marshal(header))))
+	sum := sha256.Sum256([]byte(filepath.Base(path) + string(wire.Marshal(header))))
 	return hex.EncodeToString(sum[:8])
 }
 
@@ -101,9 +114,9 @@ func (b *batch) pushFile(ctx context.Context, s *source) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	u := &upload{client: b.client, session: s.id()}
+	u := &upload{client: b.client, session: s.session}
 	if b.options.KeepOwners {
-		u.owner = s.log.Header().Owner
+		u.owner = s.owner
 	}
 	var result outcome
 	result.grew, err = sendRest(ctx, u, s, text)
@@ -165,5 +178,5 @@ func (b *batch) sendSharing(ctx context.Context, s *source) (unshared bool, err 
 	if err != nil {
 		return false, fmt.Errorf("its lines are pushed, but not its sharing: %w", err)
 	}
-	return false, b.client.share(ctx, s.id(), sharing)
+	return false, b.client.share(ctx, s.session, sharing)
 }

@@ -92,9 +92,9 @@ func (b *batch) pushAll(ctx context.Context, files []listedFile) error {
 			b.count(file.path, outcome{}, err)
 			continue
 		}
-		earlier := latest[source.id()]
+		earlier := latest[source.session]
 		done := make(chan struct{})
-		latest[source.id()] = done
+		latest[source.session] = done
 		workers.Go(func() error {
 			defer close(done)
 			defer source.close()

@@ -83,6 +83,8 @@ type Incoming struct {
 	Body io.Reader
 	// Encoding is the body's Content-Encoding.
 	Encoding string
+	// Audience is that of the token's user.
+	Audience access.Audience
 }
 
 // Append checks a piece and stores it. It returns the position after it.
@@ -100,7 +102,18 @@ func (r *Receiver) Append(ctx context.Context, request Request, piece Incoming) 
 	if err := recording.CheckLines(unsafe.String(unsafe.SliceData(data), len(data)), piece.At.Size == 0); err != nil {
 		return store.Position{}, fmt.Errorf("%w: from byte %d, %w", ErrInvalid, piece.At.Size, err)
 	}
-	return r.library.Append(ctx, store.Piece{Session: request.Session, Owner: owner, At: piece.At, Data: data, Live: piece.Live})
+	sharing := sharingFor(piece.Audience)
+	return r.library.Append(ctx, store.Piece{Session: request.Session, Owner: owner, At: piece.At, Data: data, Live: piece.Live, Sharing: sharing})
+}
+
+func sharingFor(audience access.Audience) store.Sharing {
+	switch {
+	case audience.Public:
+		return store.Sharing{Visibility: store.Public}
+	case len(audience.With) > 0:
+		return store.Sharing{Visibility: store.Shared, SharedWith: audience.With}
+	}
+	return store.Sharing{}
 }
 
 // Answers returns the answers to the held calls of one of the user's own

@@ -43,6 +43,8 @@ type Piece struct {
 	Data           []byte
 	// Live says that the recorder is still running.
 	Live bool
+	// Sharing is what a session starts with. It counts only in the first piece.
+	Sharing Sharing
 }
 
 // Validate reports whether a store can take the piece.

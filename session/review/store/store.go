@@ -27,6 +27,8 @@ type Store interface {
 	Lend(ctx context.Context, e *Entry) (path string, release func(), err error)
 	// Share sets who may see a session. The views have that on return.
 	Share(ctx context.Context, e *Entry, sharing Sharing, by string) error
+	// SharedUntil returns the sessions that are shared with a name, and whose sharing was last set no later than a time.
+	SharedUntil(ctx context.Context, name string, until time.Time) ([]string, error)
 	// SaveAnswer keeps an answer to a held call of a pushed session, for its recorder to fetch.
 	SaveAnswer(ctx context.Context, e *Entry, answer approval.Answer) error
 	// Delete removes sessions with their words, sharing and answers. Their ids cannot be pushed again.

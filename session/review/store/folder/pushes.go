@@ -35,6 +35,12 @@ func readPush(path string) (entry pushEntry, err error) {
 	return entry, err
 }
 
+// PushedAs returns the id and the owner that a folder gave a recording when it was pushed there, or "" for each.
+func PushedAs(path string) (session, owner string, err error) {
+	entry, err := readPush(path)
+	return entry.Session, entry.Owner, err
+}
+
 // pushOf returns the zero entry for a file that was not pushed.
 func (s *Store) pushOf(name string) (pushEntry, error) {
 	if path.Base(path.Dir(name)) != path.Dir(store.PushedFile("")) {
@@ -219,6 +225,11 @@ func (f *pushedFile) write(piece store.Piece) (err error) {
 			return err
 		}
 		f.owner = &piece.Owner
+	}
+	if f.position.Size == 0 && piece.Sharing.Visibility != "" {
+		if _, err := writeSharing(f.path, "", piece.Sharing, piece.Owner); err != nil {
+			return err
+		}
 	}
 	if f.held == nil {
 		f.held, err = recording.Hold(f.path)

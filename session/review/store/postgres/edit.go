@@ -89,7 +89,7 @@ func (s *Store) Share(ctx context.Context, e *store.Entry, sharing store.Sharing
 		return s.editCatalog(ctx, func(c *catalogEdit) error {
 			records, err := c.load(ctx, e.SessionID)
 			for id, r := range records {
-				c.batch.Queue(`UPDATE recordings SET visibility = $2, shared_with = $3 WHERE id = $1`, id, sharing.Visibility, byteas(sharing.SharedWith))
+				c.batch.Queue(`UPDATE recordings SET visibility = $2, shared_with = $3, shared_at = now() WHERE id = $1`, id, sharing.Visibility, byteas(sharing.SharedWith))
 				before := r.entry()
 				r.sharing = sharing
 				if before != nil {

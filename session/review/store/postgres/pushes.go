@@ -22,7 +22,8 @@ const (
 // fit, and otherwise whether the catalog now lags.
 const (
 	startRecording = `WITH started AS (
-			INSERT INTO recordings (session, owner, size, sum, live, version) VALUES ($1, $2, $3, $4, $5, ` + nowInMicroseconds + `)
+			INSERT INTO recordings (session, owner, size, sum, live, version, visibility, shared_with)
+			VALUES ($1, $2, $3, $4, $5, ` + nowInMicroseconds + `, $7, $8)
 			ON CONFLICT DO NOTHING RETURNING id)
 		INSERT INTO pieces SELECT id, $3, $6 FROM started RETURNING true`
 
@@ -47,6 +48,9 @@ func (s *Store) Append(ctx context.Context, piece store.Piece) (store.Position, 
 	if piece.At != (store.Position{}) || len(piece.Data) == 0 {
 		statement = growRecording
 		arguments = append(arguments, piece.At.Size, int64(piece.At.Sum))
+	} else {
+		sharing := piece.Sharing.Tidied()
+		arguments = append(arguments, sharing.Visibility, byteas(sharing.SharedWith))
 	}
 	var lags []bool
 	err := s.ask(ctx, func(ctx context.Context) (err error) {

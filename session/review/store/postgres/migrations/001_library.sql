@@ -13,6 +13,7 @@ CREATE TABLE recordings (
 	heard_at timestamptz NOT NULL DEFAULT now(),
 	visibility text NOT NULL DEFAULT 'private',
 	shared_with bytea[] NOT NULL DEFAULT '{}',
+	shared_at timestamptz NOT NULL DEFAULT now(),
 	-- The row of a deleted session stays, so that it cannot be pushed again.
 	deleted boolean NOT NULL DEFAULT false,
 	-- version rises whenever size or live changes. The catalog is of read_version.
