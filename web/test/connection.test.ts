@@ -69,7 +69,10 @@ for (const watcher of ["serve", "connect"]) {
 
     await tab(page, "History");
     await rows(page, "History").getByRole("checkbox").nth(0).click();
-    await rows(page, "History").getByRole("checkbox").nth(1).click({ modifiers: ["Shift"] });
+    await rows(page, "History")
+      .getByRole("checkbox")
+      .nth(1)
+      .click({ modifiers: ["Shift"] });
     await button(page, "Send again").click();
     await shows(page, "Sent 2 calls again.");
     await tab(page, "Tools");

@@ -31,6 +31,17 @@ export interface ReviewMessage extends store.State {
   approvals: library.Approval[];
 }
 
+/** SignOnOffer tells the page whether it can offer single sign-on. */
+export interface SignOnOffer {
+  /** Provider is the host that people sign in at. It is empty if there is none. */
+  provider: string;
+}
+
+/** SignOnSession is the end of a sign-on. */
+export interface SignOnSession {
+  token: string;
+}
+
 /** StateMessage is the websocket's message of type "state". */
 export interface StateMessage {
   type: string;
