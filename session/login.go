@@ -34,7 +34,7 @@ func (s *Session) openAccount() {
 	s.access.account = oauth.NewAccount(oauth.Config{
 		Endpoint: endpoint, UserAgent: userAgent(), Timeout: s.Timeout(), Learn: s.redactor.Learn, Warn: s.warn,
 	})
-	if endpoint.Headers.Get("Authorization") == "" && endpoint.URL.User == nil {
+	if !endpoint.HasCredential() {
 		s.spec.Auth = s.access.account
 	}
 }

@@ -93,10 +93,14 @@ func TestOfficialClientsCannotTellTheProxyOrTheMockFromTheServer(t *testing.T) {
 				}
 				if transport == "stdio" {
 					same("record", client(t, mcpg, "inspector", "record", "-o", path, "--", testkit.GoServer(t)))
+					url, _ := listening(t, "record", "--library", t.TempDir(), testkit.GoServer(t))
+					same("record from HTTP to stdio", client(t, url))
 				} else {
-					url, stop := listening(t, "record", "-o", path, testkit.GoServerHTTP(t, transport))
+					server := testkit.GoServerHTTP(t, transport)
+					url, stop := listening(t, "record", "-o", path, server)
 					same("record", client(t, url))
 					stop()
+					same("record from stdio to HTTP", client(t, mcpg, "inspector", "record", "--library", t.TempDir(), server))
 				}
 				url, _ := listening(t, "mock", path)
 				for other, client := range clients {

@@ -21,7 +21,7 @@ func (a *app) authCommand() *cobra.Command {
 or the credential given. It registers nothing and opens no browser. If a step fails, the exit code is 5.`,
 		Example: "  mcpg inspector auth https://example.com/mcp",
 		Args:    takes(1, 1),
-	}, oneShot{quiet: true, unconnected: true, work: func(ctx context.Context, s *session.Session, _ []string) error {
+	}, oneShot{quiet: true, unconnected: true, aboutLogin: true, work: func(ctx context.Context, s *session.Session, _ []string) error {
 		report, err := s.AuthReport(ctx)
 		if err != nil {
 			return err

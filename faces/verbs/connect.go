@@ -21,6 +21,8 @@ type oneShot struct {
 	quiet bool
 	// unconnected is set for a verb that connects by itself, if at all.
 	unconnected bool
+	// aboutLogin is set for a verb that looks through a wrapped entry, to the URL behind it.
+	aboutLogin bool
 	// prepare, if set, checks the other arguments before anything is started.
 	prepare func(args []string, options *session.Options) error
 	work    func(ctx context.Context, s *session.Session, args []string) error

@@ -54,7 +54,7 @@ Without --client-id or --client-metadata-url, the last login's client is used, o
 	set.StringVar(&resource, "resource", "", "ask for tokens for this `URI`, in place of the server's own; '' names none")
 	set.StringVar(&request.ExpectIssuer, "expect-issuer", "", "accept metadata that names this `URL` as its issuer, in place of the one looked up")
 	return a.connected(cmd, oneShot{
-		quiet: true, unconnected: true,
+		quiet: true, unconnected: true, aboutLogin: true,
 		prepare: func(_ []string, options *session.Options) error {
 			options.SignIn = nil
 			request.Scopes = strings.Fields(strings.Join(scopes, " "))

@@ -99,6 +99,24 @@ func TestLoginAsAMachine(t *testing.T) {
 	expectVerb(t, 1, "only an HTTP target", "login", "demo")
 }
 
+func TestAWrappedRemoteEntryUsesTheSavedLogin(t *testing.T) {
+	server := protected.Start(t)
+	library, config := t.TempDir(), filepath.Join(t.TempDir(), "mcp.json")
+	entry := fmt.Sprintf(`{"mcpServers":{"far":{"type":"http","url":%q,"oauth":{"clientId":%q,"clientSecret":%q}}}}`,
+		server.URL, protected.ClientID, protected.ClientSecret)
+	if err := os.WriteFile(config, []byte(entry), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	wrapped := "config:" + config + "#far"
+	expectVerb(t, 0, "mcpg inspector login "+server.URL, "wrap", config, "--remote", "--library", library)
+	expectVerb(t, 5, "mcpg inspector login "+server.URL, "call", wrapped, "whoami")
+	expectVerb(t, 0, "Signed in to", "login", wrapped, "--client-credentials")
+	server.Forget("access")
+	expectVerb(t, 0, "may read", "call", wrapped, "whoami")
+	expectVerb(t, 0, "you are [redacted:", "timeline", library)
+	expectVerb(t, 0, `{"removed":true}`, "logout", wrapped, "--json")
+}
+
 func TestGatesWithALogin(t *testing.T) {
 	server := protected.Start(t)
 	expectVerb(t, 3, "mcpg inspector login", "check", server.URL)

@@ -17,7 +17,7 @@ func (a *app) logoutCommand() *cobra.Command {
 		Long:    "Remove the tokens and client saved for a server, and ask their issuer to revoke them.",
 		Example: "  mcpg inspector logout https://example.com/mcp",
 		Args:    takes(1, 1),
-	}, oneShot{unconnected: true, work: func(ctx context.Context, s *session.Session, _ []string) error {
+	}, oneShot{unconnected: true, aboutLogin: true, work: func(ctx context.Context, s *session.Session, _ []string) error {
 		removed, err := s.Logout(ctx)
 		if err != nil {
 			return err

@@ -5,14 +5,12 @@ import (
 	"context"
 	"errors"
 	"os"
-	"os/signal"
 
 	"github.com/spf13/cobra"
 
 	"mcpg/faces/display"
 	"mcpg/session/analysis/otlp"
 	"mcpg/session/proxy"
-	"mcpg/session/proxy/guard"
 	"mcpg/session/proxy/policy"
 	"mcpg/session/proxy/runid"
 	"mcpg/target"
@@ -41,13 +39,15 @@ func (a *app) recordCommand() *cobra.Command {
 		Short: "Record a real client through a transparent proxy",
 		Long: `Stand between a client and its server, and record all that passes, redacted.
 
-For a stdio server, put this command in the client's config in the server's place; it exits
-with the server's code. For an HTTP server, point the client at the URL that this prints.
-With --policy, tool calls are allowed, flagged, blocked or held for approval.`,
+Put this command in the client's config in the server's place; it exits with the server's code.
+Or give --listen, and point the client at the URL that this prints. Either way the server may be
+a command or a URL. A URL with no --listen also gets a free port, until a client speaks on stdin.
+With --policy, tool calls are allowed, flagged, blocked or held for approval, and tools hidden.`,
 		Example: `  mcpg inspector record -o session.jsonl -- npx mcp-server-everything
   mcpg inspector record --library sessions --policy policy.yaml --agent cleaner -- node server.js
   mcpg inspector record --library sessions --push https://mcpg.example.com -- node server.js
-  mcpg inspector record -o session.jsonl --listen 7847 https://example.com/mcp`,
+  mcpg inspector record -o session.jsonl --listen 7847 https://example.com/mcp
+  mcpg inspector record --library sessions --listen 7847 -- node server.js`,
 		Args:              takes(1, unlimited),
 		ValidArgsFunction: completeTargetThen(nil),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -110,11 +110,11 @@ func (a *app) record(ctx context.Context, spec target.Spec, f *recordFlags) erro
 	options.MaxFrameBytes = f.maxFrameBytes
 	options.OnNotice = func(text string) { a.console.line("mcpg: " + display.Line(text)) }
 	options.Run = cmp.Or(options.Run, os.Getenv(runVariable))
-	if options.Run == "" && spec.Kind() != target.HTTP {
-		options.Run, err = runid.OfClient(options.Agent)
-		if err != nil {
-			options.OnNotice(err.Error() + "; this session is a run of its own unless you give --run")
-		}
+	side := a.clientSideOf(spec, f)
+	stdioRun := func() string { return runOfClient(options) }
+	// The header of an -o file is written before it is known which side the client comes on.
+	if side == onStdio || side == onEither && options.Output != "" {
+		options.Run = stdioRun()
 	}
 	if f.wire {
 		options.OnWire = func(_ string, frame wire.Frame) { a.console.frame(frame) }
@@ -146,32 +146,32 @@ func (a *app) record(ctx context.Context, spec target.Spec, f *recordFlags) erro
 		return err
 	}
 	p, err := proxy.New(spec, options)
-	switch {
-	case err != nil:
-		return err
-	case spec.Kind() == target.HTTP:
-		return a.recordHTTP(ctx, p, f.listen)
-	case f.listen.address != "":
-		return errors.New("--listen is for a server with a URL; for a stdio server, have the client start this command")
-	}
-	signals := make(chan os.Signal, 16)
-	signal.Notify(signals, append(stopSignals(), passedSignals...)...)
-	code, err := p.Relay(proxy.Client{In: a.In, Out: a.Out, Err: a.Err, Signals: signals})
 	if err != nil {
 		return err
 	}
-	return silentExit(code)
+	seesRun := options.Library != "" && (options.Run != "" || side == onEither)
+	if options.Policy != nil && options.Policy.LooksAtRun() && !seesRun {
+		options.OnNotice(proxy.WhyRunIsUnseen(options.Library) + ", so carries and after count against every call")
+	}
+	switch {
+	case side == onStdio:
+		return a.relay(a.In, p.Relay)
+	case side == onEither:
+		return a.recordHTTP(ctx, p, f.listen, stdioRun)
+	case spec.Kind() == target.HTTP:
+		return a.recordHTTP(ctx, p, f.listen, nil)
+	}
+	return a.recordCommandOverHTTP(ctx, p, f.listen)
 }
 
-func (a *app) recordHTTP(ctx context.Context, p *proxy.Proxy, f listenFlags) error {
-	listener, err := guard.Listen(cmp.Or(f.address, "0"))
-	if err != nil {
-		return err
+// runOfClient returns the run of a client on stdio.
+func runOfClient(options proxy.Options) string {
+	if options.Run != "" {
+		return options.Run
 	}
-	handler, err := p.NewHandler()
+	run, err := runid.OfClient(options.Agent)
 	if err != nil {
-		return errors.Join(err, listener.Close())
+		options.OnNotice(err.Error() + "; this session is a run of its own unless you give --run")
 	}
-	defer handler.Close()
-	return a.serveMCP(ctx, listener, f, "Recording", handler.Path(), handler)
+	return run
 }

@@ -32,6 +32,9 @@ func (verb oneShot) targets(text string, flags *targetFlags) ([]target.Spec, err
 	}
 	if len(specs) == 1 || verb.report == nil {
 		spec, err := target.Choose(text, specs)
+		if verb.aboutLogin {
+			spec = spec.BehindRecorder()
+		}
 		if err == nil {
 			spec, err = flags.apply(spec)
 		}

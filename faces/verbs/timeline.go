@@ -74,6 +74,10 @@ func (a *app) printTimeline(ctx context.Context, args []string, f timelineFlags,
 		return err
 	}
 	defer run.Close()
+	isOneFileOfARun := len(run) == 1 && !isFolder(args) && run[0].Log.Header().Run != ""
+	if isOneFileOfARun && options.Policy != nil && options.Policy.LooksAtRun() {
+		a.console.warn("carries and after see only this recording; give its folder and --run to try them on the whole run")
+	}
 	if f.summaryOnly {
 		return a.printTimelineSummary(ctx, run, options)
 	}

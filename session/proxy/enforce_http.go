@@ -32,7 +32,15 @@ func (x *exchange) unreadable() error {
 			return fmt.Errorf("its Content-Type, %s, is not plainly UTF-8", contentType)
 		}
 	}
-	for _, message := range x.sent.Messages() {
+	if err := headerMismatch(header, x.sent.Messages()); err != nil {
+		return err
+	}
+	return policy.Readable(x.sent)
+}
+
+// headerMismatch reports a header that repeats a part of the body, and differs from it.
+func headerMismatch(header http.Header, messages []wire.Message) error {
+	for _, message := range messages {
 		for name, body := range map[string]string{"Mcp-Method": message.Method, "Mcp-Name": wire.Subject(message.Method, message.Params)} {
 			for _, value := range header.Values(name) {
 				if body != "" && remote.DecodeValue(value) != body {
@@ -41,7 +49,7 @@ func (x *exchange) unreadable() error {
 			}
 		}
 	}
-	return policy.Readable(x.sent)
+	return nil
 }
 
 // enforce forwards a request only if the policy lets it through.

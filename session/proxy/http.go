@@ -44,18 +44,34 @@ func (p *Proxy) NewHandler() (*Handler, error) {
 	h := &Handler{proxy: p, upstream: upstream, transport: transport}
 	h.conversations = newConversations(p)
 	p.joinRun(p.options.Run)
-	if p.options.Library != "" {
-		if err := os.MkdirAll(p.options.Library, 0o700); err != nil {
-			return nil, fmt.Errorf("cannot make the library %s: %w", p.options.Library, fault.Cause(err))
-		}
-		return h, nil
-	}
-	h.conversations.single, err = p.newFile("")
+	h.conversations.single, err = p.prepareOutput()
 	if err != nil {
 		h.Close()
 		return nil, err
 	}
 	return h, nil
+}
+
+// prepareOutput makes the library, or else returns the one file that everything goes in.
+func (p *Proxy) prepareOutput() (*recordingFile, error) {
+	if p.options.Library != "" {
+		if err := os.MkdirAll(p.options.Library, 0o700); err != nil {
+			return nil, fmt.Errorf("cannot make the library %s: %w", p.options.Library, fault.Cause(err))
+		}
+		return nil, nil
+	}
+	file, err := p.newFile("")
+	if err != nil {
+		p.finish(file, nil)
+		return nil, err
+	}
+	return file, nil
+}
+
+// RelayInstead takes the place of Close in a handler that has served nobody, and
+// serves a client on stdio, as Relay does, as part of a run.
+func (h *Handler) RelayInstead(client Client, run string) (int, error) {
+	return h.proxy.relay(client, run, h.conversations.single)
 }
 
 // Close waits for the exchanges in flight, which the server's end cuts short, and finishes every file.

@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"time"
 
+	"mcpg/target"
 	"mcpg/target/log/recording"
 	"mcpg/target/stdio"
 	"mcpg/target/wire"
@@ -36,6 +37,9 @@ type stdioRelay struct {
 	*Proxy
 	file   *recordingFile
 	server *stdio.Server
+	bridge *bridge // set if it is what server runs
+	// conn and client mark the frames of one session of a Front.
+	conn, client string
 
 	// ending is done once either side has gone away.
 	ending context.Context
@@ -50,24 +54,58 @@ type stdioRelay struct {
 	holds   sync.WaitGroup // the holds whose call or refusal has not been delivered yet
 }
 
-// Relay starts the server, and stands between it and the client until either
-// goes away. It returns the server's exit code.
-func (p *Proxy) Relay(client Client) (int, error) {
+// Relay starts the server, or for a URL a bridge to it, and stands between that and
+// the client until either goes away. It returns the server's exit code.
+func (p *Proxy) Relay(client Client) (int, error) { return p.relay(client, p.options.Run, nil) }
+
+// relay is Relay as part of a run. It makes a file unless it is given one.
+func (p *Proxy) relay(client Client, run string, file *recordingFile) (int, error) {
 	// The server starts first, so that a mistyped command does not displace the last recording.
-	server, err := p.spec.Start()
+	server, bridge, err := p.startServer()
 	if err != nil {
 		return 0, err
 	}
-	p.joinRun(p.options.Run)
+	p.joinRun(run)
 	defer p.leaveRun()
-	file, err := p.newFile("")
+	if file == nil {
+		file, err = p.newFile("")
+	}
 	if err != nil {
 		server.Stop(0)
 		p.finish(file, nil)
 		return 0, err
 	}
 	server.Dedicate()
-	r := &stdioRelay{Proxy: p, file: file, server: server, policed: p.enforcer.newConnection("", "")}
+	r := &stdioRelay{Proxy: p, file: file, server: server, bridge: bridge, policed: p.enforcer.newConnection("", "")}
+	if bridge != nil {
+		bridge.redactor = file.redactor
+	}
+	code := r.run(client)
+	if bridge == nil {
+		p.finish(file, &code)
+		return code, nil
+	}
+	p.finish(file, nil) // an HTTP server has no exit code
+	if bridge.failed.Load() {
+		return 1, nil
+	}
+	return 0, nil
+}
+
+func (p *Proxy) startServer() (*stdio.Server, *bridge, error) {
+	if p.spec.Kind() != target.HTTP {
+		server, err := p.spec.Start()
+		return server, nil, err
+	}
+	bridge, err := p.newBridge()
+	if err != nil {
+		return nil, nil, err
+	}
+	return stdio.Embed(bridge.serve), bridge, nil
+}
+
+// run relays until either side goes away, and returns the server's exit code. It leaves the file unfinished.
+func (r *stdioRelay) run(client Client) int {
 	r.ending, r.end = context.WithCancel(context.Background())
 	defer r.end()
 	var out io.Writer = client.Out
@@ -77,8 +115,8 @@ func (p *Proxy) Relay(client Client) (int, error) {
 	}
 	outputEnded := r.end
 	if r.policed.hidesTools() {
-		hide := func(line string) string { return r.policed.withoutHiddenTools(file, line) }
-		rewriter := &lineRewriter{out: out, limit: p.options.MaxFrameBytes, rewrite: hide}
+		hide := func(line string) string { return r.policed.withoutHiddenTools(r.file, line) }
+		rewriter := &lineRewriter{out: out, limit: r.options.MaxFrameBytes, rewrite: hide}
 		out = rewriter
 		outputEnded = func() {
 			_ = rewriter.flush() // a last line without its end, for a client that may have gone
@@ -87,8 +125,8 @@ func (p *Proxy) Relay(client Client) (int, error) {
 	}
 
 	go r.fromClient(client.In)
-	stdout := r.startCopy(out, server.Stdout, wire.Stdio, outputEnded)
-	stderr := r.startCopy(client.Err, server.Stderr, wire.Stderr, func() {})
+	stdout := r.startCopy(out, r.server.Stdout, wire.Stdio, outputEnded)
+	stderr := r.startCopy(client.Err, r.server.Stderr, wire.Stderr, func() {})
 	signalled := r.passSignals(client.Signals)
 	r.waitForEnd(signalled)
 	delivered := make(chan struct{})
@@ -100,17 +138,16 @@ func (p *Proxy) Relay(client Client) (int, error) {
 		_ = client.Out.Close()
 	}()
 
-	exit := server.Stop(exitGrace)
+	exit := r.server.Stop(exitGrace)
 	stdout.drain(signalled)
 	stderr.drain(signalled)
 	r.unnoted.Wait()
 	// A client that has stopped reading never takes its refusals, and must not keep a signal from ending the proxy.
 	waitUnlessSignalled(delivered, signalled, quietGrace)
 	if exit.Code != 0 {
-		file.Note(recording.Exit{Code: exit.Code, Signal: exit.Signal}.Note(""))
+		r.file.Note(recording.Exit{Code: exit.Code, Signal: exit.Signal}.Note(r.conn))
 	}
-	p.finish(file, &exit.Code)
-	return exit.Code, nil
+	return exit.Code
 }
 
 // waitForEnd returns once the session is over. No call is held after that.
@@ -142,11 +179,20 @@ func waitUnlessSignalled(done, signalled <-chan struct{}, grace time.Duration) {
 // passSignals returns a channel that is closed at the first signal to end.
 func (r *stdioRelay) passSignals(signals <-chan os.Signal) <-chan struct{} {
 	signalled := make(chan struct{})
+	if signals == nil {
+		return signalled
+	}
 	once := sync.OnceFunc(func() { close(signalled) })
 	go func() {
 		for signal := range signals {
-			r.server.Signal(signal)
-			if signal == os.Interrupt || signal == syscall.SIGTERM {
+			ends := signal == os.Interrupt || signal == syscall.SIGTERM
+			if r.bridge == nil {
+				r.server.Signal(signal)
+			} else if ends || signal == syscall.SIGHUP {
+				r.bridge.stop()
+				r.server.Signal(signal)
+			}
+			if ends {
 				once()
 			}
 		}
@@ -157,7 +203,7 @@ func (r *stdioRelay) passSignals(signals <-chan os.Signal) <-chan struct{} {
 // recorder returns a splitter that records each line, and then passes its frame to then, if that is set.
 func (r *stdioRelay) recorder(direction wire.Direction, channel wire.Channel, then func(wire.Frame)) *wire.LineSplitter {
 	return &wire.LineSplitter{Max: r.options.MaxFrameBytes, Emit: func(line string, truncated bool) {
-		frame := wire.Frame{Time: time.Now(), Direction: direction, Channel: channel, Body: line, Truncated: truncated}
+		frame := wire.Frame{Time: time.Now(), Direction: direction, Channel: channel, Body: line, Truncated: truncated, Conn: r.conn, Client: r.client}
 		frame.Seq = r.file.record(frame)
 		if then != nil {
 			then(frame)
@@ -222,6 +268,8 @@ func (r *stdioRelay) startWaiting(held *heldCall, frame wire.Frame) {
 // answer sends the client a message of the proxy's own.
 func (r *stdioRelay) answer(message wire.JSON) {
 	line := string(message.Compact())
-	r.file.record(wire.Frame{Time: time.Now(), Direction: wire.Received, Channel: wire.Stdio, Body: line, Origin: wire.OriginProxy})
+	r.file.record(wire.Frame{
+		Time: time.Now(), Direction: wire.Received, Channel: wire.Stdio, Body: line, Origin: wire.OriginProxy, Conn: r.conn, Client: r.client,
+	})
 	r.merger.insert(line)
 }

@@ -88,6 +88,7 @@ func (r *reader) readLocal(server *Server) {
 			server.Args = words[1:]
 		}
 	}
+	server.OAuth = r.OAuthClient() // a remote entry keeps its own when it is wrapped
 	server.Cwd = r.filePath("cwd")
 	if server.Cwd == "" && r.inProject {
 		server.Cwd = r.workspace

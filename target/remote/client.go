@@ -20,6 +20,11 @@ type Endpoint struct {
 	Auth                  Authorizer // supplies a Target's tokens; may be nil
 }
 
+// HasCredential reports whether the endpoint brings its own, in which case a saved login is not used.
+func (e Endpoint) HasCredential() bool {
+	return e.Headers.Get("Authorization") != "" || e.URL.User != nil
+}
+
 // SameOrigin reports whether two URLs share scheme, host and port.
 func SameOrigin(a, b *url.URL) bool {
 	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && portOf(a) == portOf(b)

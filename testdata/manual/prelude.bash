@@ -27,6 +27,7 @@ mcpg() {
   # These wait for a person, so only their flags are checked.
   *" inspector tui "* | *" inspector watch "* | *" inspector login "* | *" inspector approve "*) "$MCPG" "$@" --help >/dev/null ;;
   *" inspector serve "*) listen "$@" --bind "$ADDRESS" ;;
+  *" --listen "*" -- "*) listen "${@/#7847/$ADDRESS}" ;;
   *" --listen "*) listen "$@" --listen "$ADDRESS" ;;
   *) "$MCPG" "$@" ;;
   esac

@@ -78,8 +78,9 @@ type Fold struct {
 
 // shared is what the sessions of a run have in common.
 type shared struct {
-	links   *linker      // nil without links
-	past    *pastResults // nil without links, or if the fold will not be resumed
+	links   *linker         // nil without links
+	past    *pastResults    // nil without links, or if the fold will not be resumed
+	earlier *policy.History // what the policy on trial knows of the run
 	clock   clock
 	summary summariser
 }
@@ -109,6 +110,9 @@ func newFold(run Run, options Options) *Fold {
 	fold := &Fold{shared: &shared{summary: newSummariser(len(run) > 1)}, run: run, resumable: true}
 	if !options.WithoutLinks {
 		fold.links = newLinker()
+	}
+	if options.Policy != nil {
+		fold.earlier = options.Policy.NewHistory()
 	}
 	for index, session := range run {
 		fold.sessions = append(fold.sessions, newSessionFold(fold.shared, index, session, options))

@@ -44,7 +44,11 @@ func (f *sessionFold) historyOf(read *reading) (history, error) {
 	}
 	known.tool = f.catalog.tools[step.Tool]
 	if f.judge != nil {
-		asked := policy.Call{Client: step.Client, Tool: step.Tool, Arguments: step.Arguments, Time: time.UnixMicro(call.StartMicros)}
+		asked := policy.Call{
+			Client: step.Client, Tool: step.Tool, Arguments: step.Arguments, Time: time.UnixMicro(call.StartMicros),
+			Server: f.judged.Server(), History: f.earlier, Session: f.judged,
+			Place: policy.Place{Frame: f.log.Seq(int(call.Request.Frame)), Item: int(call.Request.Item)},
+		}
 		known.trial = new(f.judge.Decide(asked))
 	}
 	if step.Tool == "" {

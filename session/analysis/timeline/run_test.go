@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"mcpg/session/proxy/policy"
 	"mcpg/target/log/recording"
 	"mcpg/target/wire"
 )
@@ -153,5 +154,27 @@ func TestASessionIsNotMergedWithItself(t *testing.T) {
 	_, err := Open(t.Context(), []File{file, file}, recording.Redaction{}.OpenMasked)
 	if err == nil || !strings.Contains(err.Error(), "count twice") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestRulesAcrossServersCanBeTriedOnARun(t *testing.T) {
+	crm, mail := twoServers(t)
+	mail.call("send", `{"body":"Guessing inv_8f3a91c2"}`)(text("sent"))
+	crm.call("find", "{}")(text("Invoice inv_8f3a91c2"))
+	mail.call("send", `{"body":"Please pay inv_8f3a91c2 today"}`)(text("sent"))
+	mail.call("send", `{"body":"Good morning"}`)(text("sent"))
+	mail.call("purge", "{}")(text("done"))
+	rules := must(policy.Parse(`rules:
+  - {server: mail, tool: purge, action: hide}
+  - {server: mail, carries: {server: crm}, action: block}
+  - {server: mail, after: {server: crm}, action: flag}`))
+	var decisions []string
+	must(WalkRun(t.Context(), append(Alone(crm.log()), Alone(mail.log())...), Options{Policy: rules}, func(step *Step) error {
+		decisions = append(decisions, step.Decision)
+		return nil
+	}))
+	want := []string{"allowed", "allowed", "blocked", "flagged", "blocked"}
+	if !slices.Equal(decisions, want) {
+		t.Errorf("got %v, want %v", decisions, want)
 	}
 }

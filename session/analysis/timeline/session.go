@@ -26,7 +26,8 @@ type sessionFold struct {
 	steps       int       // how many have
 	latestStart int64
 
-	judge     *policy.Judge // of the policy on trial, if there is one
+	judge     *policy.Judge   // of the policy on trial, if there is one
+	judged    *policy.Session // this session in that policy's history
 	rulings   rulings
 	exits     map[string]*exitNote // by connection
 	catalog   catalog
@@ -50,6 +51,7 @@ func newSessionFold(common *shared, index int, session Session, options Options)
 	}
 	if options.Policy != nil {
 		fold.judge = options.Policy.NewJudge()
+		fold.judged = common.earlier.NewSession(session.Log.Header())
 	}
 	return fold
 }
@@ -71,6 +73,11 @@ func (f *sessionFold) takeInNewLines() (touched []stepRef, err error) {
 	}
 	if err := f.readNotes(before); err != nil {
 		return nil, err
+	}
+	if f.judged != nil {
+		if err := f.judged.ReadLog(f.log); err != nil {
+			return nil, err
+		}
 	}
 	f.sortCalls(before)
 	return f.touchedSteps(before), nil
