@@ -47,8 +47,10 @@ func startWith(t *testing.T, options Options, token string) client {
 		}
 	})
 	c := client{t, guard.URL(listener), token}
-	c.ok("POST", "/api/v1/targets", `{"name":"demo","demo":true}`)
-	c.ok("POST", "/api/v1/targets/demo/connect", "")
+	if !options.TargetsOff {
+		c.ok("POST", "/api/v1/targets", `{"name":"demo","demo":true}`)
+		c.ok("POST", "/api/v1/targets/demo/connect", "")
+	}
 	return c
 }
 

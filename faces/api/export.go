@@ -34,16 +34,19 @@ func exportRequestOf(r *http.Request) (service.ExportRequest, error) {
 }
 
 func (s *server) export(w http.ResponseWriter, r *http.Request) error {
-	return s.withTarget(r, func(t *service.Target) error { return writeExport(t, w, r) })
+	return s.withTarget(r, func(t *service.Target) error { return s.writeExport(t, w, r) })
 }
 
-func writeExport(t *service.Target, w http.ResponseWriter, r *http.Request) error {
+func (s *server) writeExport(t *service.Target, w http.ResponseWriter, r *http.Request) error {
 	request, err := exportRequestOf(r)
 	if err != nil {
 		return err
 	}
 	// A file that cannot be read is better told of now than by a broken download.
 	if err := t.Log().Index(r.Context()); err != nil {
+		return err
+	}
+	if err := s.noteExport(r); err != nil {
 		return err
 	}
 	sendExport(w, request, t.Name(), func(out io.Writer) (service.Exported, error) { return t.Export(r.Context(), request, out) })
@@ -61,6 +64,9 @@ func (s *server) exportRun(w http.ResponseWriter, r *http.Request) error {
 	}
 	request, err := runExportRequestOf(r)
 	if err != nil {
+		return err
+	}
+	if err := reader.NoteExport(r.Context(), run.SessionIDs...); err != nil {
 		return err
 	}
 	sendExport(w, request, run.RunID, func(out io.Writer) (service.Exported, error) {
@@ -120,12 +126,20 @@ func exportSummary(t *service.Target, r *http.Request) (service.Exported, error)
 	return t.Export(r.Context(), request, io.Discard)
 }
 
-// mask takes a ?pattern= for each value, as an export has listed it.
-func mask(t *service.Target, r *http.Request) (service.View, error) {
+// patternsOf returns the ?pattern= of each value to mask, as an export has listed it.
+func patternsOf(r *http.Request) ([]string, error) {
 	patterns := r.URL.Query()["pattern"]
 	if len(patterns) == 0 {
-		return service.View{}, fault.New(fault.Usage, "give the pattern of a value that an export has listed, as ?pattern=")
+		return nil, fault.New(fault.Usage, "give the pattern of a value that an export has listed, as ?pattern=")
 	}
-	err := t.Mask(r.Context(), patterns)
+	return patterns, nil
+}
+
+func mask(t *service.Target, r *http.Request) (service.View, error) {
+	patterns, err := patternsOf(r)
+	if err != nil {
+		return service.View{}, err
+	}
+	err = t.Mask(r.Context(), patterns)
 	return t.View(), err
 }

@@ -12,6 +12,7 @@ import (
 
 	"mcpg/session/proxy/approval"
 	"mcpg/session/review/access"
+	"mcpg/session/review/store"
 	"mcpg/session/service"
 	"mcpg/target/base/fault"
 	"mcpg/target/base/textfile"
@@ -27,7 +28,7 @@ type statusError struct {
 
 func (r *statusError) Error() string { return r.message }
 
-// writeError answers 4xx for a mistake of the caller's, and 502 for any other error, which is the target's.
+// writeError answers 4xx for a mistake of the caller's, 503 for a store that is down, and 502 for any other error, which is the target's.
 func writeError(w http.ResponseWriter, err error) {
 	failure := service.FailureOf(err)
 	withStatus, hasStatus := errors.AsType[*statusError](err)
@@ -45,6 +46,10 @@ func writeError(w http.ResponseWriter, err error) {
 	case errors.Is(err, approval.ErrClosed):
 		status = http.StatusConflict
 		failure.Code = "conflict"
+	case errors.Is(err, store.ErrUnavailable):
+		status = http.StatusServiceUnavailable
+		failure.Code = "unavailable"
+		w.Header().Set("Retry-After", "1")
 	case failure.Code == fault.Usage:
 		status = http.StatusBadRequest
 	default:

@@ -22,7 +22,7 @@ func (s *server) reader(r *http.Request) (library.Reader, error) {
 		// A caller that goes away must not cut short a reading that others wait for.
 		s.Library.Glance(s.life)
 	}
-	return s.Library.As(userOf(r)), nil
+	return s.Library.As(userOf(r)).Audited(), nil
 }
 
 // onLibrary is asJSON for a route about the library.

@@ -20,13 +20,15 @@ import (
 // Options say what is served, and to whom.
 type Options struct {
 	Hub *service.Hub
-	// Library, if set, is served under /review. Someone else watches its folder.
+	// Library, if set, is served under /review. Someone else watches its store.
 	Library *library.Library
 	// Access names the users. Without it, whoever has Token is an admin.
 	Access access.File
 	Token  string
 	// SignOnSecret is the client secret for the provider that the access file names, if there is one.
 	SignOnSecret string
+	// TargetsOff refuses every route of a target.
+	TargetsOff bool
 	// Defaults are the general settings of an added target that does not have its own.
 	Defaults target.Spec
 }
@@ -56,7 +58,7 @@ func New(ctx context.Context, options Options) http.Handler {
 	s.handleSignOn(mux)
 	methods := map[string][]string{}
 	for _, route := range append(s.routes(), s.pushRoutes()...) {
-		mux.Handle(route.method+" "+route.pattern, s.guarded(route.role, route.handle))
+		mux.Handle(route.method+" "+route.pattern, s.guarded(route.role, s.handlerOf(route)))
 		methods[route.pattern] = append(methods[route.pattern], route.method)
 	}
 	for pattern, allowed := range methods {
@@ -66,6 +68,7 @@ func New(ctx context.Context, options Options) http.Handler {
 		return service.NotFound("there is no route %s", r.URL.Path)
 	}))
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	mux.HandleFunc("GET /readyz", s.ready)
 	mux.HandleFunc("GET /{$}", servePage)
 	mux.HandleFunc("GET /{file}", servePage)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

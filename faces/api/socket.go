@@ -11,6 +11,7 @@ import (
 	"mcpg/session/analysis/filter"
 	"mcpg/session/review/access"
 	"mcpg/session/review/library"
+	"mcpg/session/review/store"
 	"mcpg/session/service"
 	"mcpg/target/log/recording"
 	"mcpg/target/wire"
@@ -34,6 +35,8 @@ type StateMessage struct {
 	User    access.User    `json:"user"`
 	Library bool           `json:"library"` // serve has a library
 	Access  bool           `json:"access"`  // serve has an access file, so its users have names
+	// TargetsOff says that nobody can add a target.
+	TargetsOff bool `json:"targetsOff,omitempty"`
 }
 
 // ReviewMessage is the websocket's message of type "review".
@@ -148,7 +151,7 @@ func (f *socketWriter) pushState() error {
 	if f.user.Is(access.Admin) {
 		views = f.Hub.Views()
 	}
-	state := wire.Marshal(StateMessage{Type: "state", Targets: views, User: f.user, Library: f.Library != nil, Access: f.Access != ""})
+	state := wire.Marshal(StateMessage{Type: "state", Targets: views, User: f.user, Library: f.Library != nil, Access: f.Access != "", TargetsOff: f.TargetsOff})
 	if state == f.state {
 		return nil
 	}
@@ -163,7 +166,7 @@ func (f *socketWriter) pushReview(ctx context.Context) (err error) {
 	}
 	// A user's own state takes a pass over the sessions, so the library's is looked at first.
 	whole := f.Library.State()
-	reader := f.Library.As(f.user)
+	reader := f.Library.As(f.user).Audited()
 	if f.reviewSent && whole == f.libraryState {
 		return nil
 	}
@@ -177,6 +180,10 @@ func (f *socketWriter) pushReview(ctx context.Context) (err error) {
 	f.userState = state
 	if state.Ready {
 		open, err = reader.OpenApprovals(ctx)
+		if errors.Is(err, store.ErrUnavailable) {
+			f.reviewSent = false // so that it is tried again
+			return nil
+		}
 		if err != nil {
 			return err
 		}

@@ -76,5 +76,9 @@ func describeRecollection(out screen, found library.Recollection) string {
 		}
 		texts = append(texts, strings.Join(lines, "\n"))
 	}
-	return listed(out, paragraphs(texts...), len(texts), found.Total, "matching sessions")
+	list := listed(out, paragraphs(texts...), len(texts), found.Total, "matching sessions")
+	if found.Partial {
+		return paragraphs(list, "These words are common, so only the latest sessions with them were ranked. Add a rarer word, or a --filter.")
+	}
+	return list
 }

@@ -20,7 +20,6 @@ import (
 	"mcpg/session"
 	"mcpg/session/proxy/guard"
 	"mcpg/session/review/access"
-	"mcpg/session/review/library"
 	"mcpg/target"
 	"mcpg/target/wire"
 )
@@ -33,6 +32,7 @@ type serveFlags struct {
 	library, access string
 	tlsCert, tlsKey string
 	notify          notifyFlags
+	store           storeFlags
 }
 
 func (a *app) serveCommand() *cobra.Command {
@@ -44,18 +44,21 @@ func (a *app) serveCommand() *cobra.Command {
 Whoever has the token can start programs as you. More targets can be added on the page;
 --bearer, --header, --env and --cwd apply only to those given with --target.
 
-With --library the page also reviews a folder of recordings. With --access each user signs in
-with a token of their own, and only admins can work with targets.`,
+With --library the page also reviews a folder of recordings, or a PostgreSQL database that any
+number of serves can share. With --access each user signs in with a token of their own, and only
+admins can work with targets.`,
 		Example: `  mcpg inspector serve --demo --open
   mcpg inspector serve --target 'stdio:node server.js' --target recording:session.jsonl
   mcpg inspector serve --target config:.vscode/mcp.json
-  mcpg inspector serve --library sessions --access users.yaml`,
+  mcpg inspector serve --library sessions --access users.yaml
+  mcpg inspector serve --library postgres://mcpg@db.example.com/mcpg --access users.yaml --retain 90d`,
 		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.serve(cmd.Context(), f) },
 	}
 	cmd.Flags().BoolVar(&f.open, "open", false, "open the page in the browser")
 	cmd.Flags().BoolVar(&f.demo, "demo", false, "add the built-in demo server, and a library of sample agents run against it")
-	cmd.Flags().StringVar(&f.library, "library", "", "review the recordings in `DIR`")
+	cmd.Flags().StringVar(&f.library, "library", "", "review the recordings in `DIR`, or in the database at a postgres:// URL")
+	f.store.add(cmd)
 	cmd.Flags().StringVar(&f.access, "access", "", "take users and roles from `FILE`, in place of one token")
 	cmd.Flags().StringVar(&f.tlsCert, "tls-cert", "", "serve HTTPS with the PEM certificate in `FILE`")
 	cmd.Flags().StringVar(&f.tlsKey, "tls-key", "", "the certificate's PEM private key `FILE`")
@@ -73,6 +76,9 @@ func (f *serveFlags) validate() error {
 		if flag := f.set.Lookup(name); flag.Changed && flag.Value.String() == "" {
 			return fmt.Errorf("--%s is empty; give it a path", name)
 		}
+	}
+	if err := f.validateStore(); err != nil {
+		return err
 	}
 	switch {
 	case strings.ContainsFunc(f.token, func(r rune) bool { return r <= ' ' || r > '~' }):
@@ -148,6 +154,7 @@ func (a *app) serve(ctx context.Context, f *serveFlags) (err error) {
 	defer func() { err = errors.Join(err, hub.Close()) }()
 	options := api.Options{Hub: hub, Access: access.File(f.access), Defaults: target.Spec{CACert: f.caCert, ProtocolVersion: f.version, TimeoutMs: f.timeoutMs, WaitMs: f.wait.Milliseconds()}}
 	options.SignOnSecret = signOnSecret
+	options.TargetsOff = !f.store.allowTargets
 
 	if f.demo && f.library == "" {
 		show, failure := showcase.Start(ctx)
@@ -159,7 +166,8 @@ func (a *app) serve(ctx context.Context, f *serveFlags) (err error) {
 	}
 	if f.library != "" {
 		var stop func() error
-		if options.Library, stop, err = watchLibrary(ctx, f.library, library.Options{Redaction: f.redaction, OnProgress: a.indexProgress()}); err != nil {
+		options.Library, stop, err = a.serveLibrary(ctx, f)
+		if err != nil {
 			return err
 		}
 		defer func() { err = errors.Join(err, stop()) }()
@@ -177,7 +185,11 @@ func (a *app) serve(ctx context.Context, f *serveFlags) (err error) {
 		address += "?token=" + url.QueryEscape(options.Token)
 	}
 	if !guard.IsLoopback(listener) && f.tlsCert == "" {
-		a.console.warn("other machines can reach this address, over plain HTTP; whoever has an admin's token can start programs as you")
+		risk := "whoever has an admin's token can start programs as you"
+		if options.TargetsOff {
+			risk = "tokens and recordings travel unencrypted, unless a proxy in front adds TLS"
+		}
+		a.console.warn("other machines can reach this address, over plain HTTP; " + risk)
 	}
 	a.console.line(address)
 	if a.json {

@@ -54,10 +54,16 @@ type Proxy struct {
 	diskFailed sync.Once
 }
 
+// ErrLibraryURL means that a recorder was given a URL for its folder. The URL is not quoted, as it may hold a password.
+var ErrLibraryURL = errors.New("--library is a folder on this machine; to reach a team's library, add --push with the URL that its serve printed")
+
 // New checks the options, and returns a proxy for a live target.
 func New(spec target.Spec, options Options) (*Proxy, error) {
 	if (options.Output == "") == (options.Library == "") {
 		return nil, errors.New("say where to record: either -o FILE or --library DIR")
+	}
+	if strings.Contains(options.Library, "://") {
+		return nil, ErrLibraryURL
 	}
 	if options.Output == "-" {
 		return nil, errors.New("a recording cannot go to stdout; give -o a file")

@@ -95,14 +95,20 @@ func (m *masking) apply(outcome Outcome) Outcome {
 // in later exports. It takes no other text, so it cannot be used to hide what a session did from
 // those who share the target. No file is changed.
 func (t *Target) Mask(ctx context.Context, patterns []string) error {
-	values, err := t.masking.valuesOf(patterns)
+	values, err := t.ListedValues(patterns)
 	if err != nil {
 		return err
 	}
-	return t.maskValues(ctx, values)
+	return t.MaskValues(ctx, values)
 }
 
-func (t *Target) maskValues(ctx context.Context, values []string) error {
+// ListedValues returns the values that recent exports have listed with some patterns.
+func (t *Target) ListedValues(patterns []string) ([]string, error) {
+	return t.masking.valuesOf(patterns)
+}
+
+// MaskValues is Mask for what ListedValues has returned, here or for another copy of the log.
+func (t *Target) MaskValues(ctx context.Context, values []string) error {
 	if len(values) == 0 {
 		return nil
 	}

@@ -46,6 +46,7 @@ var bodies = []reflect.Type{
 	reflect.TypeFor[library.Posture](),
 	reflect.TypeFor[library.Recollection](),
 	reflect.TypeFor[library.Sample](),
+	reflect.TypeFor[library.Audit](),
 }
 
 // nullableLists are the lists that are sent as null when they are empty. Every other list is always an array.

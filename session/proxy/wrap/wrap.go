@@ -10,7 +10,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 
+	"mcpg/session/proxy"
 	"mcpg/session/proxy/policy"
 	"mcpg/target/base/fault"
 	"mcpg/target/config"
@@ -48,6 +50,9 @@ func Unwrap(selection Selection) (*Plan, error) { return newPlan(selection, unwr
 
 // resolve makes the paths absolute, since a client may start the recorder in any folder.
 func (r Recorder) resolve() (Recorder, error) {
+	if strings.Contains(r.Library, "://") {
+		return r, proxy.ErrLibraryURL
+	}
 	var err error
 	if r.Program == "" {
 		r.Program, err = ownPath()

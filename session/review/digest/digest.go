@@ -139,6 +139,7 @@ func (d *digester) replaceMark(step int, next *Mark) {
 // addFrame gathers what steps do not show: how the server was reached, and all that was masked.
 func (d *digester) addFrame(frame wire.Frame) {
 	d.framesRead++
+	d.settled.EndedMs = max(d.settled.EndedMs, frame.Time.UnixMilli())
 	d.link.add(frame)
 	d.masked.Add(frame.Body)
 	if frame.HTTP == nil {

@@ -19,8 +19,10 @@ type Facts struct {
 	// A store may know better than the header does.
 	HeaderID, HeaderRun, HeaderOwner string
 
-	Agent, Server         string
-	StartedMs             int64
+	Agent, Server string
+	StartedMs     int64
+	// EndedMs is the time of the latest frame, or 0 if none has one.
+	EndedMs               int64
 	DurationMs, SlowestMs float64
 	Live                  bool `json:",omitempty"`
 	Integrity             recording.Integrity

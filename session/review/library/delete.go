@@ -2,6 +2,10 @@ package library
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
 	"time"
 
 	"mcpg/session/review/access"
@@ -30,7 +34,36 @@ func (r Reader) delete(ctx context.Context, detail string, entries []*store.Entr
 	// These may hold copies of what is being deleted.
 	defer r.library.opened.closeSoon()
 	defer r.library.openRuns.closeSoon()
-	return r.store.Delete(ctx, entries)
+	if err := r.store.Delete(ctx, entries); err != nil {
+		return err
+	}
+	for _, e := range entries {
+		if err := r.library.forgetMasks(ctx, e.SessionID); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ParseAge reads a retention period, such as 90d, 12w or 36h.
+func ParseAge(text string) (time.Duration, error) {
+	const day, longest = 24 * time.Hour, 100 * 365
+	for suffix, days := range map[string]int{"d": 1, "w": 7} {
+		digits, hasSuffix := strings.CutSuffix(text, suffix)
+		count, err := strconv.Atoi(digits)
+		if hasSuffix && err == nil && count > 0 && count <= longest/days {
+			return time.Duration(count*days) * day, nil
+		}
+	}
+	// Whoever writes 6m may mean months, and would lose every session.
+	if strings.HasSuffix(text, "m") {
+		return 0, fmt.Errorf("%q could be months or minutes; write days, hours or seconds, such as 180d, 2h or 360s", text)
+	}
+	age, err := time.ParseDuration(text)
+	if err != nil || age < time.Second {
+		return 0, fmt.Errorf("%q is no age from a second to 100 years; write one such as 90d, 12w or 36h", text)
+	}
+	return age, nil
 }
 
 // retention is who deletes old sessions in the audit log.
@@ -42,9 +75,12 @@ func (l *Library) Retain(ctx context.Context, age time.Duration, onProblem func(
 	for {
 		wait := interval
 		err := l.retainInTurn(ctx, age, interval)
-		if err != nil && ctx.Err() == nil {
-			onProblem(err)
+		if err != nil {
 			wait = min(interval, time.Minute)
+		}
+		// A store tells of its own outages.
+		if err != nil && ctx.Err() == nil && !errors.Is(err, store.ErrUnavailable) {
+			onProblem(fmt.Errorf("cannot delete old sessions: %w", err))
 		}
 		select {
 		case <-ctx.Done():
@@ -78,7 +114,7 @@ func (l *Library) DeleteOlder(ctx context.Context, cutoff time.Time) error {
 		}
 		var old []*store.Entry
 		for _, e := range entries {
-			if e.Live || float64(e.StartedMs)+e.DurationMs >= float64(cutoff.UnixMilli()) {
+			if e.Live || e.EndedMs >= cutoff.UnixMilli() {
 				query.Offset++
 			} else {
 				old = append(old, e)

@@ -4,12 +4,14 @@ package library
 
 import (
 	"context"
+	"errors"
 
 	"mcpg/session/review/access"
 	"mcpg/session/review/digest"
 	"mcpg/session/review/search"
 	"mcpg/session/review/store"
 	"mcpg/session/review/store/folder"
+	"mcpg/session/review/store/postgres"
 	"mcpg/target/log/recording"
 )
 
@@ -43,20 +45,42 @@ type Library struct {
 	opened    opened
 	openRuns  openRuns
 	noted     recentEvents
+	// replicated says that other processes may serve the same store.
+	replicated bool
 }
 
-// New returns the library in a store, which was opened with the same redaction.
-func New(s store.Store, redaction recording.Redaction) *Library {
+// newLibrary returns the library in a store, which was opened with the same redaction.
+func newLibrary(s store.Store, redaction recording.Redaction) *Library {
 	return &Library{Pushes: s, Keys: s, Upkeep: s, store: s, redaction: redaction}
 }
 
 // Open returns the library in a folder. It is empty until Refresh or Watch.
 func Open(dir string, options Options) (*Library, error) {
+	if IsDatabase(dir) {
+		return nil, errors.New("only serve reads a library's database; name a folder, or the URL that serve printed")
+	}
 	s, err := folder.Open(dir, options)
 	if err != nil {
 		return nil, err
 	}
-	return New(s, options.Redaction), nil
+	return newLibrary(s, options.Redaction), nil
+}
+
+// IsDatabase reports whether a library's name is a database's URL, and not a folder's path.
+func IsDatabase(name string) bool { return postgres.IsURL(name) }
+
+// Connect is Open for a name that may also be a database's URL.
+func Connect(ctx context.Context, name string, options Options) (*Library, error) {
+	if !IsDatabase(name) {
+		return Open(name, options)
+	}
+	s, err := postgres.Open(ctx, name, options)
+	if err != nil {
+		return nil, err
+	}
+	l := newLibrary(s, options.Redaction)
+	l.replicated = true
+	return l, nil
 }
 
 // Close releases the store and any open session. Watch must have returned.

@@ -69,6 +69,9 @@ type openSession struct {
 	hub     *service.Hub
 	target  *service.Target
 	users   sync.WaitGroup
+
+	masking      sync.Mutex
+	masksApplied int // see maskKey
 }
 
 func (o *openSession) close() error {
@@ -91,6 +94,9 @@ func (r Reader) WithTarget(ctx context.Context, id string, work func(*service.Ta
 		return err
 	}
 	defer open.users.Done()
+	if err := r.library.applyMasks(ctx, open); err != nil {
+		return err
+	}
 	return work(open.target)
 }
 

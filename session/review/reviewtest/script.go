@@ -15,12 +15,13 @@ import (
 
 // Script writes a recording, a frame every 10 ms.
 type Script struct {
-	ID     string
-	Writer *recording.Writer
-	Now    time.Time
+	ID, Path string
+	Writer   *recording.Writer
+	Now      time.Time
 
 	t      testing.TB
 	lastID int
+	held   approval.Approval // the last
 }
 
 // Record starts a session with a server that has the tools look (read-only), add (additive), drop (destructive) and poke (unmarked).
@@ -30,7 +31,7 @@ func Record(t testing.TB, path string, header recording.Header) *Script {
 	if err := errors.Join(fileErr, redactorErr); err != nil {
 		t.Fatal(err)
 	}
-	s := &Script{ID: header.ID, Writer: recording.NewWriter(file, header, redactor, recording.Hooks{}), Now: time.UnixMilli(header.RecordedAtMs), t: t}
+	s := &Script{ID: header.ID, Path: path, Writer: recording.NewWriter(file, header, redactor, recording.Hooks{}), Now: time.UnixMilli(header.RecordedAtMs), t: t}
 	t.Cleanup(func() { _ = s.Writer.Close(nil) }) // most are closed already
 	s.Ask("tools/list", "")
 	return s.Answer(`{"tools":[{"name":"look","annotations":{"readOnlyHint":true}},{"name":"add","annotations":{"destructiveHint":false}},` +
@@ -98,12 +99,19 @@ func (s *Script) Block(tool string, arguments wire.JSON) *Script {
 
 // Hold has a call to drop held, and with a status other than Open, decided by chloe after 1.5 s.
 func (s *Script) Hold(id string, arguments wire.JSON, status approval.Status, reason string) *Script {
-	held := approval.Approval{ID: id, Place: s.judge(policy.Approve, "drop", arguments), Tool: "drop", Rule: "rule", Status: approval.Open, AskedMs: s.Now.UnixMilli()}
-	s.Writer.Note(held.Note())
+	s.held = approval.Approval{ID: id, Place: s.judge(policy.Approve, "drop", arguments), Tool: "drop", Rule: "rule", Status: approval.Open, AskedMs: s.Now.UnixMilli()}
+	s.Writer.Note(s.held.Note())
 	if status != approval.Open {
-		held.Take(approval.Answer{Approve: status == approval.Approved, By: "chloe", Reason: reason, TimeMs: held.AskedMs + 1500})
-		s.Writer.Note(held.Note())
+		s.Take(approval.Answer{Approve: status == approval.Approved, By: "chloe", Reason: reason, TimeMs: s.held.AskedMs + 1500})
 	}
+	s.Writer.Flush()
+	return s
+}
+
+// Take notes the answer to the last held call.
+func (s *Script) Take(answer approval.Answer) *Script {
+	s.held.Take(answer)
+	s.Writer.Note(s.held.Note())
 	s.Writer.Flush()
 	return s
 }

@@ -19,6 +19,10 @@ const ROLES: Role[] = ["viewer", "investigator", "approver", "admin"];
 /** Says what to offer. What is allowed is for the server to decide. */
 export const may = (role: Role) => ROLES.indexOf(user.value.role) >= ROLES.indexOf(role);
 
+const targetsOff = signal(false);
+/** Whether to offer targets, which start programs where serve runs. */
+export const mayUseTargets = () => may("admin") && !targetsOff.value;
+
 /** Where the library stands, with the open approvals as they were sent. */
 export const library = signal<LibraryState & { held: Json[] }>({
   ready: false,
@@ -63,6 +67,7 @@ export function follow() {
       targets.value = message.targets;
       user.value = { ...message.user, named: message.access };
       hasLibrary.value = message.library;
+      targetsOff.value = !!message.targetsOff;
       link.value = "open";
     });
   };

@@ -51,6 +51,8 @@ export interface StateMessage {
   library: boolean;
   /** serve has an access file, so its users have names */
   access: boolean;
+  /** TargetsOff says that nobody can add a target. */
+  targetsOff?: boolean;
 }
 
 /** Targets is a list of targets. */

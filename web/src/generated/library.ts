@@ -5,6 +5,9 @@ import type * as recording from "./recording";
 import type * as search from "./search";
 import type * as store from "./store";
 
+/** Action is what a user did with a session. */
+export type Action = "view" | "view-held" | "search" | "export" | "share" | "approve" | "deny" | "delete";
+
 /** Activity is sessions over time, in periods of one Unit: minute, hour, day, week, month or year. */
 export interface Activity {
   unit: string;
@@ -56,6 +59,21 @@ export interface Approvals {
   total: number;
   notObserved: Unobserved[];
   notObservedTotal: number;
+}
+
+/** Audit is a page of the audit log. */
+export interface Audit {
+  events: AuditEvent[];
+  total: number;
+}
+
+/** AuditEvent is a row of the audit log. */
+export interface AuditEvent {
+  at: Moment;
+  user: string;
+  action: Action;
+  sessionId: string;
+  detail?: string;
 }
 
 /** Evidence is a step worth a look. */

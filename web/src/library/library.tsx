@@ -12,6 +12,7 @@ import { Dialog } from "../ui/dialog";
 import { Contained, Empty, Facts, Notice, Unloaded } from "../ui/states";
 import { alerts } from "./alerts";
 import { approvals } from "./approvals";
+import { audit } from "./audit";
 import { dashboard } from "./dashboard";
 import { type LibraryPage, lastPage, Whole } from "./data";
 import { posture } from "./posture";
@@ -24,7 +25,19 @@ import { SessionPage } from "./session-page";
 import { sessions } from "./sessions";
 import { sharing } from "./sharing";
 
-const pages: LibraryPage[] = [dashboard, runs, sessions, approvals, priorities, alerts, sharing, posture, recollection, sample];
+const pages: LibraryPage[] = [
+  dashboard,
+  runs,
+  sessions,
+  approvals,
+  priorities,
+  alerts,
+  sharing,
+  posture,
+  recollection,
+  sample,
+  audit,
+];
 
 const allowed = ({ role = "viewer" }: LibraryPage) => may(role);
 
@@ -44,7 +57,7 @@ export function Library() {
     return (
       <Empty title="The library cannot be read">
         <Notice tone="bad">{problem}</Notice>
-        Check the folder and its permissions. This page keeps trying.
+        Check its folder or its database. This page keeps trying.
       </Empty>
     );
   if (!ready)
@@ -96,7 +109,7 @@ function Pages() {
           </Contained>
         ) : (
           <Empty title={`${page.label} needs the ${page.role} role`}>
-            It shows payloads, and you are signed in as a {user.value.role}. Ask an admin for the role.
+            You are signed in with the {user.value.role} role. Ask an admin for more.
           </Empty>
         )}
       </main>
@@ -108,7 +121,7 @@ function Unreadable({ files }: { files: number }) {
   const [listing, setListing] = useState(false);
   return (
     <Notice tone="warn" actions={<Button onClick={() => setListing(true)}>List them</Button>}>
-      {plural(files, "file")} in the folder could not be read. No other session is affected.
+      {plural(files, "file")} in the library could not be read. No other session is affected.
       {listing && <UnreadableDialog onClose={() => setListing(false)} />}
     </Notice>
   );

@@ -64,6 +64,7 @@ function Answer({ prompt }: { prompt: string }) {
         <div class="pane-body board">
           <div class="sheet ranked stack">
             <p class="muted" role="status">
+              {value.partial && "These words are common, so only the latest sessions with them were ranked: "}
               {plural(total, "session")}. {nextAction}.
             </p>
             {rankedSessions.map((session) => (

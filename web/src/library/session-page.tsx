@@ -21,6 +21,7 @@ import { timeline } from "../views/timeline";
 import { tools } from "../views/tools";
 import { wire } from "../views/wire";
 import { BareSteps } from "./bare-steps";
+import { DeleteButton } from "./deleting";
 import { BackLink, nameOf, Risk, VerdictBadge, VisibilityBadge } from "./parts";
 import { Case } from "./priorities";
 import { useRun } from "./run-page";
@@ -41,7 +42,7 @@ export function SessionPage({ id }: { id: string }) {
   if (loaded.value === undefined) return <Unloaded what="the session" loaded={loaded} />;
   return (
     <Empty title="No such session" actions={<Button onClick={() => go(libraryHref("sessions"))}>Go to the sessions</Button>}>
-      Its file has left the library, or it is not shared with you. An admin can share it.
+      It has left the library, or it is not shared with you. An admin can share it.
     </Empty>
   );
 }
@@ -158,6 +159,7 @@ function SessionBar({ session }: { session: Priority }) {
           Share…
         </Button>
       )}
+      {may("admin") && <DeleteButton session={session} />}
       {sharing && <ShareDialog share={session} onClose={() => setSharing(false)} />}
     </div>
   );

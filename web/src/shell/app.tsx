@@ -1,5 +1,5 @@
 import { useLayoutEffect } from "preact/hooks";
-import { hasLibrary, link, may, targets, visited } from "../data/hub";
+import { hasLibrary, link, mayUseTargets, targets, visited } from "../data/hub";
 import { go, href, route } from "../data/route";
 import { Library } from "../library/library";
 import { Notice } from "../ui/states";
@@ -14,7 +14,7 @@ import { NoTargets } from "./welcome";
 
 export function App() {
   const wanted = route.value;
-  const inLibrary = !may("admin") || (hasLibrary.value && targets.value.length === 0) || wanted.area === "library";
+  const inLibrary = !mayUseTargets() || (hasLibrary.value && targets.value.length === 0) || wanted.area === "library";
   const target = inLibrary ? undefined : (targets.value.find(({ id }) => id === wanted.target) ?? targets.value[0]);
   const view = views.find(({ name }) => name === wanted.view) ?? views[0];
   const here = target?.id === wanted.target && view.name === wanted.view;
@@ -45,7 +45,7 @@ export function App() {
       {target && <TargetPage key={target.log.id} target={target} view={view} item={here ? wanted.item : ""} />}
       {!inLibrary && !target && <NoTargets />}
       {targetDialog.value && <TargetDialog {...targetDialog.value} />}
-      {may("admin") && <DropZone />}
+      {mayUseTargets() && <DropZone />}
       <Toasts />
     </>
   );

@@ -2,7 +2,7 @@ import { effect } from "@preact/signals";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { call, v1 } from "../data/api";
 import { count, plural } from "../data/format";
-import { hasLibrary, library, may, targets, user } from "../data/hub";
+import { hasLibrary, library, mayUseTargets, targets, user } from "../data/hub";
 import { href, libraryHref } from "../data/route";
 import { endSignOn } from "../data/sign-on";
 import { stored } from "../data/stored";
@@ -54,7 +54,7 @@ export function Header({ target, view, inLibrary }: { target?: Target; view: Vie
           )}
         </span>
       )}
-      {may("admin") && <TargetLinks shown={target} view={view} />}
+      {mayUseTargets() && <TargetLinks shown={target} view={view} />}
       <span class="spacer" />
       {target && (
         <Button icon="download" onClick={() => setExporting(true)}>

@@ -34,12 +34,15 @@ func editIn(ctx context.Context, tx pgx.Tx, work func(*catalogEdit) error) error
 		return err
 	}
 	c := &catalogEdit{tx: tx, runs: map[string]bool{}, audiences: map[string]bool{}, cohorts: map[int64]bool{}}
-	takeOut := c.batch.Queue(addToCohorts())
+	leaveCohorts := c.batch.Queue(addToCohorts())
+	leaveStarts := c.batch.Queue(addToStarts)
 	if err := work(c); err != nil {
 		return err
 	}
-	// Each session leaves its cohort as it was, and joins one as it is now.
-	takeOut.Arguments = []any{c.ids, -1}
+	// Each session leaves the sums as it was, and joins them as it is now.
+	leaveCohorts.Arguments = []any{c.ids, -1}
+	leaveStarts.Arguments = []any{c.ids, -1, startsStepMs}
+	c.batch.Queue(addToStarts, c.ids, 1, startsStepMs)
 	c.batch.Queue(addToCohorts(), c.ids, 1)
 	runs := byteas(slices.Collect(maps.Keys(c.runs)))
 	c.batch.Queue(updateRuns(), runs)

@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -87,8 +88,15 @@ func (sc *scope) span(ctx context.Context, tx pgx.Tx) (first, last *int64, err e
 
 func (sc *scope) countByPeriod(ctx context.Context, tx pgx.Tx, starts []int64, counted []store.Period) error {
 	var q query
-	sql := `SELECT c.verdict, width_bucket(s.started_ms, ` + q.value(starts, "bigint[]") + `), count(*)
-		FROM sessions s JOIN cohorts c ON c.id = s.cohort WHERE ` + q.selects(sc) + ` GROUP BY 1, 2`
+	bounds := q.value(starts, "bigint[]")
+	splitsAStep := slices.ContainsFunc(starts, func(start int64) bool { return start%startsStepMs != 0 })
+	var sql string
+	if sc.everyCohort && sc.isWholeCohorts() && !splitsAStep {
+		sql = `SELECT verdict, width_bucket(start_ms, ` + bounds + `), sum(sessions)::bigint FROM starts GROUP BY 1, 2`
+	} else {
+		sql = `SELECT c.verdict, width_bucket(s.started_ms, ` + bounds + `), count(*)
+			FROM sessions s JOIN cohorts c ON c.id = s.cohort WHERE ` + q.selects(sc) + ` GROUP BY 1, 2`
+	}
 	var verdict digest.Verdict
 	var period, sessions int
 	return eachRow(ctx, tx, sql, q.values, []any{&verdict, &period, &sessions}, func() error {

@@ -78,6 +78,14 @@ var (
 	})
 )
 
+// startsStepMs is the length of time that a row of starts counts.
+const startsStepMs = 15 * 60 * 1000
+
+// addToStarts is addToCohorts for the table starts, whose step is $3.
+const addToStarts = `INSERT INTO starts SELECT started_ms / $3 * $3, (SELECT verdict FROM cohorts WHERE id = cohort), $2 * count(*)
+	FROM sessions WHERE id = ANY ($1) GROUP BY 1, 2
+	ON CONFLICT (start_ms, verdict) DO UPDATE SET sessions = starts.sessions + excluded.sessions`
+
 const deleteEmptyCohorts = `DELETE FROM cohorts WHERE sessions = 0`
 
 func lower(text string) []byte { return []byte(strings.ToLower(text)) }

@@ -155,6 +155,7 @@ func (s *Store) tidy(ctx context.Context) error {
 	}
 	return s.editCatalog(ctx, func(edit *catalogEdit) error {
 		edit.batch.Queue(deleteEmptyCohorts)
+		edit.batch.Queue(`DELETE FROM starts WHERE sessions = 0`)
 		return nil
 	})
 }

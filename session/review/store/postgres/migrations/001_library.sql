@@ -100,6 +100,14 @@ CREATE TABLE cohorts (
 	with_citation bigint NOT NULL DEFAULT 0
 ) WITH (fillfactor = 80);
 
+-- How many sessions started in each quarter of an hour, which every time zone's days begin with.
+CREATE TABLE starts (
+	start_ms bigint NOT NULL,
+	verdict text NOT NULL,
+	sessions bigint NOT NULL,
+	PRIMARY KEY (start_ms, verdict)
+) WITH (fillfactor = 80);
+
 -- What sessions are selected, ordered and summed by. The id is that of the recording.
 CREATE TABLE sessions (
 	id bigint PRIMARY KEY,
