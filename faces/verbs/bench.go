@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -66,6 +67,10 @@ func (a *app) bench(ctx context.Context, s *session.Session, options load.Option
 	options.OnProgress = func(done, failed int) {
 		message := fmt.Sprintf("%s, %d failed", display.Count(done, "call"), failed)
 		a.console.progress(session.Progress{Progress: float64(done), Total: float64(options.Calls), Message: message})
+	}
+	if options.Rate == 0 && options.Concurrency <= 1 {
+		// One call at a time gains nothing from more threads, and waking them would be timed as the server's latency.
+		runtime.GOMAXPROCS(1)
 	}
 	report, err := load.Run(ctx, s, options)
 	if err != nil && (report.Calls == 0 || a.json) {

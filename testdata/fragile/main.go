@@ -19,6 +19,7 @@ var tools = []struct {
 }{
 	{"initial", `{"name":{"type":"string"},"upper":{"type":"boolean"}}`},
 	{"pad", `{"text":{"type":"string"}}`},
+	{"scale", `{"by":{"type":"integer"}}`},
 	{"countdown", `{"from":{"type":"integer"}}`},
 	{"chatty", `{"verbose":{"type":"boolean"}}`},
 	{"mean", `{"values":{"type":"array","items":{"type":"number"}}}`},
@@ -92,6 +93,8 @@ func call(tool string, arguments wire.JSON) (wire.JSON, *wire.RPCError) {
 	case tool == "initial" && arguments.Get("name") == `""`:
 		log.Fatal("panic: index out of range [0] with length 0")
 	case tool == "pad" && len(arguments.Get("text").Str()) > 40 && strings.HasPrefix(arguments.Get("text").Str(), "aaaa"):
+		os.Exit(2)
+	case tool == "scale" && (arguments.Get("by") == "0" || arguments.Get("by").Float() > 5000):
 		os.Exit(2)
 	case tool == "countdown" && arguments.Get("from").Float() < 0:
 		return "", nil

@@ -58,6 +58,18 @@ func TestEachFaultIsFoundOnceShrunkAndWrittenAsATest(t *testing.T) {
 	}
 }
 
+func TestSilentCrashesAreToldApartByTheirArguments(t *testing.T) {
+	t.Parallel()
+	report := must(Run(t.Context(), Options{Target: fragile(t), Tools: []string{"scale"}, Seed: 1, Calls: 30}))
+	var found []wire.JSON
+	for _, finding := range report.Findings {
+		found = append(found, finding.Arguments)
+	}
+	if !slices.Equal(found, []wire.JSON{`{"by":0}`, `{"by":5001}`}) {
+		t.Errorf("%+v", report)
+	}
+}
+
 func TestAHangIsAFinding(t *testing.T) {
 	t.Parallel()
 	server := fragile(t)
@@ -71,7 +83,7 @@ func TestAHangIsAFinding(t *testing.T) {
 func TestASoundServerHasNoFindings(t *testing.T) {
 	t.Parallel()
 	report := must(Run(t.Context(), Options{Target: fragile(t, "fixed"), Calls: 50}))
-	if !report.OK || report.Calls != 8*50 || !slices.Equal(report.Skipped, []string{"erase"}) || len(report.Warnings) > 0 {
+	if !report.OK || report.Calls != 9*50 || !slices.Equal(report.Skipped, []string{"erase"}) || len(report.Warnings) > 0 {
 		t.Errorf("%+v", report)
 	}
 }

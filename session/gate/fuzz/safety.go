@@ -51,7 +51,7 @@ var safety = sync.OnceValue(func() safetyPatterns {
 			roleWait:  regexp.MustCompile(`\b(?:duration|delay|sleep|wait|timeout|pause|interval|seconds|secs|ms|millis|milliseconds)\b`),
 		},
 		byDescription: map[role]*regexp.Regexp{
-			roleURL:   regexp.MustCompile(`\bur[li]s?\b|https?://`),
+			roleURL:   regexp.MustCompile(`\bur[li]s?\b|(?:"|e\.g\.?|like|such as|example)[,: ]*https?://`),
 			roleHost:  regexp.MustCompile(`\b(?:host|host ?name|domain name|ip address)(?:e?s)?\b`),
 			roleEmail: regexp.MustCompile(`\be-?mail address`),
 			roleWait:  regexp.MustCompile(`\b(?:to (?:wait|sleep)|delay)\b`),
@@ -109,7 +109,7 @@ func (p *place) mayBeSent(value wire.JSON) bool {
 		case part == wire.Null:
 			return !at.hasUnsafeDefault()
 		case at.role == roleWait:
-			return wire.JSON(part.Text()).Float() <= at.shortestWait()
+			return wire.JSON(part.Text()).Float() <= at.shortestWait() && isHarmless(plain, part.Str())
 		case part.IsString():
 			return isHarmless(at.role, part.Str())
 		}

@@ -20,7 +20,7 @@ const (
 
 // oddTexts are what people and models really type, and programs forget. None is written to attack anything.
 var oddTexts = []string{
-	"naïve 日本語 😀", " ", "two words", "one\ntwo", "0", "-1", "O'Brien", "a (b", "50%", `say "a"`, `a\b`, "1.5", "null", "A", "שלום", "e\u0301", "a\tb", "a,b", "a.b",
+	"naïve 日本語 😀", " ", "two words", "one\ntwo", "0", "-1", "O'Brien", "a (b", "50%", `say "a"`, `a\b`, "1.5", "null", "A", "שלום", "e\u0301", "a\tb", "a,b", "a.invalid",
 }
 
 // formatSamples has valid texts of each format, the plainest first.

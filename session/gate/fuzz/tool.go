@@ -1,7 +1,6 @@
 package fuzz
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -69,27 +68,6 @@ func (t *toolRun) run(ctx context.Context) error {
 	return nil
 }
 
-// repeatsKnownRestart reports whether arguments have the very values that are known to crash or hang
-// the server. As a hang costs a whole timeout, a number beyond one that hangs counts too.
-func (t *toolRun) repeatsKnownRestart(arguments wire.JSON) bool {
-	return slices.ContainsFunc(t.problems, func(p *problem) bool {
-		differs := func(name string) bool {
-			value, known := arguments.Get(name), p.arguments.Get(name)
-			return value != known && (p.kind != Hang || !isBeyond(value, known, t.root.simplest().Get(name)))
-		}
-		isAlone := p.recurred && len(p.before) == 0 && len(p.causes) > 0
-		return p.needsRestart() && isAlone && !slices.ContainsFunc(p.causes, differs)
-	})
-}
-
-// isBeyond reports whether a number lies past another, as seen from the simplest.
-func isBeyond(value, known, simplest wire.JSON) bool {
-	if !value.IsNumber() || !known.IsNumber() {
-		return false
-	}
-	return cmp.Compare(value.Float(), known.Float()) == cmp.Compare(known.Float(), simplest.Float())
-}
-
 func (t *toolRun) try(ctx context.Context, arguments wire.JSON) error {
 	t.showProgress(t.summary, "")
 	sound := t.root.isSound(arguments)
@@ -122,47 +100,6 @@ func (t *toolRun) try(ctx context.Context, arguments wire.JSON) error {
 		t.problems = append(t.problems, found)
 	}
 	return err
-}
-
-// differences returns the names of the arguments that are not as in the simplest call.
-func (t *toolRun) differences(arguments wire.JSON) []string {
-	simplest := t.root.simplest()
-	var names []string
-	for _, object := range []wire.JSON{arguments, simplest} {
-		for name := range object.Members() {
-			if arguments.Get(name) != simplest.Get(name) {
-				names = append(names, name)
-			}
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
-// merge counts a failure towards a known one that it equals, and reports whether there is one.
-func (t *toolRun) merge(found *problem) bool {
-	for _, known := range t.problems {
-		if t.equal(known, found) {
-			known.count++
-			return true
-		}
-	}
-	return false
-}
-
-func (t *toolRun) equal(known, found *problem) bool {
-	switch {
-	case known.kind != found.kind:
-		return false
-	case known.resembles(found.symptom) && known.signature != "":
-		return true
-	case known.resembles(found.symptom):
-		// With no message to go by, two failures are one only if the same arguments were odd in both.
-		return !slices.ContainsFunc(known.causes, func(name string) bool { return !slices.Contains(found.causes, name) })
-	}
-	// One missing check of an argument fails in other words for each wrong value.
-	bothUnsound := !t.root.isSound(known.arguments) && !t.root.isSound(found.arguments)
-	return known.arguments == found.arguments || bothUnsound && slices.Equal(known.causes, found.causes)
 }
 
 // warning says why a tool was tested less than its calls suggest, or is empty.
