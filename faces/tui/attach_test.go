@@ -43,5 +43,5 @@ func TestAttachReconnectsToARestartedServe(t *testing.T) {
 	stop()
 	d.see("reconnecting")
 	defer start(depot)()
-	d.see("● ready  depot", "Find a parcel")
+	d.see("▷ replay  depot", "Find a parcel")
 }

@@ -10,6 +10,7 @@ import (
 	"mcpg/faces/display"
 	"mcpg/session"
 	"mcpg/session/service"
+	"mcpg/target/log/recording"
 )
 
 const (
@@ -48,16 +49,27 @@ func (a *app) draw() []string {
 	return append(canvas, foot...)
 }
 
-func stateLabel(state session.State) string {
-	switch state {
+func stateLabel(view service.View) string {
+	switch view.Session.State {
 	case session.Ready:
-		return good.paint("● ready")
+		return readyLabel(view.Recording)
 	case session.Connecting:
 		return notable.paint("◌ connecting")
 	case session.Failed:
 		return bad.paint("✗ failed")
 	}
 	return faint.paint("○ idle")
+}
+
+// readyLabel keeps the green dot for a server that is really there.
+func readyLabel(replayed *service.RecordingView) string {
+	if replayed == nil {
+		return good.paint("● ready")
+	}
+	if replayed.Integrity == recording.Edited {
+		return bad.paint("▷ edited replay")
+	}
+	return accent.paint("▷ replay")
 }
 
 func serverLabel(view service.View) string {
@@ -88,7 +100,7 @@ func (a *app) header() string {
 	activity = append(activity, faint.paint(display.Count(view.Log.Frames, "frame")))
 	// Where room is short, the revision goes first, then the server's name, and the state never.
 	right := strings.Join(activity, "  ") + " "
-	state := "  " + stateLabel(view.Session.State) + "  "
+	state := "  " + stateLabel(view) + "  "
 	room := a.width - widthOf(right) - widthOf(state) - 2
 	id := shorten(display.Line(view.ID), max(room, 8))
 	about := cmp.Or(serverLabel(view), display.Line(view.Address))

@@ -65,7 +65,7 @@ func TestASessionOpensWithItsCatalogAndWire(t *testing.T) {
 		d.press("/ verdict:fine enter")
 		d.see("verdict:fine")
 		d.press("^u agent:refund* enter enter")
-		d.see("library:refund-desk.jsonl  ● ready", "─ Timeline", "refund_order")
+		d.see("library:refund-desk.jsonl  ▷ replay", "─ Timeline", "refund_order")
 		d.press("2")
 		d.see("Cancel an order")
 		d.press("8")

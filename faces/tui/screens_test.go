@@ -262,3 +262,10 @@ func TestALargeResultIsPreviewedSearchedAndSavedWhole(t *testing.T) {
 	d.press("S ^u " + path + " enter")
 	d.see("exists already")
 }
+
+func TestAnEditedRecordingIsLabelledOnEveryScreen(t *testing.T) {
+	original := string(must(os.ReadFile(strings.TrimPrefix(cleaner, "recording:")))(t))
+	file := filepath.Join(t.TempDir(), "changed.jsonl")
+	succeed(t, os.WriteFile(file, []byte(strings.Replace(original, "ships today", "ships never", 1)), 0o600))
+	bothWays(t, []string{"recording:" + file}, func(d *driver) { d.see("▷ edited replay") })
+}

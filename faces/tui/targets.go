@@ -179,7 +179,7 @@ func (s *targetsScreen) panes(area rect) []pane {
 		if view.ID == s.current.view.ID {
 			name += " *"
 		}
-		return spread(name, stateLabel(view.Session.State), width)
+		return spread(name, stateLabel(view), width)
 	})
 	targets.title = s.title()
 	s.about.update(describeTarget(w.view))
