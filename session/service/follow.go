@@ -77,7 +77,7 @@ func (f *follower) reopenIfReplaced() bool {
 	next, err := f.hub.replace(context.Background(), f.Target, f.spec)
 	if err != nil {
 		if f.refused == nil {
-			f.warn(fmt.Sprintf("the file has changed, but the earlier recording is still shown: %v", err))
+			f.warn(fmt.Sprintf("the file has changed and cannot be opened again, so what is shown is out of date: %v", err))
 		}
 		f.refused = now
 		return false

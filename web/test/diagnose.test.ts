@@ -30,10 +30,16 @@ test("Diagnose names a broken rule, and leads to its frame", async (t) => {
 test("a 401 offers sign-in, and a missing scope offers it again", async (t) => {
   const { page } = await open(t, "--target", PROTECTED);
   await shows(page, "Signing in may help");
-  await button(page, "Sign in").click();
+  let signIns = 0;
+  await page.route("**/sign-in", (route) => {
+    signIns++;
+    return route.continue();
+  });
+  await button(page, "Sign in").dblclick({ delay: 60 });
   await choose(page, "tools", "whoami");
   await run(page);
   await shows(result(page), /and may read$/);
+  assert.equal(signIns, 1);
   assert.doesNotMatch(await rows(page, "Wire").last().innerText(), /access[A-Z2-7]{20}/);
 
   await choose(page, "tools", "write");

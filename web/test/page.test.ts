@@ -4,6 +4,7 @@ import { test } from "node:test";
 import { recordTidyingAgent } from "./agent";
 import { button, choose, drop, field, open, region, result, rows, run, shows, tab } from "./driving";
 import { awkward, everything } from "./harness";
+import "./advice.test";
 import "./format.test";
 import "./json.test";
 

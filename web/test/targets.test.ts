@@ -65,9 +65,11 @@ test("dropped files are labelled as replays, by their own names, and a bad one s
   await drop(page, { "good.jsonl": text, "notes.txt": "hello", "changed.jsonl": text.replace("original", "tampered") });
   await shows(page.locator(".toasts"), "notes.txt");
   await shows(rows(page, "tools"), "tampered");
-  await shows(page.locator(".view-bar"), /^replay of/);
+  await shows(page.locator(".view-bar"), /^replay of \d/);
   await shows(page.locator(".view-bar"), /^edited$/);
   await strip(page).getByRole("img", { name: "replay", exact: true }).waitFor();
+  await page.setViewportSize({ width: 1100, height: 720 });
+  assert.ok(await page.locator(".tabs").evaluate((tabs) => tabs.scrollWidth <= tabs.clientWidth), "a badge hides a view's tab");
 
   await run(page);
   await shows(result(page), "not in the recording");
@@ -111,6 +113,18 @@ test("a wrong API key shows the server's reason, and is corrected under Edit", a
   await field(dialog(page), "Name").fill("shop");
   await page.keyboard.press("Enter");
   await strip(page).getByRole("link", { name: "ready shop" }).waitFor();
+  await shows(rows(page, "tools"), "greet");
+});
+
+test("a config's missing key is asked for in its file, which is then read again", async (t) => {
+  const { url } = await httpServer(t, "right-key");
+  const file = join(scratchFolder(t), "mcp.json");
+  const configure = (headers: object) => writeFileSync(file, JSON.stringify({ mcpServers: { shop: { url, headers } } }));
+  configure({});
+  const { page } = await open(t, "--target", `config:${file}#shop`);
+  await shows(page, `that key has expired; give it a valid token or header in ${file}#shop`);
+  configure({ "X-Api-Key": "right-key" });
+  await button(page, "Read the config again").click();
   await shows(rows(page, "tools"), "greet");
 });
 

@@ -15,14 +15,22 @@ const settings: [RegExp, string][] = [
   [/give (its headers|one) with --(header|bearer)\b/, "give $1 in the config, or add the server by its URL"],
   [/ \(--match name ignores arguments, and --ignore PATH one of them\)/, ""],
   [/; --ignore PATH gives their answers in recorded order/, ""],
+  [/give them with --root NAME=URI/, "give them under Server"],
+  [/; answer it with --elicit-stub JSON/, ", as no page was open to answer it"],
+  [/; give one with --sampling-stub TEXT/, ", and no page was open to give one"],
   [/; --stderr shows it\]/, "; Logs shows it]"],
   // These are settings of serve itself.
   [/(raise it|raise the limit|allow longer) with (--max-frame-bytes|--max-time-ms)/, "to $1, start serve with $2"],
+  [/use --record FILE to keep everything/, "start serve with --record FILE to keep everything"],
 ];
 
 /** A message of the service's, as it applies to the page. */
 export const forPage = (message: string) =>
   settings.reduce((text, [phrase, replacement]) => text.replace(phrase, replacement), withoutColours(message));
+
+/** Is forPage for why a target was refused. One from a config file has its credentials there, and not under Edit. */
+export const forRefusal = (message: string, entry?: string) =>
+  entry ? forPage(message).replace("header under Edit", `header in ${entry.replace("config:", "")}`) : forPage(message);
 
 const loginOptions: Record<string, string> = {
   "client-id": "Client id",

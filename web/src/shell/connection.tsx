@@ -1,4 +1,4 @@
-import { forPage } from "../data/advice";
+import { forRefusal } from "../data/advice";
 import { call, v1 } from "../data/api";
 import { href, sessionOfTarget } from "../data/route";
 import { serverInfoOf, type Target } from "../data/target";
@@ -69,7 +69,7 @@ export function ChangedEntryNotice({ target: { id, settings } }: { target: Targe
 
 /** Fills a view that has nothing to show until its target is connected. */
 export function NotReady({ target }: { target: Target }) {
-  const { id, name, address, session, log } = target;
+  const { id, name, address, session, settings, log } = target;
   if (session.state === "connecting") {
     return (
       <Empty title="Connecting…" actions={!sessionOfTarget(id) && <Button onClick={() => disconnect(id)}>Cancel</Button>}>
@@ -79,7 +79,10 @@ export function NotReady({ target }: { target: Target }) {
   }
   if (signingIn(target))
     return (
-      <Empty title={`Sign in to ${name}`}>
+      <Empty
+        title={`Sign in to ${name}`}
+        actions={settings.entry && <Button onClick={() => connect(id)}>Read the config again</Button>}
+      >
         <code>{address}</code>
         <SignInNotice target={target} />
         <p>
@@ -95,7 +98,7 @@ export function NotReady({ target }: { target: Target }) {
       <code>{address}</code>
       {session.error && (
         <Notice tone="bad">
-          <pre>{forPage(session.error.message)}</pre>
+          <pre>{forRefusal(session.error.message, settings.entry)}</pre>
         </Notice>
       )}
       {session.error && log.frames > 0 && <p>The wire and the logs show what the server said.</p>}
@@ -106,11 +109,12 @@ export function NotReady({ target }: { target: Target }) {
 /** Stands above a view that still has something to show. */
 export function ConnectionNotice({ target }: { target: Target }) {
   const { state, error } = target.session;
+  const { entry } = target.settings;
   if (signingIn(target)) return <SignInNotice target={target} />;
   if (state === "ready" || state === "connecting") return null;
   return (
     <Notice tone={error ? "bad" : "neutral"} actions={<ConnectButton target={target} />}>
-      {error ? <pre>{forPage(error.message)}</pre> : "Not connected. The log is kept, and can be exported."}
+      {error ? <pre>{forRefusal(error.message, entry)}</pre> : "Not connected. The log is kept, and can be exported."}
     </Notice>
   );
 }

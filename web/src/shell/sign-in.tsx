@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { forPage, forSignIn } from "../data/advice";
+import { forRefusal, forSignIn } from "../data/advice";
 import { call, messageOf, ui } from "../data/api";
 import { webUrl } from "../data/format";
 import type { Target } from "../data/target";
@@ -32,7 +32,7 @@ export async function signIn(target: string, request: Values = {}) {
 }
 
 /** Offers to sign in to a server that has refused us, and follows that through. */
-export function SignInNotice({ target: { id, sign_in: state } }: { target: Target }) {
+export function SignInNotice({ target: { id, settings, sign_in: state } }: { target: Target }) {
   const [dialog, setDialog] = useState<"options" | "paste">();
   const close = () => setDialog(undefined);
   const cancel = () => call("DELETE", ui(id, "/sign-in"));
@@ -81,7 +81,7 @@ export function SignInNotice({ target: { id, sign_in: state } }: { target: Targe
       {state.error
         ? `Signing in failed: ${forSignIn(state.error.message)}`
         : "The server has refused a request. Signing in may help."}
-      {state.reason && <pre>{forPage(state.reason)}</pre>}
+      {state.reason && <pre>{forRefusal(state.reason, settings.entry)}</pre>}
       {dialog === "options" && (
         <Ask
           title={`Sign in to ${id}`}

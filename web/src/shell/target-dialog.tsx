@@ -84,6 +84,9 @@ export function TargetDialog({ edited }: { edited?: Target }) {
         </Labelled>
       )}
       {kind === "Config" && !edited && <FoundServers onPick={(target) => change({ place: target.replace("config:", "") })} />}
+      {kind === "Config" && edited && (
+        <p class="muted">Its token, headers and variables are set in that file, which is read again when you save.</p>
+      )}
       <div class="columns">
         {line("name", "Name", "Optional")}
         <Labelled label="Protocol version">

@@ -61,8 +61,8 @@ function ReplayBadges({ target: { recording } }: { target: Target }) {
   const when = recording.recorded_at_ms ? ` of ${moment(recording.recorded_at_ms)}` : "";
   return (
     <span class="cluster replay">
-      <Badge tone="accent" title="Answers come from a recording. No server is running.">
-        replay{when}
+      <Badge tone="accent" title={`Answers come from a recording${when}. No server is running.`}>
+        replay<span class="if-wide">{when}</span>
       </Badge>
       {recording.integrity === "edited" && (
         <Badge tone="bad" title="The file has been changed since it was recorded">
