@@ -6,6 +6,8 @@ import (
 	"io"
 	"mime"
 	"net/http"
+	"strconv"
+	"strings"
 	"time"
 
 	"mcpg/session/review/library"
@@ -27,8 +29,16 @@ func exportRequestOf(r *http.Request) (service.ExportRequest, error) {
 	case "", "recording":
 	case "steps":
 		request.Steps = true
+	case "scenario":
+		for text := range strings.SplitSeq(query.Get("calls"), ",") {
+			call, err := strconv.Atoi(text)
+			if err != nil {
+				return request, fault.New(fault.Usage, "a scenario needs the numbers of calls, as in calls=3,4")
+			}
+			request.Calls = append(request.Calls, call)
+		}
 	default:
-		return request, fault.New(fault.Usage, "format is recording or steps; the export verb makes the others from a recording")
+		return request, fault.New(fault.Usage, "format is recording, steps or scenario; the export verb makes the others from a recording")
 	}
 	return request, request.Check()
 }
@@ -46,10 +56,17 @@ func (s *server) writeExport(t *service.Target, w http.ResponseWriter, r *http.R
 	if err := t.Log().Index(r.Context()); err != nil {
 		return err
 	}
+	write := func(out io.Writer) (service.Exported, error) { return t.Export(r.Context(), request, out) }
+	if request.IsScenario() {
+		// The same goes for calls that make no test.
+		if _, err := write(io.Discard); err != nil {
+			return err
+		}
+	}
 	if err := s.noteExport(r); err != nil {
 		return err
 	}
-	sendExport(w, request, t.Name(), func(out io.Writer) (service.Exported, error) { return t.Export(r.Context(), request, out) })
+	sendExport(w, request, t.Name(), write)
 	return nil
 }
 
@@ -95,9 +112,13 @@ func runExportRequestOf(r *http.Request) (service.ExportRequest, error) {
 }
 
 func sendExport(w http.ResponseWriter, request service.ExportRequest, name string, write func(io.Writer) (service.Exported, error)) {
-	w.Header().Set("Content-Type", "application/x-ndjson")
-	if request.Steps {
+	switch {
+	case request.IsScenario():
+		w.Header().Set("Content-Type", "application/yaml")
+	case request.Steps:
 		w.Header().Set("Content-Type", "application/json")
+	default:
+		w.Header().Set("Content-Type", "application/x-ndjson")
 	}
 	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": request.FileName(name, time.Now())}))
 	w.Header().Set("Trailer", ExportTrailer)

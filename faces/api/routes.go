@@ -91,6 +91,8 @@ func (s *server) routes() []route {
 		{"GET", "/api/ui/targets/{id}/overview", admin, onTimeline(s, overview)},
 		{"GET", "/api/ui/targets/{id}/next-marked", admin, onTimeline(s, nextMarked)},
 		{"POST", "/api/ui/targets/{id}/export-summary", admin, onTarget(s, exportSummary)},
+		{"POST", "/api/ui/scenario", admin, asJSON(readScenario)},
+		{"POST", "/api/ui/targets/{id}/scenario", admin, s.runScenario},
 		{"POST", "/api/ui/targets/{id}/diagnose", admin, onTarget(s, diagnose)},
 		{"GET", "/api/ui/targets/{id}/diagnosis", admin, onTarget(s, lastDiagnosis)},
 		{"POST", "/api/ui/targets/{id}/sign-in", admin, onTarget(s, startSignIn)},

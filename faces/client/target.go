@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 
 	"mcpg/faces/api"
 	"mcpg/session/analysis/timeline"
@@ -116,6 +117,10 @@ func (t remoteTarget) Export(ctx context.Context, request service.ExportRequest,
 	query := url.Values{"filter": {request.Filter}}
 	if request.Steps {
 		query.Set("format", "steps")
+	}
+	if request.IsScenario() {
+		query.Set("format", "scenario")
+		query.Set("calls", strings.Trim(string(wire.Marshal(request.Calls)), "[]"))
 	}
 	var exported service.Exported
 	err := t.client.exchange(ctx, http.MethodGet, t.public+"/export?"+query.Encode(), "", func(response *http.Response) error {

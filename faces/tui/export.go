@@ -13,7 +13,7 @@ import (
 	"mcpg/target/base/textfile"
 )
 
-// exportFile is a file that w or W writes, and writes again when a value is masked.
+// exportFile is a file that a key writes, and writes again when a value is masked.
 type exportFile struct {
 	*workspace
 	request service.ExportRequest
@@ -55,6 +55,9 @@ func (f exportFile) write(patterns []string) {
 
 func (f exportFile) summary(exported service.Exported) string {
 	what := display.Count(exported.Frames, "frame")
+	if f.request.IsScenario() {
+		what = "a test"
+	}
 	if f.request.Steps {
 		what = "the " + joined(" that match ", "steps", f.request.Filter)
 	}

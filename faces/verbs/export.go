@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -28,6 +29,7 @@ type exportFlags struct {
 	query    string
 	output   string // empty for stdout
 	payloads bool
+	causes   bool
 }
 
 func (a *app) exportCommand() *cobra.Command {
@@ -47,6 +49,7 @@ masked in it, and list the values in the clear that look secret. The formats:
 		Example: `  mcpg inspector export session.jsonl --format html -o session.html
   mcpg inspector export session.jsonl --filter 'tool:refund_*' --redact-key email -o bug.jsonl
   mcpg inspector export sessions --run nightly-42 --format html -o run.html
+  mcpg inspector export session.jsonl --format scenario -o tests/cart.yaml
   mcpg inspector export session.jsonl --format toolscore -o trace.json`,
 		Args: takes(1, unlimited),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -56,12 +59,16 @@ masked in it, and list the values in the clear that look secret. The formats:
 			if !cmd.Flags().Changed("format") && filepath.Ext(f.output) == ".html" {
 				a.console.warn("this writes a recording; for a page, add --format html")
 			}
+			if !cmd.Flags().Changed("format") && slices.Contains([]string{".yaml", ".yml"}, filepath.Ext(f.output)) {
+				a.console.warn("this writes a recording; for a test, add --format scenario")
+			}
 			return a.export(cmd.Context(), args, f)
 		},
 	}
 	cmd.Flags().StringVar(&f.format, "format", "recording", "the `FORMAT`: "+strings.Join(export.FormatNames(), ", "))
 	cmd.Flags().StringVarP(&f.output, "output", "o", "", "write to `FILE` instead of stdout")
 	addFilterFlag(cmd, &f.query)
+	cmd.Flags().BoolVar(&f.causes, "with-causes", false, "with --filter, also keep the steps whose results the matches use")
 	addPayloadsFlag(cmd, &f.payloads)
 	addRunFlags(cmd, &f.runFlags)
 	completeFlag(cmd, "format", export.FormatNames()...)
@@ -87,6 +94,13 @@ func (a *app) export(ctx context.Context, args []string, f exportFlags) error {
 	if f.payloads && f.format != "otlp" {
 		return errors.New("--otlp-payloads is for --format otlp; the other formats always have them")
 	}
+	if f.causes && terms.Empty() {
+		return errors.New("--with-causes adds to what --filter keeps, so it needs a filter")
+	}
+	workDir, err := workDirFrom(f.output)
+	if err != nil {
+		return err
+	}
 
 	run, err := timeline.Open(ctx, files, f.redaction.OpenForExport)
 	if err != nil {
@@ -96,7 +110,7 @@ func (a *app) export(ctx context.Context, args []string, f exportFlags) error {
 	a.warnAbout(run)
 
 	options := export.Options{
-		Filter: terms, Payloads: f.payloads, Template: report.Render,
+		Filter: terms, WithCauses: f.causes, WorkDir: workDir, Payloads: f.payloads, Template: report.Render,
 		OnNoMatch: func() { a.console.warn("no step matches the filter") },
 	}
 	var secrets export.Secrets
@@ -112,6 +126,20 @@ func (a *app) export(ctx context.Context, args []string, f exportFlags) error {
 		return err
 	}
 	return a.reportExport(f, secrets)
+}
+
+// workDirFrom returns the way from a file's folder to the current one.
+func workDirFrom(path string) (string, error) {
+	here, hereErr := filepath.Abs(".")
+	folder, folderErr := filepath.Abs(filepath.Dir(path))
+	if err := cmp.Or(hereErr, folderErr); err != nil {
+		return "", err
+	}
+	relative, err := filepath.Rel(folder, here)
+	if err != nil { // they are on different drives
+		relative = here
+	}
+	return relative, nil
 }
 
 // reportExport tells what is masked in an export, and what is not. Stdout is left alone if the export is there.

@@ -3,13 +3,17 @@ package service
 import (
 	"context"
 	"io"
+	"os"
 	"strings"
 	"time"
 	"unicode"
 
+	"mcpg/session"
 	"mcpg/session/analysis/export"
 	"mcpg/session/analysis/filter"
+	"mcpg/target"
 	"mcpg/target/base/fault"
+	"mcpg/target/log/calls"
 	"mcpg/target/log/recording"
 )
 
@@ -18,7 +22,12 @@ type ExportRequest struct {
 	// Steps asks for the timeline as JSON, and Filter for only some of its steps.
 	Steps  bool
 	Filter string
+	// Calls asks for a scenario that tests these calls of the history.
+	Calls []int
 }
+
+// IsScenario reports whether the request is for a test.
+func (r ExportRequest) IsScenario() bool { return len(r.Calls) > 0 }
 
 // Check returns the error that Export would give for a request that cannot be met.
 func (r ExportRequest) Check() error {
@@ -38,7 +47,10 @@ func (r ExportRequest) FileName(id string, now time.Time) string {
 		return '-'
 	}, id)
 	stem := "mcpg-inspector-" + safe + "-" + now.Format("20060102-150405")
-	if r.Steps {
+	switch {
+	case r.IsScenario():
+		return stem + "-test.yaml"
+	case r.Steps:
 		return stem + "-steps.json"
 	}
 	return stem + ".jsonl"
@@ -47,7 +59,7 @@ func (r ExportRequest) FileName(id string, now time.Time) string {
 // Exported sums up an export, for whoever saves it.
 type Exported struct {
 	File string `json:"file"` // a name to save it under
-	// Frames and Integrity are of a recording, and empty for steps.
+	// Frames and Integrity are of a recording, and empty for the other formats.
 	Frames    int64               `json:"frames"`
 	Integrity recording.Integrity `json:"integrity"`
 	export.Secrets
@@ -59,29 +71,60 @@ func (t *Target) Export(ctx context.Context, request ExportRequest, out io.Write
 	if err := request.Check(); err != nil {
 		return Exported{}, err
 	}
-	if !request.Steps {
+	if !request.Steps && !request.IsScenario() {
 		t.RoundOut(ctx)
 	}
 	if _, err := t.MaskLog(ctx); err != nil {
 		return Exported{}, err
 	}
 	exported := Exported{File: request.FileName(t.Name(), time.Now())}
-	if request.Steps {
+	var err error
+	switch {
+	case request.IsScenario():
+		exported.Secrets, err = t.exportScenario(ctx, request.Calls, out)
+	case request.Steps:
 		terms, _ := filter.Parse(request.Filter, filter.SessionFields) // Check has passed it
-		secrets, err := export.Steps(ctx, t.sessions, export.Options{Filter: terms, WithoutSummary: true}, out)
-		if err != nil {
-			return Exported{}, err
-		}
-		exported.Secrets = secrets
-	} else {
-		copied, err := t.log.Copy(ctx, out)
-		if err != nil {
-			return Exported{}, err
-		}
+		exported.Secrets, err = export.Steps(ctx, t.sessions, export.Options{Filter: terms, WithoutSummary: true}, out)
+	default:
+		var copied recording.Copied
+		copied, err = t.log.Copy(ctx, out)
 		exported.Frames = copied.Frames
 		exported.Integrity = copied.Integrity
 		exported.Secrets = export.SecretsOf(copied)
 	}
+	if err != nil {
+		return Exported{}, err
+	}
 	t.masking.offer(exported.Suspects)
 	return exported, nil
+}
+
+func (t *Target) exportScenario(ctx context.Context, numbers []int, out io.Writer) (export.Secrets, error) {
+	var options export.Options
+	for _, number := range numbers {
+		id := calls.ID(number)
+		if number < 1 || number > int(t.log.CallCount()) || !t.log.Call(id).IsStep() {
+			return export.Secrets{}, NotFound("the history has no call %d", number)
+		}
+		options.Calls = append(options.Calls, id)
+	}
+	if !t.replays {
+		// The file may be saved anywhere, and must still start the same server.
+		var err error
+		options.WorkDir, err = os.Getwd()
+		if err != nil {
+			return export.Secrets{}, err
+		}
+	}
+	return export.Scenario(ctx, t.sessions, options, out)
+}
+
+// Setup returns what opens a second session like the target's own, which asks nobody and records nothing.
+func (t *Target) Setup() (target.Spec, session.Options) {
+	options := t.hub.options
+	options.Record = ""
+	options.Browse = false
+	options.Watch = nil
+	options.Stubs.Roots, _ = t.Roots()
+	return t.spec, options
 }

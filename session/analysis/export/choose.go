@@ -10,9 +10,17 @@ import (
 
 // walk visits the steps that match, and returns the summary of all.
 func walk(ctx context.Context, run timeline.Run, options Options, reading timeline.Options, visit func(*timeline.Step) error) (timeline.Summary, error) {
+	isKept := func(step *timeline.Step) bool { return options.Filter.Match(step) }
+	if options.WithCauses {
+		kept, _, err := withCauses(ctx, run, isKept)
+		if err != nil {
+			return timeline.Summary{}, err
+		}
+		isKept = func(step *timeline.Step) bool { return kept[step.Step] }
+	}
 	matches := 0
 	summary, err := timeline.WalkRun(ctx, run, reading, func(step *timeline.Step) error {
-		if !options.Filter.Match(step) {
+		if !isKept(step) {
 			return nil
 		}
 		matches++
@@ -40,10 +48,11 @@ type chosenStep struct {
 // chooseSteps returns the steps that match. It reads the frames only if the index cannot tell.
 func chooseSteps(ctx context.Context, run timeline.Run, options Options) ([]chosenStep, error) {
 	chosen, ok := chooseByIndex(run, options.Filter)
-	if ok {
+	if ok && !options.WithCauses {
 		options.tellIfNone(len(chosen))
 		return chosen, nil
 	}
+	chosen = nil
 	_, err := walk(ctx, run, options, timeline.Options{WithoutLinks: true}, func(step *timeline.Step) error {
 		chosen = append(chosen, chosenStep{number: step.Step, session: step.Session, call: step.Call, exit: step.ServerExit})
 		return nil

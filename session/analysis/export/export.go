@@ -20,6 +20,11 @@ import (
 type Options struct {
 	// Filter keeps only the steps that match.
 	Filter filter.Filter
+	// WithCauses also keeps the steps whose results the matches use, and so on back.
+	WithCauses bool
+	// WorkDir is where a scenario's server is started, if the recording does not say.
+	// It is absolute, or relative to the scenario's folder.
+	WorkDir string
 	// Calls, if set, keeps only these calls of a session. Only the scenario format takes it.
 	Calls []calls.ID
 	// Payloads adds arguments and results to spans.

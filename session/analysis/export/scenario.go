@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"mcpg/redact"
 	"mcpg/session/analysis/timeline"
 	"mcpg/session/schema"
 	"mcpg/session/schema/shapes"
@@ -34,7 +33,11 @@ func Scenario(ctx context.Context, run timeline.Run, options Options, out io.Wri
 		return Secrets{}, err
 	}
 	var audit audit
-	head := wire.JSON(`{"version":1}`).With("target", ScenarioTarget(log.Header().Target.Spec))
+	server := w.values.targetTemplate(log.Header().Target.Spec, options.WorkDir)
+	if server == "" {
+		remarks = append(remarks, "The recording does not say how to reach its server, so add a target or give --target.")
+	}
+	head := wire.JSON(`{"version":1}`).With("target", server)
 	head = head.With("roots", w.values.requestTemplate(w.roots))
 	audit.addOther(head, timeline.Alone(log))
 	written := make([]wire.JSON, len(steps))
@@ -50,6 +53,7 @@ func Scenario(ctx context.Context, run timeline.Run, options Options, out io.Wri
 
 // scenarioCalls returns the chosen calls and their log. A scenario has one target, so they must be of one session.
 func scenarioCalls(ctx context.Context, run timeline.Run, options Options) (*recording.Log, map[calls.ID]bool, error) {
+	options.WithCauses = false // they are added later, from the one session
 	steps, err := chooseSteps(ctx, run, options)
 	if err != nil {
 		return nil, nil, err
@@ -75,24 +79,12 @@ func scenarioCalls(ctx context.Context, run timeline.Run, options Options) (*rec
 
 // scenarioSteps returns the steps to write, and remarks on those that were added or left out.
 func scenarioSteps(ctx context.Context, log *recording.Log, chosen map[calls.ID]bool) (steps []*timeline.Step, remarks []string, err error) {
-	wanted := map[int]bool{}
-	var sources [][]int // of each step, from the first
-	madeIn := map[string]int{}
-	_, err = timeline.Walk(ctx, log, timeline.Options{}, func(step *timeline.Step) error {
-		wanted[step.Step] = chosen[step.Call]
-		sources = append(sources, sourcesOf(step, madeIn))
-		return nil
-	})
+	wanted, added, err := withCauses(ctx, timeline.Alone(log), func(step *timeline.Step) bool { return chosen[step.Call] })
 	if err != nil {
 		return nil, nil, err
 	}
-	for index, used := range slices.Backward(sources) {
-		for _, source := range used {
-			if wanted[index+1] && !wanted[source] {
-				wanted[source] = true
-				remarks = append(remarks, fmt.Sprintf("Recorded step %d is added, as step %d uses its result.", source, index+1))
-			}
-		}
+	for _, cause := range added {
+		remarks = append(remarks, fmt.Sprintf("Recorded step %d is added, as step %d uses its result.", cause.step, cause.usedBy))
 	}
 	_, err = timeline.Walk(ctx, log, timeline.Options{}, func(step *timeline.Step) error {
 		reason := whyUntestable(step)
@@ -109,39 +101,6 @@ func scenarioSteps(ctx context.Context, log *recording.Log, chosen map[calls.ID]
 		err = errors.New("there is nothing to make a test of: no chosen call has a whole answer from the server")
 	}
 	return steps, remarks, err
-}
-
-// sourcesOf returns the steps whose results a step uses. Beyond its links, those are the steps that made
-// an id inside an argument or a URI. madeIn has the step of each id so far, or 0 for one that no step made.
-func sourcesOf(step *timeline.Step, madeIn map[string]int) []int {
-	var sources []int
-	for _, use := range step.Uses {
-		sources = append(sources, use.Step)
-	}
-	eachID := func(payload wire.JSON, visit func(id string)) {
-		visitLeaves(payload.Tree(), "", func(_ string, leaf wire.JSON) {
-			text := leaf.Text()
-			for _, found := range generatedSpans(text) {
-				visit(strings.Clone(text[found.start:found.end]))
-			}
-		})
-	}
-	for _, request := range []wire.JSON{wire.Quote(step.Tool), step.Arguments} {
-		eachID(request, func(id string) {
-			source := madeIn[id]
-			madeIn[id] = source
-			if source != 0 {
-				sources = append(sources, source)
-			}
-		})
-	}
-	eachID(step.Result, func(id string) {
-		_, seen := madeIn[id]
-		if !seen && step.Changes() {
-			madeIn[id] = step.Step
-		}
-	})
-	return sources
 }
 
 func whyUntestable(step *timeline.Step) string {
@@ -171,27 +130,6 @@ func testName(steps []*timeline.Step) string {
 		names = append(names, step.Tool)
 	}
 	return strings.Join(names, ", ")
-}
-
-// ScenarioTarget returns a scenario's target for the JSON of a target's description. It is absent if a part is masked.
-func ScenarioTarget(description wire.JSON) wire.JSON {
-	command := wire.EmptyObject
-	for _, key := range []string{"command", "args", "cwd"} {
-		command = command.With(key, description.Get(key))
-	}
-	var written wire.JSON
-	switch {
-	case description.Get("demo").Bool():
-		written = `"demo"`
-	case description.Get("url").IsString():
-		written = description.Get("url")
-	case description.Get("command").IsString():
-		written = command
-	}
-	if redact.IsMasked(string(written)) {
-		return ""
-	}
-	return ScenarioLiteral(written)
 }
 
 // ScenarioLiteral returns a value as a scenario must hold it for nothing in it to be taken for a variable.

@@ -68,7 +68,7 @@ func (v *scenarioValues) noteMentions(leaf wire.JSON, step int) {
 func (v *scenarioValues) remarks() []string {
 	remarks := []string{"Made from a recording. Run it with: mcpg inspector test FILE [--target TARGET]"}
 	if len(v.env) > 0 {
-		remarks = append(remarks, "The recording masks some values. Set these variables to them: "+strings.Join(v.env, ", "))
+		remarks = append(remarks, "The recording does not hold some values. Set these environment variables to them: "+strings.Join(v.env, ", "))
 	}
 	if v.loosened > 0 {
 		remarks = append(remarks, "New ids, the time of the call and masked results are checked only for their form.")
