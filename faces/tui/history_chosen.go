@@ -40,7 +40,7 @@ func (w *workspace) chosenActions(entry service.Entry) []action {
 	return []action{
 		on("m", "mark", func() { w.toggleChosen(entry.Call) }),
 		on("a", "send again", func() { w.resend(w.chosenOr(entry)) }),
-		on("T", "save as test", func() { w.export(service.ExportRequest{Calls: w.chosenOr(entry)}) }),
+		on("t", "save as test", func() { w.export(service.ExportRequest{Calls: w.chosenOr(entry)}) }),
 		on("M", "clear marks", func() { w.chosenCalls = nil }).when(len(w.chosenCalls) > 0),
 	}
 }

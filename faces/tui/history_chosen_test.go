@@ -28,7 +28,7 @@ func TestMarkedCallsAreSavedAsATest(t *testing.T) {
 		d.startElsewhere(`{"name":"search_products","arguments":{"query":"grinder"}}`)
 		d.see("2 of 2")
 		d.until("both have ended", func() bool { return len(d.app.current.view.Running) == 0 })
-		d.press("m T")
+		d.press("m t")
 		d.see("a test")
 		text := string(must(os.ReadFile("mcpg-inspector-target-1-20260921-141320-test.yaml"))(d.t))
 		if !strings.Contains(text, "call: search_products") || strings.Contains(text, "list_orders") {
