@@ -12,9 +12,11 @@ import (
 // indexes, in which * is any text, or ** for any number of steps.
 type PathPattern []string
 
+var bracketsToDots = strings.NewReplacer("[]", ".*", "[", ".", "]", "")
+
 // ParsePathPattern reads a path such as items.*.id, $.items[0].id or **.updated_at.
 func ParsePathPattern(text string) (PathPattern, error) {
-	dotted := strings.NewReplacer("[]", ".*", "[", ".", "]", "").Replace(strings.TrimPrefix(text, "$"))
+	dotted := bracketsToDots.Replace(strings.TrimPrefix(text, "$"))
 	if strings.HasPrefix(dotted, "..") {
 		dotted = "**" + dotted[1:]
 	}

@@ -3,12 +3,14 @@ package export
 import (
 	"cmp"
 	"crypto/sha256"
+	"encoding/base64"
 	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"mcpg/session/analysis/timeline"
 	"mcpg/target/base/glob"
@@ -30,7 +32,7 @@ func (v *scenarioValues) expectations(step *timeline.Step, answer wire.JSON) wir
 func (v *scenarioValues) expect(expected *members, step *timeline.Step, path string, value wire.Node) {
 	add := func(test string, operand wire.JSON) { expected.add(path, wire.EmptyObject.With(test, operand)) }
 	template, exact := mapStrings(value, func(leaf wire.JSON) (wire.JSON, bool) {
-		if isBinary(leaf) {
+		if isBinary(leaf) || v.encodesVaryingText(step, leaf) {
 			return "", false
 		}
 		spans := v.varyingSpans(step, leaf)
@@ -47,6 +49,9 @@ func (v *scenarioValues) expect(expected *members, step *timeline.Step, path str
 		v.expectParts(expected, step, path, value)
 	case embedded != "":
 		v.expectParts(expected, step, path, embedded.Tree())
+	case v.encodesVaryingText(step, value.JSON):
+		v.unchecked = append(v.unchecked, fmt.Sprintf("%s of recorded step %d, which encodes a time or a new id", path, step.Step))
+		add("type", `"string"`)
 	case isBinary(value.JSON):
 		add("sha256", wire.Quote(fmt.Sprintf("%x", sha256.Sum256([]byte(value.Str())))))
 	default:
@@ -68,7 +73,7 @@ func (v *scenarioValues) expectParts(expected *members, step *timeline.Step, pat
 		}
 		fitsAnother := func(other wire.Node) bool { return other.Key != child.Key && glob.Match(key, other.Key) }
 		if strings.Contains(key, "*") && slices.ContainsFunc(value.Children, fitsAnother) {
-			v.unchecked = append(v.unchecked, fmt.Sprintf("%s of recorded step %d", path+"."+key, step.Step))
+			v.unchecked = append(v.unchecked, fmt.Sprintf("%s of recorded step %d, as no path names it alone", path+"."+key, step.Step))
 			continue
 		}
 		v.expect(expected, step, path+"."+key, child)
@@ -97,17 +102,31 @@ func (v *scenarioValues) varyingSpans(step *timeline.Step, leaf wire.JSON) []spa
 		return s.pattern != maskedPattern && v.fixed[text[s.start:s.end]] || !leaf.IsString()
 	})
 	// A time that the call was given is not one that the server read from its clock.
-	times := slices.DeleteFunc(clockSpans(text, time.UnixMilli(step.TimeMs).UTC()), func(s span) bool {
+	times := slices.DeleteFunc(v.periodUntil(step).clockSpans(text), func(s span) bool {
 		return step.TimeMs == 0 || strings.Contains(string(step.Arguments), text[s.start:s.end])
 	})
 	return withoutOverlaps(slices.Concat(variables, generated, times))
 }
 
+func (v *scenarioValues) periodUntil(step *timeline.Step) period {
+	end := step.TimeMs
+	if step.DurationMs != nil {
+		end += int64(*step.DurationMs)
+	}
+	return period{from: time.UnixMilli(v.steps[0].TimeMs).UTC(), to: time.UnixMilli(end).UTC()}
+}
+
+// encodesVaryingText reports whether a value is Base64 of a text that will be different.
+func (v *scenarioValues) encodesVaryingText(step *timeline.Step, leaf wire.JSON) bool {
+	decoded, err := base64.StdEncoding.DecodeString(leaf.Str())
+	return err == nil && utf8.Valid(decoded) && len(v.varyingSpans(step, wire.Quote(string(decoded)))) > 0
+}
+
 // isBinary reports whether a value is a long run of Base64, which nobody would read.
 func isBinary(leaf wire.JSON) bool {
 	const shortest = 256
-	const base64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/="
-	return len(leaf) > shortest && leaf.IsString() && strings.Trim(leaf.Str(), base64) == ""
+	const alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/="
+	return len(leaf) > shortest && leaf.IsString() && strings.Trim(leaf.Str(), alphabet) == ""
 }
 
 // canBeVariable reports whether a span can be written as ${name}, which after a $ would mean those characters.

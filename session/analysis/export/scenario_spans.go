@@ -3,10 +3,8 @@ package export
 import (
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
-	"time"
 
 	"mcpg/redact"
 	"mcpg/target/log/links"
@@ -75,22 +73,15 @@ func withoutOverlaps(spans []span) []span {
 
 // The forms of values that differ from run to run.
 const (
-	maskedPattern    = `(?s:.+?)`
-	uuidPattern      = `[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}`
-	idPattern        = `[\w-]+`
-	timestampPattern = `\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?`
-	timeOfDayPattern = `\d\d?:\d\d:\d\d(?:\.\d+)?(?:\pZ?[AP]M)?`
-	datePattern      = `\d{4}-\d\d-\d\d`
-	epochPattern     = `\d{10}(?:\d{3}){0,3}(?:\.\d+)?`
+	maskedPattern = `(?s:.+?)`
+	uuidPattern   = `[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}`
+	idPattern     = `[\w-]+`
 )
 
 // finders are compiled on first use, so that other verbs do not pay for them.
 var (
-	longWords  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\w-]{8,}`) })
-	uuids      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(uuidPattern) })
-	clockTimes = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\b(?:(` + strings.Join([]string{timestampPattern, timeOfDayPattern, datePattern, epochPattern}, ")|(") + `))\b`)
-	})
+	longWords = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\w-]{8,}`) })
+	uuids     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(uuidPattern) })
 )
 
 // generatedSpans finds the markers in a text, and the words that look like ids.
@@ -125,35 +116,4 @@ func looksLikeID(word string) bool {
 		return true
 	}
 	return redact.LooksGenerated(word)
-}
-
-// clockSpans finds the times in a text that tell when a call was made, in any time zone.
-func clockSpans(text string, called time.Time) []span {
-	const day = 24 * time.Hour
-	isNear := func(moment time.Time, limit time.Duration) bool { return moment.Sub(called).Abs() <= limit }
-	var spans []span
-	for _, at := range clockTimes().FindAllStringSubmatchIndex(text, -1) {
-		found := text[at[0]:at[1]]
-		var pattern string
-		var isNow bool
-		switch {
-		case at[2] >= 0:
-			moment, _ := time.Parse("2006-01-02 15:04", found[:10]+" "+found[11:16]) // a wrong one is not near
-			pattern, isNow = timestampPattern, isNear(moment, 2*day)
-		case at[4] >= 0:
-			// Time zones differ by quarters of an hour.
-			minute, _ := strconv.Atoi(strings.Split(found, ":")[1])
-			pattern, isNow = timeOfDayPattern, (minute-called.Minute()+61)%15 <= 2
-		case at[6] >= 0:
-			noon, _ := time.Parse(time.DateTime, found+" 12:00:00")
-			pattern, isNow = datePattern, isNear(noon, day+2*time.Hour)
-		default:
-			epoch, _ := strconv.ParseInt(found[:10], 10, 64)
-			pattern, isNow = epochPattern, isNear(time.Unix(epoch, 0), 2*day)
-		}
-		if isNow {
-			spans = append(spans, span{start: at[0], end: at[1], pattern: pattern})
-		}
-	}
-	return spans
 }

@@ -3,6 +3,7 @@ package export_test
 import (
 	"context"
 	"crypto/rand"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -17,6 +18,7 @@ import (
 
 	"mcpg/session"
 	"mcpg/session/analysis/export"
+	"mcpg/session/analysis/filter"
 	"mcpg/session/analysis/timeline"
 	"mcpg/session/gate/scenario"
 	"mcpg/target"
@@ -44,6 +46,7 @@ func newShop(t *testing.T, opening, idFormat string) *shop {
 			template := answer(wire.JSON(request.Params.Arguments))
 			now := time.Now().Add(time.Duration(s.opened.Load()) * time.Second)
 			text := strings.NewReplacer("ID", *s.id.Load(), "NOW", now.Format(time.RFC3339Nano), "EPOCH", fmt.Sprint(now.UnixMilli()),
+				"ENCODED", base64.StdEncoding.EncodeToString([]byte("made at "+now.Format(time.RFC3339Nano))),
 				"UUID", fmt.Sprintf("123e4567-e89b-42d3-a456-%x", random), "ARGS", string(request.Params.Arguments)).Replace(template)
 			result := &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}}
 			if wire.Quote(text).Embedded().IsObject() {
@@ -94,6 +97,14 @@ func (s *shop) recordAndExport(t *testing.T, arguments string) string {
 			last = id
 		}
 	}
+	var steps strings.Builder
+	onlyShow, err := filter.Parse("tool:show", filter.SessionFields)
+	must(err)
+	_, err = export.Steps(t.Context(), timeline.Alone(log), export.Options{Filter: onlyShow, WithCauses: true, WithoutSummary: true}, &steps)
+	must(err)
+	if !strings.Contains(steps.String(), `"tool":"open"`) {
+		t.Errorf("the cause is not in %s", &steps)
+	}
 	var text strings.Builder
 	_, err = export.Scenario(t.Context(), timeline.Alone(log), export.Options{Calls: []calls.ID{last}}, &text)
 	must(err)
@@ -121,6 +132,7 @@ func TestAnExportedScenarioPassesUntilAResultChanges(t *testing.T) {
 	for name, c := range map[string]struct{ opening, idFormat, arguments, shown string }{
 		"a field":         {`{"id":"ID","at":"NOW"}`, "cart_%d", `{"cart":"ID"}`, `{"cart":"ID","total":15,"at":EPOCH,"a[0]":"NOW","ID":1}`},
 		"in prose":        {"At NOW (request UUID)\nwe made ID. Enjoy!", "x.%d/y", `{"cart":"ID"}`, "ID costs $15 at NOW"},
+		"in Base64":       {"Made ID", "cart_%d", `{"cart":"ID"}`, `{"total":15,"blob":"ENCODED"}`},
 		"a number":        {`{"id":ID}`, "%d", `{"cart":ID}`, `{"asText":"ID","price":"$ID","total":15}`},
 		"inside a value":  {"Made ID", "cart_a%xf", `{"url":"/carts/ID/items"}`, "15 in ID"},
 		"a password":      {"Made ID", "cart_%d", `{"cart":"ID","password":"hunter2-Zq81xk"}`, "15 for hunter2-Zq81xk"},
@@ -144,5 +156,21 @@ func TestAnExportedScenarioPassesUntilAResultChanges(t *testing.T) {
 				t.Errorf("a changed result passes\n%s", text)
 			}
 		})
+	}
+}
+
+func TestATargetTakesWhatIsNotRecordedFromTheEnvironment(t *testing.T) {
+	for description, want := range map[wire.JSON]wire.JSON{
+		`{"command":"node","args":["a b","${x}"]}`:                                `"stdio:node 'a b' '$${x}'"`,
+		`{"command":"db","args":["[redacted:password:1]"],"envNames":["DB_URL"]}`: `{"command":"db","args":["${env:PASSWORD_1}"],"env":{"DB_URL":"${env:DB_URL}"}}`,
+		`{"url":"http://h/","bearerConfigured":true,"headerNames":["X-Key"]}`:     `{"url":"http://h/","headers":{"X-Key":"${env:X_KEY}"},"bearer":"${env:BEARER_TOKEN}"}`,
+		`{"connection":"shop"}`:                  `"@shop"`,
+		`{"command":"db","args":["[redacted]"]}`: "",
+		`{}`:                                     "",
+	} {
+		got := export.ScenarioTarget(description)
+		if got != want {
+			t.Errorf("%s gave %s, want %s", description, got, want)
+		}
 	}
 }

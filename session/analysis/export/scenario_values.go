@@ -31,7 +31,7 @@ type scenarioValues struct {
 	fixed     map[string]bool // ids that are expected to be the same in every run
 	env       []string
 	loosened  int
-	unchecked []string // places that no path can name alone
+	unchecked []string // places, each with the reason
 }
 
 func newScenarioValues(steps []*timeline.Step) *scenarioValues {
@@ -74,7 +74,7 @@ func (v *scenarioValues) remarks() []string {
 		remarks = append(remarks, "New ids, the time of the call and masked results are checked only for their form.")
 	}
 	for _, place := range slices.Compact(v.unchecked) {
-		remarks = append(remarks, "Not checked, as no path names it alone: "+place)
+		remarks = append(remarks, "Not checked: "+place)
 	}
 	return remarks
 }

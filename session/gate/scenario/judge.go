@@ -231,12 +231,8 @@ func (r *stepRun) expect(e expectation, answer wire.Node) {
 	if len(places) == 0 {
 		places = []wire.Found{{Path: path}}
 	}
-	conditions := e.conditions
-	if path == textPath {
-		conditions = onText(conditions)
-	}
 	for _, place := range places {
-		for _, c := range conditions {
+		for _, c := range e.conditions {
 			if c.judge(place.Value, r.vars) == holds {
 				continue
 			}
