@@ -22,6 +22,8 @@ func TestForms(t *testing.T) { drive(t, "forms.test.ts") }
 
 func TestConnection(t *testing.T) { drive(t, "connection.test.ts") }
 
+func TestScenario(t *testing.T) { drive(t, "scenario.test.ts") }
+
 func TestTargets(t *testing.T) { drive(t, "targets.test.ts") }
 
 func TestTransports(t *testing.T) {

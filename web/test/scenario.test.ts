@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { button, choose, drop, field, open, region, result, run, shows, tab } from "./driving";
 
 test("chosen calls become a test, which passes until it expects something else", async (t) => {
-  const { page } = await open(t, "demo");
+  const { page } = await open(t, "--demo");
   await choose(page, "tools", "list_orders");
   await run(page);
   await shows(result(page), "ok");
@@ -34,7 +34,7 @@ test("chosen calls become a test, which passes until it expects something else",
 });
 
 test("a dropped scenario runs on the target in view, with the values that are typed", async (t) => {
-  const { page } = await open(t, "demo");
+  const { page } = await open(t, "--demo");
   await shows(page, "list_orders");
   const text = `target: stdio:no-such-command\r\ntests:\r\n- steps:\r\n  - call: search_products\r\n    arguments: {query: "\${env:PATH}"}\r\n    expcet: {text: "<b>\${env:PATH}"}\r\n`;
   await drop(page, { "t.yaml": text });

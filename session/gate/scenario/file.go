@@ -25,8 +25,9 @@ type File struct {
 	Path  string
 	Tests []Test
 
-	target wire.JSON // a string, or the JSON form of a target
-	roots  []string
+	target     wire.JSON // a string, or the JSON form of a target
+	targetLine int
+	roots      []string
 	// targetUses and rootUses are the variables in those two.
 	targetUses, rootUses []use
 }

@@ -68,6 +68,7 @@ func (p *parser) file(file *File, text string) error {
 
 func (p *parser) target(file *File, node *yaml.Node) error {
 	err := p.value(node, &file.target)
+	file.targetLine = node.Line
 	file.targetUses = p.takeUses()
 	if err == nil && !file.target.IsString() && !file.target.IsObject() {
 		return yamlfile.Mistake(node, "expected a target, such as stdio:node server.js")

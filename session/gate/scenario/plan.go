@@ -51,7 +51,7 @@ func (f *File) Plan(given *target.Spec, inputs Inputs) (*Plan, error) {
 	}
 	plan.Target, err = f.ownTarget(vars)
 	if err != nil {
-		return nil, plan.secrets.hideInError(fmt.Errorf("%s: target: %w", f.Path, err))
+		return nil, plan.secrets.hideInError(fmt.Errorf("%s: line %d: %w", f.Path, f.targetLine, err))
 	}
 	return plan, nil
 }

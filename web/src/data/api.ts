@@ -37,9 +37,10 @@ type Method = "GET" | "POST" | "PUT" | "DELETE";
 /** A string or a file is sent as it is, and anything else as JSON. */
 type Body = string | Blob | object;
 
-export async function request(method: Method, path: string, body?: Body): Promise<Response> {
+export async function request(method: Method, path: string, body?: Body, signal?: AbortSignal): Promise<Response> {
   const response = await fetch(`api/${path}`, {
     method,
+    signal,
     headers: { Authorization: `Bearer ${token()}` },
     body: typeof body === "string" || body instanceof Blob ? body : JSON.stringify(body),
   }).catch(() => {

@@ -31,6 +31,28 @@ export interface ReviewMessage extends store.State {
   approvals: library.Approval[];
 }
 
+/** Scenario is a scenario file as it was read. Text is there even if it has a mistake, so that it can be mended. */
+export interface Scenario {
+  text: string;
+  mistake?: string;
+  /** Tests has their names, and Needs the variables that no step captures. */
+  tests: string[];
+  needs: string[];
+}
+
+/** ScenarioEvent is a line of the answer to a ScenarioRun: the next test's verdict, or what ended the run early. */
+export interface ScenarioEvent {
+  verdict?: TestVerdict;
+  error?: string;
+}
+
+/** ScenarioRun asks for a scenario to be run. Variables has a value for each that it needs. */
+export interface ScenarioRun {
+  name: string;
+  text: string;
+  variables: Record<string, string>;
+}
+
 /** SignOnOffer tells the page whether it can offer single sign-on. */
 export interface SignOnOffer {
   /** Provider is the host that people sign in at. It is empty if there is none. */
@@ -58,6 +80,16 @@ export interface StateMessage {
 /** Targets is a list of targets. */
 export interface Targets {
   targets: service.View[];
+}
+
+/** TestVerdict is how a test went. */
+export interface TestVerdict {
+  ok: boolean;
+  duration_ms: number;
+  /** Line is that of the first failure, or else of the test. */
+  line: number;
+  /** Report is the failures, as the test verb words them. */
+  report: string[];
 }
 
 /** WholeFrame is what service.Target.Frame returns. */

@@ -64,7 +64,7 @@ export interface Entry {
 export interface Exported extends exporting.Secrets {
   /** a name to save it under */
   file: string;
-  /** Frames and Integrity are of a recording, and empty for steps. */
+  /** Frames and Integrity are of a recording, and empty for the other formats. */
   frames: number;
   integrity: recording.Integrity;
 }

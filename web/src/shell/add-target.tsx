@@ -5,6 +5,7 @@ import { useWindowEvent } from "../data/hooks";
 import { targets, until } from "../data/hub";
 import { go, href, route } from "../data/route";
 import type { Target } from "../data/target";
+import { isScenarioFile, openScenario } from "../scenario/state";
 import { attempt } from "../ui/toast";
 
 /** The dialog of a target's settings, if it is open: for a new target, or for one that is edited. */
@@ -50,7 +51,17 @@ export async function upload(files: Iterable<File>) {
   if (failures.length > 0) throw new Error(failures.join("\n"));
 }
 
-/** Takes recordings that are dropped anywhere on the page. */
+async function openDropped(files: File[]) {
+  const [scenario, another] = files.filter(isScenarioFile);
+  if (another) throw new Error("Drop one scenario at a time.");
+  await upload(files.filter((file) => file !== scenario));
+  if (!scenario) return;
+  const target = targets.value.find(({ id }) => id === route.value.target) ?? targets.value[0];
+  if (!target) throw new Error("Add a server first. A scenario runs on the target in view.");
+  await openScenario(target.id, scenario.name, scenario);
+}
+
+/** Takes recordings and scenarios that are dropped anywhere on the page. */
 export function DropZone() {
   const [over, setOver] = useState(false);
   useWindowEvent("dragover", (event) => {
@@ -65,7 +76,7 @@ export function DropZone() {
     if (!files?.length) return;
     event.preventDefault();
     closeTargetDialog();
-    void attempt(() => upload(files));
+    void attempt(() => openDropped([...files]));
   });
-  return over ? <div class="drop">Drop a recording to open it</div> : null;
+  return over ? <div class="drop">Drop a recording or a scenario to open it</div> : null;
 }

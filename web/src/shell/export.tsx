@@ -1,9 +1,11 @@
-import { call, request, v1 } from "../data/api";
+import { call, request, text, v1 } from "../data/api";
 import { count, plural } from "../data/format";
 import { useLatest } from "../data/hooks";
 import { epoch } from "../data/hub";
+import { sessionOfTarget } from "../data/route";
 import type { Place, Suspect } from "../generated/redact";
 import type { Exported } from "../generated/service";
+import { openScenario } from "../scenario/state";
 import { Button, download } from "../ui/button";
 import { Dialog } from "../ui/dialog";
 import { Block, Facts, Notice } from "../ui/states";
@@ -15,14 +17,32 @@ interface Props {
   run?: string;
   /** If given, the export is of the steps that match it, and not the recording. */
   stepsFilter?: string;
+  /** If given, the export is a scenario that tests these calls. */
+  testOf?: number[];
   onClose: () => void;
 }
 
+/** The dialog's title, the query that asks for the export, and what it holds if that is not frames. */
+function describe({ stepsFilter, testOf }: Props): { title: string; query: string; holds?: string } {
+  if (testOf)
+    return {
+      title: "Save as test",
+      query: `?format=scenario&calls=${testOf.join(",")}`,
+      holds: `A test of ${plural(testOf.length, "call")}, after any calls that made the values used`,
+    };
+  if (stepsFilter === undefined) return { title: "Export recording", query: "" };
+  return {
+    title: "Export steps",
+    query: `?${new URLSearchParams({ format: "steps", filter: stepsFilter })}`,
+    holds: `The steps ${stepsFilter && `that match ${stepsFilter}`}`,
+  };
+}
+
 /** Says what an export will hold before it is saved, and offers to mask what looks secret in it. */
-export function ExportDialog({ target = "", run, stepsFilter, onClose }: Props) {
+export function ExportDialog(props: Props) {
+  const { target = "", run, testOf, onClose } = props;
   const pathOf = (api: string, rest: string) => (run ? `${api}/review/runs/${encodeURIComponent(run)}${rest}` : v1(target, rest));
-  const ofSteps = stepsFilter !== undefined;
-  const query = ofSteps ? `?${new URLSearchParams({ format: "steps", filter: stepsFilter })}` : "";
+  const { title, query, holds } = describe(props);
   const { value: summary, error, retry } = useLatest("", () => call<Exported>("POST", pathOf("ui", `/export-summary${query}`)));
   const save = async () => {
     if (!summary) return;
@@ -30,6 +50,11 @@ export function ExportDialog({ target = "", run, stepsFilter, onClose }: Props) 
     const response = await request("GET", pathOf("v1", `/export${query}`));
     download(summary.file, await response.blob());
     toast(`Downloaded ${summary.file}`);
+  };
+  const openInTests = async () => {
+    if (!summary) return;
+    await openScenario(target, summary.file, await text("GET", v1(target, `/export${query}`)));
+    onClose();
   };
   const mask = async (suspects: Suspect[]) => {
     const patterns = new URLSearchParams(suspects.map(({ pattern }) => ["pattern", pattern]));
@@ -39,7 +64,15 @@ export function ExportDialog({ target = "", run, stepsFilter, onClose }: Props) 
   };
   return (
     <Dialog
-      title={ofSteps ? "Export steps" : "Export recording"}
+      title={title}
+      actions={
+        testOf &&
+        !sessionOfTarget(target) && (
+          <Button disabled={!summary} onClick={openInTests}>
+            Open in Tests
+          </Button>
+        )
+      }
       onClose={onClose}
       submit={{ label: "Download", icon: "download", disabled: !summary, onClick: save }}
     >
@@ -49,10 +82,7 @@ export function ExportDialog({ target = "", run, stepsFilter, onClose }: Props) 
         <Facts
           facts={[
             ["File", summary ? <code key="file">{summary.file}</code> : "…"],
-            [
-              "Holds",
-              ofSteps ? `The steps ${stepsFilter && `that match ${stepsFilter}`}` : summary && plural(summary.frames, "frame"),
-            ],
+            ["Holds", holds ?? (summary && plural(summary.frames, "frame"))],
             ["Masked", summary?.kinds ?? "…"],
             ["Source", summary && ["incomplete", "edited"].includes(summary.integrity) && summary.integrity],
           ]}
@@ -62,7 +92,7 @@ export function ExportDialog({ target = "", run, stepsFilter, onClose }: Props) 
       <Notice tone="warn">
         <strong>Arguments and results are included.</strong> Masking can miss a secret, so read the file before you share it.
       </Notice>
-      {!ofSteps && (
+      {!holds && (
         <p class="muted">
           To replay it with the server gone, drop it on this page, or give <code>recording:FILE</code> as a target.
         </p>

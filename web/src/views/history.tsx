@@ -6,6 +6,7 @@ import { go, href } from "../data/route";
 import type { Target } from "../data/target";
 import type { Entry } from "../generated/service";
 import { logVersion } from "../log/wire-panel";
+import { ExportDialog } from "../shell/export";
 import { OutcomeBadge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Empty } from "../ui/states";
@@ -54,6 +55,18 @@ function SendAgain({ target, calls }: { target: Target; calls: number[] }) {
   );
 }
 
+function SaveAsTest({ target, calls }: { target: Target; calls: number[] }) {
+  const [saving, setSaving] = useState(false);
+  return (
+    <>
+      <Button icon="download" title="Make a scenario that expects the ticked calls' results" onClick={() => setSaving(true)}>
+        Save as test
+      </Button>
+      {saving && <ExportDialog target={target.id} testOf={calls} onClose={() => setSaving(false)} />}
+    </>
+  );
+}
+
 /** What can be done with the ticked calls. */
 function ChosenActions({ target }: { target: Target }) {
   const calls = chosenCalls(target.id);
@@ -61,6 +74,7 @@ function ChosenActions({ target }: { target: Target }) {
   return (
     <>
       <SendAgain target={target} calls={calls} />
+      <SaveAsTest target={target} calls={calls} />
       <Button kind="quiet" title="Untick them" onClick={() => setChosenCalls(target.id, [])}>
         Clear {calls.length} chosen
       </Button>

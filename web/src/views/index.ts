@@ -6,6 +6,7 @@ import { logs } from "./logs";
 import { prompts } from "./prompts";
 import { resources } from "./resources";
 import { server } from "./server";
+import { tests } from "./tests";
 import { timeline } from "./timeline";
 import { tools } from "./tools";
 import { wire } from "./wire";
@@ -27,4 +28,4 @@ export interface View {
   needsCatalog?: boolean;
 }
 
-export const views: [View, ...View[]] = [tools, resources, prompts, history, timeline, wire, logs, server, diagnose];
+export const views: [View, ...View[]] = [tools, resources, prompts, history, timeline, wire, logs, server, diagnose, tests];

@@ -39,9 +39,10 @@ function Variable({ name }: { name: string }) {
   };
   return (
     <Labelled label={`\${${name}}`}>
-      <input
-        type={name.startsWith("env:") ? "password" : "text"}
-        autocomplete="off"
+      <textarea
+        class={name.startsWith("env:") ? "line secret" : "line"}
+        placeholder="Its value"
+        spellcheck={false}
         value={variables.value.get(name) ?? ""}
         onInput={(event) => set(event.currentTarget.value)}
       />
@@ -64,7 +65,7 @@ function OpenScenario({ target, name, text }: { target: string; name: string; te
   const needs = read.value?.needs ?? [];
   const run = lastRun.value?.target === target ? lastRun.value : undefined;
   const isEdited = run !== undefined && run.text !== text;
-  const canRun = !mistake && !run?.stop && needs.every((needed) => variables.value.get(needed) || !needed.startsWith("env:"));
+  const canRun = !mistake && !run?.stop && needs.every((needed) => variables.value.get(needed));
   const start = () => void runScenario(target, name, text);
   const showLine = (line: number) => editor.current && selectLine(editor.current, line);
   const edit = (edited: string) => {
