@@ -22,7 +22,13 @@ var exitCodes = map[fault.Code]int{
 	fault.Timeout:      4,
 	fault.JSONRPC:      5,
 	fault.Cancelled:    130,
+	// These come from a team's library.
+	"forbidden":   3,
+	"unavailable": 4,
 }
+
+// exitCodeOf is never 0, whatever code a serve has sent.
+func exitCodeOf(code fault.Code) int { return max(exitCodes[code], 1) }
 
 // silentExit ends a verb that has already printed all there is to say.
 type silentExit int
@@ -74,7 +80,7 @@ func (a *app) exit(err error) int {
 		a.noteStderr(stderrBehind(err))
 		a.console.line(a.console.paint(red, "error: ") + display.Safe(message))
 	}
-	return exitCodes[code]
+	return exitCodeOf(code)
 }
 
 func errorJSON(err error, message string) wire.JSON {

@@ -124,7 +124,7 @@ func describeOpen(out screen, approvals []library.Approval) string {
 			out.paint(dim, fmt.Sprintf("%s, step %d; expires %s", display.Line(a.File), a.Step, when(a.ExpiresAt)))))
 	}
 	if texts != nil {
-		texts = append(texts, "Answer with: mcpg inspector approve DIR ID [--deny]")
+		texts = append(texts, "Answer with: mcpg inspector approve DIR|URL ID [--deny]")
 	}
 	return paragraphs(texts...)
 }

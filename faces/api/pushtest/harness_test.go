@@ -69,6 +69,7 @@ type centre struct {
 	database string // if set, it stands for the folder
 	access   access.File
 	tokens   map[string]string
+	server   *httptest.Server
 	network  atomic.Pointer[network]
 
 	running sync.RWMutex // requests hold it for reading
@@ -98,6 +99,7 @@ func newCentre(t *testing.T, database string) *centre {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		(*c.network.Load())(w, r, http.HandlerFunc(c.serve))
 	}))
+	c.server = server
 	c.url = server.URL
 	t.Cleanup(func() {
 		server.CloseClientConnections()
@@ -135,6 +137,7 @@ func (c *centre) start() {
 
 // restart keeps only what is in the folder, which meanwhile may change.
 func (c *centre) restart(meanwhile func()) {
+	c.server.CloseClientConnections()
 	c.running.Lock()
 	defer c.running.Unlock()
 	c.stop()

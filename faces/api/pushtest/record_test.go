@@ -146,6 +146,16 @@ func TestOnlyTheCentreAnswersAHeldCall(t *testing.T) {
 	expectIn(t, a.answer(), `"text":"1"`)
 }
 
+func TestAHeldCallOutlastsARestartOfTheCentre(t *testing.T) {
+	c := startCentre(t)
+	a := c.startAgent(localFile(t), holdCount)
+	a.send("tools/call", `{"name":"count"}`)
+	c.awaitHeld()
+	c.restart(func() {})
+	must(c.admin().Decide(t.Context(), c.awaitHeld().ID, true, ""))
+	expectIn(t, a.answer(), `"text":"1"`)
+}
+
 func TestAHeldCallIsDeniedAtItsTimeoutIfTheCentreIsDown(t *testing.T) {
 	c := startCentre(t)
 	c.use(down)

@@ -15,6 +15,8 @@ const (
 	// sendInterval lets lines gather between pieces, unless a call is held.
 	sendInterval      = 400 * time.Millisecond
 	heartbeatInterval = store.LiveFor / 3
+	// heldHeartbeatInterval is short, as a centre that has restarted offers a held call only once it hears from its recorder.
+	heldHeartbeatInterval = time.Second
 )
 
 // stream sends one file. It has a goroutine for as long as the file is open, or has lines to send.
@@ -150,14 +152,16 @@ func (s *stream) finish(sent recording.Growth, mark mark) bool {
 
 // awaitLines returns when the next piece or heartbeat is due.
 func (s *stream) awaitLines() {
+	heartbeat := heartbeatInterval
 	select {
 	case <-time.After(sendInterval):
 	case <-s.hurried:
+		heartbeat = heldHeartbeatInterval
 	case <-s.sender.closing:
 	}
 	select {
 	case <-s.grown:
-	case <-time.After(heartbeatInterval):
+	case <-time.After(heartbeat):
 	case <-s.sender.closing:
 	}
 }
