@@ -2,6 +2,7 @@ package pushtest
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -24,11 +25,9 @@ import (
 	"mcpg/session/review/push"
 	"mcpg/session/review/reviewtest"
 	"mcpg/session/review/store"
-	"mcpg/session/review/store/postgres"
 	"mcpg/session/review/store/postgres/postgrestest"
 	"mcpg/session/service"
 	"mcpg/target"
-	"mcpg/target/log/recording"
 	"mcpg/target/wire"
 	"mcpg/testdata/testkit"
 )
@@ -119,11 +118,7 @@ func (c *centre) serve(w http.ResponseWriter, r *http.Request) {
 
 func (c *centre) start() {
 	ctx, cancel := context.WithCancel(context.Background())
-	if c.database == "" {
-		c.library = must(library.Open(c.dir, library.Options{}))
-	} else {
-		c.library = library.New(must(postgres.Open(ctx, c.database, store.Options{})), recording.Redaction{})
-	}
+	c.library = must(library.Connect(ctx, cmp.Or(c.database, c.dir), library.Options{}))
 	var watching sync.WaitGroup
 	watching.Go(func() { c.library.Watch(ctx) })
 	check(c.library.Await(ctx))

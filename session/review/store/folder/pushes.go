@@ -233,6 +233,10 @@ func (f *pushedFile) write(piece store.Piece) (err error) {
 	}
 	if f.held == nil {
 		f.held, err = recording.Hold(f.path)
+		if err == nil && len(piece.Data) == 0 && piece.Live {
+			// The session is live again, with any call that it holds. The views look only at files that have changed.
+			err = os.Chtimes(f.path, time.Time{}, time.Now())
+		}
 	}
 	if err != nil || len(piece.Data) == 0 {
 		return err
