@@ -28,7 +28,7 @@ linters:
             - {pkg: mcpg/faces, desc: session lies below the faces}
             - {pkg: mcpg/web, desc: only the faces use the page}
         web:
-          files: ["${base-path}/web/**"]
+          files: ["${base-path}/web/**", "!$test"]
           deny:
             - {pkg: mcpg/faces, desc: the page is only files}
             - {pkg: mcpg/session, desc: the page is only files}

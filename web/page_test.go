@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"mcpg/session/review/store/postgres/postgrestest"
 	"mcpg/testdata/protected"
 	"mcpg/testdata/testkit"
 )
@@ -50,6 +51,11 @@ func writePEM(t *testing.T, kind string, content []byte) string {
 func TestLibrary(t *testing.T) { drive(t, "library.test.ts") }
 
 func TestRuns(t *testing.T) { drive(t, "runs.test.ts") }
+
+func TestTeam(t *testing.T) {
+	t.Setenv("DATABASE", postgrestest.Start(t).URL)
+	drive(t, "team.test.ts")
+}
 
 func TestDiagnose(t *testing.T) {
 	t.Setenv("PROTECTED", protected.Start(t).URL)
