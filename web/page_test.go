@@ -50,6 +50,10 @@ func writePEM(t *testing.T, kind string, content []byte) string {
 
 func TestLibrary(t *testing.T) { drive(t, "library.test.ts") }
 
+func TestFigures(t *testing.T) { drive(t, "figures.test.ts") }
+
+func TestApprovers(t *testing.T) { drive(t, "approvers.test.ts") }
+
 func TestRuns(t *testing.T) { drive(t, "runs.test.ts") }
 
 func TestTeam(t *testing.T) {

@@ -3,8 +3,11 @@ package api
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
+	"time"
+	_ "time/tzdata" // Windows and small containers have no zones of their own
 
 	"mcpg/session/analysis/export"
 	"mcpg/session/analysis/timeline"
@@ -36,7 +39,7 @@ func onLibrary[Body any](s *server, answer func(library.Reader, *http.Request) (
 	})
 }
 
-// listing serves a view that takes ?filter=&offset=&limit=.
+// listing serves a view that takes ?filter=&offset=&limit=&zone=&match=.
 func listing[Body any](s *server, view func(library.Reader, context.Context, library.Query) (Body, error)) handler {
 	return onLibrary(s, func(reader library.Reader, r *http.Request) (body Body, err error) {
 		query, err := queryOf(r)
@@ -53,7 +56,32 @@ func queryOf(r *http.Request) (library.Query, error) {
 	if offset < 0 {
 		badOffset = errors.New("offset must be a whole number from 0 up")
 	}
-	return library.Query{Filter: r.URL.Query().Get("filter"), Offset: offset, Limit: limit}, errors.Join(badOffset, badLimit)
+	zone, badZone := zoneOf(r)
+	bySession, badMatch := matchesSessions(r)
+	query := library.Query{Filter: r.URL.Query().Get("filter"), Offset: offset, Limit: limit, Zone: zone, BySession: bySession}
+	return query, errors.Join(badOffset, badLimit, badZone, badMatch)
+}
+
+func zoneOf(r *http.Request) (*time.Location, error) {
+	name := r.URL.Query().Get("zone")
+	if name == "" {
+		return time.Local, nil
+	}
+	zone, err := time.LoadLocation(name)
+	if err != nil {
+		return nil, fmt.Errorf("there is no time zone %q; give a name such as Europe/Lisbon", name)
+	}
+	return zone, nil
+}
+
+func matchesSessions(r *http.Request) (bool, error) {
+	switch r.URL.Query().Get("match") {
+	case "", "steps":
+		return false, nil
+	case "sessions":
+		return true, nil
+	}
+	return false, errors.New("match must be steps or sessions")
 }
 
 func sessionRow(reader library.Reader, r *http.Request) (*library.Session, error) {

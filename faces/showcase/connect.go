@@ -13,7 +13,6 @@ import (
 	"mcpg/session/proxy"
 	"mcpg/session/proxy/guard"
 	"mcpg/target"
-	"mcpg/target/demo"
 )
 
 // connect gives the agent a session with a server, through a recorder of its own.
@@ -25,12 +24,10 @@ func (r *run) connect(ctx context.Context, server string) (*mcp.ClientSession, e
 		options.Policy = r.policy
 	}
 	switch {
-	case server == crm:
-		return r.overHTTP(ctx, options, newCRM(), []string{demoToken})
-	case server == mail:
-		return r.overHTTP(ctx, options, newMail(), []string{demoToken})
+	case server != shop:
+		return r.overHTTP(ctx, options, []string{demoToken})
 	case r.bearers != nil:
-		return r.overHTTP(ctx, options, demo.NewServer(), r.bearers)
+		return r.overHTTP(ctx, options, r.bearers)
 	}
 	return r.overPipes(ctx, options)
 }
@@ -55,20 +52,8 @@ func (r *run) overPipes(ctx context.Context, options proxy.Options) (*mcp.Client
 	return r.greet(ctx, &mcp.IOTransport{Reader: fromProxy, Writer: toProxy})
 }
 
-// overHTTP serves a server behind a token, on loopback, for as long as the agent runs.
-func (r *run) overHTTP(ctx context.Context, options proxy.Options, server *mcp.Server, bearers []string) (session *mcp.ClientSession, err error) {
-	served := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true})
-	upstream, err := r.serve(ctx, http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
-		if request.Header.Get("Authorization") != "Bearer "+demoToken {
-			http.Error(w, "the token has expired", http.StatusUnauthorized)
-			return
-		}
-		served.ServeHTTP(w, request)
-	}))
-	if err != nil {
-		return nil, err
-	}
-	p, err := proxy.New(target.Spec{Name: "demo-" + options.Server, URL: upstream}, options)
+func (r *run) overHTTP(ctx context.Context, options proxy.Options, bearers []string) (session *mcp.ClientSession, err error) {
+	p, err := proxy.New(target.Spec{Name: "demo-" + options.Server, URL: r.upstreams[options.Server]}, options)
 	if err != nil {
 		return nil, err
 	}
@@ -80,10 +65,14 @@ func (r *run) overHTTP(ctx context.Context, options proxy.Options, server *mcp.S
 		handler.Close()
 		return nil
 	})
-	address, err := r.serve(ctx, handler)
+	address, stop, err := serve(ctx, handler)
 	if err != nil {
 		return nil, err
 	}
+	r.atEnd(func() error {
+		stop()
+		return nil
+	})
 	for _, token := range bearers {
 		client := &http.Client{Transport: bearer(token)}
 		session, err = r.greet(ctx, &mcp.StreamableClientTransport{Endpoint: address, HTTPClient: client, DisableStandaloneSSE: true})
@@ -94,20 +83,31 @@ func (r *run) overHTTP(ctx context.Context, options proxy.Options, server *mcp.S
 	return session, err
 }
 
-func (r *run) serve(ctx context.Context, handler http.Handler) (url string, err error) {
+// serve listens on loopback until stop is called, or the context ends.
+func serve(ctx context.Context, handler http.Handler) (url string, stop func(), err error) {
 	listener, err := guard.Listen("0")
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
-	serving, stop := context.WithCancel(ctx)
+	serving, cancel := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	running.Go(func() { _ = guard.Serve(serving, listener, nil, handler) }) // the agent notices a failure
-	r.atEnd(func() error {
-		stop()
+	stop = func() {
+		cancel()
 		running.Wait()
-		return nil
+	}
+	return guard.URL(listener) + "/mcp", stop, nil
+}
+
+func behindToken(server *mcp.Server) http.Handler {
+	served := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true})
+	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if request.Header.Get("Authorization") != "Bearer "+demoToken {
+			http.Error(w, "the token has expired", http.StatusUnauthorized)
+			return
+		}
+		served.ServeHTTP(w, request)
 	})
-	return guard.URL(listener) + "/mcp", nil
 }
 
 type bearer string

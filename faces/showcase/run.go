@@ -23,6 +23,8 @@ type run struct {
 	agent
 	id     string
 	policy *policy.Policy
+	// upstreams are the URLs of the servers, by name.
+	upstreams map[string]string
 	// settle says that the run has finished, or waits for a person. Only the first call counts.
 	settle func(error)
 

@@ -10,7 +10,10 @@ import (
 	"os"
 	"sync"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"mcpg/session/proxy/policy"
+	"mcpg/target/demo"
 )
 
 // Showcase is a library with an agent still at work in it.
@@ -32,12 +35,16 @@ func Start(ctx context.Context) (*Showcase, error) {
 		return nil, fmt.Errorf("cannot make the demo's library: %w", err)
 	}
 	ctx, s.stop = context.WithCancel(ctx)
+	upstreams, err := s.startServers(ctx)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot start the demo's servers: %w", err), s.Close())
+	}
 	all := agents()
 	settled := make(chan error, len(all))
 	for i, a := range all {
 		s.running.Go(func() {
 			var once sync.Once
-			r := &run{agent: a, id: fmt.Sprint(a.name, "-", i+1), policy: enforced}
+			r := &run{agent: a, id: fmt.Sprint(a.name, "-", i+1), policy: enforced, upstreams: upstreams}
 			r.settle = func(err error) { once.Do(func() { settled <- err }) }
 			r.settle(r.playInto(ctx, s.Dir))
 		})
@@ -49,6 +56,23 @@ func Start(ctx context.Context) (*Showcase, error) {
 		return nil, errors.Join(fmt.Errorf("the demo's agents failed: %w", err), s.Close())
 	}
 	return s, nil
+}
+
+// startServers returns the URL of each server. All the agents share them.
+func (s *Showcase) startServers(ctx context.Context) (map[string]string, error) {
+	urls := map[string]string{}
+	for name, server := range map[string]*mcp.Server{shop: demo.NewServer(), crm: newCRM(), mail: newMail()} {
+		url, stop, err := serve(ctx, behindToken(server))
+		if err != nil {
+			return nil, err
+		}
+		urls[name] = url
+		s.running.Go(func() {
+			<-ctx.Done()
+			stop()
+		})
+	}
+	return urls, nil
 }
 
 // Close ends the agents, and removes the library.

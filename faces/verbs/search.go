@@ -19,7 +19,7 @@ func (a *app) searchCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "search DIR|URL WORDS…",
 		Short: "Find sessions in a library by asking in plain words",
-		Long:  "Rank the sessions that have any of the words, and show the steps that match. Punctuation is just text.",
+		Long:  "Rank the sessions that have any of the words, and show the steps that match.\nA session must have what is in double quotes, exactly. Other punctuation is just text.",
 		Example: `  mcpg inspector search sessions who refunded the grinder
   mcpg inspector search sessions ord_7f3a91c2 --filter since:7d`,
 		Args: takes(2, unlimited),

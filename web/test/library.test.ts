@@ -117,7 +117,7 @@ test("a viewer is shown no payload, and nothing that would be refused", async (t
   await page.goto(page.url().replace("timeline", "wire"));
   await rows(page, "Steps").first().waitFor();
   await page.goto(page.url().replace(/#.*/, "#/library/recollection?q=payroll"));
-  await shows(page, "Recollection needs the investigator role");
+  await shows(page, "Search needs the investigator role");
   await page.goto(page.url().replace(/#.*/, "#/targets/demo/tools"));
   await region(page, "Do next").waitFor();
 
@@ -146,7 +146,7 @@ test("an admin shares a session, and the investigator then finds it by a questio
   await shows(rows(page, "Sharing matrix"), "ben");
 
   await page.goto(`${server.url}?token=${investigator}`);
-  await tab(page, "Recollection");
+  await tab(page, "Search");
   await field(page, "Question").fill('who read the "march" invoices (*.csv)?');
   await page.keyboard.press("Enter");
   await page

@@ -21,6 +21,7 @@ func TestQueries(t *testing.T) {
 		"slower:1s": false, `"such invoice"`: true, `"invoice such"`: false, "invoice such -found": true, "https://example": true,
 		"until:2020-03-01": true, "since:2020-03-02": false, "since:7d": false,
 		"tool:get,delete_*": true, "-tool:get,delete_*": false, "tool:get,put": false, "outcome:ok,tool_error": true,
+		`"status:blocked"`: false, "mailto:ana": false, "localhost:3000": false, `c:\temp`: false, "12:30": false, "error:": false,
 		"server:a,b": true, `tool:"get,delete_*"`: false, `tool:"a b","delete_*"`: true, "run:shop://x?ids=2,3": false, "run:shop://y,shop://x*": true,
 	} {
 		if f, err := Parse(query, LibraryFields); err != nil || f.Match(slowDelete{}) != want {
@@ -29,7 +30,7 @@ func TestQueries(t *testing.T) {
 	}
 	for query, want := range map[string]string{
 		`"open`: "never closed", "tool:": "must follow", "slower:5": "duration", "outcome:okay": "choose from", "agent:a": "library",
-		"outcome:ok,eror": "choose from",
+		"outcome:ok,eror": "choose from", "status:blocked": "write outcome:blocked or decision:blocked", "-Tol:x": "no field Tol; choose from tool, method",
 	} {
 		if _, err := Parse(query, SessionFields); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", query, err, want)

@@ -27,6 +27,7 @@ var comparedFilters = []string{
 	"", "decision:blocked", "-tool:drop", "tool:dr*", "agent:c* verdict:watch", "-verdict:stable", "outcome:unanswered ben", "outcome:*_error",
 	"server:other", "server:crm server:mail", "-server:shop", "owner:ana,cy", "run:leak", "leak", "method:resources/*", "tool:file:*",
 	"inv_8f3a91c2", "inv_8f3a* -nothing", "ledger", "since:2026-03-02T15:00", "until:2026-03-02T14:00 owner:ana", "slower:5ms", "maybe",
+	"visibility:shared,public", "address:https://shop.example", "-address:*", `"pay inv_8f3a91c2"`, `-"pay inv_8f3a91c2" owner:ana`, `"today pay"`,
 }
 
 func viewsAreThoseOfTheFiles(c *centre) {

@@ -98,8 +98,8 @@ func TestBoardAlertsSharesAndPosture(t *testing.T) {
 		"[ben {private []} 0] [ben {private []} 0] [ben {shared [ana chloe]} 0] [ana {private []} 1] [ana {public []} 0]")
 
 	expect(t, wire.Marshal(must(r.Posture(t.Context(), Query{}))), `{"servers":[`+
-		`{"serverName":"shop","address":"shop","transport":"stdio","tls":null,"sessions":4,"credentials":["none"],"unauthorized":0,"forbidden":0,"credentialsInPayloads":1},`+
-		`{"serverName":"shop","address":"https://shop.example","transport":"http","tls":true,"sessions":1,"credentials":["bearer"],"unauthorized":2,"forbidden":1,"credentialsInPayloads":0}`+
+		`{"serverName":"shop","listedAs":["shop"],"address":"shop","transport":"stdio","tls":null,"sessions":4,"credentials":["none"],"unauthorized":0,"forbidden":0,"credentialsInPayloads":1},`+
+		`{"serverName":"shop","listedAs":["shop"],"address":"https://shop.example","transport":"http","tls":true,"sessions":1,"credentials":["bearer"],"unauthorized":2,"forbidden":1,"credentialsInPayloads":0}`+
 		`],"privateSessions":3,"sharedSessions":1,"publicSessions":1}`)
 
 	sample := must(r.Sample(t.Context(), Query{}))

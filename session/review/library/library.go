@@ -45,6 +45,7 @@ type Library struct {
 	opened    opened
 	openRuns  openRuns
 	noted     recentEvents
+	quoted    quotedCache
 	// replicated says that other processes may serve the same store.
 	replicated bool
 }

@@ -22,8 +22,10 @@ type Posture struct {
 // ServerPosture sums up the sessions with one server at one address.
 type ServerPosture struct {
 	ServerName string `json:"serverName"`
-	Address    string `json:"address"`
-	Transport  string `json:"transport"`
+	// ListedAs are the server's names in its sessions. One that was refused has only the name of the target.
+	ListedAs  []string `json:"listedAs"`
+	Address   string   `json:"address"`
+	Transport string   `json:"transport"`
 	// TLS is null where there is no network, or the address is not known.
 	TLS      *bool `json:"tls"`
 	Sessions int   `json:"sessions"`
@@ -62,7 +64,7 @@ func (serverNames) Text() string                   { return "" }
 
 // Posture sums up the servers, those with the most trouble first.
 func (r Reader) Posture(ctx context.Context, query Query) (Posture, error) {
-	selection, err := r.selection(query)
+	selection, err := r.selection(ctx, query)
 	if err != nil {
 		return Posture{}, err
 	}
@@ -88,10 +90,12 @@ func (r Reader) Posture(ctx context.Context, query Query) (Posture, error) {
 		if !onServers.Match(serverNames{g.Server, name}) {
 			continue
 		}
-		key := [3]string{name, g.Transport, g.Address}
+		// A filter takes names that differ in letter case for the same.
+		key := [3]string{strings.ToLower(name), g.Transport, strings.ToLower(g.Address)}
 		if servers[key] == nil {
 			servers[key] = &ServerPosture{ServerName: name, Transport: g.Transport, Address: g.Address}
 		}
+		servers[key].ServerName = min(servers[key].ServerName, name)
 		servers[key].add(g)
 	}
 	posture := Posture{[]ServerPosture{}, visibilities[Private], visibilities[Shared], visibilities[Public]}
@@ -106,6 +110,7 @@ func (s *ServerPosture) add(g store.Group) {
 	if s.Transport == "http" && s.Address != "" {
 		s.TLS = new(strings.HasPrefix(s.Address, "https:"))
 	}
+	s.ListedAs = distinct(append(s.ListedAs, g.Server))
 	s.Sessions += g.Figures[store.Sessions]
 	s.Unauthorized += g.Figures[store.Unauthorized]
 	s.Forbidden += g.Figures[store.Forbidden]

@@ -3,6 +3,7 @@ package library
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"mcpg/session/analysis/filter"
@@ -39,6 +40,10 @@ func (q Query) page() store.Page { return store.Page{Offset: q.Offset, Limit: q.
 
 func (q Query) zone() *time.Location { return cmp.Or(q.Zone, time.Local) }
 
+func (q Query) terms() (filter.Filter, error) {
+	return filter.ParseIn(q.Filter, filter.LibraryFields, q.zone())
+}
+
 // rowsOf never returns nil, which JSON would have as null.
 func rowsOf[Item, Row any](items []Item, row func(Item) Row) []Row {
 	rows := make([]Row, len(items))
@@ -65,13 +70,28 @@ func (r Reader) find(ctx context.Context, id string, role access.Role) (*store.E
 	return e, err
 }
 
-func (r Reader) selection(query Query) (store.Selection, error) {
-	terms, err := filter.ParseIn(query.Filter, filter.LibraryFields, query.zone())
+// selection returns the sessions that match a query's filter, and any more terms.
+func (r Reader) selection(ctx context.Context, query Query, more ...filter.Term) (store.Selection, error) {
+	terms, err := query.terms()
+	if err == nil {
+		terms, err = r.resolveQuoted(ctx, slices.Concat(terms.Terms(), more))
+	}
 	return store.Selection{User: r.user, Filter: terms}, err
 }
 
+// markSelection returns the steps of a kind that match a query.
+func (r Reader) markSelection(ctx context.Context, query Query, kind store.MarkKind) (_ store.MarkSelection, err error) {
+	marks := store.MarkSelection{Selection: store.Selection{User: r.user}, Kind: kind, BySession: query.BySession}
+	if query.BySession {
+		marks.Selection, err = r.selection(ctx, query)
+	} else {
+		marks.Filter, err = query.terms()
+	}
+	return marks, err
+}
+
 func (r Reader) entries(ctx context.Context, query Query, order store.Order) (_ []*store.Entry, total int, err error) {
-	selection, err := r.selection(query)
+	selection, err := r.selection(ctx, query)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -88,11 +108,11 @@ func (r Reader) shown(m *digest.Mark) *digest.Mark {
 
 // marks returns a page of the steps of a kind, as the user may see them.
 func (r Reader) marks(ctx context.Context, query Query, kind store.MarkKind) (_ []store.Marked, total int, err error) {
-	selection, err := r.selection(query)
+	selection, err := r.markSelection(ctx, query, kind)
 	if err != nil {
 		return nil, 0, err
 	}
-	found, total, err := r.store.Marks(ctx, store.MarkSelection{Selection: selection, Kind: kind, BySession: query.BySession}, query.page())
+	found, total, err := r.store.Marks(ctx, selection, query.page())
 	if err != nil {
 		return nil, 0, err
 	}

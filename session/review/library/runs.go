@@ -39,7 +39,7 @@ type Runs struct {
 
 // Runs lists the runs, the one that started last first.
 func (r Reader) Runs(ctx context.Context, query Query) (Runs, error) {
-	selection, err := r.selection(query)
+	selection, err := r.selection(ctx, query)
 	if err != nil {
 		return Runs{}, err
 	}

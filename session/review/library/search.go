@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"mcpg/session/analysis/filter"
 	"mcpg/session/review/access"
 	"mcpg/session/review/search"
 	"mcpg/session/review/store"
@@ -34,7 +35,7 @@ type Ranked struct {
 // DefaultRanked is how many sessions a recollection returns unless it is told.
 const DefaultRanked = 10
 
-// Recollect ranks the sessions that have any of a question's words, by BM25.
+// Recollect ranks the sessions that have any of a question's words, by BM25. They must also have all that it has in quotes.
 func (r Reader) Recollect(ctx context.Context, prompt string, query Query) (Recollection, error) {
 	answer := Recollection{Prompt: prompt, NextAction: "No session has any of these words; try others", RankedSessions: []Ranked{}}
 	if err := r.user.Need(access.Investigator); err != nil {
@@ -44,7 +45,12 @@ func (r Reader) Recollect(ctx context.Context, prompt string, query Query) (Reco
 		return answer, errors.New("the prompt is empty; give some words to look for")
 	}
 	asked := search.NewQuestion(prompt)
-	selection, err := r.selection(query)
+	var quoted []filter.Term
+	for _, text := range asked.Exacts {
+		quoted = append(quoted, filter.Term{Text: string(text), Quoted: true})
+		answer.NextAction = "No session has exactly what is in quotes; try without them"
+	}
+	selection, err := r.selection(ctx, query, quoted...)
 	if err != nil || asked.Terms == nil {
 		return answer, err
 	}

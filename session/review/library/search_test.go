@@ -6,6 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"mcpg/session/review/search"
 	"mcpg/target"
 )
 
@@ -26,6 +27,12 @@ func TestSearchFindsWordsAsPeopleTypeThem(t *testing.T) {
 		`"o'brien`:                    "plain",
 		"NEAR(zeppelin, 2) AND NOT *": "plain",
 		"text:harbour -x ^y {z}":      "plain",
+		`"two invoices"`:              "plain",
+		`"invoices two"`:              "",
+		`"sons near"`:                 "",
+		"“SONS,  near” cafe":          "plain",
+		`"near the" zeppelin`:         "plain",
+		`"zeppelin" harbour`:          "plain",
 		"the":                         "plain",
 		"profile":                     "code",
 		"GETUSERPROFILE":              "code",
@@ -47,11 +54,29 @@ func TestSearchFindsWordsAsPeopleTypeThem(t *testing.T) {
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.StringOf(rapid.OneOf(rapid.Rune(), rapid.RuneFrom([]rune(`"*:^()-_ aB1`)))).Draw(t, "text")
-		if found := f.search(r, text+" harbour"); !strings.Contains(found, "plain") && len(text) < 64 {
+		if found := f.search(r, text+" harbour"); !strings.Contains(found, "plain") && len(text) < 64 && search.NewQuestion(text).Exacts == nil {
 			t.Fatalf("found %q", found)
 		}
 		f.files(r, "x"+strings.NewReplacer(`"`, "", " ", "", ":", "").Replace(text))
 	})
+}
+
+func TestQuotedTextIsFoundOnlyAsItIsWritten(t *testing.T) {
+	f := newFixture(t)
+	f.saying("apart", "ana", "Do not drop. Table 4 is free")
+	f.saying("escaped", "ana", `{"sql":"DROP  TABLE t","file":"D:\\logs"}`)
+	f.record("later", "ana", target.Description{}).
+		Call("look", `{}`).Say("a table, a drop").
+		Call("look", `{}`).Say("drop a table" + strings.Repeat(" more", 60) + " -> drop table t").End()
+	r := f.library().As(admin)
+	for filter, want := range map[string]string{
+		"drop table": "later escaped apart", `"drop table"`: "later escaped", `-"drop table"`: "apart", `"drop. table"`: "apart",
+		`"drop table" agent:esc*`: "escaped", `"table drop"`: "", `"d:\logs"`: "escaped", `"->"`: "later", `"scape"`: "escaped",
+	} {
+		expect(t, filter+" = "+f.files(r, filter), filter+" = "+want)
+	}
+	found := must(r.Recollect(t.Context(), `"drop table"`, Query{Filter: "agent:later"}))
+	expect(t, each(found.TopSession.Matches, func(m Match) any { return []any{m.Step, m.Snippet} }), "[2 …more more more more more more more -> drop table t]")
 }
 
 func TestSearchRanksSessionsAndSteps(t *testing.T) {

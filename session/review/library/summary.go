@@ -52,7 +52,7 @@ type Summary struct {
 
 // Summary sums up the sessions.
 func (r Reader) Summary(ctx context.Context, query Query) (Summary, error) {
-	selection, err := r.selection(query)
+	selection, err := r.selection(ctx, query)
 	if err != nil {
 		return Summary{}, err
 	}

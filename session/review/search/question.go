@@ -8,7 +8,9 @@ import (
 // Question is what to look for. Any of its phrases may match. A phrase is one word,
 // or the parts of a name such as ord_7f3a91c2, of which "ord" alone would find every order.
 type Question struct {
-	Terms   []string
+	Terms []string
+	// Exacts are its parts in quotes. A session must have them all, which is for the caller to see to.
+	Exacts  []Exact
 	phrases []termSet
 }
 
@@ -19,11 +21,13 @@ const mostTerms = 64
 
 // NewQuestion leaves out words such as "the", unless there are no others.
 func NewQuestion(text string) Question {
-	q := parseQuestion(text, isFiller)
-	if q.Terms != nil {
-		return q
+	quoted := Question{Exacts: exactsIn(text)}
+	q := parseQuestion(text, func(word string) bool { return isFiller(word) && !quoted.isQuoted(word) })
+	if q.Terms == nil {
+		q = parseQuestion(text, keepAll)
 	}
-	return parseQuestion(text, keepAll)
+	q.Exacts = quoted.Exacts
+	return q
 }
 
 func parseQuestion(text string, skip func(word string) bool) (q Question) {

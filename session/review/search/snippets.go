@@ -65,8 +65,11 @@ func matchOf(step *timeline.Step, asked Question) Match {
 		}
 		all |= found
 		found = asked.answered(found)
+		if found == 0 || !asked.mayQuote(text) {
+			return
+		}
 		readsBetter := place != "keys" && (match.In == "tool" || found.size() == best.size() && isJSON(bestText) && !isJSON(text))
-		if found.size() > best.size() || found != 0 && readsBetter {
+		if found.size() > best.size() || readsBetter {
 			best = found
 			bestText = text
 			match.In = place
@@ -77,6 +80,7 @@ func matchOf(step *timeline.Step, asked Question) Match {
 	}
 	match.terms = asked.answered(all).size()
 	match.Tool = strings.Clone(step.Tool)
+	bestText = oneLine(bestText)
 	match.Snippet = snippet(bestText, asked.placeIn(bestText))
 	for w := range wordsOf(match.Snippet) {
 		spelt := match.Snippet[w.start:w.end]
@@ -89,8 +93,14 @@ func matchOf(step *timeline.Step, asked Question) Match {
 
 func isJSON(text string) bool { return strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[") }
 
-// placeIn returns where a text first completes one of the question's phrases.
+// placeIn returns where a text has one of the question's Exacts, or else where it first completes one of its phrases.
 func (q Question) placeIn(text string) int {
+	for _, exact := range q.Exacts {
+		at := strings.Index(strings.ToLower(text), string(exact))
+		if at >= 0 {
+			return min(at, len(text)-1) // a letter's two cases can differ in length
+		}
+	}
 	var found termSet
 	for w := range wordsOf(text) {
 		found |= q.setOf(w)
@@ -101,11 +111,11 @@ func (q Question) placeIn(text string) int {
 	return 0
 }
 
-// snippet returns the text around a place, on one line, and where it can from the start of a word.
+// snippet returns the text around a place, where it can from the start of a word.
 func snippet(text string, at int) string {
 	const before, after = 40, 160
 	start, end := max(at-before, 0), min(at+after, len(text))
-	gap := strings.IndexAny(text[start:at], " \n,")
+	gap := strings.IndexAny(text[start:at], " ,")
 	if start > 0 && gap >= 0 {
 		start += gap + 1
 	}
@@ -115,7 +125,7 @@ func snippet(text string, at int) string {
 	for end < len(text) && !utf8.RuneStart(text[end]) {
 		end++
 	}
-	cut := strings.Join(strings.Fields(text[start:end]), " ")
+	cut := strings.TrimSpace(text[start:end])
 	if start > 0 {
 		cut = "…" + cut
 	}

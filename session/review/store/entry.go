@@ -93,6 +93,13 @@ func (e *Entry) Values(field filter.Field) []string {
 		return []string{e.Agent}
 	case filter.Verdict:
 		return []string{string(e.Verdict)}
+	case filter.Visibility:
+		return []string{string(e.Visibility)}
+	case filter.Address:
+		if e.Link.Address == "" {
+			return nil
+		}
+		return []string{e.Link.Address}
 	default:
 		return filter.Origin{Server: e.Server, Run: e.RunID, Owner: e.Owner}.Values(field)
 	}

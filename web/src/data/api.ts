@@ -4,8 +4,17 @@ import { sessionOfTarget } from "./route";
 
 const TOKEN = "mcpg-token";
 
-export const token = () => localStorage.getItem(TOKEN) ?? "";
-export const setToken = (value: string) => localStorage.setItem(TOKEN, value);
+/** The token that this origin's tabs share. */
+export const storedToken = () => localStorage.getItem(TOKEN) ?? "";
+
+/** A tab keeps its own copy, so that it never acts as a user whom it does not show. */
+let ownToken = storedToken();
+export const token = () => ownToken;
+
+export function setToken(value: string) {
+  ownToken = value;
+  localStorage.setItem(TOKEN, value);
+}
 
 /** Moves the token from the address bar into this origin's storage. */
 export function adoptToken() {

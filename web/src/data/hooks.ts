@@ -53,11 +53,14 @@ export function useWindowEvent<Name extends keyof WindowEventMap>(name: Name, li
   }, [name]);
 }
 
+/** The focus can leave an open dialog, as when its button is disabled. The keys are still not the page's. */
+export const isDialogOpen = () => document.querySelector("dialog[open]") !== null;
+
 /** Handles keys that are pressed alone, outside a field or a dialog. */
 export function useShortcuts(actionOf: (key: string) => (() => unknown) | undefined) {
   useWindowEvent("keydown", (event) => {
-    const typing = event.target instanceof Element && event.target.closest("input, textarea, select, dialog");
-    if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
+    const typing = event.target instanceof Element && event.target.closest("input, textarea, select");
+    if (typing || isDialogOpen() || event.ctrlKey || event.metaKey || event.altKey) return;
     const action = actionOf(event.key);
     if (!action) return;
     event.preventDefault();

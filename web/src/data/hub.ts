@@ -2,7 +2,7 @@ import { batch, computed, effect, signal } from "@preact/signals";
 import type { Role, User } from "../generated/access";
 import type { ReviewMessage, StateMessage } from "../generated/api";
 import type { State as LibraryState } from "../generated/store";
-import { ApiError, call, token } from "./api";
+import { ApiError, call, setToken, storedToken, token } from "./api";
 import { Json } from "./json";
 import type { Target } from "./target";
 
@@ -62,6 +62,7 @@ export function follow() {
       library.value = { ...message, held: held.map(([, approval]) => approval) };
     }
     if (message.type !== "state") return;
+    if (user.value.named && user.value.name !== message.user.name) return startAfresh();
     latest = data;
     batch(() => {
       targets.value = message.targets;
@@ -81,8 +82,22 @@ export function follow() {
   };
 }
 
-// Another tab has been given a new token.
-addEventListener("storage", () => link.value === "unauthorized" && follow());
+/** Drops all that was shown to the last user, or typed by them. */
+function startAfresh() {
+  sessionStorage.clear();
+  location.reload();
+}
+
+// Another tab has signed out, or been given a new token.
+addEventListener("storage", () => {
+  if (storedToken() === token()) return;
+  if (user.value.named) {
+    startAfresh();
+  } else if (link.value !== "open" && storedToken()) {
+    setToken(storedToken());
+    follow();
+  }
+});
 
 /** A target's state as it was sent, for the parts that a server wrote. */
 export function rawTarget(id: string): Json {

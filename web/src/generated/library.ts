@@ -180,6 +180,8 @@ export interface Sample {
 /** ServerPosture sums up the sessions with one server at one address. */
 export interface ServerPosture {
   serverName: string;
+  /** ListedAs are the server's names in its sessions. One that was refused has only the name of the target. */
+  listedAs: string[];
   address: string;
   transport: string;
   /** TLS is null where there is no network, or the address is not known. */

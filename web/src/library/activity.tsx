@@ -1,9 +1,7 @@
 import { count, moment } from "../data/format";
-import { libraryHref } from "../data/route";
 import type { Activity } from "../generated/library";
-import { filter } from "./data";
-import { TIME } from "./filter-bar";
-import { term, VERDICTS, withTerms } from "./terms";
+import { narrowedHref } from "./data";
+import { term, VERDICTS } from "./terms";
 
 const labels: Record<Activity["unit"], Intl.DateTimeFormatOptions> = {
   minute: { hour: "2-digit", minute: "2-digit", hourCycle: "h23" },
@@ -38,7 +36,7 @@ export function ActivityChart({ activity: { unit, periods } }: { activity: Activ
           const next = periods[index + 1];
           const terms = [term("since", period.start), next && term("until", next.start)].join(" ");
           const said = `${moment(period.start)}: ${VERDICTS.map((verdict) => `${count(period[verdict])} ${verdict}`).join(", ")}`;
-          const to = totals[index] ? libraryHref("sessions", { filter: withTerms(filter.value, TIME, terms) }) : undefined;
+          const to = totals[index] ? narrowedHref("sessions", terms) : undefined;
           return (
             <a key={period.start} href={to} title={said}>
               {VERDICTS.map(

@@ -1,16 +1,14 @@
-import { useContext, useState } from "preact/hooks";
 import { count, duration, moment } from "../data/format";
 import { library, may } from "../data/hub";
 import { go, libraryHref, param, stepHref } from "../data/route";
 import type { Approval, Approvals, Unobserved } from "../generated/library";
 import { Badge, OutcomeBadge, type Tone } from "../ui/badge";
-import { Button } from "../ui/button";
 import { Empty } from "../ui/states";
 import type { Column } from "../ui/table";
-import { filter, type LibraryPage, type Range, review, Whole } from "./data";
-import { HeldCall } from "./held";
+import { filter, type LibraryPage, match, type Range, review, useReview } from "./data";
 import { Listing } from "./listing";
 import { agentColumn, serverColumn, stepColumn } from "./parts";
+import { Waiting } from "./waiting";
 
 const statusTones: Record<Approval["status"], Tone> = { open: "warn", approved: "good", denied: "bad", expired: "neutral" };
 
@@ -68,17 +66,20 @@ const openStep = (row: Approval | Unobserved) => go(stepHref(row.sessionId, row.
 
 function Board() {
   const unobserved = param("list").value === "not-observed";
-  const notObservedCalls = useContext(Whole)?.notObservedCalls;
+  // Open approvals are listed first, so this has all of those that match.
+  const { value: board } = useReview<Approvals>("approvals", { limit: library.value.held.length + 1 });
+  const notObservedCalls = board?.notObservedTotal;
+  const narrowing = { filter: filter.value, match: match.value };
   return (
     <div class="pane fill">
-      <Waiting />
+      <Waiting matching={board?.approvals} />
       <div class="view-bar">
         <nav class="tabs" aria-label="Past calls">
-          <a href={libraryHref("approvals", { filter: filter.value })} aria-current={unobserved ? undefined : "page"}>
+          <a href={libraryHref("approvals", narrowing)} aria-current={unobserved ? undefined : "page"}>
             History
           </a>
           <a
-            href={libraryHref("approvals", { filter: filter.value, list: "not-observed" })}
+            href={libraryHref("approvals", { ...narrowing, list: "not-observed" })}
             aria-current={unobserved ? "page" : undefined}
           >
             Not observed {!!notObservedCalls && <span class="faint">{count(notObservedCalls)}</span>}
@@ -108,30 +109,6 @@ function Board() {
         />
       )}
     </div>
-  );
-}
-
-const AT_ONCE = 20;
-
-function Waiting() {
-  const { held } = library.value;
-  const [limit, setLimit] = useState(AT_ONCE);
-  return (
-    <section class="board waiting" aria-label="Waiting">
-      <h2 aria-live="polite">{held.length ? `${count(held.length)} waiting for a decision` : "Nothing is waiting"}</h2>
-      {held.length === 0 && (
-        <p class="muted">
-          A call appears here at once when a rule with <code>action: approve</code> holds it, under{" "}
-          <code>record --policy FILE</code>.
-        </p>
-      )}
-      <div class="held-calls">
-        {held.slice(0, limit).map((json) => (
-          <HeldCall key={json.get("id").str} json={json} />
-        ))}
-      </div>
-      {held.length > limit && <Button onClick={() => setLimit(limit + AT_ONCE)}>Show more</Button>}
-    </section>
   );
 }
 

@@ -8,9 +8,10 @@ import { lanesColumn, lanesOf } from "../timeline/lanes";
 import { DecisionBadge, StepFacts, StepOutcome } from "../timeline/step-pane";
 import { Button } from "../ui/button";
 import { Icon } from "../ui/icon";
+import { filterOf, useRevealing } from "../ui/row-filter";
 import { Search } from "../ui/search";
 import { Empty, Notice, Unloaded } from "../ui/states";
-import { type Column, cellsOf, filterOf, TableHead } from "../ui/table";
+import { type Column, cellsOf, TableHead } from "../ui/table";
 import { VirtualList } from "../ui/virtual-list";
 import { toolOf } from "./parts";
 
@@ -51,6 +52,7 @@ export function BareSteps({ path, version, servers, stepHref, chosen }: Props) {
   const steps = useMemo(() => loaded.value?.steps.map((step): Step => ({ ...step, used_by: [] })), [loaded.value]);
   const inView = steps?.slice(first, first + fits);
   const index = useMemo(() => steps?.findIndex(({ step }) => step === chosen) ?? -1, [steps, chosen]);
+  useRevealing(filter, chosen, steps && index < 0);
   const step = steps?.[index];
   const hrefOf = (number = 0) => stepHref(number);
   return (

@@ -6,13 +6,12 @@ import { Button } from "../ui/button";
 import type { Column } from "../ui/table";
 import { ActivityChart } from "./activity";
 import { decisionColumn } from "./alerts";
-import { filter, type LibraryPage, useReview } from "./data";
+import { type LibraryPage, narrowedHref, stepsHref, useReview } from "./data";
 import { agentColumn, Card, Meter, Rows, Sheet, stepColumn, Tile } from "./parts";
 import { riskColumn, verdictColumn } from "./sessions";
-import { VERDICTS, withTerms } from "./terms";
+import { VERDICTS } from "./terms";
 
 const FEW = { limit: 7 };
-const filtered = (page: string, more = {}) => libraryHref(page, { filter: filter.value, ...more });
 
 function Dashboard() {
   return (
@@ -82,7 +81,7 @@ export function Tiles({ summary }: { summary: Summary }) {
         label="Sessions"
         value={count(sessionCount)}
         note={liveSessions ? `${count(liveSessions)} live now` : plural(stepCount, "step")}
-        href={filtered("sessions")}
+        href={narrowedHref("sessions")}
       />
       {VERDICTS.map((verdict) => (
         <Tile
@@ -91,23 +90,28 @@ export function Tiles({ summary }: { summary: Summary }) {
           verdict={verdict}
           value={count(summary[`${verdict}Sessions`])}
           note={`${percent(summary[`${verdict}Sessions`] / sessionCount)} of sessions`}
-          href={libraryHref("sessions", { filter: withTerms(filter.value, ["verdict"], `verdict:${verdict}`) })}
+          href={narrowedHref("sessions", `verdict:${verdict}`)}
         />
       ))}
       <Tile
         label="Open approvals"
         value={count(summary.openApprovals)}
         note={summary.openApprovals ? `in ${plural(summary.approvalRequiredSessions, "session")}` : "nothing waits"}
-        href={filtered("approvals")}
+        href={stepsHref("approvals")}
       />
       <Tile
-        label="Destructive calls"
-        value={count(summary.destructiveToolCalls - summary.unmarkedToolCalls)}
-        note={`${count(summary.notObservedCalls - summary.unmarkedNotObservedCalls)} not observed`}
-        href={filtered("approvals", { list: "not-observed" })}
+        label="Not observed"
+        value={count(summary.notObservedCalls)}
+        note={notObservedNote(summary)}
+        href={stepsHref("approvals", "not-observed")}
       />
     </div>
   );
+}
+
+function notObservedNote({ destructiveToolCalls, unmarkedToolCalls, notObservedCalls, unmarkedNotObservedCalls }: Summary) {
+  const destructive = `${count(notObservedCalls - unmarkedNotObservedCalls)} of ${count(destructiveToolCalls - unmarkedToolCalls)} destructive`;
+  return unmarkedNotObservedCalls ? `${destructive}, ${count(unmarkedNotObservedCalls)} unmarked` : `${destructive} calls`;
 }
 
 function Averages({ summary }: { summary: Summary }) {
@@ -144,7 +148,7 @@ const priorityColumns: Column<Priority>[] = [
 function TopPriorities() {
   const { value, error } = useReview<Priorities>("priorities", FEW);
   return (
-    <Card title="Replay first" aside={<a href={filtered("priorities")}>All priorities</a>}>
+    <Card title="Replay first" aside={<a href={narrowedHref("priorities")}>All priorities</a>}>
       {error && <p class="bad">{error}</p>}
       <Rows rows={value?.priorities ?? []} columns={priorityColumns} hrefOf={(row) => stepHref(row.sessionId, row.nextStep)} />
     </Card>
@@ -159,9 +163,12 @@ const alertColumns: Column<Alert>[] = [
 ];
 
 function LatestAlerts() {
-  const { value, error } = useReview<Alerts>("alerts", FEW);
+  const { value, error } = useReview<Alerts>("alerts", FEW, "sessions");
   return (
-    <Card title="Latest alerts" aside={<a href={filtered("alerts")}>All alerts</a>}>
+    <Card
+      title="Latest alerts"
+      aside={<a href={stepsHref("alerts")}>{value?.total ? plural(value.total, "alert") : "All alerts"}</a>}
+    >
       {error && <p class="bad">{error}</p>}
       {value?.total === 0 && <p class="muted">No step was flagged or blocked.</p>}
       <Rows rows={value?.alerts ?? []} columns={alertColumns} hrefOf={(row) => stepHref(row.sessionId, row.step)} />

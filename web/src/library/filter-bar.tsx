@@ -8,7 +8,7 @@ import { term, termsOn, withTerms } from "./terms";
 
 type Choice = [label: string, terms: string];
 
-export const TIME = ["since", "until"];
+const TIME = ["since", "until"];
 const DATES = "dates";
 const times: Choice[] = [
   ["Last hour", "since:1h"],

@@ -1,5 +1,4 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
-import { call, messageOf } from "../data/api";
 import { duration } from "../data/format";
 import { may } from "../data/hub";
 import type { Json } from "../data/json";
@@ -7,19 +6,22 @@ import { stepHref } from "../data/route";
 import type { Approval } from "../generated/library";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
-import { Dialog, Labelled } from "../ui/dialog";
 import { JsonTree } from "../ui/json-tree";
-import { Notice } from "../ui/states";
-import { toast } from "../ui/toast";
 import { nameOf } from "./parts";
 
+/** An answer that a person has begun to give. */
+export interface Answering {
+  approval: Approval;
+  args: Json;
+  answer: "Approve" | "Deny";
+}
+
 /** A call that waits for a person. */
-export function HeldCall({ json }: { json: Json }) {
+export function HeldCall({ json, onAnswer }: { json: Json; onAnswer: (answering: Answering) => void }) {
   const { approval, args } = useMemo(
     () => ({ approval: JSON.parse(json.text) as Approval, args: json.get("arguments") }),
     [json.text],
   );
-  const [answer, setAnswer] = useState<"Approve" | "Deny">();
   return (
     <article class="card held" aria-label={`${approval.tool} by ${nameOf(approval)}`}>
       <header>
@@ -42,8 +44,8 @@ export function HeldCall({ json }: { json: Json }) {
         <span class="spacer" />
         {may("approver") ? (
           <>
-            <Button onClick={() => setAnswer("Deny")}>Deny…</Button>
-            <Button kind="primary" onClick={() => setAnswer("Approve")}>
+            <Button onClick={() => onAnswer({ approval, args, answer: "Deny" })}>Deny…</Button>
+            <Button kind="primary" onClick={() => onAnswer({ approval, args, answer: "Approve" })}>
               Approve…
             </Button>
           </>
@@ -51,12 +53,11 @@ export function HeldCall({ json }: { json: Json }) {
           <span class="faint">An approver decides</span>
         )}
       </footer>
-      {answer && <AnswerDialog approval={approval} args={args} answer={answer} onClose={() => setAnswer(undefined)} />}
     </article>
   );
 }
 
-function Arguments({ args }: { args: Json }) {
+export function Arguments({ args }: { args: Json }) {
   if (args.present && args.text !== "{}") return <JsonTree value={args} />;
   return <p class="faint">{may("investigator") ? "No arguments" : "Arguments are not shown to a viewer."}</p>;
 }
@@ -72,57 +73,5 @@ function Waiting({ approval: { askedAt, expiresAt } }: { approval: Approval }) {
     <span class="detail right">
       waiting {rough(now - Date.parse(askedAt))} · expires in {rough(Date.parse(expiresAt) - now)}
     </span>
-  );
-}
-
-interface AnswerProps {
-  approval: Approval;
-  args: Json;
-  answer: "Approve" | "Deny";
-  onClose: () => void;
-}
-
-/** Cards move as others decide, so an answer is given in a dialog that names its call. */
-function AnswerDialog({ approval: { id, tool, ...origin }, args, answer, onClose }: AnswerProps) {
-  const [reason, setReason] = useState("");
-  const [busy, setBusy] = useState(false);
-  const [error, setError] = useState("");
-  const approve = answer === "Approve";
-  const send = async () => {
-    setBusy(true);
-    try {
-      await call("POST", `v1/review/approvals/${encodeURIComponent(id)}`, { approve, reason });
-      toast(`${approve ? "Approved" : "Denied"} ${tool}`);
-      onClose();
-    } catch (failure) {
-      // The card may be gone by now, and this dialog with it.
-      toast(messageOf(failure), true);
-      setError(messageOf(failure));
-      setBusy(false);
-    }
-  };
-  return (
-    <Dialog
-      title={`${answer} ${tool}?`}
-      onClose={onClose}
-      actions={<Button onClick={onClose}>Cancel</Button>}
-      submit={{ label: answer, kind: approve ? "primary" : "warn", disabled: busy, onClick: send }}
-    >
-      <p>
-        {approve ? "The call goes to the server at once, for " : "The call never reaches the server, and an error goes to "}
-        <strong>{nameOf(origin)}</strong>.
-      </p>
-      <Arguments args={args} />
-      <Labelled label="Reason, kept in the recording">
-        <input
-          type="text"
-          class="prose"
-          placeholder="Optional"
-          value={reason}
-          onInput={(event) => setReason(event.currentTarget.value)}
-        />
-      </Labelled>
-      {error && <Notice tone="bad">{error}</Notice>}
-    </Dialog>
   );
 }

@@ -17,27 +17,15 @@ import { dashboard } from "./dashboard";
 import { type LibraryPage, lastPage, Whole } from "./data";
 import { posture } from "./posture";
 import { priorities } from "./priorities";
-import { recollection } from "./recollection";
 import { RunPage } from "./run-page";
 import { runs } from "./runs";
 import { sample } from "./sample";
+import { search } from "./search";
 import { SessionPage } from "./session-page";
 import { sessions } from "./sessions";
 import { sharing } from "./sharing";
 
-const pages: LibraryPage[] = [
-  dashboard,
-  runs,
-  sessions,
-  approvals,
-  priorities,
-  alerts,
-  sharing,
-  posture,
-  recollection,
-  sample,
-  audit,
-];
+const pages: LibraryPage[] = [dashboard, runs, sessions, approvals, priorities, alerts, sharing, posture, search, sample, audit];
 
 const allowed = ({ role = "viewer" }: LibraryPage) => may(role);
 
@@ -74,12 +62,12 @@ export function Library() {
 
 function Pages() {
   const { progress, problem } = library.value;
-  const named = pages.find(({ name }) => name === route.value.page);
-  const page = named ?? dashboard;
+  const wanted = route.value.page;
+  const page = pages.find(({ name, formerName }) => name === wanted || formerName === wanted) ?? dashboard;
   const { value: whole } = useLatest(libraryVersion.value, () => call<Summary>("GET", "v1/review/summary"));
   useTitle(page.label, "Library");
   useLayoutEffect(() => {
-    if (!named) go(libraryHref(page.name), "replace");
+    if (page.name !== wanted) go(libraryHref(page.name, Object.fromEntries(route.value.query)), "replace");
     lastPage.value = { label: page.label, href: location.hash };
   }, [route.value]);
   return (

@@ -4,10 +4,11 @@ import { plural } from "../data/format";
 import { useLatest } from "../data/hooks";
 import { libraryVersion } from "../data/hub";
 import { stored } from "../data/stored";
+import { Button } from "../ui/button";
 import { Notice, Unloaded } from "../ui/states";
 import { type Column, cellsOf, rangeOf, TableHead } from "../ui/table";
 import { VirtualList } from "../ui/virtual-list";
-import { filter, type Range } from "./data";
+import { filter, match, type Range } from "./data";
 import { FilterBar } from "./filter-bar";
 import { NothingMatches } from "./parts";
 
@@ -25,12 +26,16 @@ interface Props<T> {
 
 const ROW_HEIGHT = 32;
 
+function matchEachRow() {
+  match.value = "";
+}
+
 /** One of the library's lists under the page's filter. Only the rows near the view are fetched. */
 export function Listing<T>({ label, noun, load, columns, onOpen, aside, empty }: Props<T>) {
   const [{ first, fits }, setView] = useState({ first: 0, fits: 0 });
   const range = rangeOf(first, fits);
   const wanted = filter.value;
-  const loaded = useLatest(`${libraryVersion.value} ${range.offset} ${range.limit} ${wanted}`, async () => ({
+  const loaded = useLatest(`${libraryVersion.value} ${range.offset} ${range.limit} ${match.value} ${wanted}`, async () => ({
     ...(await load(range)),
     offset: range.offset,
     filter: wanted,
@@ -55,6 +60,11 @@ export function Listing<T>({ label, noun, load, columns, onOpen, aside, empty }:
       <FilterBar label={label} invalid={!!error}>
         <span class="muted tally">{page && plural(page.total, noun)}</span>
       </FilterBar>
+      {wanted && match.value && (
+        <Notice tone="neutral" actions={<Button onClick={matchEachRow}>Filter the {noun}s</Button>}>
+          The filter picks sessions here, as on the dashboard. All of their {noun}s are listed.
+        </Notice>
+      )}
       {page && error && <Notice tone="bad">{error}</Notice>}
       {!page ? (
         <Unloaded what={label.toLowerCase()} loaded={loaded} />

@@ -2,9 +2,10 @@ import { useState } from "preact/hooks";
 import { count } from "../data/format";
 import { libraryHref } from "../data/route";
 import type { Posture, ServerPosture } from "../generated/library";
+import type { Visibility } from "../generated/store";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
-import { filter, type LibraryPage, useReview } from "./data";
+import { filter, type LibraryPage, narrowedHref, useReview } from "./data";
 import { Card, Sheet, Tally, Tile } from "./parts";
 import { term, withTerms } from "./terms";
 
@@ -14,16 +15,21 @@ const AT_ONCE = 100;
 
 function AuthPosture() {
   const [limit, setLimit] = useState(AT_ONCE);
-  const shares = libraryHref("shares", { filter: filter.value });
+  const shares = (visibility: Visibility) => narrowedHref("shares", term("visibility", visibility));
   return (
     <Sheet label="Auth posture" loaded={useReview<Posture>("auth-posture")}>
       {({ servers, privateSessions, sharedSessions, publicSessions }) =>
         servers.length > 0 && (
           <>
             <div class="tiles">
-              <Tile label="Private sessions" value={count(privateSessions)} note="for the owner and the admins" href={shares} />
-              <Tile label="Shared sessions" value={count(sharedSessions)} note="with named users" href={shares} />
-              <Tile label="Public sessions" value={count(publicSessions)} note="for everyone signed in" href={shares} />
+              <Tile
+                label="Private sessions"
+                value={count(privateSessions)}
+                note="for the owner and the admins"
+                href={shares("private")}
+              />
+              <Tile label="Shared sessions" value={count(sharedSessions)} note="with named users" href={shares("shared")} />
+              <Tile label="Public sessions" value={count(publicSessions)} note="for everyone signed in" href={shares("public")} />
             </div>
             <Card title="Servers" aside={<span class="faint">Those with the most trouble first</span>}>
               <table class="posture">
@@ -53,7 +59,8 @@ function AuthPosture() {
 
 function Server({ server }: { server: ServerPosture }) {
   const { serverName, address, transport, tls } = server;
-  const sessions = libraryHref("sessions", { filter: withTerms(filter.value, ["server"], term("server", serverName)) });
+  const terms = `${term("server", ...server.listedAs)} ${address ? term("address", address) : "-address:*"}`;
+  const sessions = libraryHref("sessions", { filter: withTerms(filter.value, ["server"], terms) });
   return (
     <tr>
       <td>

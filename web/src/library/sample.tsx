@@ -1,11 +1,11 @@
 import { request } from "../data/api";
 import { count, moment } from "../data/format";
-import { libraryHref, stepHref } from "../data/route";
+import { stepHref } from "../data/route";
 import type { Approval, Sample } from "../generated/library";
 import { Button, download } from "../ui/button";
 import type { Column } from "../ui/table";
 import { Lead, Tiles } from "./dashboard";
-import { filter, type LibraryPage, reviewPath, useReview } from "./data";
+import { type LibraryPage, narrowedHref, reviewPath, stepsHref, useReview } from "./data";
 import { agentColumn, Card, nameOf, Rows, Sheet, stepColumn } from "./parts";
 import { Case } from "./priorities";
 import { sharedWithColumn, visibilityColumn } from "./sharing";
@@ -40,7 +40,7 @@ function SamplePage() {
                 <Case session={top} />
               </Card>
               <div class="stack">
-                <Card title="Open approvals" aside={<a href={libraryHref("approvals")}>Approval board</a>}>
+                <Card title="Open approvals" aside={<a href={stepsHref("approvals")}>Approval board</a>}>
                   {openApprovals.length === 0 && <p class="muted">Nothing is waiting.</p>}
                   <Rows
                     rows={openApprovals.slice(0, FEW)}
@@ -48,10 +48,7 @@ function SamplePage() {
                     hrefOf={(row) => stepHref(row.sessionId, row.step)}
                   />
                 </Card>
-                <Card
-                  title="Sharing"
-                  aside={<a href={libraryHref("shares", { filter: filter.value })}>All {count(dashboard.sessionCount)}</a>}
-                >
+                <Card title="Sharing" aside={<a href={narrowedHref("shares")}>All {count(dashboard.sessionCount)}</a>}>
                   <Rows
                     rows={shareMatrix}
                     columns={[visibilityColumn, agentColumn, sharedWithColumn]}

@@ -48,7 +48,7 @@ const columns: Column<Session>[] = [
       </>
     ),
   },
-  { ...serverColumn, class: `${serverColumn.class} if-medium` },
+  serverColumn,
   { title: "Owner", class: "w-person muted if-wide", cell: (row) => row.owner },
   startedColumn,
   { title: "Took", class: "w-span right muted if-wide", cell: (row) => duration(row.durationMs) },

@@ -10,15 +10,21 @@ const wordsOf = (filter: string): string[] => filter.match(/(?:[^\s"]|"[^"]*"?)+
 const isOn = (word: string, fields: string[]) => fields.some((field) => word.toLowerCase().startsWith(`${field}:`));
 
 /** A quote cannot be written in a value, but a glob matches it. */
-export function term(field: string, value: string) {
+function written(value: string) {
   const plain = value.replaceAll('"', "*");
-  return `${field}:${/\s/.test(plain) ? `"${plain}"` : plain}`;
+  return /[\s,]/.test(plain) ? `"${plain}"` : plain;
 }
+
+/** A term that any of some values matches. */
+export const term = (field: string, ...values: string[]) => `${field}:${values.map(written).join(",")}`;
 
 export const termsOn = (filter: string, fields: string[]) =>
   wordsOf(filter)
     .filter((word) => isOn(word, fields))
     .join(" ");
+
+/** Adds those of some terms that a filter does not have yet. */
+export const addTerms = (filter: string, terms: string) => [...new Set([...wordsOf(filter), ...wordsOf(terms)])].join(" ");
 
 /** Puts terms in the place of those that a filter has on some fields. */
 export const withTerms = (filter: string, fields: string[], terms: string) =>

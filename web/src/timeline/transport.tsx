@@ -1,12 +1,13 @@
 import { useEffect, useState } from "preact/hooks";
 import { call } from "../data/api";
 import { count } from "../data/format";
-import { useWindowEvent } from "../data/hooks";
+import { isDialogOpen, useWindowEvent } from "../data/hooks";
 import { go } from "../data/route";
 import { stored } from "../data/stored";
 import type { Mark, Overview, Page } from "../generated/service";
 import type { Row as Step } from "../generated/timeline";
 import { Button, Switch } from "../ui/button";
+import { dropFilter, filterOf } from "../ui/row-filter";
 import { attempt, toast } from "../ui/toast";
 import type { Source } from "./source";
 
@@ -38,7 +39,12 @@ export function Transport({ source, overview, filter, chosen }: Props) {
   };
   const jump = async (backward: boolean) => {
     setPlaying(false);
-    const mark = await call<Mark>("GET", `${source.base}/next-marked?${query}&from=${chosen}&backward=${backward}`);
+    const path = `${source.base}/next-marked?from=${chosen}&backward=${backward}`;
+    let mark = await call<Mark>("GET", `${path}&${query}`);
+    if (!mark.step && filter) {
+      mark = await call<Mark>("GET", path);
+      if (mark.step) dropFilter(filterOf(`${source.base}/timeline`));
+    }
     if (mark.step) show(mark.step);
     else toast("No step is flagged or blocked");
   };
@@ -68,7 +74,8 @@ export function Transport({ source, overview, filter, chosen }: Props) {
 
   useWindowEvent("keydown", (event) => {
     const on = event.target instanceof Element ? event.target : document.body;
-    if (event.ctrlKey || event.metaKey || event.altKey || on.closest("input:not([type=range]), textarea, select, dialog")) return;
+    const typing = on.closest("input:not([type=range]), textarea, select");
+    if (typing || isDialogOpen() || event.ctrlKey || event.metaKey || event.altKey) return;
     // A focused control keeps the keys that it acts on itself.
     if (event.key === " " && on.closest("button, a, summary")) return;
     if (event.key.startsWith("Arrow") && on.closest("input")) return;

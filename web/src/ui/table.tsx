@@ -3,9 +3,9 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { call } from "../data/api";
 import { count, plural } from "../data/format";
 import { useLatest } from "../data/hooks";
-import { stored } from "../data/stored";
 import type { Page } from "../generated/service";
 import { Button } from "./button";
+import { filterOf, useRevealing } from "./row-filter";
 import { Search } from "./search";
 import { Empty, Notice } from "./states";
 import { attempt } from "./toast";
@@ -45,9 +45,6 @@ interface Props<T> {
   /** Goes at its end. */
   trail?: ComponentChildren;
 }
-
-/** The filter that is typed in the table of a path. */
-export const filterOf = (path: string) => stored(["filter", path], "");
 
 const ROW_HEIGHT = 24;
 /** Rows are fetched in steps of this many, with as many to spare on each side. */
@@ -115,10 +112,12 @@ export function Table<T>({
     return within && at >= 0 ? within.offset + at : -1;
   };
   // The chosen row can be far from the view, as when a link leads to it.
-  const { value: aroundSelected } = useLatest(`${selected} ${filter.value} ${page?.scanning}`, async () =>
-    selected ? fetchPage(`around=${selected}&limit=1`) : undefined,
+  const sought = `${selected} ${filter.value} ${page?.scanning}`;
+  const { value: around } = useLatest(sought, async () =>
+    selected ? { ...(await fetchPage(`around=${selected}&limit=1`)), sought } : undefined,
   );
-  const index = locate(page) >= 0 ? locate(page) : locate(aroundSelected);
+  const index = locate(page) >= 0 ? locate(page) : locate(around);
+  useRevealing(filter, selected, around?.sought === sought && !around.scanning ? locate(around) < 0 : undefined);
   // Choosing a row stops the list from following new rows, until no row is chosen.
   const pausedByChoice = useRef(false);
   useLayoutEffect(() => {

@@ -10,7 +10,7 @@ import (
 
 // The fields of a filter, by the table whose facets have them.
 var (
-	cohortFields  = []filter.Field{filter.Agent, filter.Server, filter.Owner, filter.Verdict, filter.Outcome, filter.Decision, filter.Dir}
+	cohortFields  = []filter.Field{filter.Agent, filter.Server, filter.Owner, filter.Verdict, filter.Visibility, filter.Address, filter.Outcome, filter.Decision, filter.Dir}
 	sessionFields = []filter.Field{filter.Tool, filter.Method, filter.ID, filter.Run}
 	markFields    = []filter.Field{filter.Tool, filter.Method, filter.ID, filter.Outcome, filter.Decision}
 )

@@ -15,9 +15,10 @@ import { nameOf, Risk, VerdictBadge } from "./parts";
 
 const AT_ONCE = 10;
 
-function Recollect() {
+function SearchPage() {
   const asked = param("q").value;
   const draft = useSignal(asked);
+  const [searches, setSearches] = useState(0);
   const form = useRef<HTMLFormElement>(null);
   useLayoutEffect(() => {
     draft.value = asked;
@@ -25,7 +26,9 @@ function Recollect() {
   }, [asked]);
   const ask = (event: Event) => {
     event.preventDefault();
-    go(libraryHref("recollection", { q: draft.value.trim(), filter: filter.value }));
+    const q = draft.value.trim();
+    go(libraryHref("search", { q, filter: filter.value }), q === asked ? "replace" : "push");
+    setSearches(searches + 1);
   };
   return (
     <div class="pane fill">
@@ -37,10 +40,11 @@ function Recollect() {
       </form>
       <FilterBar label="Sessions" />
       {asked.trim() ? (
-        <Answer key={asked} prompt={asked} />
+        <Answer key={`${searches} ${asked}`} prompt={asked} />
       ) : (
         <Empty title="Find a session by what happened in it">
-          Any of your words may match a tool, an argument or a result. Sessions with the rarer words come first.
+          Any of your words may match a tool, an argument or a result. Sessions with the rarer words come first. Put a phrase in
+          quotes to find exactly that.
         </Empty>
       )}
     </div>
@@ -105,9 +109,10 @@ function Snippet({ match: { snippet, words } }: { match: Match }) {
   return <code class="muted">{pieces.map((piece, index) => (index % 2 ? <mark key={index}>{piece}</mark> : piece))}</code>;
 }
 
-export const recollection: LibraryPage = {
-  name: "recollection",
-  label: "Recollection",
+export const search: LibraryPage = {
+  name: "search",
+  formerName: "recollection",
+  label: "Search",
   role: "investigator",
-  Component: Recollect,
+  Component: SearchPage,
 };
