@@ -29,6 +29,8 @@ type Request struct {
 	Files schema.Files
 	// Definition saves a caller that makes many calls the search through the server's list. See Session.Lookup.
 	Definition *session.Definition
+	// WithoutWarnings saves a caller that makes many calls the check of the arguments. See ArgumentWarnings.
+	WithoutWarnings bool
 	// WithStderr asks for the Outcome's Stderr, which takes a moment longer after a failure.
 	WithStderr bool
 
@@ -128,6 +130,9 @@ func prepare(ctx context.Context, s *session.Session, request Request) (session.
 			return call, nil, err
 		}
 		call.Arguments = typed
+	}
+	if request.WithoutWarnings {
+		return call, nil, nil
 	}
 	return call, ArgumentWarnings(inputSchema, call.Arguments), nil
 }

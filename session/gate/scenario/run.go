@@ -72,11 +72,12 @@ type stepRun struct {
 	vars    variables
 	secrets secrets
 
-	method     string
-	stderrMark session.StderrMark
-	outcome    service.Outcome
-	exchange   Exchange
-	overdue    bool
+	method      string
+	inputSchema wire.JSON // empty for a read or a list
+	stderrMark  session.StderrMark
+	outcome     service.Outcome
+	exchange    Exchange
+	overdue     bool
 	// mistyped says that the server does not list the name, but one much like it.
 	mistyped bool
 	failures []Failure
@@ -112,7 +113,7 @@ func (r *stepRun) prepare(ctx context.Context) (invoke func(context.Context) ser
 	if r.verb == verbList {
 		return r.list, nil
 	}
-	request := service.Request{Op: service.OpReadResource, Subject: r.vars.text(r.subject)}
+	request := service.Request{Op: service.OpReadResource, Subject: r.vars.text(r.subject), WithoutWarnings: true}
 	if r.verb != verbRead {
 		surface := wire.Tools
 		request.Op = service.OpCallTool
@@ -127,8 +128,9 @@ func (r *stepRun) prepare(ctx context.Context) (invoke func(context.Context) ser
 		request.Definition = &definition
 		r.mistyped = definition.Doubt != "" && r.listsSimilar(ctx, surface, request.Subject)
 		request.Arguments = r.vars.value(cmp.Or(r.arguments, wire.EmptyObject), "")
+		r.inputSchema = schema.InputSchema(surface, definition.Item)
 		if !r.asWritten {
-			request.Arguments = schema.Retype(schema.InputSchema(surface, definition.Item), request.Arguments)
+			request.Arguments = schema.Retype(r.inputSchema, request.Arguments)
 		}
 	}
 	r.method = service.MethodOf(request.Op)
@@ -164,7 +166,7 @@ func (r *stepRun) list(ctx context.Context) service.Outcome {
 // notes returns what may explain a step's failure.
 func (r *stepRun) notes() []string {
 	var notes []string
-	for _, warning := range r.outcome.Warnings {
+	for _, warning := range service.ArgumentWarnings(r.inputSchema, r.outcome.Arguments) {
 		// A warning may quote the start of a value, which could then not be recognised and hidden.
 		if r.secrets.hideInValue(r.outcome.Arguments).Equal(r.outcome.Arguments) {
 			notes = append(notes, "argument "+warning.Message)

@@ -177,3 +177,19 @@ func TestTheFrozenScenarioPassesHoweverItIsSaved(t *testing.T) {
 		}
 	}
 }
+
+func TestAFailureNotesAnArgumentThatTheSchemaLacks(t *testing.T) {
+	for step, want := range map[string]string{
+		`{call: search_products, arguments: {query: hand, max_prize: 1}, outcome: tool_error}`: `argument max_prize is not in the schema; did you mean "max_price"?`,
+		`{read: "shop://policies/returns", outcome: tool_error}`:                               "",
+	} {
+		file, err := Parse("t.yaml", "tests: [{steps: ["+step+"]}]")
+		if err != nil {
+			t.Fatal(err)
+		}
+		result := runFile(t, file, &target.Spec{Demo: true}, Inputs{}).Tests[0]
+		if result.OK || strings.Join(result.Notes, "\n") != want {
+			t.Errorf("%s: got %+v", step, result)
+		}
+	}
+}
