@@ -60,16 +60,22 @@ func (b *bench) unrelatedFile() {
 type servedLibrary struct {
 	server *exec.Cmd
 	origin string
+	token  string
 }
 
 func (b *bench) serveLibrary(dir string) *servedLibrary {
-	server := b.inspector("serve", "--library", dir, "--bind", "0", "--session-token", "bench", "--json")
+	return b.serve("bench", "--library", dir, "--bind", "0", "--session-token", "bench")
+}
+
+// serve starts one, which is then asked with a token.
+func (b *bench) serve(token string, args ...string) *servedLibrary {
+	server := b.inspector(append([]string{"serve", "--json"}, args...)...)
 	stdout := must(server.StdoutPipe())
 	check(server.Start())
 	var started struct{ URL string }
 	check(json.Unmarshal(must(bufio.NewReader(stdout).ReadBytes('\n')), &started))
 	origin, _, _ := strings.Cut(started.URL, "/?")
-	return &servedLibrary{server, origin}
+	return &servedLibrary{server, strings.TrimSuffix(origin, "/"), token}
 }
 
 func (s *servedLibrary) stop() {
@@ -80,7 +86,7 @@ func (s *servedLibrary) stop() {
 // ask returns the answer of a review route.
 func (s *servedLibrary) ask(method, route, body string) string {
 	request := must(http.NewRequest(method, s.origin+"/api/v1/review/"+route, strings.NewReader(body)))
-	request.Header.Set("Authorization", "Bearer bench")
+	request.Header.Set("Authorization", "Bearer "+s.token)
 	response := must(http.DefaultClient.Do(request))
 	answer := must(io.ReadAll(response.Body))
 	check(response.Body.Close())

@@ -15,6 +15,9 @@ import (
 
 const librarySessionBytes = 100_000
 
+const depotTools = `{"tools":[{"name":"lookup","inputSchema":{"type":"object"},"annotations":{"readOnlyHint":true}},` +
+	`{"name":"discard","inputSchema":{"type":"object"}}]}`
+
 // library fills a folder with sessions of 100 kB, about 45 steps each. Their text is drawn from 50,000
 // words at the frequencies of prose, and every record has an id of its own, so the index has real work.
 func (b *bench) library() (dir string, sessions int) {
@@ -76,8 +79,7 @@ func writeSession(path string, n int) {
 	}
 	exchange("initialize", `{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}`,
 		fmt.Sprintf(`{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"depot-%d","version":"1"}}`, n%7), policy.Decision{})
-	exchange("tools/list", "", `{"tools":[{"name":"lookup","inputSchema":{"type":"object"},"annotations":{"readOnlyHint":true}},`+
-		`{"name":"discard","inputSchema":{"type":"object"}}]}`, policy.Decision{})
+	exchange("tools/list", "", depotTools, policy.Decision{})
 	for item := random.Uint32(); size < librarySessionBytes; {
 		tool := "lookup"
 		decision := policy.Decision{}

@@ -25,6 +25,8 @@ type bench struct {
 	dir  string // a scratch folder, removed at the end
 	// megabytes is the size of the large recording and library.
 	megabytes int
+	// recorders is how many push at once in the team benchmark, and sessions how many the million benchmark has.
+	recorders, sessions int
 	// released is a build of releaseCommit, or "" to have release make one.
 	released string
 	// shapes is a prefix of the names of the shapes that the growth benchmark runs.
@@ -35,12 +37,16 @@ func main() {
 	log.SetFlags(0)
 	mcpg := flag.String("mcpg", "bin/mcpg", "the binary to measure")
 	megabytes := flag.Int("mb", 1000, "the size of large inputs")
+	recorders := flag.Int("recorders", 200, "in the team benchmark, how many push at once")
+	sessions := flag.Int("sessions", 1_000_000, "in the million benchmark, the size of the library")
 	released := flag.String("release", "", "a build of commit "+releaseCommit+"; by default one is made from the checkout's history")
 	shapes := flag.String("shapes", "", "in the growth benchmark, run only the shapes whose names start with this")
 	scratch := flag.String("in", "", "run one benchmark in this folder, with no heading")
 	flag.Parse()
 	names := flag.Args()
 	b := &bench{mcpg: must(filepath.Abs(*mcpg)), dir: *scratch, megabytes: *megabytes, released: *released, shapes: *shapes}
+	b.recorders = *recorders
+	b.sessions = *sessions
 	if b.dir != "" {
 		benchmarks[names[0]](b)
 		return
@@ -63,6 +69,7 @@ func main() {
 func (b *bench) runApart(name string) {
 	syscall.Sync()
 	cmd := exec.Command(must(os.Executable()), "-mcpg", b.mcpg, "-mb", strconv.Itoa(b.megabytes),
+		"-recorders", strconv.Itoa(b.recorders), "-sessions", strconv.Itoa(b.sessions),
 		"-release", b.released, "-shapes", b.shapes, "-in", b.dir, name)
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	check(cmd.Run())
