@@ -61,6 +61,8 @@ func TestTeam(t *testing.T) {
 	drive(t, "team.test.ts")
 }
 
+func TestAudit(t *testing.T) { drive(t, "audit.test.ts") }
+
 func TestDiagnose(t *testing.T) {
 	t.Setenv("PROTECTED", protected.Start(t).URL)
 	t.Setenv("UNREGISTERED", protected.Start(t, func(s *protected.Server) {
