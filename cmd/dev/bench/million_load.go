@@ -61,11 +61,14 @@ func multiply(url string, times int) int64 {
 		}
 		must(db.Exec(ctx, insert))
 	}
+	var figures []string
 	for _, figure := range texts(`SELECT attname::text FROM pg_attribute WHERE attrelid = 'cohorts'::regclass AND atthasdef`) {
-		must(db.Exec(ctx, fmt.Sprintf(`UPDATE cohorts SET %s = %[1]s * %d`, figure, times)))
+		figures = append(figures, fmt.Sprintf("%s = %[1]s * %d", figure, times))
 	}
+	must(db.Exec(ctx, `UPDATE cohorts SET `+strings.Join(figures, ", ")))
+	must(db.Exec(ctx, `UPDATE days SET `+strings.Join(figures, ", ")))
 	must(db.Exec(ctx, fmt.Sprintf(`UPDATE starts SET sessions = sessions * %d`, times)))
-	must(db.Exec(ctx, `VACUUM FULL cohorts, starts`))
+	must(db.Exec(ctx, `VACUUM FULL cohorts, days, starts`))
 	must(db.Exec(ctx, `VACUUM ANALYZE`))
 	must(db.Exec(ctx, `CHECKPOINT`))
 	return number(`SELECT pg_database_size(current_database())`)

@@ -42,7 +42,8 @@ func (s *Store) delete(ctx context.Context, sessions []string) error {
 			c.batch.Queue(`DELETE FROM answers WHERE recording = $1`, id)
 			c.remove(id, r.entry())
 		}
-		c.last = func() { c.batch.Queue(deleteEmptyCohorts) }
+		// An empty cohort still has its agent's name.
+		c.last = func() { c.batch.Queue(`DELETE FROM cohorts WHERE sessions = 0`) }
 		return err
 	})
 }

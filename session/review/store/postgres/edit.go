@@ -34,16 +34,18 @@ func editIn(ctx context.Context, tx pgx.Tx, work func(*catalogEdit) error) error
 		return err
 	}
 	c := &catalogEdit{tx: tx, runs: map[string]bool{}, audiences: map[string]bool{}, cohorts: map[int64]bool{}}
-	leaveCohorts := c.batch.Queue(addToCohorts())
-	leaveStarts := c.batch.Queue(addToStarts)
+	// Each session leaves the sums as it was, and joins them as it is now.
+	var leaving []*pgx.QueuedQuery
+	for _, statement := range addToSums() {
+		leaving = append(leaving, c.batch.Queue(statement))
+	}
 	if err := work(c); err != nil {
 		return err
 	}
-	// Each session leaves the sums as it was, and joins them as it is now.
-	leaveCohorts.Arguments = []any{c.ids, -1}
-	leaveStarts.Arguments = []any{c.ids, -1, startsStepMs}
-	c.batch.Queue(addToStarts, c.ids, 1, startsStepMs)
-	c.batch.Queue(addToCohorts(), c.ids, 1)
+	for _, queued := range leaving {
+		queued.Arguments = []any{c.ids, -1}
+		c.batch.Queue(queued.SQL, c.ids, 1)
+	}
 	runs := byteas(slices.Collect(maps.Keys(c.runs)))
 	c.batch.Queue(updateRuns(), runs)
 	c.batch.Queue(deleteEmptyRuns, runs)

@@ -14,13 +14,8 @@ import (
 func (s *Store) Groups(ctx context.Context, selection store.Selection) (groups []store.Group, err error) {
 	err = s.viewOf(ctx, selection, func(ctx context.Context, tx pgx.Tx, sc *scope) error {
 		var q query
-		var source string
-		if sc.isWholeCohorts() {
-			source = `cohorts f WHERE f.sessions > 0 AND ` + q.inCohorts("f.id", sc)
-		} else {
-			source = `(SELECT cohort, ` + eachFigure("sum(s.#) AS #") + ` FROM sessions s WHERE ` + q.selects(sc) + ` GROUP BY cohort) f
-				JOIN cohorts c ON c.id = f.cohort`
-		}
+		source := `(SELECT cohort, ` + eachFigure(sumOf("#")+" AS #") + ` FROM (` + q.figuresOf(sc) + `) f GROUP BY cohort) f
+			JOIN cohorts c ON c.id = f.cohort WHERE f.sessions > 0`
 		var g store.Group
 		var agent, server, transport, address, credentials []byte
 		places := []any{&agent, &server, &g.Unnamed, &g.Verdict, &g.Visibility, &transport, &address, &credentials}
@@ -40,9 +35,6 @@ func (s *Store) Groups(ctx context.Context, selection store.Selection) (groups [
 	})
 	return groups, err
 }
-
-// sumOf adds up a bigint column. As float8 that is exact up to 2^53, and several times as quick as numeric.
-func sumOf(column string) string { return "coalesce(sum(" + column + "::float8), 0)::bigint" }
 
 // Activity implements store.Catalog.
 func (s *Store) Activity(ctx context.Context, selection store.Selection, periods func(firstMs, lastMs int64) []int64) (counted []store.Period, err error) {
@@ -88,15 +80,13 @@ func (sc *scope) span(ctx context.Context, tx pgx.Tx) (first, last *int64, err e
 
 func (sc *scope) countByPeriod(ctx context.Context, tx pgx.Tx, starts []int64, counted []store.Period) error {
 	var q query
-	bounds := q.value(starts, "bigint[]")
-	splitsAStep := slices.ContainsFunc(starts, func(start int64) bool { return start%startsStepMs != 0 })
-	var sql string
-	if sc.everyCohort && sc.isWholeCohorts() && !splitsAStep {
-		sql = `SELECT verdict, width_bucket(start_ms, ` + bounds + `), sum(sessions)::bigint FROM starts GROUP BY 1, 2`
-	} else {
-		sql = `SELECT c.verdict, width_bucket(s.started_ms, ` + bounds + `), count(*)
-			FROM sessions s JOIN cohorts c ON c.id = s.cohort WHERE ` + q.selects(sc) + ` GROUP BY 1, 2`
+	counts := `SELECT c.verdict, s.started_ms, 1 AS sessions FROM sessions s JOIN cohorts c ON c.id = s.cohort WHERE ` + q.selects(sc)
+	quarters, hasQuarters := sc.wholePeriods(quarterMs)
+	splitsAQuarter := slices.ContainsFunc(starts, func(start int64) bool { return start%quarterMs != 0 })
+	if sc.everyCohort && hasQuarters && !splitsAQuarter {
+		counts = quarters.outside(counts) + ` UNION ALL SELECT verdict, start_ms, sessions FROM starts WHERE ` + quarters.startsIn()
 	}
+	sql := `SELECT verdict, width_bucket(started_ms, ` + q.value(starts, "bigint[]") + `), ` + sumOf("sessions") + ` FROM (` + counts + `) counts GROUP BY 1, 2`
 	var verdict digest.Verdict
 	var period, sessions int
 	return eachRow(ctx, tx, sql, q.values, []any{&verdict, &period, &sessions}, func() error {

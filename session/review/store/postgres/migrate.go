@@ -11,6 +11,9 @@ import (
 )
 
 // migrations holds a file for each version of the tables, in order. One that has been released never changes.
+// A release that changes a figure, a weight or a facet adds one that has every recording read again:
+//
+//	UPDATE recordings SET version = version + 1, settled = false WHERE NOT deleted;
 //
 //go:embed migrations/*.sql
 var migrations embed.FS

@@ -62,11 +62,6 @@ func upsert(table string, key, others []string) string {
 
 // These are put together on first use, so that other verbs do not pay for them.
 var (
-	// addToCohorts adds the figures of the sessions $1, times $2, to those of their cohorts.
-	addToCohorts = sync.OnceValue(func() string {
-		return `UPDATE cohorts c SET ` + eachFigure("# = c.# + $2 * s.#") + `
-			FROM (SELECT cohort, ` + eachFigure("sum(#) AS #") + ` FROM sessions WHERE id = ANY ($1) GROUP BY cohort) s WHERE c.id = s.cohort`
-	})
 	putSession = sync.OnceValue(func() string {
 		columns := strings.Fields("cohort started_ms slowest_ms size priority session run names subjects resources facets risk_counts")
 		return upsert("sessions", []string{"id"}, append(columns, figureColumns[:]...))
@@ -77,16 +72,6 @@ var (
 			strings.Fields("time_ms board_order duration_ms alert open not_observed approval facets bare_text text mark arguments"))
 	})
 )
-
-// startsStepMs is the length of time that a row of starts counts.
-const startsStepMs = 15 * 60 * 1000
-
-// addToStarts is addToCohorts for the table starts, whose step is $3.
-const addToStarts = `INSERT INTO starts SELECT started_ms / $3 * $3, (SELECT verdict FROM cohorts WHERE id = cohort), $2 * count(*)
-	FROM sessions WHERE id = ANY ($1) GROUP BY 1, 2
-	ON CONFLICT (start_ms, verdict) DO UPDATE SET sessions = starts.sessions + excluded.sessions`
-
-const deleteEmptyCohorts = `DELETE FROM cohorts WHERE sessions = 0`
 
 func lower(text string) []byte { return []byte(strings.ToLower(text)) }
 

@@ -63,21 +63,6 @@ func lastPage(page store.Page, total int) store.Page {
 	return page
 }
 
-// sum returns a figure of the selected sessions.
-func (sc *scope) sum(ctx context.Context, tx pgx.Tx, figure store.Figure) (sum int, err error) {
-	if sc.isWholeCohorts() || sc.sums[figure] == 0 {
-		return sc.sums[figure], nil
-	}
-	aggregate := "coalesce(sum(s." + figureColumns[figure] + "), 0)"
-	if figure == store.Sessions {
-		aggregate = "count(*)" // which an index can answer
-	}
-	var q query
-	sql := `SELECT ` + aggregate + ` FROM sessions s WHERE ` + q.selects(sc)
-	err = tx.QueryRow(ctx, sql, q.values...).Scan(&sum)
-	return sum, err
-}
-
 // Unreadable implements store.Catalog.
 func (s *Store) Unreadable(ctx context.Context) (files []store.Unreadable, err error) {
 	err = s.ask(ctx, func(ctx context.Context) error {

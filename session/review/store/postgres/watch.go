@@ -154,8 +154,7 @@ func (s *Store) tidy(ctx context.Context) error {
 		return err
 	}
 	return s.editCatalog(ctx, func(edit *catalogEdit) error {
-		edit.batch.Queue(deleteEmptyCohorts)
-		edit.batch.Queue(`DELETE FROM starts WHERE sessions = 0`)
+		edit.deleteEmptySums()
 		return nil
 	})
 }

@@ -175,9 +175,11 @@ func (q *query) isSlower(column string, term filter.Term) string {
 
 func isTime(term filter.Term) bool { return term.Field == filter.Since || term.Field == filter.Until }
 
+// momentMs rounds up, as the columns are in whole milliseconds.
+func momentMs(term filter.Term) int64 { return term.Moment.Add(time.Millisecond - 1).UnixMilli() }
+
 func (q *query) isInTime(column string, term filter.Term) string {
-	// The columns are in whole milliseconds, so a moment between two counts as the later.
-	moment := q.value(term.Moment.Add(time.Millisecond-1).UnixMilli(), "bigint")
+	moment := q.value(momentMs(term), "bigint")
 	if term.Field == filter.Since {
 		return column + " >= " + moment
 	}

@@ -100,6 +100,35 @@ CREATE TABLE cohorts (
 	with_citation bigint NOT NULL DEFAULT 0
 ) WITH (fillfactor = 80);
 
+-- The same sums, for the sessions of a cohort that started on each day in UTC.
+CREATE TABLE days (
+	start_ms bigint NOT NULL,
+	cohort bigint NOT NULL,
+
+	sessions bigint NOT NULL,
+	live bigint NOT NULL,
+	waiting bigint NOT NULL,
+	steps bigint NOT NULL,
+	changing bigint NOT NULL,
+	leaking bigint NOT NULL,
+	alerts bigint NOT NULL,
+	held bigint NOT NULL,
+	open bigint NOT NULL,
+	destructive bigint NOT NULL,
+	not_observed bigint NOT NULL,
+	unmarked bigint NOT NULL,
+	unmarked_not_observed bigint NOT NULL,
+	unauthorized bigint NOT NULL,
+	forbidden bigint NOT NULL,
+	words bigint NOT NULL,
+	risk bigint NOT NULL,
+	evidence bigint NOT NULL,
+	with_evidence bigint NOT NULL,
+	citation bigint NOT NULL,
+	with_citation bigint NOT NULL,
+	PRIMARY KEY (start_ms, cohort)
+) WITH (fillfactor = 80);
+
 -- How many sessions started in each quarter of an hour, which every time zone's days begin with.
 CREATE TABLE starts (
 	start_ms bigint NOT NULL,
