@@ -133,7 +133,7 @@ func (t *team) timeOtherReplica(r *recorder) {
 	var steps, held []time.Duration
 	for range 40 {
 		// A call comes at any point in the sender's interval.
-		time.Sleep(rand.N(200 * time.Millisecond))
+		time.Sleep(rand.N(400 * time.Millisecond))
 		r.call()
 		r.answer()
 		steps = append(steps, shown("sessions?filter=id:"+r.id, fmt.Sprintf(`"stepCount":%d,`, r.calls), func() {}))

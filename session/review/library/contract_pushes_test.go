@@ -132,7 +132,7 @@ func aLiveTimelineGrows(c *centre) {
 		var inSession, inRun service.Page[timeline.Row]
 		sessionErr := r.WithTarget(c.Context(), s.ID, func(t *service.Target) (err error) {
 			check(t.Log().Index(c.Context()))
-			inSession, err = t.Timeline.Steps(service.Query{Limit: 10})
+			inSession, err = t.Steps(service.Query{Limit: 10})
 			return err
 		})
 		runErr := r.WithRun(c.Context(), "job", func(t *service.Timeline) (err error) {

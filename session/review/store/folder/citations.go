@@ -11,10 +11,9 @@ import (
 	"slices"
 	"sync"
 
-	"mcpg/target/log/recording"
-
 	"mcpg/session/review/digest"
 	"mcpg/session/review/store"
+	"mcpg/target/log/recording"
 )
 
 // A change in one session may use a result from another of its run, so the

@@ -8,11 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"mcpg/target/log/recording"
-
 	"mcpg/session/review/digest"
 	"mcpg/session/review/search"
 	"mcpg/session/review/store"
+	"mcpg/target/log/recording"
 )
 
 // stamp tells whether a file has changed.

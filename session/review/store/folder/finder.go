@@ -9,10 +9,9 @@ import (
 	"time"
 
 	"mcpg/session/analysis/timeline"
+	"mcpg/session/review/store"
 	"mcpg/target/base/fault"
 	"mcpg/target/log/recording"
-
-	"mcpg/session/review/store"
 )
 
 // A Finder tells the runs in a folder from the headers of its files. It is for

@@ -72,7 +72,7 @@ func Open(dir string, options store.Options) (*Store, error) {
 func (s *Store) Close() error {
 	s.refreshing.Lock()
 	defer s.refreshing.Unlock()
-	s.pushes.close()
+	s.closePushes()
 	s.followed.closeUnless(func(string) bool { return false })
 	s.citations.keepOnly(nil)
 	s.citations.closing.Wait()

@@ -118,8 +118,8 @@ func (f *pushedFile) release() {
 	}
 }
 
-// close lets go of the live sessions.
-func (p *pushes) close() {
+// closePushes lets go of the live sessions.
+func (p *pushes) closePushes() {
 	p.mu.Lock()
 	sessions := p.sessions
 	p.sessions = map[string]*pushedFile{}

@@ -10,11 +10,10 @@ import (
 	"syscall"
 	"time"
 
-	"mcpg/target/log/recording"
-
 	"mcpg/session/review/digest"
 	"mcpg/session/review/search"
 	"mcpg/session/review/store"
+	"mcpg/target/log/recording"
 )
 
 // reading is a file on its way into the index.

@@ -8,10 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"mcpg/session/review/store"
 	"mcpg/target/base/fault"
 	"mcpg/target/log/recording"
-
-	"mcpg/session/review/store"
 )
 
 // refresh looks at the folder. Without growth it passes over live files that have only grown.
