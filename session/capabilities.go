@@ -3,11 +3,12 @@ package session
 import (
 	"slices"
 
+	"mcpg/session/apps"
 	"mcpg/target/wire"
 )
 
 // OptionalCapabilities are the names that Options.Without takes.
-var OptionalCapabilities = []string{"sampling", "elicitation", "roots", "tasks"}
+var OptionalCapabilities = []string{"sampling", "elicitation", "roots", "tasks", "apps"}
 
 func (s *Session) offers(capability string) bool {
 	return !slices.Contains(s.options.Without, capability) && !slices.Contains(s.holder().Without, capability)
@@ -29,8 +30,15 @@ func (s *Session) capabilities(version string) wire.JSON {
 	case s.options.Browse || len(s.standingRoots()) > 0:
 		declared = declared.With("roots", wire.EmptyObject)
 	}
+	extensions := wire.EmptyObject
 	if modern && s.offers("tasks") {
-		declared = declared.With("extensions", `{"io.modelcontextprotocol/tasks":{}}`)
+		extensions = extensions.With("io.modelcontextprotocol/tasks", wire.EmptyObject)
+	}
+	if s.options.ShowsApps && s.offers("apps") {
+		extensions = extensions.With(apps.Extension, `{"mimeTypes":["`+apps.MimeType+`"]}`)
+	}
+	if extensions != wire.EmptyObject {
+		declared = declared.With("extensions", extensions)
 	}
 	switch {
 	case !s.offers("elicitation"):

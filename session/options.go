@@ -48,6 +48,8 @@ type Options struct {
 	// Browse is for a face that stays open: the session keeps a Log, indexes
 	// and follows a recording in the background, and listens for list changes.
 	Browse bool
+	// ShowsApps offers the MCP Apps extension, for a face that can show them.
+	ShowsApps bool
 	// Watch has the files and folders at whose change a stdio server is restarted.
 	Watch []string
 	// Router is set by the holder of a connection.

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"mcpg/session/apps"
 	"mcpg/target/base/fault"
 	"mcpg/target/replay"
 	"mcpg/target/wire"
@@ -49,8 +50,7 @@ func (s *Session) RoundOut(ctx context.Context) {
 
 // AppURI returns the ui:// resource that a tool names, under any of the keys in use, or "".
 func AppURI(tool wire.JSON) string {
-	meta := tool.Get("_meta")
-	uri := cmp.Or(meta.Get("ui", "resourceUri").Str(), meta.Get("ui/resourceUri").Str(), meta.Get("openai/outputTemplate").Str())
+	uri := cmp.Or(apps.URIOf(tool), tool.Get("_meta", "openai/outputTemplate").Str())
 	if !strings.HasPrefix(uri, AppScheme) {
 		return ""
 	}

@@ -12,3 +12,8 @@ var Files embed.FS
 //
 //go:embed src/styles/tokens.css
 var Tokens string
+
+// Sandbox is the script of the frame that holds an MCP App.
+//
+//go:embed dist/sandbox.js
+var Sandbox string

@@ -28,6 +28,17 @@ func TestScenario(t *testing.T) { drive(t, "scenario.test.ts") }
 func TestTargets(t *testing.T) { drive(t, "targets.test.ts") }
 
 func TestTransports(t *testing.T) {
+	makeCertificate(t)
+	drive(t, "transports.test.ts")
+}
+
+func TestApps(t *testing.T) {
+	makeCertificate(t)
+	drive(t, "apps.test.ts")
+}
+
+// makeCertificate sets TLS_CERT and TLS_KEY to files for serve.
+func makeCertificate(t *testing.T) {
 	donor := httptest.NewTLSServer(nil) // of a certificate for 127.0.0.1
 	donor.Close()
 	pair := donor.TLS.Certificates[0]
@@ -37,7 +48,6 @@ func TestTransports(t *testing.T) {
 	}
 	t.Setenv("TLS_CERT", writePEM(t, "CERTIFICATE", pair.Certificate[0]))
 	t.Setenv("TLS_KEY", writePEM(t, "PRIVATE KEY", key))
-	drive(t, "transports.test.ts")
 }
 
 func writePEM(t *testing.T, kind string, content []byte) string {

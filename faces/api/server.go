@@ -41,9 +41,9 @@ type server struct {
 	signOn   *access.SignOn // nil without a library and an access file
 }
 
-// contentPolicy lets the page load its own files and show media that it holds, and nothing else.
+// contentPolicy lets the page load its own files, show media that it holds and frame an app's sandbox, and nothing else.
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' blob: data:; " +
-	"media-src blob: data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+	"media-src blob: data:; frame-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
 // New returns the handler of the API and the page.
 func New(ctx context.Context, options Options) http.Handler {
@@ -69,6 +69,7 @@ func New(ctx context.Context, options Options) http.Handler {
 	}))
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", s.ready)
+	mux.HandleFunc("GET /app-sandbox", serveSandbox)
 	mux.HandleFunc("GET /{$}", servePage)
 	mux.HandleFunc("GET /{file}", servePage)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -147,7 +147,7 @@ func (a *app) serve(ctx context.Context, f *serveFlags) (err error) {
 	if f.demo {
 		f.targets = append(f.targets, `{"name":"demo","demo":true}`)
 	}
-	hub, err := a.openHub(ctx, f.hubFlags, func(*session.Options) {})
+	hub, err := a.openHub(ctx, f.hubFlags, func(options *session.Options) { options.ShowsApps = true })
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"mcpg/session/apps"
 	"mcpg/session/schema"
 	"mcpg/target/wire"
 )
@@ -28,6 +29,7 @@ type Item struct {
 	Definition  string      `json:"definition"`
 	Schema      string      `json:"schema"` // of its arguments
 	Change      ItemChange  `json:"change,omitempty"`
+	App         string      `json:"app,omitempty"` // the URI of a tool's MCP App
 }
 
 // CatalogQuery says which lists to return.
@@ -132,6 +134,7 @@ func itemOf(surface wire.Surface, definition wire.JSON) Item {
 	}
 	if surface == wire.Tools {
 		item.Effect = wire.EffectOf(definition)
+		item.App = apps.URIOf(definition)
 	}
 	if item.Title == item.Key {
 		item.Title = ""

@@ -27,7 +27,7 @@ export async function open(t: TestContext, ...args: string[]) {
   page.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
   page.on("request", (request) => request.url().includes(new URL(server.url).host) || faults.push(request.url()));
   await page.goto(server.url);
-  return { page, server };
+  return { page, server, faults };
 }
 
 export const button = (within: Page | Locator, name: string | RegExp) => within.getByRole("button", { name, exact: true });

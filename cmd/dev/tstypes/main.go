@@ -10,6 +10,7 @@ import (
 
 	"mcpg/faces/api"
 	"mcpg/session/analysis/timeline"
+	"mcpg/session/apps"
 	"mcpg/session/review/access"
 	"mcpg/session/review/library"
 	"mcpg/session/service"
@@ -31,6 +32,8 @@ var bodies = []reflect.Type{
 	reflect.TypeFor[api.Scenario](),
 	reflect.TypeFor[api.ScenarioRun](),
 	reflect.TypeFor[api.ScenarioEvent](),
+	reflect.TypeFor[apps.App](),
+	reflect.TypeFor[service.AppAnswer](),
 	reflect.TypeFor[service.Exported](),
 	reflect.TypeFor[service.ItemList](),
 	reflect.TypeFor[service.Composed](),

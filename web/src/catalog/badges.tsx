@@ -40,6 +40,11 @@ export function AllBadges({ surface, item }: { surface: Surface; item: Item }) {
       {surface === "tools" && !item.effect && (
         <Badge title="Clients must assume that this tool is destructive">effect not stated</Badge>
       )}
+      {item.app && (
+        <Badge tone="accent" title={item.app}>
+          app
+        </Badge>
+      )}
       {hinted("idempotentHint") && <Badge>idempotent</Badge>}
       {hinted("openWorldHint") && <Badge>open world</Badge>}
       {mime && <Badge>{mime}</Badge>}

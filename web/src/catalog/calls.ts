@@ -6,8 +6,11 @@ import { Json } from "../data/json";
 import type { Surface, Target } from "../data/target";
 import type { Outcome, Status } from "../generated/service";
 
-/** Which call a result pane shows: one that the service runs or has run, or one of the log. */
-export type Source = { run: string; elsewhere?: boolean } | { call: number; ts_ms: number };
+/**
+ * Which call a result pane shows: one that the service runs or has run, or one of the log.
+ * The service does not hand out a run's arguments, so `input` keeps them, as JSON, for a tool's app.
+ */
+export type Source = { run: string; elsewhere?: boolean; input?: string } | { call: number; ts_ms: number };
 
 export const runOf = (source: Source | null) => (source && "run" in source ? source.run : undefined);
 

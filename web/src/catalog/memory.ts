@@ -55,6 +55,8 @@ export async function reopen(target: string, { op, subject, call, ts_ms }: Entry
   const list = catalogs.value.get(target)?.find((candidate) => candidate.surface === surface);
   const item = list?.items.find((candidate) => candidate.key === key) ?? unlisted(key);
   await fill(target, surface, item, outcome.arguments.text);
-  sourceOf(target, surface, key).value = outcome.run ? { run: outcome.run } : { call, ts_ms };
+  sourceOf(target, surface, key).value = outcome.run
+    ? { run: outcome.run, input: item.app && outcome.arguments.text }
+    : { call, ts_ms };
   go(href(target, view, key));
 }

@@ -1,10 +1,11 @@
+import { AppView } from "../apps/app-view";
 import { forPage } from "../data/advice";
 import { call, ui } from "../data/api";
 import { bytes, clock, duration, withoutColours } from "../data/format";
 import { href } from "../data/route";
 import { stored } from "../data/stored";
 import type { Target } from "../data/target";
-import type { Running } from "../generated/service";
+import type { Item, Running } from "../generated/service";
 import { OutcomeBadge } from "../ui/badge";
 import { Button, copy, download, Switch } from "../ui/button";
 import { JsonTree } from "../ui/json-tree";
@@ -15,6 +16,7 @@ import { isUnsettled, type ReadOutcome, type Source, useOutcome } from "./calls"
 
 interface Props {
   target: Target;
+  item: Item;
   source: Source | null;
   /** What to say while there is no call. */
   hint: string;
@@ -23,7 +25,7 @@ interface Props {
 }
 
 /** The pane beside a form: progress while its call runs, and then its outcome. */
-export function OutcomePane({ target, source, hint, onFill }: Props) {
+export function OutcomePane({ target, item, source, hint, onFill }: Props) {
   const { outcome, running, error, none } = useOutcome(target, source);
   const elsewhere = source !== null && "run" in source && source.elsewhere;
   const elsewhereNotice = elsewhere && (
@@ -32,23 +34,35 @@ export function OutcomePane({ target, source, hint, onFill }: Props) {
       has them.
     </Notice>
   );
-  if (outcome) {
-    const logged = source !== null && "call" in source;
+  const logged = source !== null && "call" in source;
+  const input = logged ? outcome?.arguments.text : source?.input;
+  const isLive = !target.recording && target.session.state === "ready";
+  // An app starts while its call runs, and must keep its place when the outcome comes.
+  const app = item.app && input !== undefined && !none && (
+    <AppView target={target} tool={item} input={input} outcome={outcome} startsItself={isLive && !logged} />
+  );
+  const heading = (
+    <div class="toolbar">
+      <h2>Result</h2>
+    </div>
+  );
+  if (outcome || app) {
     return (
       <section class="pane" aria-label="Result">
-        <Summary outcome={outcome} origin={logged ? "from the log" : target.recording && "replayed"} />
+        {outcome ? <Summary outcome={outcome} origin={logged ? "from the log" : target.recording && "replayed"} /> : heading}
         <div class="pane-body stack">
           {elsewhereNotice}
-          <Details target={target.id} outcome={outcome} onFill={onFill} />
+          {!outcome && error && <Notice tone="bad">{error}</Notice>}
+          {!outcome && running && <Progress target={target} running={running} />}
+          {app}
+          {outcome && <Details target={target.id} outcome={outcome} onFill={onFill} />}
         </div>
       </section>
     );
   }
   return (
     <section class="pane" aria-label="Result">
-      <div class="toolbar">
-        <h2>Result</h2>
-      </div>
+      {heading}
       {error && <Notice tone="bad">{error}</Notice>}
       {running && elsewhereNotice}
       {running && <Progress target={target} running={running} />}

@@ -50,7 +50,8 @@ export function Workbench({ target, surface, item }: { target: Target; surface: 
     if (!composed) return;
     setStarting(true);
     try {
-      source.value = { run: await call<string>("POST", ui(id, `/start/${composed.op}`), composed.params) };
+      const input = item.app && (Json.of(composed.params ?? "").get("arguments").text || "{}");
+      source.value = { run: await call<string>("POST", ui(id, `/start/${composed.op}`), composed.params), input };
     } finally {
       setStarting(false);
     }
@@ -145,6 +146,7 @@ export function Workbench({ target, surface, item }: { target: Target; surface: 
       <OutcomePane
         key={JSON.stringify(source.value)}
         target={target}
+        item={item}
         source={source.value}
         hint={`Press ${verbs[surface]} or ${submitKeys}. The result appears here, and its frames on the wire.`}
         onFill={(json) => fill(id, surface, item, json)}

@@ -11,6 +11,15 @@ import type * as target from "./target";
 import type * as timeline from "./timeline";
 import type * as wire from "./wire";
 
+/** AppAnswer has a Result or an Error for the app, or else says that nothing was sent. */
+export interface AppAnswer {
+  result?: unknown;
+  error?: wire.RPCError;
+  /** NeedsApproval says that the tool is not read-only. The request may be made again once a person allows it. */
+  needs_approval?: boolean;
+  effect?: wire.Effect;
+}
+
 /** Composed is what a Draft comes to. */
 export interface Composed {
   form: schema.Field;
@@ -91,6 +100,8 @@ export interface Item {
   /** of its arguments */
   schema: string;
   change?: ItemChange;
+  /** the URI of a tool's MCP App */
+  app?: string;
 }
 
 /** ItemChange says how an item differs from what the server listed before it was last started or connected. */

@@ -58,3 +58,10 @@ export interface Question {
   method: string;
   params: unknown;
 }
+
+/** RPCError is the error member of a response. */
+export interface RPCError {
+  code: number;
+  message: string;
+  data?: unknown;
+}

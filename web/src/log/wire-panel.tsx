@@ -1,10 +1,14 @@
 import type { ComponentChildren } from "preact";
+import { useMemo } from "preact/hooks";
+import { AppWire } from "../apps/app-wire";
+import { hasMessages, wireSideOf } from "../apps/messages";
 import { ui } from "../data/api";
 import { bytes, clock, duration, withoutColours } from "../data/format";
 import { epoch } from "../data/hub";
 import type { Target } from "../data/target";
 import type { Row } from "../generated/service";
 import { Badge, OutcomeBadge } from "../ui/badge";
+import { Switch } from "../ui/button";
 import { Icon } from "../ui/icon";
 import { Empty } from "../ui/states";
 import { type Column, Table } from "../ui/table";
@@ -64,8 +68,23 @@ interface Props {
   lead?: ComponentChildren;
 }
 
+/** The messages with the server or, once an app has run, those with it. */
+export function WirePanel(props: Props) {
+  const { target } = props;
+  const appHasRun = useMemo(() => hasMessages(target), [target.log.id]).value;
+  const side = wireSideOf(target);
+  if (!appHasRun) return <Frames {...props} />;
+  const lead = (
+    <>
+      {props.lead}
+      <Switch label="Messages with" options={["Server", "App"]} choice={side} />
+    </>
+  );
+  return side.value === "App" ? <AppWire target={target} lead={lead} /> : <Frames {...props} lead={lead} />;
+}
+
 /** Every frame, with the chosen one beside the list. */
-export function WirePanel({ target, selected, onSelect, lead }: Props) {
+function Frames({ target, selected, onSelect, lead }: Props) {
   return (
     <div class="split">
       <Table

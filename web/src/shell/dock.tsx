@@ -11,6 +11,10 @@ export function toggleDock() {
   open.value = !open.value;
 }
 
+export function openDock() {
+  open.value = true;
+}
+
 function resize(to: number) {
   height.value = Math.round(Math.max(110, Math.min(to, innerHeight - 220)));
 }
