@@ -103,6 +103,7 @@ func TestOnlyAnAdminBringsSharingAndOwners(t *testing.T) {
 	path := public("b")
 	must(c.client("root").Push(t.Context(), []string{path}, keepOwners))
 	expectIn(t, shareOf("b"), "ana public")
+	expectIn(t, must(c.admin().Audit(t.Context(), store.EventMatch{SessionID: "b"}, library.Query{})), "public")
 	must(c.admin().Share(t.Context(), "b", store.Sharing{Visibility: store.Private}))
 	must(c.client("root").Push(t.Context(), []string{path}, keepOwners))
 	expectIn(t, shareOf("b"), "ana private")

@@ -153,7 +153,7 @@ func (r *Receiver) Share(ctx context.Context, request Request, sharing library.S
 	if err != nil || wire.JSON(earlier) == sent || earlier == nil && sharing.Visibility == library.Private {
 		return err
 	}
-	if _, err := r.library.As(request.User).Share(ctx, request.Session, sharing); err != nil {
+	if _, err := r.library.As(request.User).Audited().Share(ctx, request.Session, sharing); err != nil {
 		return err
 	}
 	return r.library.Set(ctx, key, []byte(sent), time.Now().Add(remembered))
