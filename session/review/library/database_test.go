@@ -19,6 +19,7 @@ func TestADatabase(t *testing.T) {
 		"of a later version is refused":                    refusesALaterVersion,
 		"recovers from a crash":                            recoversFromACrash,
 		"takes up what a dead replica left unread":         readsWhatWasLeft,
+		"of version 1 opens whole":                         opensVersion1,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, cluster) })
 	}
