@@ -261,16 +261,8 @@ func (l *linker) findAt(sightings []sighting, text string, start int, lengths []
 			continue
 		}
 		if id, ok := l.ids[l.hash(text[start:end], session)]; ok {
-			sightings = append(sightings, sighting{value: id, whole: isWholeValue(text, start, end)})
+			sightings = append(sightings, sighting{value: id, whole: links.StandsAlone(text, start, end)})
 		}
 	}
 	return sightings
-}
-
-// isWholeValue reports whether a part of a text is all of it, or stands in quotes as in JSON.
-func isWholeValue(text string, start, end int) bool {
-	if start == 0 || end == len(text) {
-		return end-start == len(text)
-	}
-	return text[start-1] == '"' && text[end] == '"'
 }

@@ -171,6 +171,12 @@ func (a *addition) addText(text string, isValue bool) {
 			a.addValue(value)
 		}
 	})
+	for start, end := range links.Names(text) {
+		name := text[start:end]
+		if isValue && links.StandsAlone(text, start, end) && links.Distinctive(name) {
+			a.addValue(name)
+		}
+	}
 }
 
 // looksLikeID tells a key that is data from one that a schema chose.

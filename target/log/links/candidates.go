@@ -10,8 +10,8 @@ import (
 )
 
 // Candidates visits the distinctive values in a text: the text as a whole, each
-// word, and the parts of a word such as a URL or a file's name. A redaction marker
-// is one word. It may visit a value twice, and its time is linear.
+// word, the parts of a word such as a URL or a file's name, and some phrases. A redaction
+// marker is one word. It may visit a value twice, and its time is linear.
 //
 // A word that prose could hold by chance, such as "follow-up", is weak. It counts
 // only if the other side has it as a whole value, and not merely inside a text.
@@ -35,6 +35,11 @@ func Candidates(text string, visit func(value string, weak bool)) {
 		from = marker.End
 	}
 	visitWords(text[from:], inner)
+	visitPhrases(text, func(value string, weak bool) {
+		if len(value) < len(text) && Distinctive(value) {
+			visit(value, weak)
+		}
+	})
 }
 
 func visitWords(text string, visit func(string)) {
