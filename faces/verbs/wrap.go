@@ -174,8 +174,9 @@ func adviceText(out screen, plan *wrap.Plan, dryRun bool) string {
 		if change.Library != "" && !slices.Contains(libraries, change.Library) {
 			libraries = append(libraries, change.Library)
 		}
-		if change.Login != "" {
-			logins = append(logins, "  "+display.Line(change.Login+"  # "+change.Name))
+		login := "  " + display.Line(change.Login+"  # "+change.Name)
+		if change.Login != "" && !slices.Contains(logins, login) {
+			logins = append(logins, login)
 		}
 	}
 	var lines []string

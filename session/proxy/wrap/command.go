@@ -1,6 +1,7 @@
 package wrap
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -115,6 +116,15 @@ func destination(entry config.Entry) commandLine {
 		return command.server()
 	}
 	return command
+}
+
+// nameInRules returns the name that a policy knows an entry's server by, once it is wrapped.
+func nameInRules(entry config.Entry) string {
+	command := commandOf(entry)
+	if !command.isRecorder() {
+		return entry.Key
+	}
+	return cmp.Or(command.value(serverFlag), entry.Key)
 }
 
 // isEmptyObject reports whether a value is absent, or an object with no members.

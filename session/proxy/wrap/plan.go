@@ -30,6 +30,8 @@ type Change struct {
 	Library string `json:"library,omitempty"`
 	// Login is the command that signs in to a remote server for which no credential is known.
 	Login string `json:"login,omitempty"`
+
+	server string // the name that rules know it by
 }
 
 // Skip is an entry that is left alone. With no name it is a whole file.
@@ -53,6 +55,8 @@ type Plan struct {
 	recorder *Recorder // nil for unwrap
 	rewrites []rewrite
 	failures []error
+	// recorded holds the names, as rules know them, of the servers that were wrapped already.
+	recorded []string
 }
 
 // rewrite is the new text of one file.
@@ -118,6 +122,9 @@ func (p *Plan) planFile(file rewrite, selection Selection, editEntry editor) {
 	var planned []entryEdits
 	refusals := map[int]error{}
 	for position, entry := range entries {
+		if commandOf(entry).isRecorder() {
+			p.recorded = append(p.recorded, nameInRules(entry))
+		}
 		if !selection.includes(entry) {
 			continue
 		}
@@ -141,7 +148,7 @@ func (p *Plan) planFile(file rewrite, selection Selection, editEntry editor) {
 }
 
 func (p *Plan) describeChange(path string, entry config.Entry) Change {
-	change := Change{File: path, Name: entry.Name}
+	change := Change{File: path, Name: entry.Name, server: nameInRules(entry)}
 	if p.recorder != nil {
 		change.Library = cmp.Or(p.recorder.Library, describe(entry).Library, p.recorder.defaultLibrary)
 		change.Login = loginCommand(entry)
@@ -167,6 +174,20 @@ func (p *Plan) summarize() {
 		if p.recorder != nil && file.before.file.InProject {
 			p.Warnings = append(p.Warnings, file.stored.path+" is part of a project, and wrapping puts this machine's paths in it; unwrap it before you commit")
 		}
+	}
+	if p.recorder != nil && p.recorder.rules != nil {
+		p.warnOfUnknownServers()
+	}
+}
+
+// warnOfUnknownServers catches a rule that names a mistyped or skipped server, and so would never apply.
+func (p *Plan) warnOfUnknownServers() {
+	names := slices.Clone(p.recorded)
+	for _, change := range p.Changed {
+		names = append(names, change.server)
+	}
+	for _, name := range p.recorder.rules.UnknownServers(names) {
+		p.Warnings = append(p.Warnings, fmt.Sprintf("the policy names the server %q, and none is recorded under that name here; its rules see only servers that are", name))
 	}
 }
 

@@ -81,12 +81,29 @@ func (v version) tryEdits(changes []entryEdits, wrapping bool) (text string, sou
 			return "", false
 		}
 	}
-	return text, !wrapping || after.unwrapped(changed) == v.unwrapped(changed)
+	if !wrapping {
+		return text, true
+	}
+	// A wrapped entry that was edited by hand may not unwrap as it is. It still takes a new setting.
+	var lasting []edit
+	for _, change := range changes {
+		if v.refusesUnwrap(change.position) {
+			lasting = append(lasting, change.edits...)
+		}
+	}
+	return text, after.unwrapped(changed, nil) == v.unwrapped(changed, lasting)
 }
 
-// unwrapped returns the text with the recorder taken out of the entries at some positions.
-func (v version) unwrapped(positions map[int]bool) string {
-	var all []edit
+// refusesUnwrap reports whether the entry at a position is wrapped, and unwrap would leave it alone.
+func (v version) refusesUnwrap(position int) bool {
+	entry := v.place(v.file.Entries[position])
+	_, err := unwrap(entry)
+	return entry.command.isWrapped() && err != nil
+}
+
+// unwrapped returns the text with the recorder taken out of the entries at some positions, and other edits made.
+func (v version) unwrapped(positions map[int]bool, others []edit) string {
+	all := slices.Clone(others)
 	for position := range positions {
 		edits, _ := unwrap(v.place(v.file.Entries[position])) // one that is not wrapped stays as it is
 		all = append(all, edits...)

@@ -32,6 +32,7 @@ type Recorder struct {
 	Remote bool
 
 	defaultLibrary string
+	rules          *policy.Policy // those in Policy
 }
 
 func (r Recorder) library() string { return cmp.Or(r.Library, r.defaultLibrary) }
@@ -67,7 +68,7 @@ func (r Recorder) resolve() (Recorder, error) {
 	}
 	if err == nil && r.Policy != "" {
 		// A policy that does not load would stop every server.
-		_, err = policy.Load(r.Policy)
+		r.rules, err = policy.Load(r.Policy)
 	}
 	return r, err
 }
