@@ -86,7 +86,7 @@ func (a *app) printTimeline(ctx context.Context, args []string, f timelineFlags,
 	}
 	a.warnAbout(run)
 	return a.writeOutput("", func(out io.Writer) error {
-		return walkTimeline(ctx, run, options, terms, a.timelinePrinter(out, len(run) > 1))
+		return walkTimeline(ctx, run, options, terms, a.timelinePrinter(out, len(run) > 1, options))
 	})
 }
 
@@ -97,7 +97,7 @@ func (a *app) printTimelineSummary(ctx context.Context, run timeline.Run, option
 	}
 	a.warnAbout(run)
 	return a.writeOutput("", func(out io.Writer) error {
-		text := describeSummary(screenOf(a.Out), summary)
+		text := describeSummary(screenOf(a.Out), summary, options)
 		if a.json {
 			text = string(summaryJSON(summary))
 		}
@@ -129,7 +129,7 @@ func walkTimeline(ctx context.Context, run timeline.Run, options timeline.Option
 	return printer.summary(summary)
 }
 
-func (a *app) timelinePrinter(out io.Writer, withServers bool) timelinePrinter {
+func (a *app) timelinePrinter(out io.Writer, withServers bool, options timeline.Options) timelinePrinter {
 	line := func(text string) error {
 		_, err := io.WriteString(out, text+"\n")
 		return err
@@ -148,7 +148,7 @@ func (a *app) timelinePrinter(out io.Writer, withServers bool) timelinePrinter {
 			gap = "\n"
 			return line(describeStep(screen, step, withServers))
 		},
-		func(summary timeline.Summary) error { return line(gap + describeSummary(screen, summary)) },
+		func(summary timeline.Summary) error { return line(gap + describeSummary(screen, summary, options)) },
 	}
 }
 
@@ -209,10 +209,13 @@ func describeStep(out screen, step *timeline.Step, withServer bool) string {
 	return strings.Join(lines, "\n")
 }
 
-func describeSummary(out screen, s timeline.Summary) string {
+func describeSummary(out screen, s timeline.Summary, options timeline.Options) string {
 	parties := strings.TrimPrefix(display.Line(s.Agent)+" with "+display.Line(s.Server), " with ")
 	lines := []string{fmt.Sprintf("%s: %s, %d flagged, %d blocked, %s. %s", out.paint(bold, parties),
 		display.Count(s.Steps, "step"), s.Flagged, s.Blocked, display.Count(s.Errors, "error"), display.Integrity(s.Integrity))}
+	if options.Policy != nil {
+		lines = append(lines, "These counts include what the policy would have flagged or blocked. Trying it stopped no call.")
+	}
 	for _, finding := range s.Findings {
 		lines = append(lines, out.paint(yellow, finding.Finding)+" "+display.Line(display.ToolOn(finding.Server, finding.Tool)+": "+finding.Why))
 	}
