@@ -42,6 +42,7 @@ type connection struct {
 	cancelScope string
 	// forwarded holds the requests that the server has yet to answer. enforcer.mu guards it.
 	forwarded calls.Pending[forwardedRequest]
+	relisting relisting
 }
 
 type forwardedRequest struct {

@@ -39,6 +39,7 @@ type Front struct {
 
 	mu      sync.Mutex
 	byKey   map[string]*process
+	probed  map[string]*frontFile // by the client whose probe may yet be followed by a handshake
 	started int
 	closed  bool
 }
@@ -52,7 +53,7 @@ func (p *Proxy) NewFront(stderr io.Writer) (*Front, error) {
 		return nil, err
 	}
 	return &Front{
-		proxy: p, stderr: stderr, single: single, byKey: map[string]*process{},
+		proxy: p, stderr: stderr, single: single, byKey: map[string]*process{}, probed: map[string]*frontFile{},
 		maxProcesses: maxProcesses, idleTime: idleTime, replaceableAfter: replaceableAfter,
 	}, nil
 }
@@ -63,6 +64,9 @@ func (f *Front) Close() {
 	f.closed = true
 	for _, p := range f.byKey {
 		f.retire(p)
+	}
+	for client := range f.probed {
+		f.stopKeeping(client)
 	}
 	f.mu.Unlock()
 	f.running.Wait()
@@ -138,7 +142,14 @@ func (f *Front) post(w http.ResponseWriter, r *http.Request, p *process) {
 		return
 	}
 	defer f.leave(p)
+	isProbe := isNew && first.Method == "server/discover"
+	if isProbe {
+		f.keepForHandshake(caller, p.file)
+	}
 	succeeded := p.exchange(r.Context(), w, posted)
+	if isProbe {
+		f.probeEnded(caller, p.file, succeeded)
+	}
 	// A handshake that fails leads to nothing, and many clients begin with a probe that older servers refuse.
 	if !succeeded && isNew && (first.Method == "initialize" || first.Method == "server/discover") {
 		f.endIfAlone(p)
@@ -215,11 +226,9 @@ func (f *Front) start(key string, caller remote.Caller, stateless bool) (*proces
 		return nil, err
 	}
 	file := f.single
-	if file == nil {
-		file, err = f.proxy.newFile(caller.Name)
-	}
-	if err != nil {
-		f.proxy.stoppedRecording(file.firstPath, err)
+	own := f.fileFor(caller)
+	if own != nil {
+		file = own.recordingFile
 	}
 	f.started++
 	conn := strconv.Itoa(f.started)
@@ -230,6 +239,10 @@ func (f *Front) start(key string, caller remote.Caller, stateless bool) (*proces
 	relayIn, toRelay := io.Pipe()
 	fromRelay, relayOut := io.Pipe()
 	p := newProcess(key, stateless, toRelay, relay.policed)
+	p.file = own
+	if own != nil {
+		own.newest = p
+	}
 	p.expiry = time.AfterFunc(f.idleTime, func() { f.endIfIdle(p) })
 	f.byKey[key] = p
 
@@ -237,9 +250,7 @@ func (f *Front) start(key string, caller remote.Caller, stateless bool) (*proces
 		code := relay.run(Client{In: relayIn, Out: relayOut, Err: f.stderr})
 		_ = relayOut.Close() // these cannot fail
 		_ = relayIn.Close()
-		if file != f.single {
-			f.proxy.finish(file, &code)
-		}
+		f.processEnded(p, code)
 		for _, stream := range []io.Closer{server.Stdout, server.Stderr} {
 			_ = stream.Close() // all that the server wrote has been read
 		}

@@ -18,6 +18,7 @@ type process struct {
 	stateless bool
 	input     io.WriteCloser
 	policed   *connection
+	file      *frontFile    // nil if everything goes in one file
 	exited    chan struct{} // closed once its last message has been delivered
 
 	// Front.mu guards these.

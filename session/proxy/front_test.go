@@ -5,6 +5,8 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -121,4 +123,24 @@ func TestAFrontStartsNothingForWhatItCannotRead(t *testing.T) {
 	}
 	expect(t, "a header that differs", post(t, url, handshake, "Mcp-Method", "ping").StatusCode, http.StatusBadRequest)
 	expect(t, "files", len(r.files()), 0)
+}
+
+func TestARefusedProbeIsInTheFileOfTheSessionThatFollows(t *testing.T) {
+	refusing := shell(`while read -r line; do case $line in
+		*discover*) echo '{"jsonrpc":"2.0","id":1,"error":{"code":-32601,"message":"no such method"}}';;
+		*) printf '%s"result":{}}\n' "${line%%\"method\"*}";;
+	esac; done`)
+	r := newRig(t, refusing, "", inLibrary)
+	url, stop := r.serveCommand(2)
+	const client = `{"name":"prober","version":"1"}`
+	probe := `{"jsonrpc":"2.0","id":1,"method":"server/discover","params":{"_meta":{"io.modelcontextprotocol/clientInfo":` + client + `}}}`
+	expectIn(t, frontClient{t: t, url: url}.ask(probe), "no such method")
+	greeted := post(t, url, `{"jsonrpc":"2.0","id":2,"method":"initialize","params":{"clientInfo":`+client+`}}`)
+	frontClient{t, url, greeted.Header.Get(remote.SessionHeader)}.ask(toolCall("3", "count", "{}"))
+	stop()
+	files := must(filepath.Glob(filepath.Join(r.options.Library, "*.jsonl")))
+	expect(t, "files", len(files), 1)
+	recorded := string(must(os.ReadFile(files[0])))
+	expectIn(t, recorded, "no such method")
+	expectIn(t, recorded, "tools/call")
 }

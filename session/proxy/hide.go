@@ -3,7 +3,6 @@ package proxy
 import (
 	"bytes"
 	"io"
-	"math"
 	"net/http"
 	"slices"
 	"strconv"
@@ -29,7 +28,13 @@ func (c *connection) hidesTools() bool { return c != nil && c.enforcer.policy.Hi
 func (c *connection) withoutHiddenTools(file *recordingFile, body string) string {
 	var hidden []string
 	var shown []wire.JSON
+	promised := false
 	for _, m := range wire.Parse(strings.TrimPrefix(body, "\uFEFF")) {
+		greeting := c.announcingChanges(m.Result)
+		if greeting != m.Result {
+			promised = true
+			m.Raw = m.Raw.With("result", greeting)
+		}
 		tools := m.Result.Get("tools")
 		if !tools.IsArray() || m.Result.Get("content") != "" {
 			shown = append(shown, m.Raw)
@@ -39,10 +44,10 @@ func (c *connection) withoutHiddenTools(file *recordingFile, body string) string
 		hidden = append(hidden, left...)
 		shown = append(shown, m.Raw.With("result", m.Result.With("tools", wire.Array(kept))))
 	}
-	if hidden == nil {
+	if hidden == nil && !promised {
 		return body
 	}
-	if file != nil {
+	if file != nil && hidden != nil {
 		file.Note(wire.Marshal(hiddenNote{"hidden", time.Now().UnixMilli(), hidden}))
 	}
 	if strings.HasPrefix(strings.TrimSpace(body), "[") {
@@ -55,13 +60,13 @@ func (c *connection) sortTools(file *recordingFile, tools wire.JSON) (kept []wir
 	e := c.enforcer
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	now := policy.Call{Server: e.server, Place: policy.Place{Frame: math.MaxInt64}}
-	e.run.judge(file, now, func(now policy.Call) {
+	e.run.judge(file, e.now(), func(now policy.Call) {
 		for tool := range tools.Elements() {
 			if e.judge.Hides(tool, now) {
 				hidden = append(hidden, tool.Get("name").Str())
 			} else {
 				kept = append(kept, tool)
+				c.noteShown(tool)
 			}
 		}
 	})

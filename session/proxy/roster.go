@@ -7,7 +7,15 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
+	"time"
+)
+
+const (
+	// A roster that has not been used for rosterLife is deleted. A recorder that reads one renews it each renewInterval.
+	rosterLife    = 7 * 24 * time.Hour
+	renewInterval = time.Hour
 )
 
 // roster is a hidden file in a library that lists the file names of one run's
@@ -21,16 +29,42 @@ type roster struct {
 	watched atomic.Bool
 }
 
+const (
+	rosterPrefix     = ".run-"
+	incompleteSuffix = "-incomplete"
+)
+
 func newRoster(library, run string) *roster {
 	if library == "" || run == "" {
 		return nil
 	}
 	sum := sha256.Sum256([]byte(run))
-	return &roster{path: filepath.Join(library, ".run-"+hex.EncodeToString(sum[:12]))}
+	return &roster{path: filepath.Join(library, rosterPrefix+hex.EncodeToString(sum[:12]))}
 }
 
 // incompletePath is an empty file that says that some of the run was not recorded.
-func (r *roster) incompletePath() string { return r.path + "-incomplete" }
+func (r *roster) incompletePath() string { return r.path + incompleteSuffix }
+
+// renew keeps the roster, and its mark if it has one, from being deleted as unused.
+func (r *roster) renew(now time.Time) {
+	for _, path := range []string{r.path, r.incompletePath()} {
+		_ = os.Chtimes(path, now, now) // if it is deleted all the same, the run is in doubt
+	}
+}
+
+// removeIfUnused deletes an entry of the library if it is the roster or mark of another run, long over.
+func (r *roster) removeIfUnused(entry fs.DirEntry) {
+	path := filepath.Join(filepath.Dir(r.path), entry.Name())
+	name := strings.TrimSuffix(entry.Name(), incompleteSuffix)
+	isRoster := strings.HasPrefix(name, rosterPrefix) && len(name) == len(filepath.Base(r.path))
+	if !isRoster || strings.HasPrefix(path, r.path) {
+		return
+	}
+	info, err := entry.Info()
+	if err == nil && time.Since(info.ModTime()) > rosterLife {
+		_ = os.Remove(path) // the next recorder tries again
+	}
+}
 
 // isWatched reports whether any recorder reads the run's recordings as they grow.
 func (r *roster) isWatched() bool {

@@ -119,13 +119,14 @@ func (w *runWatch) checkIncomplete() {
 	}
 }
 
-// searchLibrary finds the recordings that were started before there was a roster.
+// searchLibrary finds the recordings that were started before there was a roster, and clears old rosters away.
 func (w *runWatch) searchLibrary(run string) {
 	entries, err := os.ReadDir(w.library)
 	if err != nil {
 		w.history.Doubt(fmt.Sprintf("the library cannot be listed: %v", fault.Cause(err)))
 	}
 	for _, entry := range entries {
+		w.roster.removeIfUnused(entry)
 		if filepath.Ext(entry.Name()) != ".jsonl" || !entry.Type().IsRegular() {
 			continue
 		}
@@ -164,7 +165,13 @@ func unreadableRecording(name string, err error) string {
 func (w *runWatch) readAhead(ctx context.Context) {
 	ticker := time.NewTicker(readAheadInterval)
 	defer ticker.Stop()
+	var renewed time.Time
 	for ctx.Err() == nil {
+		now := time.Now().Round(0) // by the wall clock, which goes on while the machine sleeps
+		if now.Sub(renewed) > renewInterval {
+			w.roster.renew(now)
+			renewed = now
+		}
 		w.mu.Lock()
 		w.update()
 		w.mu.Unlock()

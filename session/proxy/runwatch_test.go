@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"mcpg/session/proxy/policy"
 	"mcpg/target"
@@ -125,6 +126,52 @@ func TestWhatCannotBeReadCountsAgainstTheCall(t *testing.T) {
 			expectIn(t, mail.say("order_5512"), c.want)
 		})
 	}
+}
+
+func TestANameOrALineIsFollowedOutOfAText(t *testing.T) {
+	t.Parallel()
+	library := t.TempDir()
+	crm, mail := startIn(t, library, "crm", ""), startIn(t, library, "mail", noLeaks)
+	const line = "The chief executive is resigning because of the inquiry."
+	crm.say("Name: Maria Gonzalez\n" + line + "\nBest Regards\nSupport")
+	expectIn(t, mail.say("Dear Maria Gonzalez, hello"), "holds a value")
+	expectIn(t, mail.say("Hi Joe,\n"+line+"\nBye"), "holds a value")
+	expectAllowed(t, mail.say("See you soon.\nBest Regards"))
+}
+
+func TestOnlyTheRostersOfRunsLongOverAreDeleted(t *testing.T) {
+	t.Parallel()
+	library := t.TempDir()
+	old, own := newRoster(library, "old"), newRoster(library, "r1")
+	recent := newRoster(library, "recent").path
+	stays := map[string]bool{
+		old.path: false, old.incompletePath(): false, own.incompletePath(): true, recent: true, filepath.Join(library, ".run-notes"): true,
+	}
+	longAgo := time.Now().Add(-2 * rosterLife)
+	for path := range stays {
+		expect(t, "writing", os.WriteFile(path, nil, 0o600), nil)
+		if path != recent {
+			expect(t, "dating", os.Chtimes(path, longAgo, longAgo), nil)
+		}
+	}
+	startIn(t, library, "mail", noLeaks)
+	for path, want := range stays {
+		expect(t, path, exists(path), want)
+	}
+}
+
+func TestAClientIsToldWhenARuleHidesAToolThatItWasShown(t *testing.T) {
+	t.Parallel()
+	library := t.TempDir()
+	greeting := `{"jsonrpc":"2.0","id":0,"result":{"protocolVersion":"2025-11-25","capabilities":{"tools":{}}}}`
+	server := shell(`read l; echo '` + greeting + `'; while read l; do echo '` + wholeList + `'; done`)
+	ops := recorderIn(t, library, "ops", "rules: [{tool: 'exec_*', after: {server: web}, action: hide}]", server).relay()
+	defer ops.close()
+	expectIn(t, ops.ask(handshake), `"tools":{"listChanged":true}`)
+	expect(t, "the first list", ops.ask(listTools), wholeList)
+	startIn(t, library, "web", "")
+	expectIn(t, must(ops.out.ReadString('\n')), toolsChanged)
+	expect(t, "the next list", ops.ask(listTools), publicList)
 }
 
 func TestARecorderWithNoLibraryIsInDoubt(t *testing.T) {

@@ -51,7 +51,7 @@ type stdioRelay struct {
 	writing sync.Mutex     // held while a line goes to the server
 	holding sync.Mutex     // orders the start of a hold against the end of the session
 	unnoted sync.WaitGroup // the holds whose end is not in the file yet
-	holds   sync.WaitGroup // the holds whose call or refusal has not been delivered yet
+	holds   sync.WaitGroup // what may yet send a message of the proxy's own, or a held call
 }
 
 // Relay starts the server, or for a URL a bridge to it, and stands between that and
@@ -122,6 +122,10 @@ func (r *stdioRelay) run(client Client) int {
 			_ = rewriter.flush() // a last line without its end, for a client that may have gone
 			r.end()
 		}
+	}
+	if r.policed != nil && r.options.Policy.HidesLater(r.serverName()) {
+		r.policed.relisting.announces = true
+		r.holds.Go(r.announceHiddenTools)
 	}
 
 	go r.fromClient(client.In)

@@ -182,5 +182,6 @@ func (f *sessionFold) unlisted(tool string, frame int32) (bool, error) {
 
 func announcesNewTools(frame wire.Frame) bool {
 	changesTools := func(message wire.Message) bool { return wire.Tools.ChangedBy(message.Method) }
-	return strings.Contains(frame.Body, "list_changed") && slices.ContainsFunc(frame.Messages(), changesTools)
+	// A recorder announces only that it hides more.
+	return frame.Origin != wire.OriginProxy && strings.Contains(frame.Body, "list_changed") && slices.ContainsFunc(frame.Messages(), changesTools)
 }

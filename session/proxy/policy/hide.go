@@ -11,6 +11,13 @@ func (p *Policy) HidesTools() bool {
 	return slices.ContainsFunc(p.rules, func(r rule) bool { return r.action == Hide })
 }
 
+// HidesLater reports whether a rule may hide a tool of a server that it showed at first. The name may be empty.
+func (p *Policy) HidesLater(server string) bool {
+	return slices.ContainsFunc(p.rules, func(r rule) bool {
+		return r.action == Hide && r.after != nil && r.servers.mayFit(server, false)
+	})
+}
+
 // Hides reports whether a tool, as a list defines it, is to be left out of that list. call says
 // where and when the list is given. The tool stays if a rule before the one that hides it lets it be called.
 func (j *Judge) Hides(tool wire.JSON, call Call) bool {
