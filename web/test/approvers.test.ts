@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type TestContext, test } from "node:test";
@@ -33,6 +34,21 @@ test("every tab follows a sign-out, and answers only under the name that it show
   await button(page, "Deny…").click();
   await button(page, "Deny").click();
   assert.match(await answer, /denied by chloe/);
+});
+
+test("a removed user's shares do not pass to the next user of that name", async (t) => {
+  const { library, access, addUser } = newLibrary();
+  const inspector = (...args: string[]) => execFileSync(process.env.MCPG ?? "", ["inspector", ...args], { stdio: "ignore" });
+  addUser("chloe", "admin");
+  const first = addUser("ben", "investigator");
+  inspector("share", join(library, "tidier.jsonl"), "--with", "ben");
+  const { page } = await open(t, "--library", library, "--access", access);
+  await signIn(page, first);
+  await shows(region(page, "Do next"), "tidier");
+
+  inspector("user", "remove", "ben", "--access", access);
+  await signIn(page, addUser("ben", "investigator"));
+  await shows(page, "No sessions for you yet");
 });
 
 test("a Deny dialog stays when someone else approves first, and keeps the keys", async (t) => {

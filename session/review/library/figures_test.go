@@ -115,8 +115,12 @@ func TestARefusedHandshakeCountsForItsServer(t *testing.T) {
 	refused.Ask("initialize", "")
 	refused.Frame(wire.Frame{Direction: wire.Received, HTTP: &wire.HTTP{Status: 401}})
 	refused.End()
-	servers := must(f.library().As(admin).Posture(t.Context(), Query{})).Servers
-	expect(t, each(servers, func(s ServerPosture) any { return []any{s.ServerName, s.Sessions, s.Unauthorized} }), "[till 2 1]")
+	r := f.library().As(admin)
+	for _, filter := range []string{"", "server:till"} {
+		servers := must(r.Posture(t.Context(), Query{Filter: filter})).Servers
+		expect(t, each(servers, func(s ServerPosture) any { return []any{s.ServerName, s.ListedAs, s.Sessions, s.Unauthorized} }), "[till [shop till] 2 1]")
+	}
+	expect(t, f.files(r, "server:shop,till address:https://till.example"), "refused.jsonl known.jsonl")
 }
 
 func TestSessionFilters(t *testing.T) {
