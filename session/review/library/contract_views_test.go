@@ -28,6 +28,7 @@ var comparedFilters = []string{
 	"server:other", "server:crm server:mail", "-server:shop", "owner:ana,cy", "run:leak", "leak", "method:resources/*", "tool:file:*",
 	"inv_8f3a91c2", "inv_8f3a* -nothing", "ledger", "since:2026-03-02T15:00", "until:2026-03-02T14:00 owner:ana", "slower:5ms", "maybe",
 	"visibility:shared,public", "address:https://shop.example", "-address:*", `"pay inv_8f3a91c2"`, `-"pay inv_8f3a91c2" owner:ana`, `"today pay"`,
+	"areles", "DRO", "credent", "-gone", "spl",
 	"since:2026-03-01T07:07 until:2026-04-11T23:59", "until:2026-04-01", "-since:2026-03-02T15:00", "since:2026-04-01 until:2026-03-01", "since:1900-01-01",
 }
 
@@ -53,6 +54,7 @@ func viewsAreThoseOfTheFiles(c *centre) {
 			c.compare(files, user, Query{Filter: filter})
 		}
 		c.compare(files, user, Query{Offset: 1, Limit: 2})
+		c.compare(files, user, Query{Filter: sessions[0].SessionID[:9]})
 		c.compare(files, user, Query{Offset: 100})
 		c.compare(files, user, Query{Filter: "tool:look", BySession: true})
 		c.compare(files, user, Query{Zone: time.FixedZone("Kathmandu", 5*3600+45*60)})

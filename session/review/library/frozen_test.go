@@ -18,7 +18,7 @@ import (
 
 // opensVersion1 restores a database with a run of two sessions, and a third session that was deleted.
 func opensVersion1(t *testing.T, cluster *postgrestest.Cluster) {
-	const orders, billing, deleted = "xc4dwwy3hwckhou6", "rck66ldsnlwyxucl", "bjduitqwrbcpk6te"
+	const orders, billing, deleted = "3zvoarwy5hzjt5cv", "iirckjjad2ionkvm", "na7w64ufqfuxna7j"
 	url := must(cluster.NewDatabase())
 	check(postgrestest.Exec(url, string(must(os.ReadFile(filepath.Join(testkit.Root(), "testdata", "frozen", "database-v1.sql"))))))
 	c := newReplicas(t, url)

@@ -18,7 +18,8 @@ type catalogEdit struct {
 	// last, if set, queues statements after all others.
 	last func()
 
-	ids       []int64 // of the sessions that change
+	ids       []int64  // of the sessions that change
+	subjects  []string // their rows in that table
 	runs      map[string]bool
 	audiences map[string]bool // by audienceKey
 	cohorts   map[int64]bool  // those known to exist
@@ -46,6 +47,7 @@ func editIn(ctx context.Context, tx pgx.Tx, work func(*catalogEdit) error) error
 		queued.Arguments = []any{c.ids, -1}
 		c.batch.Queue(queued.SQL, c.ids, 1)
 	}
+	c.batch.Queue(`INSERT INTO subjects SELECT DISTINCT unnest($1::bytea[]) ON CONFLICT DO NOTHING`, byteas(c.subjects))
 	runs := byteas(slices.Collect(maps.Keys(c.runs)))
 	c.batch.Queue(updateRuns(), runs)
 	c.batch.Queue(deleteEmptyRuns, runs)

@@ -18,6 +18,9 @@ var (
 // resourceField has what filter.Tool matches only for those who see payloads.
 const resourceField filter.Field = "resource"
 
+// reasonField has the reasons for which steps were marked. Only a filter's text looks at it.
+const reasonField filter.Field = "reason"
+
 // longestFacet fits an index entry. Values that agree up to there count as equal.
 const longestFacet = 2000
 

@@ -65,11 +65,11 @@ func (s *Store) Marks(ctx context.Context, selection store.MarkSelection, page s
 }
 
 func (q *query) selectsMark(sc *scope, selection store.MarkSelection) string {
-	var condition string
+	condition := q.inCohorts("m.cohort", sc)
 	if selection.BySession {
-		condition = q.selects(sc)
+		condition = allOf(condition, q.matchesRest(sc))
 	} else {
-		condition = allOf(q.inCohorts("s.cohort", sc), each(sc.terms, func(term filter.Term) string { return q.markTerm(term, sc.SeesPayloads()) }))
+		condition = allOf(condition, each(sc.terms, func(term filter.Term) string { return q.markTerm(term, sc.SeesPayloads()) }))
 	}
 	if selection.ApprovalID != "" {
 		return allOf(condition, "m.approval = "+q.value([]byte(selection.ApprovalID), "bytea"))
@@ -81,9 +81,9 @@ func (q *query) selectsMark(sc *scope, selection store.MarkSelection) string {
 func (q *query) markTerm(term filter.Term, payloads bool) string {
 	switch {
 	case term.Field == "" && payloads:
-		return q.hasText("s.names || m.text", term)
+		return q.contains("s.names || m.text", term)
 	case term.Field == "":
-		return q.hasText("s.names || m.bare_text", term)
+		return q.contains("s.names || m.bare_text", term)
 	case term.Field == filter.Slower:
 		return q.isSlower("m.duration_ms", term)
 	case isTime(term):
@@ -92,6 +92,10 @@ func (q *query) markTerm(term filter.Term, payloads bool) string {
 		return q.hasFacet("m.facets", term, payloads)
 	}
 	return q.sessionTerm(term, payloads)
+}
+
+func (q *query) contains(text string, term filter.Term) string {
+	return "(" + text + ") LIKE " + q.value([]byte(likePattern("*"+term.Text+"*")), "bytea")
 }
 
 // selectMarks returns the marks whose ids and steps a query selects.

@@ -113,8 +113,9 @@ func (r *ranker) addHolders(ctx context.Context, terms ...int) (found int, oldes
 	for _, term := range terms[1:] {
 		tables += fmt.Sprintf(" JOIN words w%[1]d ON w%[1]d.id = w.id AND w%[1]d.term = %s", term, q.value([]byte(r.question.Terms[term]), "bytea"))
 	}
-	sql := `SELECT s.id, s.session, s.started_ms, s.words, w.level FROM ` + tables + ` JOIN sessions s ON s.id = w.id
+	holders := `SELECT w.id, w.level FROM ` + tables + ` JOIN sessions s ON s.id = w.id
 		WHERE ` + allOf(append(conditions, q.selects(r.scope))...) + ` ORDER BY w.id DESC LIMIT ` + fmt.Sprint(r.limit+1)
+	sql := `SELECT id, session, started_ms, words, level FROM (` + holders + `) holders JOIN sessions USING (id) ORDER BY id DESC`
 	var row candidate
 	var level int
 	err = eachRow(ctx, r.tx, sql, q.values, []any{&row.id, &row.session, &row.startedMs, &row.Words, &level}, func() error {

@@ -182,7 +182,7 @@ func (c *catalogEdit) putReading(r *reading, before *record) {
 		r.facts.StartedMs = before.createdAt.UnixMilli()
 	}
 	entry := next.entry()
-	c.put(r.id, before.entry(), entry)
+	cohort := c.put(r.id, before.entry(), entry)
 
 	wasRead := before.readVersion > 0
 	if wasRead && !r.facts.Live {
@@ -197,7 +197,7 @@ func (c *catalogEdit) putReading(r *reading, before *record) {
 	for _, m := range r.facts.Marks {
 		steps = append(steps, m.Step)
 		if !r.facts.Live || r.marks[m.Step] != m {
-			c.putMark(r.id, store.Marked{Entry: entry, Mark: m})
+			c.putMark(r.id, cohort, store.Marked{Entry: entry, Mark: m})
 		}
 	}
 	if wasRead && len(before.evidence()) > 0 {

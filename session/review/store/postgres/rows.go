@@ -63,26 +63,31 @@ func upsert(table string, key, others []string) string {
 // These are put together on first use, so that other verbs do not pay for them.
 var (
 	putSession = sync.OnceValue(func() string {
-		columns := strings.Fields("cohort started_ms slowest_ms size priority session run names subjects resources facets risk_counts")
+		columns := strings.Fields("cohort started_ms slowest_ms size priority session run names facets risk_counts")
 		return upsert("sessions", []string{"id"}, append(columns, figureColumns[:]...))
 	})
 	putFacts = sync.OnceValue(func() string { return upsert("facts", []string{"id"}, []string{"facts", "linked"}) })
 	putMark  = sync.OnceValue(func() string {
 		return upsert("marks", []string{"id", "step"},
-			strings.Fields("time_ms board_order duration_ms alert open not_observed approval facets bare_text text mark arguments"))
+			strings.Fields("cohort time_ms board_order duration_ms alert open not_observed approval facets bare_text text mark arguments"))
 	})
 )
 
 func lower(text string) []byte { return []byte(strings.ToLower(text)) }
 
-// put adds a session to the catalog, or replaces it.
-func (c *catalogEdit) put(id int64, before, e *store.Entry) {
+// put adds a session to the catalog, or replaces it, and returns its cohort.
+func (c *catalogEdit) put(id int64, before, e *store.Entry) (cohort int64) {
 	c.touch(id, before, e)
-	facets := facetsOf(e.Values, sessionFields...)
-	facets = append(facets, valueFacets(resourceField, e.Resources)...)
+	cohort = c.putCohort(e)
+	if before != nil && len(before.Marks) > 0 {
+		c.batch.Queue(`UPDATE marks SET cohort = $2 WHERE id = $1 AND (SELECT cohort FROM sessions WHERE id = $1) <> $2`, id, cohort)
+	}
+	reasons := valueFacets(reasonField, e.Reasons)
+	facets := slices.Concat(facetsOf(e.Values, sessionFields...), valueFacets(resourceField, e.Resources), reasons)
+	c.subjects = append(c.subjects, slices.Concat(valueFacets(filter.Tool, e.Tools), reasons)...)
 	arguments := []any{
-		id, c.putCohort(e), e.StartedMs, e.SlowestMs, e.Stamp.Size, e.Priority(), e.SessionID, []byte(e.RunID),
-		lower(e.Names()), lower(e.Subjects()), lower(e.ResourceNames()), byteas(facets), e.Counts().RiskCounts(),
+		id, cohort, e.StartedMs, e.SlowestMs, e.Stamp.Size, e.Priority(), e.SessionID, []byte(e.RunID),
+		lower(e.Names()), byteas(facets), e.Counts().RiskCounts(),
 	}
 	for _, value := range e.Figures() {
 		arguments = append(arguments, value)
@@ -92,6 +97,7 @@ func (c *catalogEdit) put(id int64, before, e *store.Entry) {
 	facts := *e.Facts
 	facts.Marks = e.Evidence()
 	c.batch.Queue(putFacts(), id, []byte(wire.Marshal(facts)), e.Linked)
+	return cohort
 }
 
 // putCohort returns the id of a session's cohort, which is a hash of all that its sessions share.
@@ -112,7 +118,7 @@ func (c *catalogEdit) putCohort(e *store.Entry) int64 {
 
 const traitColumns = "agent, server, unnamed, verdict, visibility, transport, address, credentials"
 
-func (c *catalogEdit) putMark(id int64, at store.Marked) {
+func (c *catalogEdit) putMark(id, cohort int64, at store.Marked) {
 	m := at.Mark
 	bare := store.Marked{Entry: at.Entry, Mark: m.Bare()}
 	facets := facetsOf(bare.Values, markFields...)
@@ -123,7 +129,7 @@ func (c *catalogEdit) putMark(id int64, at store.Marked) {
 	if m.Approval != nil {
 		approval = []byte(m.Approval.ID)
 	}
-	c.batch.Queue(putMark(), id, m.Step, at.TimeMs(), at.BoardOrder(), m.DurationMs,
+	c.batch.Queue(putMark(), id, m.Step, cohort, at.TimeMs(), at.BoardOrder(), m.DurationMs,
 		store.Alerts.Has(m), store.OpenApprovals.Has(m), store.NotObserved.Has(m), approval, byteas(facets),
 		lower(store.MarkText(bare.Mark)), lower(store.MarkText(m)), []byte(wire.Marshal(m)), []byte(m.Arguments))
 }

@@ -112,12 +112,18 @@ func (q *query) runTerm(term filter.Term, selection store.Selection) string {
 	case slices.Contains(cohortFields, term.Field):
 		return q.hasFacet("r.facets", term, false)
 	}
-	condition := q.sessionTerm(term, selection.SeesPayloads())
+	var condition string
 	if term.Field == "" {
-		// A run's id is among the facets of its sessions, in lower case.
-		condition += " OR " + q.hasFacet("s.facets", filter.Term{Field: filter.Run, Patterns: []string{"*" + term.Text + "*"}}, false)
+		condition = hasText(slices.Concat(q.sessionsWithText(term, selection.SeesPayloads()), q.sessionsOfRunsNamed(term)))
+	} else {
+		condition = q.sessionTerm(term, selection.SeesPayloads())
 	}
-	return "EXISTS (SELECT FROM sessions s WHERE s.run = r.run AND " + allOf(q.sessionSeenBy(selection.User), "("+condition+")") + ")"
+	condition = allOf(q.sessionSeenBy(selection.User), "("+condition+")")
+	if term.Field == "" && !term.Negated {
+		// The planner takes any text for a common one, and would go through every run.
+		return "r.run = ANY (ARRAY (SELECT DISTINCT run FROM sessions s WHERE " + condition + "))"
+	}
+	return "EXISTS (SELECT FROM sessions s WHERE s.run = r.run AND " + condition + ")"
 }
 
 func loadRuns(ctx context.Context, tx pgx.Tx, user access.User, ids [][]byte) ([][]*store.Entry, error) {

@@ -10,7 +10,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"mcpg/session/analysis/filter"
-	"mcpg/session/review/search"
 	"mcpg/session/review/store"
 )
 
@@ -133,10 +132,8 @@ func (q *query) matchesRest(sc *scope) string {
 // sessionTerm is the condition that a term holds for a session.
 func (q *query) sessionTerm(term filter.Term, payloads bool) string {
 	switch {
-	case term.Field == "" && payloads:
-		return q.hasText("s.names || s.subjects || s.resources", term) + " OR " + q.hasWords(term)
 	case term.Field == "":
-		return q.hasText("s.names || s.subjects", term)
+		return hasText(q.sessionsWithText(term, payloads))
 	case term.Field == filter.Slower:
 		return q.isSlower("s.slowest_ms", term)
 	case isTime(term):
@@ -145,28 +142,6 @@ func (q *query) sessionTerm(term filter.Term, payloads bool) string {
 		return "s.cohort IN (SELECT id FROM cohorts c WHERE " + q.hasFacet("c.facets", term, false) + ")"
 	}
 	return q.hasFacet("s.facets", term, payloads)
-}
-
-func (q *query) hasText(text string, term filter.Term) string {
-	return "(" + text + ") LIKE " + q.value([]byte(likePattern("*"+term.Text+"*")), "bytea")
-}
-
-// hasWords is the condition that a session has each word of a term's text.
-func (q *query) hasWords(term filter.Term) string {
-	var holders []string
-	for _, word := range search.FilterTerms(term.Text) {
-		first, last := search.TermRange(word)
-		start := q.value([]byte(first), "bytea")
-		condition := "term = " + start
-		if first != last {
-			condition = "term BETWEEN " + start + " AND " + q.value([]byte(last), "bytea")
-		}
-		holders = append(holders, "SELECT id FROM words WHERE "+condition)
-	}
-	if holders == nil {
-		return "false"
-	}
-	return "s.id IN (" + strings.Join(holders, " INTERSECT ") + ")"
 }
 
 func (q *query) isSlower(column string, term filter.Term) string {

@@ -139,7 +139,7 @@ CREATE TABLE starts (
 
 -- What sessions are selected, ordered and summed by. The id is that of the recording.
 CREATE TABLE sessions (
-	id bigint PRIMARY KEY,
+	id bigint NOT NULL,
 	cohort bigint NOT NULL,
 	started_ms bigint NOT NULL,
 	slowest_ms double precision NOT NULL,
@@ -170,13 +170,13 @@ CREATE TABLE sessions (
 
 	session text COLLATE "C" NOT NULL,
 	run bytea NOT NULL,
-	-- These texts are in lower case.
+	-- In lower case.
 	names bytea NOT NULL,
-	subjects bytea NOT NULL,
-	resources bytea NOT NULL,
 	facets bytea[] NOT NULL,
 	-- How often it has each thing that adds to a risk score.
-	risk_counts integer[] NOT NULL
+	risk_counts integer[] NOT NULL,
+	-- With the cohort in it, a search passes over other users' sessions without reading their rows.
+	PRIMARY KEY (id) INCLUDE (cohort)
 ) WITH (fillfactor = 90, autovacuum_vacuum_insert_scale_factor = 0.01);
 CREATE INDEX sessions_newest ON sessions (started_ms DESC, session) INCLUDE (id, cohort);
 CREATE INDEX sessions_gravest ON sessions (priority DESC, started_ms DESC, session) INCLUDE (id, cohort);
@@ -184,6 +184,9 @@ CREATE INDEX sessions_by_cohort ON sessions (cohort, started_ms);
 CREATE INDEX sessions_by_run ON sessions (run);
 CREATE INDEX sessions_waiting ON sessions (id) WHERE waiting = 1;
 CREATE INDEX sessions_by_facet ON sessions USING gin (facets);
+
+-- Each facet of a tool or a reason that a session has had, so that a filter's text can be found in any part of one.
+CREATE TABLE subjects (facet bytea PRIMARY KEY);
 
 -- The rest of what a view shows of a session, as JSON. It is apart so that scans of sessions stay short.
 CREATE TABLE facts (
@@ -195,6 +198,8 @@ CREATE TABLE facts (
 CREATE TABLE marks (
 	id bigint NOT NULL,
 	step integer NOT NULL,
+	-- That of its session, so that a user's marks are found without a look at the others' sessions.
+	cohort bigint NOT NULL,
 	time_ms bigint NOT NULL,
 	board_order bigint NOT NULL,
 	duration_ms double precision NOT NULL,
@@ -214,6 +219,7 @@ CREATE INDEX marks_alerts ON marks (time_ms DESC) INCLUDE (id) WHERE alert;
 CREATE INDEX marks_not_observed ON marks (time_ms DESC) INCLUDE (id) WHERE not_observed;
 CREATE INDEX marks_board ON marks (board_order) INCLUDE (id) WHERE approval IS NOT NULL;
 CREATE INDEX marks_open ON marks (board_order) WHERE open;
+CREATE INDEX marks_by_cohort ON marks (cohort);
 CREATE INDEX marks_by_approval ON marks USING hash (approval);
 CREATE INDEX marks_by_facet ON marks USING gin (facets);
 
