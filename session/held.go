@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"mcpg/target"
@@ -107,6 +108,12 @@ func (c *conn) handshakeWithHolder(ctx context.Context, to *shared.Target) error
 	}
 	if len(s.options.Stubs.Roots) > 0 && !wire.IsModern(status.ProtocolVersion) {
 		s.warn("the server of @%s may keep the roots that it has, or never ask for any; give --root to connect", name)
+	}
+	for _, capability := range s.options.Without {
+		// In the older era capabilities are declared once, in the handshake.
+		if !wire.IsModern(status.ProtocolVersion) && !slices.Contains(held.Without, capability) {
+			s.warn("the server of @%s has been offered %s already; give --without to connect", name, capability)
+		}
 	}
 	s.holding.Store(held)
 	return c.handshakeIn(ctx, status.ProtocolVersion)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcpg/redact"
 	"mcpg/target"
 	"mcpg/target/base/fault"
 	"mcpg/target/remote"
@@ -110,8 +111,8 @@ func (s *Session) Attach(ctx context.Context) (context.Context, wire.ServerInfo,
 // MaskText redacts a text that goes to a caller.
 func (s *Session) MaskText(text string) string { return s.redactor.Text(text) }
 
-// KnownCredentials returns the kind of each credential that the session masks by now, by its value.
-func (s *Session) KnownCredentials() map[string]string {
+// KnownCredentials returns what the session masks by now.
+func (s *Session) KnownCredentials() redact.Knowledge {
 	s.Flush()
 	return s.redactor.Known()
 }

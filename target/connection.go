@@ -16,14 +16,13 @@ func ConnectionNamed(text string) (name string, ok bool) {
 }
 
 // LearnHeldCredentials teaches a redactor the credentials that only the holder of a
-// connection knows, which its server may repeat. It does nothing for another target.
+// connection knows, which its server may repeat, and connect's --redact-key and --redact-pattern.
+// It does nothing for another target.
 func (s Spec) LearnHeldCredentials(redactor *redact.Redactor) {
 	if s.Kind() != Shared {
 		return
 	}
-	for value, kind := range shared.Credentials(s.Connection) {
-		redactor.Learn(kind, value)
-	}
+	redactor.Adopt(shared.Credentials(s.Connection))
 }
 
 // startShared returns a connection in the form of a stdio server.

@@ -204,9 +204,17 @@ func (a *app) warnOfConnectFlags(spec target.Spec, flags *targetFlags) {
 	if spec.Kind() != target.Shared {
 		return
 	}
-	for _, name := range []string{"bearer", "header", "env", "cwd", "ca-cert", "tls-client-cert", "match", "max-frame-bytes"} {
+	for _, name := range []string{"bearer", "header", "env", "cwd", "ca-cert", "tls-client-cert", "wait", "match", "max-frame-bytes"} {
 		if flags.set.Changed(name) {
 			a.console.warn(fmt.Sprintf("--%s has no effect on @%s, which is open already; give it to connect", name, spec.Connection))
+		}
+	}
+	if len(flags.matching.Ignore) > 0 {
+		a.console.warn(fmt.Sprintf("--ignore has no effect on @%s, which is open already; give it to connect", spec.Connection))
+	}
+	for _, name := range []string{"redact-key", "redact-pattern"} {
+		if flags.set.Changed(name) {
+			a.console.warn(fmt.Sprintf("--%s masks only what this command writes, and not the log of @%s; give it to connect for that", name, spec.Connection))
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"mcpg/redact"
 	"mcpg/target/base/fault"
 	"mcpg/target/base/version"
 )
@@ -46,12 +47,12 @@ func (p Place) inquire(link *Link) (Status, error) {
 	return *answer.Status, nil
 }
 
-// Credentials returns the kind of each credential that a holder masks, by its value. A
-// caller needs them to mask what it writes itself. A holder that is out of reach sends it nothing to mask.
-func Credentials(name string) map[string]string {
+// Credentials returns what a holder masks. A
+// caller needs that to mask what it writes itself. A holder that is out of reach sends it nothing to mask.
+func Credentials(name string) redact.Knowledge {
 	place, link, err := find(name)
 	if err != nil {
-		return nil
+		return redact.Knowledge{}
 	}
 	defer link.Close()
 	answer, _ := place.ask(link, TypeKnown, inquiryTimeout)

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"mcpg/redact"
 	"mcpg/target/replay"
 	"mcpg/target/wire"
 )
@@ -53,8 +54,8 @@ type Packet struct {
 	Status  *Status        `json:"status,omitempty"`
 	Failure *Failure       `json:"failure,omitempty"`
 	Caveat  *replay.Caveat `json:"caveat,omitempty"`
-	// Known has the kind of each credential, by its value.
-	Known map[string]string `json:"known,omitempty"`
+	// Known is what the holder masks.
+	Known redact.Knowledge `json:"known,omitzero"`
 
 	// Body is a frame's, or the text of a warning.
 	Body      string `json:"-"`
