@@ -154,13 +154,22 @@ func KnownMilliseconds(ms *float64) string {
 	return Milliseconds(*ms)
 }
 
+var gapSentences = map[recording.Gap]string{
+	recording.GapUnknown:    "At least one of the recordings is incomplete.",
+	recording.GapGrowing:    "The recording is still being written.",
+	recording.GapStopped:    "The recording is incomplete: its later frames could not be written.",
+	recording.GapUnfinished: "The recording is incomplete: its recorder did not finish it.",
+	recording.GapNarrowed:   "The recording is incomplete: a filter narrowed it.",
+	recording.GapInSource:   "The recording is incomplete: it was copied from a log that was not finished, or it continues a file that was lost.",
+}
+
 // Integrity says in a sentence whether a recording is as its recorder left it.
-func Integrity(integrity recording.Integrity) string {
+func Integrity(integrity recording.Integrity, gap recording.Gap) string {
 	switch integrity {
 	case recording.Whole:
 		return "The recording is whole."
 	case recording.Incomplete:
-		return "The recording is incomplete: it is still being written, its recorder did not finish, a filter narrowed it, or it continues a file that was lost."
+		return gapSentences[gap]
 	case recording.Edited:
 		return "The recording was edited after it was written."
 	default:

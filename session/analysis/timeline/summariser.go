@@ -130,6 +130,10 @@ func (s *summariser) describeSessions(sessions []*sessionFold) {
 			s.Sessions = append(s.Sessions, SessionSummary{SessionID: session.id, Server: session.origin.Server, Steps: session.steps, Integrity: session.integrity})
 		}
 	}
+	s.Gap = recording.GapUnknown
+	if len(sessions) == 1 && s.Integrity == recording.Incomplete {
+		s.Gap = sessions[0].log.Gap()
+	}
 	s.Agent = strings.Join(agents, ", ")
 	s.Server = strings.Join(servers, ", ")
 	s.ProtocolVersion = strings.Join(versions, ", ")

@@ -16,6 +16,8 @@ type Summary struct {
 	Blocked   int                 `json:"blocked"`
 	Errors    int                 `json:"errors"`
 	Integrity recording.Integrity `json:"integrity"`
+	// Gap is why the recording is incomplete, if there is just one.
+	Gap recording.Gap `json:"-"`
 
 	Agent           string `json:"agent,omitempty"`
 	Server          string `json:"server,omitempty"`

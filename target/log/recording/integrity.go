@@ -28,6 +28,37 @@ const (
 // file once more, unless IndexInPieces has hashed it: most who open a recording never ask.
 func (l *Log) Integrity() (Integrity, error) { return l.integrityOf(l.view()) }
 
+// Gap is why a recording is incomplete.
+type Gap int
+
+// The gaps. A file does not say which of the two causes of GapInSource it has.
+const (
+	GapUnknown    Gap = iota
+	GapGrowing        // it is still being written
+	GapStopped        // this process could not write the rest
+	GapUnfinished     // its recorder has gone, and left no end note
+	GapNarrowed       // a filter left frames out
+	GapInSource       // it is a copy of an incomplete log, or continues a file that was lost
+)
+
+// Gap returns the reason for an Integrity of Incomplete. It means nothing for any other.
+func (l *Log) Gap() Gap {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	switch {
+	case l.status.Stopped != nil:
+		return GapStopped
+	case l.firstEnd == 0 && l.status.Growing:
+		return GapGrowing
+	case l.firstEnd == 0:
+		return GapUnfinished
+	case l.header.Narrowed:
+		return GapNarrowed
+	default:
+		return GapInSource
+	}
+}
+
 // view returns how many frames, and which notes, are indexed at one moment.
 func (l *Log) view() (frames int, notes []noteEntry) {
 	l.mu.RLock()
