@@ -97,6 +97,10 @@ func SaveAttachments(dir string, attachments []Attachment) ([]string, error) {
 		}
 		paths = append(paths, path)
 	}
+	unsaved := len(attachments) - len(paths)
+	if unsaved > 1 {
+		return paths, fmt.Errorf("%d of %d files were not saved; the first: %w", unsaved, len(attachments), firstErr)
+	}
 	return paths, firstErr
 }
 
