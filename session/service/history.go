@@ -5,6 +5,7 @@ import (
 
 	"mcpg/redact"
 	"mcpg/session/analysis/filter"
+	"mcpg/session/analysis/timeline"
 	"mcpg/session/schema"
 	"mcpg/target/base/fault"
 	"mcpg/target/log/calls"
@@ -178,7 +179,20 @@ func (t *Target) readAnswer(id calls.ID, outcome *Outcome) error {
 		outcome.Error = &Failure{fault.HTTP, answer.Failure}
 	case answer.Failure != "":
 		outcome.Error = &Failure{fault.Protocol, answer.Failure}
+	case outcome.Status == StatusUnanswered:
+		return t.readExit(id, outcome)
 	}
+	return nil
+}
+
+// readExit tells how the server ended, if that left a call unanswered.
+func (t *Target) readExit(id calls.ID, outcome *Outcome) error {
+	exit, err := timeline.ExitDuring(t.log, id)
+	if exit == nil {
+		return err
+	}
+	outcome.Error = &Failure{fault.Unreachable, "the server " + exit.Describe() + " with this call open"}
+	outcome.Stderr = exit.Stderr
 	return nil
 }
 

@@ -35,8 +35,15 @@ func (m *Miss) withDetail(format string, args ...any) error {
 	return fault.New(fault.NotRecorded, "%w", m)
 }
 
-func unanswered(request wire.Message, last calls.Call) error {
+func (s *source) unanswered(request wire.Message, last calls.Call) error {
+	exit, err := s.log.ExitDuring(last)
+	if err != nil {
+		return err
+	}
 	why := "the recording ends before its answer"
+	if exit != nil {
+		why = "the server " + exit.Describe() + " before its answer"
+	}
 	switch last.Outcome {
 	case calls.Cancelled:
 		why = "it was cancelled or timed out before its answer"

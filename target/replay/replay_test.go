@@ -193,3 +193,13 @@ func TestAnOlderRecordingAnswersInEitherEra(t *testing.T) {
 		}
 	}
 }
+
+func TestAMissSaysThatTheServerDied(t *testing.T) {
+	exit := string(recording.Exit{Code: 7}.Note(""))
+	ofAnother := string(recording.Exit{Code: 9}.Note("another"))
+	player := playerOf(t, Options{}, call(1, `{"sku":"mug"}`), ofAnother, exit)
+	_, err := player.Respond(t.Context(), request("tools/call", `{"name":"stock","arguments":{"sku":"mug"}}`), nil)
+	if err == nil || !strings.Contains(err.Error(), "the server exited with code 7 before its answer") {
+		t.Errorf("got %v, want the exit code", err)
+	}
+}

@@ -22,7 +22,7 @@ func (p *Player) replies(chosen choice, request wire.Message) ([]Reply, error) {
 	staysOpen := request.Method == listenMethod && last.Response.Frame == 0
 	givesHandle := wantsHandle && last.Outcome == calls.TaskStarted
 	if !staysOpen && (last.Response.Frame == 0 || last.Outcome.Interim() && !givesHandle) {
-		return nil, unanswered(request, last)
+		return nil, chosen.source.unanswered(request, last)
 	}
 
 	start := time.UnixMicro(chosen.call().StartMicros)

@@ -48,6 +48,16 @@ func (t *stderrTail) endedBy(exit recording.Exit) *ServerExit {
 	return &ServerExit{Exit: exit, Stderr: strings.Trim(strings.Join(t.lines, "\n"), "\n"), Positions: slices.Clone(t.positions)}
 }
 
+// ExitDuring returns the ServerExit of one call's step without a walk of the log, or nil if it has none.
+func ExitDuring(log *recording.Log, id calls.ID) (*ServerExit, error) {
+	found, err := log.ExitDuring(log.Final(id))
+	if found == nil {
+		return nil, err
+	}
+	note := exitNote{exit: found.Exit, conn: found.Conn, after: found.After}
+	return note.withStderr(log)
+}
+
 // exitNote is where a log says that the server on a connection ended.
 type exitNote struct {
 	exit  recording.Exit

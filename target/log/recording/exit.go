@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"mcpg/target/log/calls"
 	"mcpg/target/wire"
 )
 
@@ -36,6 +37,41 @@ func ParseExit(note wire.JSON) (exit Exit, conn string, ok bool) {
 		return Exit{}, "", false
 	}
 	return Exit{Code: int(code.Int()), Signal: note.Get("signal").Str()}, note.Get("conn").Text(), true
+}
+
+// ExitNote is where a log says that the server on a connection ended.
+type ExitNote struct {
+	Exit
+	Conn string
+	// After is the position of the frame before the note.
+	After int
+}
+
+// ExitDuring returns the end of the stdio server that left a call unanswered, or nil if there is none.
+func (l *Log) ExitDuring(call calls.Call) (*ExitNote, error) {
+	if call.Outcome != calls.Unanswered {
+		return nil, nil
+	}
+	position := int(call.Request.Frame)
+	request, err := l.Frame(position)
+	if err != nil || request.Channel != wire.Stdio {
+		return nil, err
+	}
+	_, entries := l.view()
+	for _, entry := range entries {
+		if entry.after < position || entry.kind != ExitKind && entry.kind != "end" {
+			continue
+		}
+		note, err := l.note(entry)
+		if err != nil {
+			return nil, err
+		}
+		exit, conn, ok := ParseExit(note)
+		if ok && conn == request.Conn {
+			return &ExitNote{Exit: exit, Conn: conn, After: entry.after}, nil
+		}
+	}
+	return nil, nil
 }
 
 // Describe words the exit, to follow "the server".

@@ -153,7 +153,7 @@ function Details({ target, outcome, onFill }: { target: string; outcome: ReadOut
 /** Says why a call has no final result, if it has none. */
 function Failure({ outcome: { status, error } }: { outcome: ReadOutcome }) {
   if (status === "cancelled") return <Notice tone="neutral">The call was cancelled.</Notice>;
-  if (isUnsettled(status)) return <Notice tone="neutral">The log holds no final answer to this call.</Notice>;
+  if (isUnsettled(status) && !error) return <Notice tone="neutral">The log holds no final answer to this call.</Notice>;
   if (!error) return null;
   return (
     <Notice tone="bad">

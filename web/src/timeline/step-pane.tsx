@@ -1,6 +1,6 @@
 import { useMemo } from "preact/hooks";
 import { text } from "../data/api";
-import { bytes, clock, duration } from "../data/format";
+import { bytes, clock, duration, withoutColours } from "../data/format";
 import { useLatest } from "../data/hooks";
 import { Json } from "../data/json";
 import { go, href } from "../data/route";
@@ -66,7 +66,7 @@ function Details({ source, step, json }: { source: Source; step: Step; json: Jso
       <StepFacts step={step} stepHref={source.stepHref} frameHref={(position) => href(target, "wire", position)} />
       {step.server_exit?.stderr && (
         <Block title="the end of the server's stderr">
-          <LongText value={step.server_exit.stderr} />
+          <LongText value={withoutColours(step.server_exit.stderr)} />
         </Block>
       )}
       {args && args.size > 0 && (
