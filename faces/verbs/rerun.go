@@ -79,6 +79,7 @@ func (a *app) replayingTarget(cmd *cobra.Command, flags *targetFlags, text strin
 	if err != nil {
 		return target.Spec{}, session.Options{}, err
 	}
+	a.warnOfConnectFlags(specs[0], flags)
 	options, err := a.oneShotOptions(cmd, verb, flags, nil)
 	return specs[0], options, err
 }
