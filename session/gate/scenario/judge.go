@@ -227,7 +227,7 @@ func (r *stepRun) expect(e expectation, answer wire.Node) {
 		r.fail(Failure{Line: e.line, Path: path, Test: "exists", Expected: wire.Quote("a path"), Missing: true})
 		return
 	}
-	places := pattern.Find(answer)
+	places := append(pattern.Find(answer), lacking(pattern, answer)...)
 	if len(places) == 0 {
 		places = []wire.Found{{Path: path}}
 	}
@@ -239,7 +239,8 @@ func (r *stepRun) expect(e expectation, answer wire.Node) {
 			failure := r.describe(c, place)
 			failure.Line = e.line
 			if failure.Missing {
-				failure.Detail = nearestPlace(pattern, answer)
+				missed, _ := wire.ParseAnswerPath(place.Path) // with a key that no path can spell, there is no detail
+				failure.Detail = nearestPlace(missed, answer)
 			}
 			r.fail(failure)
 			if failure.Missing || len(r.failures) == mostFailures {
@@ -264,31 +265,4 @@ func (r *stepRun) describe(c condition, place wire.Found) Failure {
 		failure.Detail = "its SHA-256 is " + hashOf(place.Value)
 	}
 	return failure
-}
-
-// nearestPlace says what there is where a path stops finding anything.
-func nearestPlace(pattern wire.PathPattern, answer wire.Node) string {
-	const mostKeys = 20
-	for length := len(pattern) - 1; length >= 0; length-- {
-		places := pattern[:length].Find(answer)
-		if len(places) == 0 {
-			continue
-		}
-		name := cmp.Or(places[0].Path, "the answer")
-		value := cmp.Or(places[0].Value.Embedded(), places[0].Value)
-		var keys []string
-		for key := range value.Members() {
-			keys = append(keys, key)
-		}
-		switch {
-		case value.IsArray():
-			return fmt.Sprintf("%s has the length %s", name, lengthOf(value))
-		case len(keys) == 0:
-			return name + " has no members"
-		case len(keys) > mostKeys:
-			keys = append(keys[:mostKeys], "…")
-		}
-		return name + " has " + strings.Join(keys, ", ")
-	}
-	return ""
 }

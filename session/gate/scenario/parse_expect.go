@@ -69,11 +69,20 @@ func (p *parser) expectations(s *step, node *yaml.Node) error {
 			return err
 		}
 		e.conditions, err = p.conditions(value)
+		if err != nil {
+			return err
+		}
+		// Any other test shows a misspelt path by failing.
+		needsValue := slices.ContainsFunc(e.conditions, func(c condition) bool { return c.judge("", nil) != holds })
+		meant := misspeltStart(e.path)
+		if !needsValue && meant != "" {
+			return yamlfile.Mistake(key, "no answer has %q, so this tests nothing; should it start with %q?", e.path, meant)
+		}
 		if e.path == textPath {
 			e.conditions = onText(e.conditions)
 		}
 		s.expectations = append(s.expectations, e)
-		return err
+		return nil
 	})
 }
 

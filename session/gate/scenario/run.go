@@ -18,6 +18,10 @@ import (
 // could not be run at all: the server did not start or wants a login, or ctx ended.
 func (p *Plan) Run(ctx context.Context, options session.Options, done func(Result)) error {
 	options.Redaction.Secrets = slices.Concat(options.Redaction.Secrets, p.secrets.values)
+	warn := options.OnWarning
+	if warn != nil {
+		options.OnWarning = func(text string) { warn(p.secrets.hideInText(text)) }
+	}
 	if len(options.Stubs.Roots) == 0 {
 		options.Stubs.Roots = p.roots
 	}

@@ -37,7 +37,8 @@ func runFile(t *testing.T, file *File, spec *target.Spec, inputs Inputs) Report 
 }
 
 func TestConditions(t *testing.T) {
-	const value = `{n: 9007199254740993, f: 1.50, s: "15", word: héllo, none: null, list: [{id: 1, tag: a}, {id: 2, tag: b}], a.b: 1, json: '{"in": [7]}'}`
+	const value = `{n: 9007199254740993, f: 1.50, s: "15", word: héllo, none: null, list: [{id: 1, tag: a}, {id: 2, tag: b}], a.b: 1, json: '{"in": [7]}',` +
+		` some: [{id: 1, tags: [a], more: [a]}, {tags: []}]}`
 	cases := map[string]bool{
 		`n: 9007199254740993`: true, `n: 9007199254740992`: false, `n: {min: 9007199254740993}`: true, `n: {max: 9007199254740992}`: false,
 		`f: 1.5`: true, `f: {type: integer}`: false, `s: 15`: false, `s: "15"`: true, `s: {min: 1}`: false, `s: {not: {min: 99}}`: false,
@@ -47,6 +48,8 @@ func TestConditions(t *testing.T) {
 		`gone: {not: {contains: x}}`: false, `gone: {not: 1}`: false, `n: {exists: false}`: false,
 		`list.*.id: {min: 1}`: true, `list.*.id: 1`: false, `list.*.gone: {min: 1}`: false, `list[1].tag: b`: true, `**.tag: {length: 1}`: true,
 		`list: {contains: {tag: b}}`: true, `list: {contains: {tag: c}}`: false, `list.0: {equals: {tag: a, id: 1}}`: true, `list.0: {equals: {id: 1}}`: false,
+		`some.*.id: {exists: true}`: false, `some.*.id: 1`: false, `some.**.id: 1`: true, `some.*.tags.*: a`: true, `some.*.more.*: a`: false,
+		`some.*.gone: {exists: false}`: true, `some.*.id: {exists: false}`: false,
 		`a.b: 1`: true, `a: {exists: false}`: true, `json.in.0: 7`: true, `json.in: [7]`: true,
 		`f: "${v}"`: true, `s: "${w}"`: true, `word: {matches: '^${dot}'}`: false, `word: {not: "$${v}"}`: true,
 	}
@@ -70,27 +73,28 @@ func TestConditions(t *testing.T) {
 func TestAMistakeIsAnErrorWithItsLine(t *testing.T) {
 	const start = "tests:\n- steps:\n  - call: echo\n"
 	for text, want := range map[string]string{
-		"":                                       "there are no tests",
-		"tests: []":                              "line 1: there are no tests",
-		"version: 2\nnew: 1":                     "line 1: this mcpg reads scenarios of version 1",
-		"tests:\n- name: x":                      "line 2: this test has no steps",
-		start + "    expcet: {a: 1}":             `line 4: unknown field "expcet"; did you mean "expect"?`,
-		start + "    expect: {a: {contians: 1}}": `line 4: unknown test "contians"; did you mean "contains"?`,
-		start + "    expect:\n      a:":          "line 5: a value is missing",
-		start + "    expect:":                    "line 4: expect takes paths",
-		start + "    expect: {a: {}}":            "line 4: {} tests nothing",
-		start + "    expect: {a: 1, a: 2}":       `line 4: "a" is given twice`,
-		start + "    expect: {a: {matches: (}}":  "line 4: error parsing regexp",
-		start + "    expect: {a: {min: low}}":    "line 4: min takes a number",
-		start + "    call: other":                `line 4: "call" is given twice`,
-		start + "    read: x":                    "line 4: a step does one thing",
-		start + "    outcome: fine":              `line 4: "fine" is not one of`,
-		start + "    within: 5":                  `line 4: "5" is not a length of time`,
-		start + "    arguments: {a: '${x'}":      "line 4: ${ starts a variable",
-		start + "    arguments: {a: '${env:X}'}": "line 4: the environment variable X is not set",
-		start + "    arguments: &a {a: *a}":      "nested more than",
-		start + "---\ntests: []":                 "line 4: the file must be one YAML document",
-		start + "   bad: [":                      "line 4:",
+		"":                                            "there are no tests",
+		"tests: []":                                   "line 1: there are no tests",
+		"version: 2\nnew: 1":                          "line 1: this mcpg reads scenarios of version 1",
+		"tests:\n- name: x":                           "line 2: this test has no steps",
+		start + "    expcet: {a: 1}":                  `line 4: unknown field "expcet"; did you mean "expect"?`,
+		start + "    expect: {a: {contians: 1}}":      `line 4: unknown test "contians"; did you mean "contains"?`,
+		start + "    expect:\n      a:":               "line 5: a value is missing",
+		start + "    expect:":                         "line 4: expect takes paths",
+		start + "    expect: {a: {}}":                 "line 4: {} tests nothing",
+		start + "    expect: {a: 1, a: 2}":            `line 4: "a" is given twice`,
+		start + "    expect: {a: {matches: (}}":       "line 4: error parsing regexp",
+		start + "    expect: {a: {min: low}}":         "line 4: min takes a number",
+		start + "    expect: {txet: {exists: false}}": `line 4: no answer has "txet", so this tests nothing; should it start with "text"?`,
+		start + "    call: other":                     `line 4: "call" is given twice`,
+		start + "    read: x":                         "line 4: a step does one thing",
+		start + "    outcome: fine":                   `line 4: "fine" is not one of`,
+		start + "    within: 5":                       `line 4: "5" is not a length of time`,
+		start + "    arguments: {a: '${x'}":           "line 4: ${ starts a variable",
+		start + "    arguments: {a: '${env:X}'}":      "line 4: the environment variable X is not set",
+		start + "    arguments: &a {a: *a}":           "nested more than",
+		start + "---\ntests: []":                      "line 4: the file must be one YAML document",
+		start + "   bad: [":                           "line 4:",
 		start + "    capture: {cart: id}\n  - {call: echo, arguments: {a: '${crat}'}}": "line 5: unknown variable ${crat}; did you mean ${cart}?",
 		start + "    capture: {cart: id}\n    arguments: {a: '${cart}'}":               "line 5: unknown variable ${cart}",
 		start + "    capture: {cart: id}\n- steps: [{read: '${cart}'}]":                "line 5: unknown variable ${cart}",
@@ -137,6 +141,20 @@ func TestValuesFromTheEnvironmentAreNeverShown(t *testing.T) {
 			if report.Failed != 5 || strings.Contains(shown, part) || !strings.Contains(shown, "${env:S}") {
 				t.Fatalf("with %q the report is %s", secret, shown)
 			}
+		}
+	}
+}
+
+func TestAValueThatIsCutShortIsHidden(t *testing.T) {
+	hider := variables{"env:S": {value: wire.Quote(`Zq"é-and-the-rest`)}}.secrets()
+	for text, want := range map[string]string{
+		`got Zq"é-and…, then Zq"…`: "got ${env:S}…, then ${env:S}…",
+		`"Zq\"\u00e9-an…"`:         `"${env:S}…"`,
+		`Zq"é-and is whole, Z…`:    `Zq"é-and is whole, Z…`,
+	} {
+		got := hider.hideInText(text)
+		if got != want {
+			t.Errorf("%s became %s, want %s", text, got, want)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"mcpg/target/base/fault"
@@ -17,6 +18,8 @@ import (
 type secrets struct {
 	values   []string
 	replacer *strings.Replacer
+	// pairs has each spelling of a value, and then its name.
+	pairs []string
 }
 
 func (v variables) secrets() secrets {
@@ -32,13 +35,12 @@ func (v variables) secrets() secrets {
 			names[spelling] = "${" + name + "}"
 		}
 	}
-	var pairs []string
 	// The longest first, as one value may begin with another.
 	longestFirst := func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }
 	for _, spelling := range slices.SortedFunc(maps.Keys(names), longestFirst) {
-		pairs = append(pairs, spelling, names[spelling])
+		found.pairs = append(found.pairs, spelling, names[spelling])
 	}
-	found.replacer = strings.NewReplacer(pairs...)
+	found.replacer = strings.NewReplacer(found.pairs...)
 	return found
 }
 
@@ -49,12 +51,36 @@ func spellingsOf(value string) []string {
 	htmlSafe, _ := json.Marshal(value) // a string cannot fail
 	return []string{
 		value, cmp.Or(strings.TrimSpace(value), value), inJSON, unquoted(string(wire.Quote(inJSON))), unquoted(string(htmlSafe)),
-		url.QueryEscape(value), url.PathEscape(value), regexp.QuoteMeta(value),
+		url.QueryEscape(value), url.PathEscape(value), regexp.QuoteMeta(value), unquoted(strconv.QuoteToASCII(value)),
 	}
 }
 
 // hideInText puts each secret's name in the place of its value.
-func (s secrets) hideInText(text string) string { return s.replacer.Replace(text) }
+// A message may have cut a value short, so its start is hidden too where an ellipsis follows.
+func (s secrets) hideInText(text string) string {
+	parts := strings.Split(s.replacer.Replace(text), "…")
+	for i, part := range parts[:len(parts)-1] {
+		parts[i] = s.hideAtEnd(part)
+	}
+	return strings.Join(parts, "…")
+}
+
+// hideAtEnd hides the longest start of a secret that a text ends with.
+func (s secrets) hideAtEnd(text string) string {
+	// A shorter start tells little, and ends many a text by chance.
+	const shortest = 3
+	hidden, longest := text, shortest-1
+	for pair := range slices.Chunk(s.pairs, 2) {
+		spelling, name := pair[0], pair[1]
+		for length := min(len(spelling), len(text)); length > longest; length-- {
+			before, found := strings.CutSuffix(text, spelling[:length])
+			if found {
+				hidden, longest = before+name, length
+			}
+		}
+	}
+	return hidden
+}
 
 // hideInError is hideInText for an error, whose code stays.
 func (s secrets) hideInError(err error) error {
