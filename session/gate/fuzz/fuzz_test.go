@@ -2,6 +2,7 @@ package fuzz
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -55,6 +56,24 @@ func TestEachFaultIsFoundOnceShrunkAndWrittenAsATest(t *testing.T) {
 				t.Errorf("this must fail until the fault is fixed:\n%s", must(os.ReadFile(got.File)))
 			}
 		})
+	}
+}
+
+func TestFaultsThatAnSDKAnswersAsRefusalsAreFound(t *testing.T) {
+	t.Parallel()
+	node := testkit.NodeServer(t, "everything")[0] // which is installed with the SDK
+	script := filepath.Join(testkit.Root(), "testdata", "peers", "faulty.mjs")
+	fixed := target.Spec{Command: node, Args: []string{script, "fixed"}}
+	report := must(Run(t.Context(), Options{Target: target.Spec{Command: node, Args: []string{script}}, Calls: 8, Dir: t.TempDir()}))
+	var kinds []Kind
+	for _, got := range report.Findings {
+		kinds = append(kinds, got.Kind)
+		if got.Arguments != `{"items":[]}` || passes(t, got.File, nil) || !passes(t, got.File, &fixed) {
+			t.Errorf("this must fail until the fault is fixed:\n%s", must(os.ReadFile(got.File)))
+		}
+	}
+	if !slices.Equal(kinds, []Kind{InternalError, Malformed, OutputSchema}) {
+		t.Errorf("%+v", report)
 	}
 }
 

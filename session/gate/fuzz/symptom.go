@@ -27,6 +27,10 @@ const (
 	InternalError Kind = "internal-error"
 )
 
+var caughtKinds = map[scenario.Caught]Kind{
+	scenario.CaughtOutput: OutputSchema, scenario.CaughtShape: Malformed, scenario.CaughtException: InternalError,
+}
+
 // symptom is how one call went wrong. The zero value is that it did not.
 type symptom struct {
 	kind Kind
@@ -47,6 +51,7 @@ func symptomOf(outcome service.Outcome, exchange scenario.Exchange, revision str
 	refusal, isRefusal := errors.AsType[*wire.RPCError](err)
 	status, isStatus := errors.AsType[*wire.StatusError](err)
 	isInternal := isRefusal && refusal.Code == wire.CodeInternalError
+	caught, caughtText := scenario.CaughtFault(outcome)
 	var misshapen []schema.Problem
 	if err == nil {
 		misshapen = shapes.Result(revision, "tools/call", outcome.Result)
@@ -64,6 +69,8 @@ func symptomOf(outcome service.Outcome, exchange scenario.Exchange, revision str
 		return described(Malformed, misshapen[0].Message)
 	case len(outcome.Problems) > 0:
 		return described(OutputSchema, outcome.Problems[0].Message)
+	case sound && caught != "":
+		return described(caughtKinds[caught], "the server's SDK caught "+string(caught)+": "+strings.Join(strings.Fields(caughtText), " "))
 	case sound && isInternal:
 		return symptom{kind: InternalError, detail: err.Error(), signature: refusal.Message}
 	case sound && isStatus && !isRefusal && status.Status >= http.StatusInternalServerError:

@@ -82,7 +82,8 @@ func (r *stepRun) endedAs(wanted outcome) bool {
 	case outcomeProtocolError:
 		return refusal != nil
 	case outcomeRefused:
-		return r.outcome.Status == service.StatusToolError || refusal != nil && refusal.Code != wire.CodeInternalError
+		caught, _ := CaughtFault(r.outcome)
+		return caught == "" && (r.outcome.Status == service.StatusToolError || refusal != nil && refusal.Code != wire.CodeInternalError)
 	default:
 		return string(r.outcome.Status) == string(wanted)
 	}
@@ -105,6 +106,10 @@ func (r *stepRun) failOutcome() {
 		detail = r.outcome.Error.Message
 	case r.outcome.Error != nil:
 		detail = r.outcome.Error.Message
+	}
+	caught, _ := CaughtFault(r.outcome)
+	if caught != "" && slices.Contains(r.outcomes, outcomeRefused) {
+		got += " for " + string(caught)
 	}
 	r.fail(Failure{
 		Line: r.outcomeLine, Path: "outcome", Test: "outcome", Expected: wire.Quote(strings.Join(wanted, " or ")), Got: wire.Quote(got),

@@ -127,6 +127,24 @@ func TestStepsThatMustFail(t *testing.T) {
 	}
 }
 
+func TestACaughtFaultIsNoRefusal(t *testing.T) {
+	for text, isRefusal := range map[string]bool{
+		"validating tool output: no total":                                       false,
+		"Output validation error: 'total' is a required property":                false,
+		"Error executing tool find: 'NoneType' object has no attribute 'strip'":  false,
+		"TypeError: user.name.trim is not a function":                            false,
+		"MCP error -32602: Input validation error: Invalid arguments for tool a": true,
+		"main is not a function":                                                 true,
+		"division by zero":                                                       true,
+		"no issue is named Cannot read properties of null (reading 'a')":         true,
+	} {
+		step := `{call: result, outcome: refused, arguments: {isError: true, content: [{type: text, text: "` + text + `"}]}}`
+		if run(t, "tests: [{steps: ["+step+"]}]", Inputs{}).OK != isRefusal {
+			t.Errorf("%q: want a refusal to be %v", text, isRefusal)
+		}
+	}
+}
+
 func TestValuesFromTheEnvironmentAreNeverShown(t *testing.T) {
 	for _, secret := range []string{"plain words", `a"b\c<é>`, "two\nlines", "90210"} {
 		report := run(t, `tests:
