@@ -78,10 +78,13 @@ func keyOf(origin library.Origin, step int) string {
 func (n *Notifier) held(held library.Approval) call {
 	c := call{key: keyOf(held.Origin, held.Step), at: held.AskedAt.Time(), lastSeen: held.ExpiresAt.Time(), waiting: held.Status == approval.Open}
 	subject := describe(held.Origin, held.Tool)
-	if c.waiting {
+	switch {
+	case c.waiting:
 		link := n.link("approvals", "Approve or deny it")
 		c.text = fmt.Sprintf("Held for approval: %s, under the rule %s (id %s). %s", subject, code(held.Rule), code(held.ID), link)
-	} else {
+	case held.Status == approval.Expired && held.DecidedAt == "":
+		c.text = fmt.Sprintf("Held when its recorder was last heard from: %s, under the rule %s. %s", subject, code(held.Rule), n.stepLink(held.Origin, held.Step))
+	default:
 		c.text = fmt.Sprintf("Held, and no longer waiting: %s, under the rule %s. %s", subject, code(held.Rule), n.stepLink(held.Origin, held.Step))
 	}
 	return c

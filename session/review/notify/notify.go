@@ -33,6 +33,9 @@ const (
 // errTaken means that another replica is posting a call, and may yet fail to.
 var errTaken = errors.New("another replica is telling of it")
 
+// errMore means that there may be calls left to tell of.
+var errMore = errors.New("it is time to look for new calls")
+
 // Library is what a Notifier needs of one.
 type Library interface {
 	store.Keys
@@ -65,7 +68,7 @@ func (n *Notifier) Run(ctx context.Context) {
 		// However many calls there are, looking for new ones takes a tenth of the time at most.
 		pause := min(max(shortestPause, 10*time.Since(began)), 5*time.Second)
 		if err == nil {
-			err = n.tellAll(ctx, calls)
+			err = n.tellAll(ctx, calls, time.Now().Add(pause))
 		}
 		switch {
 		case err == nil:
@@ -75,7 +78,10 @@ func (n *Notifier) Run(ctx context.Context) {
 			case <-changed:
 			case <-ctx.Done():
 			}
-		case errors.Is(err, errTaken):
+		case errors.Is(err, errMore):
+			retry = 0
+		case errors.Is(err, errTaken), errors.Is(err, store.ErrUnavailable):
+			// A store tells of its own outages. The pause does not grow, as calls may be held when it is back.
 			sleep(ctx, max(pause, time.Second))
 		default:
 			if retry == 0 && ctx.Err() == nil {
@@ -94,7 +100,8 @@ func sleep(ctx context.Context, pause time.Duration) {
 	}
 }
 
-func (n *Notifier) tellAll(ctx context.Context, calls []call) error {
+// tellAll stops at a deadline, once it has told of one call, so that a backlog never keeps a new held call waiting.
+func (n *Notifier) tellAll(ctx context.Context, calls []call, deadline time.Time) error {
 	if n.done == nil {
 		if err := n.passOverThePast(ctx, calls); err != nil {
 			return err
@@ -118,6 +125,9 @@ func (n *Notifier) tellAll(ctx context.Context, calls []call) error {
 			return err
 		default:
 			done[c.key] = true
+			if time.Now().After(deadline) {
+				return errMore
+			}
 		}
 	}
 	return pending

@@ -2,6 +2,7 @@ package notify
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -15,6 +16,7 @@ import (
 	"mcpg/session/proxy/approval"
 	"mcpg/session/review/library"
 	"mcpg/session/review/reviewtest"
+	"mcpg/session/review/store"
 	"mcpg/target"
 	"mcpg/target/wire"
 	"mcpg/testdata/testkit"
@@ -135,6 +137,57 @@ func TestAPostIsRetried(t *testing.T) {
 	}
 	r.failing.Store(false)
 	r.expectPost("sessions/a/")
+}
+
+func TestACallWhoseEndIsUnknownIsNotSaidToBeOver(t *testing.T) {
+	r := newRig(t)
+	stop := r.startReplica()
+	stop()
+	r.record("a", 0).Hold("h1", arguments, approval.Open, "").End()
+	if err := r.library.Refresh(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	r.startReplica()
+	r.expectPost("Held when its recorder was last heard from")
+}
+
+func TestABacklogGivesWayToALookForNewCalls(t *testing.T) {
+	r := newRig(t)
+	notifier := &Notifier{Library: r.library, Webhook: r.webhook}
+	backlog := []call{{key: "1", text: "first"}, {key: "2", text: "second"}}
+	late := time.Now().Add(-time.Second)
+	for _, calls := range [][]call{backlog, append([]call{{key: "3", text: "held", waiting: true}}, backlog...), backlog} {
+		if err := notifier.tellAll(t.Context(), calls, late); !errors.Is(err, errMore) {
+			t.Fatalf("got %v", err)
+		}
+	}
+	r.expectPost("first")
+	r.expectPost("held")
+	r.expectPost("second")
+}
+
+// flakyLibrary has a store that is down for its first few claims.
+type flakyLibrary struct {
+	Library
+	failures int
+}
+
+func (l *flakyLibrary) Claim(ctx context.Context, key string, value []byte, until time.Time) (bool, error) {
+	if l.failures > 0 {
+		l.failures--
+		return false, store.ErrUnavailable
+	}
+	return l.Library.Claim(ctx, key, value, until)
+}
+
+func TestAnOutageOfTheStoreIsNotTakenForOneOfTheWebhook(t *testing.T) {
+	r := newRig(t)
+	warn := func(text string) { t.Errorf("it warns, and so backs off: %s", text) }
+	notifier := &Notifier{Library: &flakyLibrary{r.library, 1}, Webhook: r.webhook, Warn: warn}
+	r.run(notifier.Run)
+	script := r.record("a", 0).Hold("h1", arguments, approval.Open, "")
+	r.expectPost("Held for approval")
+	script.End()
 }
 
 func TestAnErrorKeepsTheWebhooksPathSecret(t *testing.T) {
