@@ -43,7 +43,7 @@ func writeError(w http.ResponseWriter, err error) {
 	case errors.Is(err, access.ErrForbidden):
 		status = http.StatusForbidden
 		failure.Code = "forbidden"
-	case errors.Is(err, approval.ErrClosed):
+	case errors.Is(err, approval.ErrClosed), errors.Is(err, approval.ErrAnswered), errors.Is(err, approval.ErrUnheard):
 		status = http.StatusConflict
 		failure.Code = "conflict"
 	case errors.Is(err, store.ErrUnavailable):

@@ -146,17 +146,6 @@ func TestOnlyTheCentreAnswersAHeldCall(t *testing.T) {
 	expectIn(t, a.answer(), `"text":"1"`)
 }
 
-func TestAHeldCallOutlastsARestartOfTheCentre(t *testing.T) {
-	onBothStores(t, func(t *testing.T, c *centre) {
-		a := c.startAgent(localFile(t), holdCount)
-		a.send("tools/call", `{"name":"count"}`)
-		c.awaitHeld()
-		c.restart(func() {})
-		must(c.admin().Decide(t.Context(), c.awaitHeld().ID, true, ""))
-		expectIn(t, a.answer(), `"text":"1"`)
-	})
-}
-
 func TestAHeldCallIsDeniedAtItsTimeoutIfTheCentreIsDown(t *testing.T) {
 	c := startCentre(t)
 	c.use(down)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"time"
 
@@ -14,6 +15,12 @@ import (
 // A recorder that pushes takes answers only from its centre. The lines get there by way
 // of a file that the agent may be able to write. So an answer names the request that
 // the approver saw, and the recorder compares that with the one that it holds in memory.
+
+// ErrAnswered means that a centre has an earlier answer to a held call.
+var ErrAnswered = errors.New("it has been answered already")
+
+// ErrUnheard means that a centre cannot tell whether a call is still held.
+var ErrUnheard = errors.New("its recorder is out of touch")
 
 // Digest identifies the redacted body of a held request.
 func Digest(body string) string {
@@ -38,6 +45,9 @@ func DecideAtCentre(ctx context.Context, path string, answer Answer, save func(A
 	}
 	defer func() { _ = log.Close() }() // it was only read
 	a, err := findOpen(ctx, log, path, answer.ID)
+	if a.Unknown && time.Now().UnixMilli() < a.ExpiresMs {
+		return a, fmt.Errorf("approval %s cannot be answered now: %w; if that is still running, the call is held, so try again", a.ID, ErrUnheard)
+	}
 	if err != nil {
 		return a, err
 	}
@@ -50,10 +60,27 @@ func DecideAtCentre(ctx context.Context, path string, answer Answer, save func(A
 	if err != nil {
 		return a, err
 	}
-	if err := save(prepared); err != nil {
+	err = save(prepared)
+	if errors.Is(err, ErrAnswered) {
+		return awaitEarlierAnswer(ctx, log, path, a)
+	}
+	if err != nil {
 		return a, err
 	}
-	return awaitRecorder(ctx, log, path, a, answer)
+	a, err = awaitRecorder(ctx, log, path, a, answer)
+	if a.Unknown {
+		return a, fmt.Errorf("the answer to approval %s is saved, but %w, and may yet act on it", a.ID, ErrUnheard)
+	}
+	return a, err
+}
+
+// awaitEarlierAnswer always fails, and says what became of the call if its recorder soon tells.
+func awaitEarlierAnswer(ctx context.Context, log *recording.Log, path string, a Approval) (Approval, error) {
+	a, _ = awaitRecorder(ctx, log, path, a, Answer{ID: a.ID}) // its error would be about an answer that was saved
+	if a.Status == Open || a.Unknown {
+		return a, fmt.Errorf("approval %s: %w, but its recorder has not acted on that yet", a.ID, ErrAnswered)
+	}
+	return a, closed(a)
 }
 
 // digestOfRequest fails if the log leaves any doubt about which request an approval is for.

@@ -70,10 +70,15 @@ func Open(dir string, options Options) (*Library, error) {
 // IsDatabase reports whether a library's name is a database's URL, and not a folder's path.
 func IsDatabase(name string) bool { return postgres.IsURL(name) }
 
-// Connect is Open for a name that may also be a database's URL.
+// Connect is Open for a process that takes pushes. The name may also be a database's URL.
 func Connect(ctx context.Context, name string, options Options) (*Library, error) {
 	if !IsDatabase(name) {
-		return Open(name, options)
+		s, err := folder.Open(name, options)
+		if err != nil {
+			return nil, err
+		}
+		s.ResumePushes()
+		return newLibrary(s, options.Redaction), nil
 	}
 	s, err := postgres.Open(ctx, name, options)
 	if err != nil {

@@ -15,7 +15,7 @@ const (
 	// sendInterval lets lines gather between pieces, unless a call is held.
 	sendInterval      = 400 * time.Millisecond
 	heartbeatInterval = store.LiveFor / 3
-	// heldHeartbeatInterval is short, as a centre that has restarted offers a held call only once it hears from its recorder.
+	// heldHeartbeatInterval is short, so that a centre that has lost a held call, as in a failover, soon has it again.
 	heldHeartbeatInterval = time.Second
 )
 

@@ -30,6 +30,7 @@ type Store interface {
 	// SharedUntil returns the sessions that are shared with a name, and whose sharing was last set no later than a time.
 	SharedUntil(ctx context.Context, name string, until time.Time) ([]string, error)
 	// SaveAnswer keeps an answer to a held call of a pushed session, for its recorder to fetch.
+	// If the call has one already, that stays, and the error is approval.ErrAnswered.
 	SaveAnswer(ctx context.Context, e *Entry, answer approval.Answer) error
 	// Delete removes sessions with their words, sharing and answers. Their ids cannot be pushed again.
 	Delete(ctx context.Context, entries []*Entry) error

@@ -190,6 +190,15 @@ func (s *Store) Append(ctx context.Context, piece store.Piece) (store.Position, 
 
 // SaveAnswer implements store.Store.
 func (s *Store) SaveAnswer(_ context.Context, e *store.Entry, answer approval.Answer) error {
+	f := s.lock(e.SessionID)
+	defer f.mu.Unlock()
+	_, answered, err := approval.Find(s.path(e.File), answer.ID)
+	if err != nil {
+		return err
+	}
+	if answered {
+		return approval.ErrAnswered
+	}
 	defer s.changed.Raise()
 	return recording.AppendReview(s.path(e.File), approval.NoteKind, wire.Marshal(answer))
 }

@@ -65,7 +65,8 @@ type pushes struct {
 type pushedFile struct {
 	mu        sync.Mutex
 	id, path  string
-	forgotten bool // it has left pushes.sessions
+	mark      string // the path of the file that says that it is live
+	forgotten bool   // it has left pushes.sessions
 	expiry    *time.Timer
 
 	owner    *string // nil until it has been read, or the first piece has come
@@ -81,6 +82,7 @@ func (p *pushes) lock(id string) *pushedFile {
 		f := p.sessions[id]
 		if f == nil {
 			f = &pushedFile{id: id, path: filepath.Join(p.dir, filepath.FromSlash(store.PushedFile(id)))}
+			f.mark = filepath.Join(p.marksFolder(), id)
 			f.expiry = time.AfterFunc(p.liveFor, func() { p.expire(f) })
 			p.sessions[id] = f
 		}
@@ -89,45 +91,6 @@ func (p *pushes) lock(id string) *pushedFile {
 		if !f.forgotten {
 			return f
 		}
-		f.mu.Unlock()
-	}
-}
-
-// expire ends a session whose recorder has fallen silent.
-func (p *pushes) expire(f *pushedFile) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	left := p.liveFor - time.Since(f.heard)
-	switch {
-	case f.forgotten:
-	case left > 0:
-		f.expiry.Reset(left)
-	default:
-		f.release()
-		f.forgotten = true
-		delete(p.sessions, f.id)
-	}
-}
-
-func (f *pushedFile) release() {
-	if f.held != nil {
-		_ = f.held.Close() // what was written has been synced
-		f.held = nil
-	}
-}
-
-// closePushes lets go of the live sessions.
-func (p *pushes) closePushes() {
-	p.mu.Lock()
-	sessions := p.sessions
-	p.sessions = map[string]*pushedFile{}
-	p.mu.Unlock()
-	for _, f := range sessions {
-		f.mu.Lock()
-		f.release()
-		f.forgotten = true
 		f.mu.Unlock()
 	}
 }
@@ -210,7 +173,7 @@ func (p *pushes) Append(_ context.Context, piece store.Piece) (store.Position, e
 	f.heard = time.Now()
 	err = f.write(piece)
 	if err != nil || !piece.Live {
-		f.release()
+		f.end()
 	}
 	return f.position, err
 }
@@ -232,11 +195,7 @@ func (f *pushedFile) write(piece store.Piece) (err error) {
 		}
 	}
 	if f.held == nil {
-		f.held, err = recording.Hold(f.path)
-		if err == nil && len(piece.Data) == 0 && piece.Live {
-			// The session is live again, with any call that it holds. The views look only at files that have changed.
-			err = os.Chtimes(f.path, time.Time{}, time.Now())
-		}
+		err = f.hold(piece)
 	}
 	if err != nil || len(piece.Data) == 0 {
 		return err
@@ -283,7 +242,7 @@ func (p *pushes) bury(id string, remove func() error) error {
 	if err := os.WriteFile(tombstone, nil, 0o600); err != nil {
 		return err
 	}
-	f.release()
+	f.end()
 	f.owner = nil
 	return remove()
 }

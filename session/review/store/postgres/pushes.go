@@ -130,11 +130,15 @@ func (s *Store) SaveAnswer(ctx context.Context, e *store.Entry, answer approval.
 	if err != nil {
 		return err
 	}
-	return s.ask(ctx, func(ctx context.Context) error {
-		_, err := s.writers.Exec(ctx, `WITH saved AS (
-				INSERT INTO answers (recording, approval, answer) SELECT id, sha256($2), $3 FROM recordings WHERE session = $1 AND NOT deleted
-				ON CONFLICT DO NOTHING)
-			SELECT pg_notify($4, '')`, e.SessionID, []byte(answer.ID), text, changeChannel)
+	saved, err := s.exec(ctx, `WITH saved AS (
+			INSERT INTO answers (recording, approval, answer) SELECT id, sha256($2), $3 FROM recordings WHERE session = $1 AND NOT deleted
+			ON CONFLICT DO NOTHING RETURNING recording)
+		SELECT pg_notify($4, '') FROM saved`, e.SessionID, []byte(answer.ID), text, changeChannel)
+	if err != nil || saved == 1 {
 		return err
-	})
+	}
+	if _, err := s.Position(ctx, e.SessionID, e.Owner); err != nil {
+		return err // it has just been deleted
+	}
+	return approval.ErrAnswered
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -30,7 +31,7 @@ func (s *Store) Watch(ctx context.Context) {
 	for ctx.Err() == nil {
 		err := s.watchUntilLost(ctx)
 		if ctx.Err() == nil {
-			s.status.set(err)
+			s.status.set(fmt.Errorf("cannot use the database, and will keep trying: %w", err))
 			// Whatever ended that connection has most likely ended the others.
 			s.readers.Reset()
 			s.writers.Reset()
