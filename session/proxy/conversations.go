@@ -217,7 +217,7 @@ func (s *conversations) open(c *conversation) *recordingFile {
 	if c.file == nil {
 		file, err := s.proxy.newFile(c.client)
 		if err != nil {
-			s.proxy.stoppedRecording(file.firstPath, err)
+			s.proxy.notRecording(err)
 		}
 		c.file = file
 	}

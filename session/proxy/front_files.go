@@ -29,7 +29,7 @@ func (f *Front) fileFor(caller remote.Caller) *frontFile {
 	}
 	file, err := f.proxy.newFile(caller.Name)
 	if err != nil {
-		f.proxy.stoppedRecording(file.firstPath, err)
+		f.proxy.notRecording(err)
 	}
 	return &frontFile{recordingFile: file, users: 1}
 }

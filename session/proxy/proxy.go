@@ -153,7 +153,7 @@ func (p *Proxy) newFile(client string) (*recordingFile, error) {
 		out = created
 	} else if errors.Is(err, syscall.ENOSPC) || p.worksUnrecorded() {
 		// A full disk, or a library that a wrapped server cannot write, must not keep the client from its server.
-		p.stoppedRecording(path, err)
+		p.notRecording(err)
 		err = nil
 	}
 	file := &recordingFile{id: header.ID, redactor: redactor, roster: p.roster, firstPath: path}
@@ -207,6 +207,12 @@ func (p *Proxy) stoppedRecording(path string, err error) {
 	p.diskFailed.Do(func() {
 		p.options.OnNotice(fmt.Sprintf("cannot write %s: %v; traffic still flows, but the recording is incomplete", path, fault.Cause(err)))
 	})
+}
+
+// notRecording tells of a file that could not be made. The error names it.
+func (p *Proxy) notRecording(err error) {
+	p.roster.markIncomplete()
+	p.diskFailed.Do(func() { p.options.OnNotice(err.Error() + "; traffic still flows, but it is not recorded") })
 }
 
 func (p *Proxy) finish(file *recordingFile, exitCode *int) {
