@@ -22,6 +22,7 @@ func TestQueries(t *testing.T) {
 		"until:2020-03-01": true, "since:2020-03-02": false, "since:7d": false,
 		"tool:get,delete_*": true, "-tool:get,delete_*": false, "tool:get,put": false, "outcome:ok,tool_error": true,
 		`"status:blocked"`: false, "mailto:ana": false, "localhost:3000": false, `c:\temp`: false, "12:30": false, "error:": false,
+		"user:ana": false, "-repo:shop": true, "read:org": false, "runtime:node": false, "error:timeout": false, "order_id:7": false,
 		"server:a,b": true, `tool:"get,delete_*"`: false, `tool:"a b","delete_*"`: true, "run:shop://x?ids=2,3": false, "run:shop://y,shop://x*": true,
 	} {
 		if f, err := Parse(query, LibraryFields); err != nil || f.Match(slowDelete{}) != want {

@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode"
 
+	"mcpg/session/schema"
 	"mcpg/target/base/glob"
 )
 
@@ -98,14 +99,24 @@ func parseTerm(word string, fields []Field, zone *time.Location) (t Term, err er
 	return t, err
 }
 
-// addressPrefixes start addresses that have no slash after their colon.
-var addressPrefixes = []string{"arn", "config", "data", "localhost", "mailto", "recording", "stdio", "tel", "urn"}
-
-// looksLikeField reports whether NAME:VALUE was meant as a term on a field, and is not an address or a path.
-// As text it would match nothing, and so seem to say that nothing happened.
+// looksLikeField reports whether NAME:VALUE was meant as a term on a field: its value is one that a field takes,
+// or its name is a slip for a field's. As text it would match nothing, and so seem to say that nothing happened.
+// Anything else, such as user:ana or a URL, is text.
 func looksLikeField(name, value string) bool {
-	isName := len(name) > 1 && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz_") == ""
-	return isName && value != "" && value[0] != '/' && !slices.Contains(addressPrefixes, name)
+	isName := len(name) > 1 && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz") == ""
+	if !isName || value == "" || value[0] == '/' {
+		return false
+	}
+	var names []string
+	for _, field := range LibraryFields {
+		if slices.Contains(choices[field], strings.ToLower(value)) {
+			return true
+		}
+		names = append(names, string(field))
+	}
+	// Closest also takes a name that only contains a field's, such as runtime.
+	closest := schema.Closest(name, names)
+	return closest != "" && len(name) <= len(closest)+1
 }
 
 func unknownField(name, value string, fields []Field) error {

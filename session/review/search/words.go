@@ -134,6 +134,17 @@ func stem(term []byte) []byte {
 	return term
 }
 
+var escapedSpace = strings.NewReplacer(`\\`, `\\`, `\n`, " ", `\r`, " ", `\t`, " ")
+
+// withoutEscapedSpace keeps the n of a \n in JSON, which tools often give as text, from joining the next word.
+func withoutEscapedSpace(text string) string {
+	mayBeJSON := strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[")
+	if mayBeJSON && strings.Contains(text, `\`) {
+		return escapedSpace.Replace(text)
+	}
+	return text
+}
+
 // eachText visits what a step can be found by, with where each text is. Keys are left for last, as they make poor snippets.
 func eachText(step *timeline.Step, visit func(text, place string)) {
 	const mostKeys = 100
@@ -142,7 +153,7 @@ func eachText(step *timeline.Step, visit func(text, place string)) {
 		links.Leaves(payload, func(path links.Path, leaf wire.JSON) {
 			// Nearly every result has "type":"text".
 			if leaf != `"text"` {
-				visit(leaf.Text(), place)
+				visit(withoutEscapedSpace(leaf.Text()), place)
 			}
 			key := path.Last()
 			isName := key != "" && key[0] > '9' && key != "type" && key != "text"
