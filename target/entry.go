@@ -43,6 +43,28 @@ func (s Spec) Reread() (Spec, error) {
 	return fresh, nil
 }
 
+// Overrides returns the settings that have been laid over a config file's entry.
+// Any other target has only such settings, and is returned as it is.
+func (s Spec) Overrides() Spec {
+	if s.Entry.Source == "" {
+		return s
+	}
+	overrides := s.Place()
+	for _, over := range s.Entry.overlays {
+		overrides = overrides.With(over)
+	}
+	return overrides
+}
+
+// RereadWithout is Reread, once drop has taken settings out of the overrides.
+func (s Spec) RereadWithout(drop func(overrides *Spec)) (Spec, error) {
+	s.Entry.overlays = slices.Clone(s.Entry.overlays)
+	for i := range s.Entry.overlays {
+		drop(&s.Entry.overlays[i])
+	}
+	return s.Reread()
+}
+
 // splitConfig cuts FILE#NAME. Either may hold a #, so the longest FILE that exists is taken.
 func splitConfig(text string) (path, name string) {
 	path = config.ExpandHome(text)

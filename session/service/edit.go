@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 
 	"mcpg/redact"
@@ -48,7 +49,7 @@ func (t *Target) Edit(ctx context.Context, edit Edit) (*Target, error) {
 func (t *Target) editedBase(edit Edit) (target.Spec, error) {
 	old := t.spec
 	if old.Entry.Source != "" && edit.Target == old.Entry.Source {
-		return old.Reread()
+		return old.RereadWithout(clearSettings)
 	}
 	spec, err := t.editedPlace(edit.Target)
 	if err != nil {
@@ -63,6 +64,31 @@ func (t *Target) editedBase(edit Edit) (target.Spec, error) {
 		return spec, errors.New("the token and headers were given for another host or port; enter them again, or take them out")
 	}
 	return spec.With(kept), nil
+}
+
+// clearSettings takes out what Settings shows, as an edit gives all of that anew.
+func clearSettings(spec *target.Spec) {
+	spec.ProtocolVersion = ""
+	spec.TimeoutMs = 0
+	spec.CACert = ""
+	spec.TLSClientCert = ""
+	spec.TLSClientKey = ""
+}
+
+// takeOver gives a new target what a person has set on the one that it replaces.
+func (t *Target) takeOver(ctx context.Context, old *Target) error {
+	old.mu.Lock()
+	subscribed := maps.Clone(old.subscribed)
+	roots := old.chosenRoots
+	old.mu.Unlock()
+
+	t.change(func() { t.subscribed = subscribed })
+	if roots != nil {
+		if err := t.ChangeRoots(ctx, *roots); err != nil {
+			t.warn(fmt.Sprintf("the roots that were set could not be kept: %v", err))
+		}
+	}
+	return t.MaskValues(ctx, old.masking.values())
 }
 
 // editedPlace reads an edit's target. One that is still as it was shown stands for the original, masked parts included.

@@ -65,26 +65,45 @@ func (f *follower) reopenIfReplaced() bool {
 	status := f.log.Status()
 	now := f.statRecording()
 	if now == nil {
+		f.refused = nil
+		f.setFileProblem("the file has been deleted or moved, so this is what it held before")
 		return false
 	}
 	if f.ended == nil && status.Indexed && !status.Growing {
 		f.ended = now
 	}
 	isReplaced := !os.SameFile(f.opened, now) || f.ended != nil && !isUnchanged(f.ended, now)
-	if !isReplaced || now.Size() == 0 || isUnchanged(f.refused, now) || f.hub.attendants.Load() == 0 {
+	if !isReplaced {
+		f.setFileProblem("")
+		return false
+	}
+	if now.Size() == 0 {
+		f.setFileProblem("the file is now empty, so what is shown is out of date")
+		return false
+	}
+	if isUnchanged(f.refused, now) || f.hub.attendants.Load() == 0 {
 		return false
 	}
 	next, err := f.hub.replace(context.Background(), f.Target, f.spec)
 	if err != nil {
-		if f.refused == nil {
-			f.warn(fmt.Sprintf("the file has changed and cannot be opened again, so what is shown is out of date: %v", err))
-		}
+		f.setFileProblem(fmt.Sprintf("the file has changed and cannot be opened again, so what is shown is out of date: %v", err))
 		f.refused = now
 		return false
 	}
 	next.ConnectSoon(context.Background())
 	next.warn(fmt.Sprintf("%s has changed, and is shown as it is now", f.spec.Path))
 	return true
+}
+
+// setFileProblem tells the faces only of a change, since it is called at every look at the file.
+func (f *follower) setFileProblem(problem string) {
+	f.mu.Lock()
+	isNew := problem != f.fileProblem
+	f.fileProblem = problem
+	f.mu.Unlock()
+	if isNew {
+		f.hub.touch()
+	}
 }
 
 // catchUpWithHandshake connects again if the file has told more of its server since the connection was made.

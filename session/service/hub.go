@@ -120,7 +120,7 @@ func (h *Hub) replace(ctx context.Context, old *Target, spec target.Spec) (*Targ
 	if err != nil {
 		return nil, err
 	}
-	if err := next.MaskValues(ctx, old.masking.values()); err != nil {
+	if err := next.takeOver(ctx, old); err != nil {
 		return nil, errors.Join(err, next.close())
 	}
 	h.mu.Lock()

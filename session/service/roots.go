@@ -35,6 +35,7 @@ func (t *Target) ChangeRoots(ctx context.Context, list RootList) error {
 	if err := t.SetRoots(ctx, roots); err != nil {
 		return err
 	}
+	t.change(func() { t.chosenRoots = &RootList{append([]session.Root{}, roots...)} })
 	for _, question := range t.Pending() {
 		if question.Method == wire.Roots {
 			_ = t.Answer(question.ID, Reply{Result: session.RootsResult(roots)}) // it may have been answered meanwhile

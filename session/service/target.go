@@ -42,7 +42,9 @@ type Target struct {
 	signIn        signIn
 	lastState     session.State   // as sessionChanged last saw it
 	subscribed    map[string]bool // the URIs to subscribe to on each connection
+	chosenRoots   *RootList       // nil until ChangeRoots
 	entryChanged  bool
+	fileProblem   string // why a replay is not of the file at its path
 	integrity     recording.Integrity
 
 	running         []*run

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"os"
 	"strings"
 
@@ -35,6 +36,7 @@ type View struct {
 }
 
 // Settings are those of a target's settings that are neither secret nor part of its Spec.
+// Those that come from a config file are left out, so that an edit does not fix them at their present values.
 type Settings struct {
 	ProtocolVersion string `json:"protocol_version,omitempty"`
 	TimeoutMs       int    `json:"timeout_ms,omitempty"`
@@ -103,9 +105,11 @@ func (t *Target) View() View {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	view.Catalog = t.catalog + status.Connection
+	view.Log.Problem = cmp.Or(t.fileProblem, view.Log.Problem)
+	given := t.spec.Overrides()
 	view.Settings = Settings{
-		ProtocolVersion: t.spec.ProtocolVersion, TimeoutMs: t.spec.TimeoutMs, CACert: t.spec.CACert,
-		TLSClientCert: t.spec.TLSClientCert, TLSClientKey: t.spec.TLSClientKey,
+		ProtocolVersion: given.ProtocolVersion, TimeoutMs: given.TimeoutMs, CACert: given.CACert,
+		TLSClientCert: given.TLSClientCert, TLSClientKey: given.TLSClientKey,
 		Entry: t.spec.Entry.Source, EntryChanged: t.entryChanged,
 	}
 	view.Recording = t.recordingView()

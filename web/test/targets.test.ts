@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { type TestContext, test } from "node:test";
@@ -52,6 +52,22 @@ test("a followed file shows its tools once they come, and moves on when the clie
   await shows(rows(page, "tools"), "later");
   await shows(page, "growing");
   assert.equal(await rows(page, "tools").count(), 1);
+});
+
+test("a replay says so for as long as its file is gone or empty", async (t) => {
+  const file = join(scratchFolder(t), "made.jsonl");
+  const recorder = await record(t, file, { original: object({}) });
+  await recorder.shakeHands();
+  await recorder.end();
+  const { page } = await open(t, "--target", `recording:${file}`);
+  await shows(rows(page, "tools"), "original");
+  const notice = page.getByText("the file has been deleted or moved");
+  renameSync(file, `${file}.away`);
+  await notice.waitFor();
+  renameSync(`${file}.away`, file);
+  await notice.waitFor({ state: "detached" });
+  writeFileSync(file, "");
+  await shows(page, "the file is now empty");
 });
 
 test("dropped files are labelled as replays, by their own names, and a bad one skips no other", async (t) => {
@@ -126,6 +142,54 @@ test("a config's missing key is asked for in its file, which is then read again"
   configure({ "X-Api-Key": "right-key" });
   await button(page, "Read the config again").click();
   await shows(rows(page, "tools"), "greet");
+});
+
+test("a token that is typed over a kept one replaces it", async (t) => {
+  const { url } = await httpServer(t);
+  const { page } = await open(t, "--target", url, "--bearer", "old-token");
+  await button(page, "Edit").click();
+  await page.getByLabel("Bearer token").click();
+  await page.keyboard.type("new-token");
+  assert.equal(await page.getByLabel("Bearer token").inputValue(), "new-token");
+});
+
+test("roots and subscriptions outlast an edit", async (t) => {
+  const { page } = await open(t, "--target", mirror(t, {}).target);
+  await tab(page, "Resources");
+  await button(page, "Subscribe").click();
+  await tab(page, "Server");
+  const roots = page.getByLabel("Folders to give the server");
+  await roots.fill("file:///srv/shop");
+  await button(page, "Set roots").click();
+  await shows(rows(page, "Wire"), "roots/list_changed");
+
+  await button(page, "Edit").click();
+  await page.getByLabel("Variables").fill("SERVER_NAME=edited");
+  await button(page, "Save and connect").click();
+  await shows(page.locator(".view-bar"), "edited 1");
+  await button(page, "Unsubscribe").waitFor();
+  assert.equal(await roots.inputValue(), "file:///srv/shop");
+});
+
+test("a config's own timeout is not fixed by an edit, and applies again once one that was typed is cleared", async (t) => {
+  const file = join(scratchFolder(t), "config.toml");
+  const { command, args } = JSON.parse(slow) as { command: string; args: string[] };
+  const entry = `[mcp_servers.slow]\ncommand = ${JSON.stringify(command)}\nargs = ${JSON.stringify(args)}\n`;
+  writeFileSync(file, `${entry}tool_timeout_sec = 1\n`);
+  const { page } = await open(t, "--target", `config:${file}#slow`);
+  const replaceTimeout = async (shown: string, typed: string) => {
+    const view = await page.locator(".view-bar").elementHandle();
+    await button(page, "Edit").click();
+    assert.equal(await page.getByLabel("Timeout").inputValue(), shown);
+    await page.getByLabel("Timeout").fill(typed);
+    await button(page, "Save and connect").click();
+    await view?.waitForElementState("hidden");
+  };
+  await replaceTimeout("", "600000");
+  writeFileSync(file, `${entry}tool_timeout_sec = 3\n`);
+  await replaceTimeout("600000", "");
+  await button(page, /^Run/).click();
+  await shows(result(page), "within 3s");
 });
 
 test("a timeout's advice is for the page", async (t) => {

@@ -6,6 +6,7 @@ import { Button } from "../ui/button";
 import { Empty, Notice } from "../ui/states";
 import { editTarget, openTargetDialog } from "./add-target";
 import { SignInNotice, signingIn } from "./sign-in";
+import { requestOf, valuesOf } from "./target-values";
 
 // A failure to connect is shown from the target's state.
 const connect = (id: string) => call("POST", v1(id, "/connect")).catch(() => {});
@@ -54,12 +55,12 @@ function ConnectButton({ target: { id, session } }: { target: Target }) {
 }
 
 /** Offers the config file's new settings, which were not taken unasked since the log would be lost. */
-export function ChangedEntryNotice({ target: { id, settings } }: { target: Target }) {
-  if (!settings.entry_changed) return null;
+export function ChangedEntryNotice({ target }: { target: Target }) {
+  if (!target.settings.entry_changed) return null;
   return (
     <Notice
       tone="warn"
-      actions={<Button onClick={() => editTarget(id, { target: settings.entry })}>Use the new settings</Button>}
+      actions={<Button onClick={() => editTarget(target.id, requestOf(valuesOf(target)))}>Use the new settings</Button>}
     >
       Its entry in the config file has changed, and the old settings are still in use. The new ones start a new log, so export
       this one first if you need it.

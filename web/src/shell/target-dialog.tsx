@@ -10,6 +10,9 @@ import { Notice } from "../ui/states";
 import { addTarget, closeTargetDialog, editTarget, upload } from "./add-target";
 import { blankValues, type Kind, kinds, requestOf, type Values, valuesOf } from "./target-values";
 
+/** Dots hide that a kept token's field has text in it, and a new token must not be added to that. */
+const selectAll = ({ currentTarget }: { currentTarget: HTMLInputElement }) => currentTarget.select();
+
 /** The settings of a new target, or of one that is edited. */
 export function TargetDialog({ edited }: { edited?: Target }) {
   const [values, setValues] = useState(edited ? valuesOf(edited) : blankValues);
@@ -71,7 +74,7 @@ export function TargetDialog({ edited }: { edited?: Target }) {
       {kind === "URL" && (
         <>
           <Labelled label="Bearer token">
-            <input type="password" autocomplete="off" {...bind("bearer")} />
+            <input type="password" autocomplete="off" onFocus={selectAll} {...bind("bearer")} />
           </Labelled>
           <Labelled label="Headers, one a line">
             <textarea rows={2} placeholder="X-Api-Key: …" {...bind("headers")} />
@@ -91,13 +94,13 @@ export function TargetDialog({ edited }: { edited?: Target }) {
         {line("name", "Name", "Optional")}
         <Labelled label="Protocol version">
           <select {...bind("version")}>
-            <option value={edited ? "auto" : ""}>auto</option>
+            <option value="">auto</option>
             {meta?.protocol_versions.map((version) => (
               <option key={version}>{version}</option>
             ))}
           </select>
         </Labelled>
-        {line("timeout", "Timeout, in ms", "Optional")}
+        {line("timeout", "Timeout, in ms", kind === "Config" ? "As in the file" : "Optional")}
       </div>
       {(kind === "URL" || kind === "Config") && (
         <details>

@@ -48,7 +48,7 @@ export function valuesOf(target: Target): Values {
     env: unchanged(spec.envNames),
     bearer: spec.bearerConfigured ? UNCHANGED : "",
     headers: unchanged(spec.headerNames, ": "),
-    version: settings.protocol_version ?? "auto",
+    version: settings.protocol_version === "auto" ? "" : (settings.protocol_version ?? ""),
     timeout: String(settings.timeout_ms ?? ""),
     caCert: settings.ca_cert ?? "",
     clientCert: settings.tls_client_cert ?? "",

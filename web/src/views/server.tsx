@@ -45,7 +45,7 @@ function Server({ target }: ViewProps) {
             ]}
           />
         </Block>
-        {!spec.path && <RootsEditor key={id} target={id} />}
+        {!spec.path && <RootsEditor target={id} />}
         <Warnings title="warnings" warnings={target.warnings} />
         <Warnings title="warnings of earlier connections" warnings={target.earlier_warnings} />
         {subscriptions.length > 0 && (
