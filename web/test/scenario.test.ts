@@ -50,3 +50,28 @@ test("a dropped scenario runs on the target in view, with the values that are ty
   await shows(region(page, "Verdicts"), `<b>\${env:PATH}`);
   assert.doesNotMatch(await region(page, "Verdicts").innerText(), /grinder/);
 });
+
+test("verdicts do not pass for those of other values, or of another server of the same name", async (t) => {
+  const { page } = await open(t, "--target", "demo");
+  await shows(page, "list_orders");
+  await drop(page, { "t.yaml": `tests:\n- steps:\n  - call: search_products\n    arguments: {query: "\${word}"}\n` });
+  const value = field(page, `\${word}`);
+  await value.fill("grinder");
+  await value.press("Enter");
+  const passed = region(page, "Verdicts").getByText("1 passed");
+  await passed.waitFor();
+  assert.equal(await value.inputValue(), "grinder");
+
+  await value.fill("kettle");
+  await shows(page, "A variable has been changed since this run");
+  assert.equal(await passed.count(), 0);
+  await value.fill("grinder");
+  await passed.waitFor();
+
+  await button(page, "Edit").click();
+  await field(page, "Command").fill("no-such-program");
+  await button(page, "Save and connect").click();
+  await button(page, "Try again").waitFor();
+  await value.waitFor();
+  assert.equal(await passed.count(), 0);
+});

@@ -2,6 +2,7 @@ import { signal } from "@preact/signals";
 import { call, messageOf, request, ui } from "../data/api";
 import { go, href } from "../data/route";
 import { stored } from "../data/stored";
+import type { Target } from "../data/target";
 import type { Scenario, ScenarioEvent, ScenarioRun, TestVerdict } from "../generated/api";
 
 /** The scenario that is open. It belongs to no target, so that it can be run on each. */
@@ -11,9 +12,11 @@ export const opened = () => stored<{ name: string; text: string } | null>(["scen
 export const variables = signal(new Map<string, string>());
 
 export interface Run {
-  target: string;
-  /** The text that was run, which may since have been edited. */
+  /** The log of the target that it ran on. A target of the same name with another log may be another server. */
+  log: string;
+  /** The text and the values that were run, which may since have been edited. */
   text: string;
+  values: Map<string, string>;
   tests: string[];
   verdicts: TestVerdict[];
   error?: string;
@@ -50,10 +53,11 @@ async function* eventsOf({ body }: Response) {
 }
 
 /** Runs a scenario, and keeps lastRun up to date until another takes its place. */
-export async function runScenario(target: string, name: string, text: string) {
+export async function runScenario(target: Target, name: string, text: string) {
   lastRun.value?.stop?.();
   const stopping = new AbortController();
-  let run: Run = { target, text, tests: [], verdicts: [], stop: () => stopping.abort() };
+  const values = variables.value;
+  let run: Run = { log: target.log.id, text, values, tests: [], verdicts: [], stop: () => stopping.abort() };
   lastRun.value = run;
   const update = (change: Partial<Run>) => {
     const isShown = lastRun.value === run;
@@ -62,8 +66,8 @@ export async function runScenario(target: string, name: string, text: string) {
   };
   try {
     update({ tests: (await readScenario(name, text)).tests });
-    const body: ScenarioRun = { name, text, variables: Object.fromEntries(variables.value) };
-    const response = await request("POST", ui(target, "/scenario"), body, stopping.signal);
+    const body: ScenarioRun = { name, text, variables: Object.fromEntries(values) };
+    const response = await request("POST", ui(target.id, "/scenario"), body, stopping.signal);
     for await (const { verdict, error } of eventsOf(response))
       update(verdict ? { verdicts: [...run.verdicts, verdict] } : { error });
   } catch (error) {

@@ -1,6 +1,7 @@
 import { useRef } from "preact/hooks";
-import { isSubmitKey, useLatest, useWindowEvent } from "../data/hooks";
+import { isEnterInLine, isSubmitKey, useLatest, useWindowEvent } from "../data/hooks";
 import { href } from "../data/route";
+import type { Target } from "../data/target";
 import { lastRun, opened, openScenario, readScenario, runScenario, variables } from "../scenario/state";
 import { Totals, Verdicts } from "../scenario/verdicts";
 import { Button, download } from "../ui/button";
@@ -58,26 +59,32 @@ function selectLine(editor: HTMLTextAreaElement, line: number) {
   editor.scrollTop = (editor.scrollHeight * line) / lines.length - editor.clientHeight / 2;
 }
 
-function OpenScenario({ target, name, text }: { target: string; name: string; text: string }) {
+function OpenScenario({ target, name, text }: { target: Target; name: string; text: string }) {
   const editor = useRef<HTMLTextAreaElement>(null);
   const read = useLatest(`${name}\n${text}`, () => readScenario(name, text));
   const mistake = read.error ?? read.value?.mistake;
   const needs = read.value?.needs ?? [];
-  const run = lastRun.value?.target === target ? lastRun.value : undefined;
+  const run = lastRun.value?.log === target.log.id ? lastRun.value : undefined;
   const isEdited = run !== undefined && run.text !== text;
+  const hasOtherValues = run !== undefined && needs.some((needed) => run.values.get(needed) !== variables.value.get(needed));
   const canRun = !mistake && !run?.stop && needs.every((needed) => variables.value.get(needed));
   const start = () => void runScenario(target, name, text);
   const showLine = (line: number) => editor.current && selectLine(editor.current, line);
   const edit = (edited: string) => {
     opened().value = { name, text: edited };
   };
-  useWindowEvent("keydown", (event) => isSubmitKey(event) && canRun && start());
+  useWindowEvent("keydown", (event) => {
+    const inVariable = event.target instanceof Element && event.target.closest(".scenario");
+    if (!isSubmitKey(event) && !(inVariable && isEnterInLine(event))) return;
+    event.preventDefault();
+    if (canRun && !event.repeat) start();
+  });
   return (
     <div class="split scenario">
       <section class="diagnosis" aria-label="Scenario">
         <div class="toolbar">
           <h2>{name}</h2>
-          <OpenButton target={target} />
+          <OpenButton target={target.id} />
           <Button icon="download" onClick={() => download(name, text)}>
             Download
           </Button>
@@ -94,7 +101,7 @@ function OpenScenario({ target, name, text }: { target: string; name: string; te
       <section class="pane" aria-label="Verdicts">
         <div class="toolbar">
           <h2>Verdicts</h2>
-          {run && !isEdited && <Totals run={run} />}
+          {run && !isEdited && !hasOtherValues && <Totals run={run} />}
           {run?.stop ? (
             <Button onClick={run.stop}>Stop</Button>
           ) : (
@@ -109,10 +116,11 @@ function OpenScenario({ target, name, text }: { target: string; name: string; te
             <Variable key={needed} name={needed} />
           ))}
           {isEdited && <Notice tone="warn">The scenario has been edited since this run.</Notice>}
+          {!isEdited && hasOtherValues && <Notice tone="warn">A variable has been changed since this run.</Notice>}
           {run && <Verdicts run={run} showLine={isEdited ? undefined : showLine} />}
           <p class="muted">
-            The tests run on <strong>{target}</strong>, whichever target the file names. Each has a connection of its own, so its
-            calls are not in History.
+            The tests run on <strong>{target.id}</strong>, whichever target the file names. Each has a connection of its own, so
+            its calls are not in History.
           </p>
         </div>
       </section>
@@ -120,9 +128,10 @@ function OpenScenario({ target, name, text }: { target: string; name: string; te
   );
 }
 
-function Tests({ target: { id } }: ViewProps) {
+function Tests({ target }: ViewProps) {
+  const { id } = target;
   const scenario = opened().value;
-  if (scenario) return <OpenScenario target={id} {...scenario} />;
+  if (scenario) return <OpenScenario target={target} {...scenario} />;
   return (
     <Empty
       title="Test the server with a scenario"
