@@ -1,4 +1,4 @@
-// A stdio server with an app that uses no library: app-server.mjs [THE_RESOURCE'S_META_UI]
+// A stdio server with an app that uses no library: app-server.mjs [THE_RESOURCE'S_META_UI [REVISION]]
 // Like many real ones, it names its app only to a client that offers the extension.
 import { createInterface } from "node:readline";
 
@@ -33,15 +33,14 @@ const readOnly = { readOnlyHint: true };
 let offered = false;
 let count = 0;
 
+const isModern = process.argv[3] === "2026-07-28";
+const capabilities = { tools: {}, resources: {} };
+const handshake = isModern
+  ? { "server/discover": () => ({ supportedVersions: ["2026-07-28"], capabilities }) }
+  : { initialize: () => ({ protocolVersion: "2025-11-25", capabilities, serverInfo: { name: "probe", version: "1" } }) };
+
 const results = {
-  initialize({ capabilities }) {
-    offered = capabilities.extensions?.["io.modelcontextprotocol/ui"]?.mimeTypes.includes("text/html;profile=mcp-app");
-    return {
-      protocolVersion: "2025-11-25",
-      capabilities: { tools: {}, resources: {} },
-      serverInfo: { name: "probe", version: "1" },
-    };
-  },
+  ...handshake,
   "tools/list": () => ({
     tools: [
       { name: "show", inputSchema, _meta: offered ? { ui: { resourceUri: uri } } : {} },
@@ -63,7 +62,11 @@ const results = {
 for await (const line of createInterface(process.stdin)) {
   const { id, method, params } = JSON.parse(line);
   if (id === undefined || params?.arguments?.city === "never") continue;
+  // The newer revision declares them with every request.
+  const declared = isModern ? params._meta["io.modelcontextprotocol/clientCapabilities"] : params?.capabilities;
+  if (declared) offered = declared.extensions?.["io.modelcontextprotocol/ui"]?.mimeTypes.includes("text/html;profile=mcp-app");
   const result = results[method]?.(params);
+  if (result && isModern) result.resultType = "complete";
   const error =
     method in results ? { code: -32002, message: "no such resource", data: params } : { code: -32601, message: "no such method" };
   console.log(JSON.stringify({ jsonrpc: "2.0", id, ...(result ? { result } : { error }) }));

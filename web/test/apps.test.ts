@@ -19,11 +19,11 @@ type Answer = { error?: { code: number; message: string; data?: unknown }; struc
 declare function ask(method: string, params: object): Promise<Answer>;
 declare function post(message: object): void;
 
-const probe = (meta: object = {}) =>
+const probe = (meta: object = {}, revision = "2025-11-25") =>
   JSON.stringify({
     name: "probe",
     command: process.execPath,
-    args: [join(import.meta.dirname, "app-server.mjs"), JSON.stringify(meta)],
+    args: [join(import.meta.dirname, "app-server.mjs"), JSON.stringify(meta), revision],
   });
 
 /** Returns the app's frame, once that shows some text. */
@@ -116,6 +116,19 @@ test("an app starts while its call runs and hears of a cancel, and one that is m
   await run(page);
   await shows(result(page), /cannot read ui:\/\/probe\/lost.html.*no such resource/);
   await shows(result(page), "lost answered");
+});
+
+test("an app runs on a server of revision 2026-07-28, and one that was stopped stays so until the next call", async (t) => {
+  const { page } = await open(t, "--target", probe({}, "2026-07-28"));
+  await shows(page.locator(".view-bar"), "2026-07-28");
+  const app = await runShow(page, "Oslo");
+  await appShowing(page, 'result {"count":0}');
+  assert.deepEqual((await calls(app, "peek")).structuredContent, { count: 0 });
+
+  await button(page, "Stop the app").click();
+  await page.reload();
+  await button(page, "Start app").waitFor();
+  await runShow(page, "Bergen");
 });
 
 test("an app's calls go through the service, and one that is not read-only asks first", async (t) => {

@@ -225,6 +225,21 @@ test("prompts complete, templates expand, and subscriptions reach the logs", asy
   await shows(rows(page, "Logs"), "shop://orders/ord_7f3a91c2");
 });
 
+test("a call's question that was put aside comes back before a request for roots", async (t) => {
+  const { page } = await open(t);
+  await button(page, "Add a target").click();
+  await field(page, "Command").fill(everything);
+  await page.keyboard.press("Enter");
+  await shows(page, "asks for your roots");
+  await choose(page, "tools", "trigger-sampling-request");
+  await field(page, "prompt").fill("What is the time?");
+  await run(page);
+  await shows(page.getByRole("dialog"), "What is the time?");
+  await page.keyboard.press("Escape");
+  await button(page, "Answer").click();
+  await shows(page.getByRole("dialog"), "What is the time?");
+});
+
 test("a target is added from the page, and its roots and sampling are answered", async (t) => {
   const { page } = await open(t);
   await button(page, "Add a target").click();

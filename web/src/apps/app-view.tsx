@@ -3,6 +3,7 @@ import type { ReadOutcome } from "../catalog/calls";
 import { useLatest } from "../data/hooks";
 import { Json } from "../data/json";
 import { go, href, sessionOfTarget } from "../data/route";
+import { stored } from "../data/stored";
 import type { Target } from "../data/target";
 import type { Item } from "../generated/service";
 import { openDock } from "../shell/dock";
@@ -28,12 +29,16 @@ interface Props {
   outcome?: ReadOutcome;
 }
 
-/** A tool's app, for one call. It waits for a click unless `startsItself`. */
-export function AppView({ startsItself, ...props }: Props & { startsItself: boolean }) {
-  const [started, setStarted] = useState(startsItself);
+/** A tool's app, for one call. It waits for a click, unless that call is a `liveRun` and its app has not been stopped. */
+export function AppView({ liveRun, ...props }: Props & { liveRun?: string }) {
+  const stoppedRun = stored(["stopped-app", props.target.id, props.tool.key], "");
+  const [started, setStarted] = useState(liveRun !== undefined && liveRun !== stoppedRun.peek());
   const [restarts, setRestarts] = useState(0);
-  if (started)
-    return <StartedApp key={restarts} {...props} onStop={() => setStarted(false)} onRestart={() => setRestarts(restarts + 1)} />;
+  const stop = () => {
+    stoppedRun.value = liveRun ?? "";
+    setStarted(false);
+  };
+  if (started) return <StartedApp key={restarts} {...props} onStop={stop} onRestart={() => setRestarts(restarts + 1)} />;
   const start = (
     <Button icon="play" onClick={() => setStarted(true)}>
       Start app

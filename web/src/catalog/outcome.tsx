@@ -12,7 +12,7 @@ import { JsonTree } from "../ui/json-tree";
 import { LongText } from "../ui/long-text";
 import { Problems, Result } from "../ui/result";
 import { Block, Empty, Notice } from "../ui/states";
-import { isUnsettled, type ReadOutcome, type Source, useOutcome } from "./calls";
+import { isUnsettled, type ReadOutcome, runOf, type Source, useOutcome } from "./calls";
 
 interface Props {
   target: Target;
@@ -39,7 +39,7 @@ export function OutcomePane({ target, item, source, hint, onFill }: Props) {
   const isLive = !target.recording && target.session.state === "ready";
   // An app starts while its call runs, and must keep its place when the outcome comes.
   const app = item.app && input !== undefined && !none && (
-    <AppView target={target} tool={item} input={input} outcome={outcome} startsItself={isLive && !logged} />
+    <AppView target={target} tool={item} input={input} outcome={outcome} liveRun={isLive ? runOf(source) : undefined} />
   );
   const heading = (
     <div class="toolbar">

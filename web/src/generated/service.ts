@@ -268,7 +268,10 @@ export interface SessionView {
   error?: Failure;
 }
 
-/** Settings are those of a target's settings that are neither secret nor part of its Spec. */
+/**
+ * Settings are those of a target's settings that are neither secret nor part of its Spec.
+ * Those that come from a config file are left out, so that an edit does not fix them at their present values.
+ */
 export interface Settings {
   protocol_version?: string;
   timeout_ms?: number;

@@ -2,7 +2,7 @@ import { signal } from "@preact/signals";
 import { useMemo } from "preact/hooks";
 import { call, ui } from "../data/api";
 import { webUrl } from "../data/format";
-import { epoch, rawTarget, targets } from "../data/hub";
+import { rawTarget, targets } from "../data/hub";
 import { Json } from "../data/json";
 import { stored } from "../data/stored";
 import { blankDraft, FormFields, FormPreview, FormVerdict, useForm } from "../form/form";
@@ -29,13 +29,14 @@ const wants: Record<string, string> = {
 export function Questions() {
   const waiting = targets.value.flatMap((target) =>
     target.pending.map(({ id, method }) => {
-      const key = `${epoch.value} ${target.id} ${id}`;
+      const key = `${target.log.id} ${id}`;
       // Many servers ask for roots as they start, and work on without them.
       if (!urgent.has(key)) urgent.set(key, method !== "roots/list" || target.running.some(({ subject }) => subject));
       return { target: target.id, id, method, key, open: opened.value[key] ?? urgent.get(key) };
     }),
   );
-  const first = waiting.find(({ open }) => open) ?? waiting[0];
+  // One that holds up a call and was put aside must not be stuck behind one that can wait.
+  const first = waiting.find(({ open }) => open) ?? waiting.find(({ key }) => urgent.get(key)) ?? waiting[0];
   if (!first) return null;
   const setOpen = (open: boolean) => {
     opened.value = { ...opened.value, [first.key]: open };
@@ -55,7 +56,7 @@ export function Questions() {
   return (
     <Notice tone="accent" actions={<Button onClick={() => setOpen(true)}>Answer</Button>}>
       {title}
-      {waiting.length > 1 && `, and ${waiting.length - 1} more are waiting`}.
+      {waiting.length > 1 && `, with ${waiting.length - 1} more waiting`}.
     </Notice>
   );
 }
