@@ -57,6 +57,7 @@ func (s *Session) openHeldLog(ctx context.Context) error {
 		return err
 	}
 	go s.follow()
+	go s.attachAfterRepair()
 	return nil
 }
 
@@ -124,6 +125,28 @@ func (s *Session) attachAfterRestart(cause error) {
 	if s.Held() && s.options.Browse && errors.Is(cause, shared.ErrRestarted) {
 		s.ConnectSoon(s.life)
 	}
+}
+
+// attachAfterRepair brings back a face whose server had died, once --watch starts that server again.
+// A face that has failed has no link to the holder, so a new frame in the log is its only sign of that.
+func (s *Session) attachAfterRepair() {
+	for {
+		grown := s.log.Changed()
+		if s.Status().State == Failed && s.holderHasServer() {
+			_ = s.Connect(s.life) // Status has the error
+		}
+		select {
+		case <-grown:
+		case <-s.life.Done():
+			return
+		}
+	}
+}
+
+// holderHasServer reports whether the holder of this session's log has a server that runs or is starting.
+func (s *Session) holderHasServer() bool {
+	status, err := shared.Inquire(s.spec.Connection)
+	return err == nil && status.PID == s.logHolder && status.State != string(Failed)
 }
 
 // loggedToken returns a progress token as the session's log has it.

@@ -168,6 +168,13 @@ func TestAFaceSeesEveryCallerAndOutlastsARestart(t *testing.T) {
 	if got := said(t, face, session.Invocation{Name: "count"}); got != "1" {
 		t.Errorf("the count after a restart is %s", got)
 	}
+
+	if _, err := face.CallTool(t.Context(), session.Invocation{Name: "die"}); err == nil {
+		t.Fatal("the server did not die")
+	}
+	testkit.Eventually(t, "the face has lost its server", func() bool { return face.Status().State == session.Failed })
+	save()
+	testkit.Eventually(t, "the face has attached after the repair", func() bool { return face.Status().State == session.Ready })
 }
 
 func TestAHolderOfAnotherReleaseIsNamed(t *testing.T) {
