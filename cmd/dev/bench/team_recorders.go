@@ -92,7 +92,7 @@ func (b *bench) team() {
 	if t == nil {
 		return
 	}
-	defer func() { b.report("Team: a replica's memory meanwhile", "200 MiB", "%.0f MiB", t.stop()) }()
+	defer func() { b.report("Team: a replica's memory meanwhile", "", "%.0f MiB", t.stop()) }()
 	token := must(t.users.Add(access.User{Name: "bot", Role: access.Recorder}))
 	recorders := make([]*recorder, b.recorders)
 	stop := make(chan struct{})
@@ -131,7 +131,8 @@ func (t *team) timeOtherReplica(r *recorder) {
 		return time.Since(start)
 	}
 	var steps, held []time.Duration
-	for range 40 {
+	// A machine that cannot keep up gives fewer samples, and not a run without end.
+	for start := time.Now(); len(steps) < 40 && time.Since(start) < 40*time.Second; {
 		// A call comes at any point in the sender's interval.
 		time.Sleep(rand.N(400 * time.Millisecond))
 		r.call()
@@ -148,8 +149,8 @@ func (t *team) timeOtherReplica(r *recorder) {
 		r.answer()
 	}
 	load := fmt.Sprintf(" showing on the other replica, beside %d recorders", t.recorders)
-	t.report("Team: a step"+load, "1 s at the 95th percentile", "%s; the median is %s", brief(percentile95(steps)), brief(median(steps)))
-	t.report("Team: a held call"+load, "1 s at the 95th percentile", "%s; the median is %s", brief(percentile95(held)), brief(median(held)))
+	t.report("Team: a step"+load, "1 s at the 95th percentile", "%s; the median of %d is %s", brief(percentile95(steps)), len(steps), brief(median(steps)))
+	t.report("Team: a held call"+load, "1 s at the 95th percentile", "%s; the median of %d is %s", brief(percentile95(held)), len(held), brief(median(held)))
 }
 
 func percentile95(samples []time.Duration) time.Duration {
