@@ -108,7 +108,7 @@ func (c *conn) list(ctx context.Context, surface wire.Surface) ([]wire.JSON, err
 		// Go servers write an empty list as null.
 		list := page.Get(surface.Field)
 		if !list.IsArray() && list != wire.Null {
-			return nil, fault.New(fault.Protocol, "the result of %s has no %q array: %s", surface.Method, surface.Field, wire.Clip(string(page), 200))
+			return nil, fault.New(fault.Protocol, "the result of %s has no %q array: %s", surface.Method, surface.Field, c.session.excerpt(string(page), 200))
 		}
 		bytes += len(page)
 		if bytes > mostBytes {

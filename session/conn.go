@@ -242,7 +242,7 @@ func (c *conn) routeMalformed(frame wire.Frame, message wire.Message) {
 		c.end(fault.New(fault.TooLarge, "the server sent a frame of over %d bytes; raise the limit with --max-frame-bytes", c.session.options.MaxFrameBytes))
 		return
 	}
-	quoted := string(wire.Quote(wire.Clip(frame.Body, 120)))
+	quoted := string(wire.Quote(c.session.excerpt(frame.Body, 120)))
 	c.mu.Lock()
 	c.unreadable++
 	blank := strings.TrimSpace(frame.Body) == ""

@@ -36,3 +36,11 @@ func (s *Session) explain(err error) error {
 	err = s.adviseLogin(err)
 	return &maskedError{s.redactor.Text(err.Error()), err}
 }
+
+// excerpt returns the start of a server's text, for a message. It masks before
+// it cuts, since a credential that was cut short could no longer be recognised.
+func (s *Session) excerpt(text string, length int) string {
+	const longestCredential = 8 << 10
+	masked := s.redactor.Text(wire.Clip(text, length+longestCredential))
+	return wire.Clip(masked, length)
+}

@@ -233,7 +233,7 @@ func (c *conn) initialize(ctx context.Context, version string, insist bool) (wir
 		err = fault.New(fault.Protocol, "the server does not speak %s, so try --protocol-version auto: %w", version, err)
 	case err != nil, info.ProtocolVersion == version:
 	case info.ProtocolVersion == "":
-		err = fault.New(fault.Protocol, "the answer to initialize has no protocolVersion: %s", wire.Clip(string(result), 200))
+		err = fault.New(fault.Protocol, "the answer to initialize has no protocolVersion: %s", c.session.excerpt(string(result), 200))
 	case !slices.Contains(wire.Revisions, info.ProtocolVersion) || wire.IsModern(info.ProtocolVersion):
 		err = fault.New(fault.Protocol, "the server answered initialize with protocol version %q; mcpg speaks %s",
 			info.ProtocolVersion, strings.Join(wire.Revisions, ", "))

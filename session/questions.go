@@ -94,7 +94,7 @@ func (c *conn) answer(ctx context.Context, question wire.Question) (wire.JSON, e
 	}
 	switch question.Method {
 	case wire.Elicitation:
-		c.session.warn("declined the server's question %s; answer it with --elicit-stub JSON", wire.Clip(string(question.Params.Get("message")), 200))
+		c.session.warn("declined the server's question %s; answer it with --elicit-stub JSON", c.session.excerpt(string(question.Params.Get("message")), 200))
 		return ElicitationResult("decline", ""), nil
 	case wire.Roots:
 		c.session.warn("the server asked for roots and got none; give them with --root NAME=URI")

@@ -36,7 +36,7 @@ func (c *conn) followRounds(ctx context.Context, op *operation, method string, p
 		kind := result.Get("resultType").Str()
 		switch {
 		case !result.IsObject():
-			return "", fault.New(fault.Protocol, "the result of %s is not an object: %s", method, wire.Clip(string(result), 200))
+			return "", fault.New(fault.Protocol, "the result of %s is not an object: %s", method, c.session.excerpt(string(result), 200))
 		case kind == "task":
 			return c.awaitTask(ctx, op, result)
 		case params.Get("task") != "" && result.Get("task", "taskId") != "":
