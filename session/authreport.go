@@ -81,11 +81,12 @@ func (s *Session) tryWithoutCredential(ctx context.Context) (oauth.Challenge, er
 	anonymous.Bearer = ""
 	anonymous.Headers = maps.Clone(s.spec.Headers)
 	maps.DeleteFunc(anonymous.Headers, func(name, _ string) bool { return strings.EqualFold(name, "Authorization") })
-	if address, err := url.Parse(anonymous.URL); err == nil {
+	address, err := url.Parse(anonymous.URL)
+	if err == nil {
 		address.User = nil
 		anonymous.URL = address.String()
 	}
-	err := s.probe(ctx, anonymous)
+	err = s.probe(ctx, anonymous)
 	challenge := challengeIn(err)
 	if challenge.Status != 0 {
 		return challenge, nil

@@ -37,7 +37,8 @@ func (s *Session) List(ctx context.Context, surface wire.Surface) ([]wire.JSON, 
 
 // Known is List, unless the surface has been fetched and has not changed since.
 func (s *Session) Known(ctx context.Context, surface wire.Surface) ([]wire.JSON, error) {
-	if c, err := s.ready(ctx); err == nil {
+	c, err := s.ready(ctx)
+	if err == nil {
 		c.mu.Lock()
 		items, ok := c.catalog[surface]
 		c.mu.Unlock()

@@ -118,7 +118,8 @@ func (s *Session) Logout(ctx context.Context) (bool, error) {
 
 // challengeIn returns the challenge that an error came of. Its Status is 0 if there was none.
 func challengeIn(err error) oauth.Challenge {
-	if status, ok := errors.AsType[*wire.StatusError](err); ok && fault.Is(err, fault.AuthRequired) {
+	status, ok := errors.AsType[*wire.StatusError](err)
+	if ok && fault.Is(err, fault.AuthRequired) {
 		return oauth.ParseChallenge(status.Status, status.Headers["Www-Authenticate"])
 	}
 	return oauth.Challenge{}

@@ -87,7 +87,8 @@ func (s *Session) CallTool(ctx context.Context, call Invocation) (wire.JSON, err
 	result, err := s.callTool(ctx, call)
 	if wire.RPCCode(err) == wire.CodeHeaderMismatch {
 		// The tool's header annotations may have changed since it was listed.
-		if items, listErr := s.List(ctx, wire.Tools); listErr == nil {
+		items, listErr := s.List(ctx, wire.Tools)
+		if listErr == nil {
 			call.Definition = new(define(wire.Tools, items, call.Name))
 			result, err = s.callTool(ctx, call)
 		}

@@ -113,10 +113,12 @@ func New(ctx context.Context, spec target.Spec, options Options) (*Session, erro
 }
 
 func (s *Session) openRecording(ctx context.Context) (err error) {
-	if s.log, err = recording.Open(s.spec.Path, s.redactor); err != nil {
+	s.log, err = recording.Open(s.spec.Path, s.redactor)
+	if err != nil {
 		return err
 	}
-	if s.replayIndex, err = replay.NewIndex(s.options.Matching, s.log); err != nil {
+	s.replayIndex, err = replay.NewIndex(s.options.Matching, s.log)
+	if err != nil {
 		return err
 	}
 	if s.options.Browse {
@@ -157,7 +159,8 @@ func (s *Session) startWriter() (err error) {
 	}
 	out := recording.Discard
 	if s.options.Record != "" {
-		if out, err = recording.Create(s.options.Record); err != nil {
+		out, err = recording.Create(s.options.Record)
+		if err != nil {
 			return err
 		}
 	}

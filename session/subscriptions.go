@@ -32,7 +32,8 @@ func (s *Session) Watch(ctx context.Context, uris []string, started func()) erro
 		go s.follow()
 		started()
 		err = past.Overhear(ctx, func(message wire.Message) {
-			if uri := wire.Subject(message.Method, message.Params); uri == "" || len(uris) == 0 || slices.Contains(uris, uri) {
+			uri := wire.Subject(message.Method, message.Params)
+			if uri == "" || len(uris) == 0 || slices.Contains(uris, uri) {
 				s.options.OnNotification(message)
 			}
 		})

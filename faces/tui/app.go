@@ -109,7 +109,8 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.KeyPressMsg:
 		a.press(msg)
 	case tea.PasteMsg:
-		if take := a.textHandler(); take != nil {
+		take := a.textHandler()
+		if take != nil {
 			take(msg)
 		} else if s, ok := a.screen().(*diagnoseScreen); ok {
 			s.paste(msg.Content)
@@ -139,7 +140,8 @@ func (a *app) readViews() {
 	front := a.screen()
 	if a.review != nil {
 		a.review.observe()
-		if w := a.review.opened; w != nil {
+		w := a.review.opened
+		if w != nil {
 			a.views = append(slices.Clip(a.views), w.view)
 			a.workspaces[w.view.ID] = w
 		}

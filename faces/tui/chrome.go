@@ -114,7 +114,8 @@ func (a *app) header() string {
 func (a *app) statusLines() []string {
 	lines := a.notice.tone.wrap(a.notice.text, a.width-2)
 	lines = lines[:min(len(lines), a.height/5)]
-	if p := a.prompt; p != nil {
+	p := a.prompt
+	if p != nil {
 		typed, at := p.draw(a.width-widthOf(p.label)-4, false)
 		line := accent.paint(p.label+": ") + typed[at]
 		if p.text == "" {

@@ -70,7 +70,8 @@ func (s *diagnoseScreen) run() {
 			s.counts = ""
 			s.list = list{}
 			s.reading = false
-			if report := diagnosis.Checks; report != nil {
+			report := diagnosis.Checks
+			if report != nil {
 				s.counts = fmt.Sprintf("%d failed, %d warned, %d passed, %d skipped", report.Failed, report.Warned, report.Passed, report.Skipped)
 			}
 		}
@@ -80,16 +81,16 @@ func (s *diagnoseScreen) run() {
 // checkRowsOf puts what is broken first. The steps towards signing in stay together, in their order.
 func checkRowsOf(diagnosis service.Diagnosis) []checkRow {
 	rules := map[check.Outcome][]checkRow{}
-	if failure := diagnosis.ChecksError; failure != nil {
-		rules[check.Fail] = []checkRow{failedCheckRow("checks", failure)}
+	if diagnosis.ChecksError != nil {
+		rules[check.Fail] = []checkRow{failedCheckRow("checks", diagnosis.ChecksError)}
 	} else {
 		for _, c := range diagnosis.Checks.Checks {
 			rules[c.Outcome] = append(rules[c.Outcome], ruleRow(c, diagnosis.Positions))
 		}
 	}
 	var auth []checkRow
-	if failure := diagnosis.AuthError; failure != nil {
-		auth = []checkRow{failedCheckRow("auth", failure)}
+	if diagnosis.AuthError != nil {
+		auth = []checkRow{failedCheckRow("auth", diagnosis.AuthError)}
 	} else {
 		auth = authRows(*diagnosis.Auth)
 	}
@@ -115,7 +116,8 @@ func ruleRow(c check.Check, positions map[int64]int) checkRow {
 	}
 	for _, finding := range c.Findings {
 		text := string(finding.Outcome) + ": " + finding.Detail
-		if frame := finding.Frame; frame != nil {
+		frame := finding.Frame
+		if frame != nil {
 			status := ""
 			if frame.Status != 0 {
 				status = fmt.Sprintf("HTTP %d", frame.Status)
@@ -137,7 +139,8 @@ func authRows(report oauth.Report) []checkRow {
 	} else if len(report.Steps) == 0 {
 		whole.outcome = check.Skip
 	}
-	if login := report.Login; login != nil {
+	login := report.Login
+	if login != nil {
 		var expiry string
 		if !login.ExpiresAt.IsZero() {
 			expiry = login.ExpiresAt.Local().Format(time.DateTime)

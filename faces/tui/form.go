@@ -190,12 +190,14 @@ func (f *form) suggest() {
 		f.suggestions = values
 		f.app.tell(joined("  ", values...))
 	}
-	if at := slices.Index(f.suggestions, row.state.Text); at >= 0 {
-		offer(f.suggestions, at+1)
+	shown := slices.Index(f.suggestions, row.state.Text)
+	if shown >= 0 {
+		offer(f.suggestions, shown+1)
 		return
 	}
 	f.complete(row.argument(), row.state.Text, func(values []string) {
-		if now := f.current(); len(values) == 0 {
+		now := f.current()
+		if len(values) == 0 {
 			f.app.warn("The server has no completions for this.")
 		} else if now.path == row.path && now.state.Text == row.state.Text {
 			offer(values, 0)

@@ -163,7 +163,8 @@ func (r formRow) ticks() (rows []formRow) {
 	for _, option := range r.field.Options {
 		at := slices.IndexFunc(r.state.Items, func(item schema.State) bool { return item.Text == option.Value })
 		rows = append(rows, formRow{kind: tickRow, label: option.Label, depth: r.depth + 1, ticked: at >= 0, toggle: func() {
-			if items := slices.Clone(r.state.Items); at >= 0 {
+			items := slices.Clone(r.state.Items)
+			if at >= 0 {
 				r.setItems(slices.Delete(items, at, at+1))
 			} else {
 				r.setItems(append(items, schema.State{Mode: schema.ModeValue, Text: option.Value}))

@@ -76,7 +76,8 @@ func (f *form) pane(area rect, title string, intro []string, focused bool) pane 
 	if !focused {
 		p.scroll = func(notches int) { f.top += notches * wheelLines }
 	}
-	if below := len(out.lines) - f.top - height; below > 0 {
+	below := len(out.lines) - f.top - height
+	if below > 0 {
 		p.note = fmt.Sprintf("↓ %d more", below)
 	}
 	p.click = func(line int) {

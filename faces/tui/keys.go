@@ -125,7 +125,8 @@ func (a *app) press(pressed tea.KeyPressMsg) {
 			return
 		}
 	}
-	if take := a.textHandler(); take != nil {
+	take := a.textHandler()
+	if take != nil {
 		take(pressed)
 	}
 }

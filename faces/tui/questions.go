@@ -141,7 +141,8 @@ func questionText(question service.Pending) string {
 		return "Which folders may the server work in? An empty list is an answer too."
 	case wire.Sampling:
 		parts := []string{"The server asks for a model's reply to this:"}
-		if system := params.Get("systemPrompt").Str(); system != "" {
+		system := params.Get("systemPrompt").Str()
+		if system != "" {
 			parts = append(parts, "system: "+system)
 		}
 		return strings.Join(append(parts, display.Result("prompts/get", params)), "\n")

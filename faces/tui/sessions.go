@@ -131,7 +131,8 @@ func (s *sessionsScreen) actions() []action {
 
 func (s *sessionsScreen) panes(area rect) []pane {
 	var unreadable string
-	if n := len(*s.unreadable.Load()); n > 0 {
+	n := len(*s.unreadable.Load())
+	if n > 0 {
 		unreadable = notable.paint(display.Count(n, "unreadable file"))
 	}
 	return s.panesWith(area, joined(" · ", s.of.progress(), unreadable))

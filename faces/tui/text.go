@@ -90,7 +90,8 @@ func breakLine(line string, width int) []string {
 	}
 	lead := firstColumn.FindString(line)
 	text := line[len(lead):]
-	if most := max(width, 0) / 2; len(lead) > most {
+	most := max(width, 0) / 2
+	if len(lead) > most {
 		lead = line[:min(most, len(line)-len(strings.TrimLeft(line, " ")))]
 		text = strings.TrimLeft(line, " ")
 	}

@@ -250,11 +250,12 @@ func (s *timelineScreen) state() string {
 	case s.speed > 1:
 		mode = fmt.Sprintf("%d×", s.speed)
 	}
-	if n := s.overview.Summary.Flagged; n > 0 {
-		flagged = notable.paint(fmt.Sprintf("%d flagged", n))
+	summary := s.overview.Summary
+	if summary.Flagged > 0 {
+		flagged = notable.paint(fmt.Sprintf("%d flagged", summary.Flagged))
 	}
-	if n := s.overview.Summary.Blocked; n > 0 {
-		blocked = bad.paint(fmt.Sprintf("%d blocked", n))
+	if summary.Blocked > 0 {
+		blocked = bad.paint(fmt.Sprintf("%d blocked", summary.Blocked))
 	}
 	return joined(" · ", edited, flagged, blocked, mode)
 }

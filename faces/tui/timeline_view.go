@@ -180,7 +180,8 @@ func (s *timelineScreen) stepDetail(ctx context.Context, listed timeline.Row) (d
 	} else {
 		parts = append(parts, "← "+orNone(row.Error))
 	}
-	if exit := row.ServerExit; exit != nil && exit.Stderr != "" {
+	exit := row.ServerExit
+	if exit != nil && exit.Stderr != "" {
 		parts = append(parts, "\nThe server "+exit.Describe()+". The end of its stderr:", exit.Stderr)
 	}
 	d.readable = strings.Join(parts, "\n") + "\n\n" + stepFacts(row)

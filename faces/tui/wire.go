@@ -95,7 +95,8 @@ func (w *workspace) frameDetail(ctx context.Context, row service.Row) (document,
 	if err == nil {
 		d.readable = body.Indent()
 	}
-	if info := frame.HTTP; info != nil {
+	info := frame.HTTP
+	if info != nil {
 		head := []string{joined(" ", info.Method, info.URL, info.Error)}
 		if info.Status != 0 {
 			head[0] = joined(" ", "HTTP "+strconv.Itoa(info.Status), head[0])

@@ -62,8 +62,11 @@ func (i *interview) elicit(ctx context.Context, params wire.JSON) (content wire.
 	if params.Get("mode").Str() == "url" {
 		i.console.line("  " + display.Line(params.Get("url").Str()))
 		confirm = "Will you open this link?"
-	} else if content, err = i.fill(ctx, params.Get("requestedSchema")); err != nil {
-		return "", err
+	} else {
+		content, err = i.fill(ctx, params.Get("requestedSchema"))
+		if err != nil {
+			return "", err
+		}
 	}
 	for {
 		reply, err := i.read(ctx, confirm+" [Y]es, [n]o, [c]ancel: ")
@@ -106,7 +109,8 @@ func (i *interview) fill(ctx context.Context, requested wire.JSON) (wire.JSON, e
 
 func enter(requested, content wire.JSON, field schema.Field, reply string) (filled wire.JSON, problem string) {
 	var words []string
-	switch short := strings.ToLower(strings.TrimSpace(reply)); {
+	short := strings.ToLower(strings.TrimSpace(reply))
+	switch {
 	case reply == "":
 	case field.Control == schema.ControlBoolean && (short == "y" || short == "yes"):
 		words = []string{field.Name + "=true"}

@@ -69,7 +69,8 @@ func answerNoRoots(_ context.Context, question wire.Question) (wire.JSON, error)
 func findingLines(out screen, c check.Check) (lines []string) {
 	for _, finding := range c.Findings {
 		lines = append(lines, "      "+display.Line(finding.Detail))
-		if frame := finding.Frame; frame != nil {
+		frame := finding.Frame
+		if frame != nil {
 			text := fmt.Sprintf("frame %d, %s: ", frame.Seq, frame.Direction)
 			if frame.Status != 0 {
 				text += fmt.Sprintf("HTTP %d ", frame.Status)

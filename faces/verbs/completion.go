@@ -77,7 +77,8 @@ func completeTargetThen(rest cobra.CompletionFunc) cobra.CompletionFunc {
 
 func completeTarget(typed string) (choices []string, _ cobra.ShellCompDirective) {
 	scheme, path, _ := strings.Cut(typed, ":")
-	if file, _, found := strings.Cut(typed, "#"); found && scheme == "config" {
+	file, _, namesEntry := strings.Cut(typed, "#")
+	if namesEntry && scheme == "config" {
 		specs, _, _ := target.ParseAll(file) // a file that does not load has no names
 		for _, spec := range specs {
 			choices = append(choices, file+"#"+spec.Name)

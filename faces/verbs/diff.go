@@ -45,7 +45,8 @@ change breaks callers, or with --mode strict if there is any. HTTP credentials g
 	d.only = addOnlyFlag(cmd)
 	d.flags = addTargetFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		switch d.surfaces, err = catalog.Choose(*d.only); {
+		d.surfaces, err = catalog.Choose(*d.only)
+		switch {
 		case err != nil:
 			return err
 		case (d.against == "") == (d.with == ""):
@@ -108,7 +109,8 @@ func (d *differ) before(ctx context.Context, after target.Spec) (catalog.Snapsho
 	if spec.Kind() == target.HTTP && after.Kind() == target.HTTP && !spec.SharesOrigin(after) {
 		adjust = d.flags.tune
 	}
-	if spec, err = adjust(spec); err != nil {
+	spec, err = adjust(spec)
+	if err != nil {
 		return catalog.Snapshot{}, err
 	}
 	return d.take(ctx, spec, "")
@@ -139,7 +141,8 @@ func diffText(out screen, report catalog.Report) string {
 	var text strings.Builder
 	breaking, item := 0, ""
 	for _, change := range report.Changes {
-		if heading := change.Surface + ": " + out.paint(cyan, display.Line(change.Name)); heading != item {
+		heading := change.Surface + ": " + out.paint(cyan, display.Line(change.Name))
+		if heading != item {
 			item = heading
 			fmt.Fprintln(&text, heading)
 		}

@@ -88,7 +88,8 @@ func errorJSON(err error, message string) wire.JSON {
 	if failure, ok := errors.AsType[*wire.RPCError](err); ok {
 		report = report.With("jsonrpc", wire.Marshal(failure))
 	}
-	if lines := stderrBehind(err); lines != "" {
+	lines := stderrBehind(err)
+	if lines != "" {
 		report = report.With("stderr", wire.Quote(lines))
 	}
 	return report.With("nearest", service.NearestArguments(err))

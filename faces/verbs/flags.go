@@ -104,7 +104,8 @@ func (f *targetFlags) lay(spec target.Spec, generalOnly bool) (target.Spec, erro
 	if generalOnly {
 		settings = settings.General()
 	}
-	if spec = spec.With(settings); err != nil || spec.Unusable != nil {
+	spec = spec.With(settings)
+	if err != nil || spec.Unusable != nil {
 		return spec, err
 	}
 	return spec, spec.Validate()
@@ -224,7 +225,8 @@ func (a *app) jsonFlag(flag, value string) (wire.JSON, error) {
 	if path, ok := strings.CutPrefix(value, "@"); ok {
 		flag += " " + value
 		var err error
-		if text, err = a.readText(path); err != nil {
+		text, err = a.readText(path)
+		if err != nil {
 			return "", err
 		}
 	}

@@ -27,7 +27,8 @@ func (a *app) infoCommand() *cobra.Command {
 
 func describeServer(out screen, info wire.ServerInfo) string {
 	server := info.ServerInfo.Get("name").Text() + " " + info.ServerInfo.Get("version").Text()
-	if title := info.ServerInfo.Get("title").Str(); title != "" {
+	title := info.ServerInfo.Get("title").Str()
+	if title != "" {
 		server += " (" + title + ")"
 	}
 	var capabilities []string
@@ -46,7 +47,8 @@ func describeServer(out screen, info wire.ServerInfo) string {
 	text := out.paint(bold, "Server        ") + display.Line(server) + "\n" +
 		out.paint(bold, "Protocol      ") + display.Line(info.ProtocolVersion) + "\n" +
 		out.paint(bold, "Capabilities  ") + display.Line(strings.Join(capabilities, ", "))
-	if instructions := strings.TrimSpace(info.Instructions); instructions != "" {
+	instructions := strings.TrimSpace(info.Instructions)
+	if instructions != "" {
 		text += "\n\n" + display.Safe(instructions)
 	}
 	return text

@@ -39,7 +39,8 @@ func (a *app) withLibrary(ctx context.Context, dir string, query library.Query, 
 
 // watchLibrary opens a library for a face that stays open, and keeps it up to date until stop.
 func watchLibrary(ctx context.Context, dir string, options library.Options) (lib *library.Library, stop func() error, err error) {
-	if lib, err = library.Open(dir, options); err != nil {
+	lib, err = library.Open(dir, options)
+	if err != nil {
 		return nil, nil, err
 	}
 	ctx, cancel := context.WithCancel(ctx)

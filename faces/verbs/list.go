@@ -65,7 +65,8 @@ func listingsReport(listings []session.Listing, query string) serverReport {
 		for i, listing := range shown {
 			sections = append(sections, listingText(out, listing, len(listings[i].Items)))
 		}
-		if total := service.TotalSize(shown); total.Bytes > 0 {
+		total := service.TotalSize(shown)
+		if total.Bytes > 0 {
 			sum := fmt.Sprintf("These definitions come to %s (an estimate, at %d bytes a token).", display.DefinitionSize(total), service.BytesPerToken)
 			sections = append(sections, out.paint(dim, sum))
 		}
@@ -112,7 +113,8 @@ func headline(out screen, surface wire.Surface, item wire.JSON) string {
 		text += "(" + display.Line(schema.Signature(schema.PromptSchema(item))) + ")"
 	default:
 		text += "  " + display.Line(item.Get("name").Str())
-		if mimeType := item.Get("mimeType").Str(); mimeType != "" {
+		mimeType := item.Get("mimeType").Str()
+		if mimeType != "" {
 			text += " (" + display.Line(mimeType) + ")"
 		}
 	}

@@ -60,7 +60,8 @@ func (a *app) withRecordingReadBy(ctx context.Context, text string, redaction re
 	if err := index(log); err != nil {
 		return err
 	}
-	if warning := log.Status().Warning; warning != "" {
+	warning := log.Status().Warning
+	if warning != "" {
 		a.console.warn(warning)
 	}
 	return work(log)

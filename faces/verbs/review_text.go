@@ -59,7 +59,8 @@ func describeDashboard(out screen, s library.Summary) string {
 	if s.UnreadableFiles > 0 {
 		lines = append(lines, fmt.Sprintf("Unreadable files   %d (the sessions view lists them)", s.UnreadableFiles))
 	}
-	if periods := s.Activity.Periods; len(periods) > 0 {
+	periods := s.Activity.Periods
+	if len(periods) > 0 {
 		lines = append(lines, fmt.Sprintf("%-19s%s since %s", "Sessions by "+s.Activity.Unit, sparkline(periods), when(periods[0].Start)))
 	}
 	lines = append(lines, "", out.paint(bold, "Next: ")+display.Line(s.LeadRecommendation))

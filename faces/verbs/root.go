@@ -46,7 +46,8 @@ func Main(args []string, streams Streams) int {
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
 	// A flag that fails to parse hides those after it.
-	if end := slices.Index(args, "--"); end >= 0 {
+	end := slices.Index(args, "--")
+	if end >= 0 {
 		args = args[:end]
 	}
 	a.json = a.json || slices.Contains(args, "--json")
@@ -138,7 +139,8 @@ func helpOrUnknown(cmd *cobra.Command, args []string) error {
 	}
 	inspector.SuggestionsMinimumDistance = 2
 	advice := "see mcpg inspector --help"
-	if meant := inspector.SuggestionsFor(args[0]); len(meant) > 0 {
+	meant := inspector.SuggestionsFor(args[0])
+	if len(meant) > 0 {
 		advice = "did you mean mcpg inspector " + meant[0] + "?"
 	}
 	return fmt.Errorf("unknown command %q; %s", args[0], advice)

@@ -62,7 +62,8 @@ func (a *app) filesInFolder(dir, runID string) ([]timeline.File, error) {
 		return nil, err
 	}
 	run, err := finder.Run(runID)
-	if unreadable := finder.Unreadable(); len(unreadable) > 0 {
+	unreadable := finder.Unreadable()
+	if len(unreadable) > 0 {
 		names := wire.Clip(strings.Join(unreadable, ", "), 200)
 		a.console.warn(fmt.Sprintf("%s in the folder could not be read, and may belong to this run: %s", display.Count(len(unreadable), "file"), names))
 	}
@@ -72,7 +73,8 @@ func (a *app) filesInFolder(dir, runID string) ([]timeline.File, error) {
 // warnAbout tells what was left out when a run's files were indexed.
 func (a *app) warnAbout(run timeline.Run) {
 	for _, session := range run {
-		if warning := session.Log.Status().Warning; warning != "" {
+		warning := session.Log.Status().Warning
+		if warning != "" {
 			a.console.warn(warning)
 		}
 	}

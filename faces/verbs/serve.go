@@ -73,7 +73,8 @@ admins can work with targets.`,
 func (f *serveFlags) validate() error {
 	for _, name := range []string{"library", "access", "tls-cert", "tls-key"} {
 		// An unset variable in a script must not turn a guard off.
-		if flag := f.set.Lookup(name); flag.Changed && flag.Value.String() == "" {
+		flag := f.set.Lookup(name)
+		if flag.Changed && flag.Value.String() == "" {
 			return fmt.Errorf("--%s is empty; give it a path", name)
 		}
 	}
@@ -180,7 +181,8 @@ func (a *app) serve(ctx context.Context, f *serveFlags) (err error) {
 		defer stop()
 	}
 
-	if address += "/"; f.access == "" {
+	address += "/"
+	if f.access == "" {
 		options.Token = cmp.Or(f.token, rand.Text())
 		address += "?token=" + url.QueryEscape(options.Token)
 	}

@@ -26,7 +26,8 @@ what was set before, and takes effect without a restart.` + recordingHelp,
 		Args: takes(1, unlimited),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			var sharing library.Sharing
-			switch shared := cmd.Flags().Changed("with"); {
+			shared := cmd.Flags().Changed("with")
+			switch {
 			case shared && !private && !public:
 				sharing = library.Sharing{Visibility: library.Shared, SharedWith: append(with, args[1:]...)}
 			case shared || private == public:
@@ -52,7 +53,8 @@ func (a *app) share(rec string, sharing library.Sharing) error {
 	if err != nil {
 		return err
 	}
-	if sharing, err = folder.WriteSharing(path, sharing, access.Local().Name); err != nil {
+	sharing, err = folder.WriteSharing(path, sharing, access.Local().Name)
+	if err != nil {
 		return err
 	}
 	return a.print(wire.Marshal(sharing).With("file", wire.Quote(path)), func(screen) string {

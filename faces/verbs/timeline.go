@@ -152,6 +152,8 @@ func (a *app) timelinePrinter(out io.Writer, withServers bool, options timeline.
 	}
 }
 
+var decisionStyles = map[string]style{policy.Allowed: dim, policy.Flagged: yellow, policy.Blocked: red}
+
 func describeStep(out screen, step *timeline.Step, withServer bool) string {
 	const indent, longest = "      ", 160
 	head := []string{fmt.Sprintf("%4d", step.Step)}
@@ -192,10 +194,11 @@ func describeStep(out screen, step *timeline.Step, withServer bool) string {
 		add(dim, "uses", display.UsedArgument(use)+" from "+display.UseSource(use))
 	}
 	for i, reason := range step.Reasons {
-		with, label := yellow, policy.Flagged
-		if i == 0 && step.Decision != policy.Flagged {
-			with, label = map[string]style{policy.Blocked: red, policy.Allowed: dim}[step.Decision], step.Decision
+		label := policy.Flagged
+		if i == 0 {
+			label = step.Decision // the first reason is the one that decided
 		}
+		with := decisionStyles[label]
 		if label == policy.Blocked && !step.Enforced {
 			label = "would be blocked"
 		}

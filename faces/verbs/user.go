@@ -29,7 +29,9 @@ change at once. Renew gives a new token; remove also ends what was shared with t
 		Args:      takes(1, 2),
 		ValidArgs: []string{"add", "renew", "remove", "list"},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			switch file, action := access.File(path), args[0]; {
+			file := access.File(path)
+			action := args[0]
+			switch {
 			case path == "":
 				return errors.New("name the access file with --access FILE")
 			case action == "add" && len(args) == 2:

@@ -35,7 +35,8 @@ A recording gives the notifications that it holds, and is followed while it is b
 				err := a.print(message.Raw, func(out screen) string {
 					return out.paint(dim, time.Now().Format(time.TimeOnly)) + " " + display.Notification(message.Method, message.Params)
 				})
-				if count--; err != nil || count == 0 {
+				count--
+				if err != nil || count == 0 {
 					stop(err)
 				}
 			}
@@ -45,7 +46,8 @@ A recording gives the notifications that it holds, and is followed while it is b
 			defer stop(nil)
 			defer context.AfterFunc(ctx, func() { stop(nil) })()
 			err := s.Watch(watching, uris, func() { a.console.note("Watching; Ctrl-C stops.") })
-			if failure := context.Cause(watching); failure != nil && !errors.Is(failure, context.Canceled) {
+			failure := context.Cause(watching)
+			if failure != nil && !errors.Is(failure, context.Canceled) {
 				return failure
 			}
 			return err

@@ -29,7 +29,8 @@ type Attachment struct {
 func Attachments(result wire.JSON, subject string) []Attachment {
 	var found []Attachment
 	addResource := func(contents wire.JSON) {
-		if blob := contents.Get("blob"); blob.Present() {
+		blob := contents.Get("blob")
+		if blob.Present() {
 			name := resourceFileName(contents.Get("uri").Str(), contents.Get("mimeType").Str(), blob)
 			found = append(found, Attachment{Name: name, data: blob})
 		}
@@ -133,7 +134,8 @@ func (f saveFolder) create(name string) (*os.File, error) {
 	for {
 		f.tried[name]++
 		numbered := name
-		if n := f.tried[name]; n > 1 {
+		n := f.tried[name]
+		if n > 1 {
 			numbered = fmt.Sprintf("%s-%d%s", strings.TrimSuffix(name, extension), n, extension)
 		}
 		file, err := os.OpenFile(filepath.Join(f.dir, numbered), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)

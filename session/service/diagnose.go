@@ -32,7 +32,8 @@ func (t *Target) Diagnose(ctx context.Context) Diagnosis {
 	diagnosis.Checks, diagnosis.ChecksError = reportOrFailure(report, err)
 	for _, checked := range report.Checks {
 		for _, finding := range checked.Findings {
-			if frame := finding.Frame; frame != nil {
+			frame := finding.Frame
+			if frame != nil {
 				diagnosis.Positions[frame.Seq] = t.log.PositionAfter(frame.Seq - 1)
 			}
 		}

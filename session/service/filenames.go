@@ -36,10 +36,12 @@ func (d Download) FileName() string {
 
 // resourceFileName names a file after the last part of a resource's URI.
 func resourceFileName(uri, mimeType string, data wire.JSON) string {
-	if end := strings.IndexAny(uri, "?#"); end >= 0 {
+	end := strings.IndexAny(uri, "?#")
+	if end >= 0 {
 		uri = uri[:end]
 	}
-	if unescaped, err := url.PathUnescape(uri); err == nil {
+	unescaped, err := url.PathUnescape(uri)
+	if err == nil {
 		uri = unescaped
 	}
 	uri = strings.TrimRight(uri, `/\`)
@@ -89,7 +91,8 @@ func extensionFor(mimeType, own string, data wire.JSON) string {
 	const sniffedCharacters = 700
 	encoded := data.Str()
 	start, _ := base64.StdEncoding.DecodeString(encoded[:min(len(encoded), sniffedCharacters)]) // what it has decoded will do
-	if sniffed := extensionsOf(http.DetectContentType(start)); len(sniffed) > 0 {
+	sniffed := extensionsOf(http.DetectContentType(start))
+	if len(sniffed) > 0 {
 		return sniffed[0]
 	}
 	return ".bin"

@@ -108,7 +108,8 @@ func describe(position int, frame wire.Frame) Row {
 		Direction: wire.Direction(strings.Clone(string(frame.Direction))), Channel: wire.Channel(strings.Clone(string(frame.Channel))),
 	}
 	preview := frame.Body
-	if info := frame.HTTP; info != nil {
+	info := frame.HTTP
+	if info != nil {
 		row.Status = info.Status
 		preview = cmp.Or(preview, info.Error, strings.TrimSpace(info.Method+" "+info.URL))
 	}
@@ -150,7 +151,8 @@ func previewOf(m wire.Message) string {
 		return string(m.Params.Get("arguments"))
 	}
 	for block := range m.Result.Get("content").Elements() {
-		if text := block.Get("text"); text.IsString() {
+		text := block.Get("text")
+		if text.IsString() {
 			return text.Str()
 		}
 	}

@@ -160,7 +160,8 @@ func (t *Target) latestAttempt() *attempt {
 // PasteSignIn takes the address that the browser ended at, which it cannot
 // load if it is on another machine. One that holds no code draws a warning.
 func (t *Target) PasteSignIn(address string) error {
-	if waiting := t.latestAttempt(); waiting != nil {
+	waiting := t.latestAttempt()
+	if waiting != nil {
 		select {
 		case waiting.pasted <- address:
 			return nil
@@ -172,7 +173,8 @@ func (t *Target) PasteSignIn(address string) error {
 
 // CancelSignIn gives up a sign-in that waits, and forgets the error of one that failed.
 func (t *Target) CancelSignIn() {
-	if waiting := t.latestAttempt(); waiting != nil {
+	waiting := t.latestAttempt()
+	if waiting != nil {
 		waiting.cancel()
 		<-waiting.done
 	}

@@ -14,7 +14,8 @@ var errNoEndpoint = errors.New("not an HTTP+SSE server")
 // mayBeEventServer reports whether a refused initialize leaves open that the
 // server speaks the HTTP+SSE transport of 2024-11-05.
 func mayBeEventServer(err error) bool {
-	if refusal, ok := errors.AsType[*wire.RPCError](err); ok && refusal.Modern() {
+	refusal, refused := errors.AsType[*wire.RPCError](err)
+	if refused && refusal.Modern() {
 		return false
 	}
 	status, ok := errors.AsType[*wire.StatusError](err)

@@ -92,7 +92,8 @@ func (t *Target) post(ctx context.Context, frame wire.Frame) *sending {
 func (t *Target) write(packet Packet) {
 	_ = t.link.conn.SetWriteDeadline(time.Now().Add(stopTimeout))
 	err := t.link.Write(packet)
-	if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() {
+	timeout, ok := errors.AsType[net.Error](err)
+	if ok && timeout.Timeout() {
 		t.fail(fault.New(fault.Timeout, "process %d, which holds @%s, has stopped reading", t.place.PID, t.place.Name))
 	}
 }

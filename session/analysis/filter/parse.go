@@ -149,7 +149,8 @@ func parseMoment(value string, upper bool, zone *time.Location) (time.Time, erro
 	if err == nil {
 		return time.Now().Add(-age), nil
 	}
-	if day, err := time.ParseInLocation(time.DateOnly, value, zone); err == nil {
+	day, err := time.ParseInLocation(time.DateOnly, value, zone)
+	if err == nil {
 		if upper {
 			day = day.AddDate(0, 0, 1)
 		}

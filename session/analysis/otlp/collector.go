@@ -124,8 +124,11 @@ func (c *collector) refusal(response *http.Response, body []byte) delivery {
 		reason = string(readField(body, 2).bytes)
 	} else if strings.Contains(response.Header.Get("Content-Type"), "html") {
 		reason = ""
-	} else if answer, err := wire.ParseJSON(reason); err == nil {
-		reason = cmp.Or(answer.Get("message").Str(), reason)
+	} else {
+		answer, err := wire.ParseJSON(reason)
+		if err == nil {
+			reason = cmp.Or(answer.Get("message").Str(), reason)
+		}
 	}
 	result := delivery{problem: fmt.Sprintf("cannot send spans to the collector: it answered HTTP %d%s", response.StatusCode, c.quote(reason))}
 	switch response.StatusCode {
@@ -159,10 +162,11 @@ func (c *collector) quote(reason string) string {
 // parseRetryAfter reads a number of seconds or a date. Anything else is no delay.
 func parseRetryAfter(value string, now time.Time) time.Duration {
 	var delay time.Duration
-	seconds, err := strconv.ParseUint(value, 10, 31)
-	if err == nil {
+	seconds, secondsErr := strconv.ParseUint(value, 10, 31)
+	date, dateErr := http.ParseTime(value)
+	if secondsErr == nil {
 		delay = time.Duration(seconds) * time.Second
-	} else if date, err := http.ParseTime(value); err == nil {
+	} else if dateErr == nil {
 		delay = date.Sub(now)
 	}
 	return min(max(delay, 0), longestRetryAfter)

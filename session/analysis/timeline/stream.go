@@ -105,7 +105,8 @@ func (s *Stream) Note(note wire.JSON) {
 	ended := s.stderrOf(conn).endedBy(exit)
 	delete(s.stderr, conn)
 	for _, id := range slices.Sorted(maps.Keys(s.open)) {
-		if step := s.open[id]; step.conn == conn {
+		step := s.open[id]
+		if step.conn == conn {
 			step.ServerExit = ended
 			s.end(id, calls.Unanswered, 0)
 		}

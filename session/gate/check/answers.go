@@ -237,7 +237,8 @@ func (j *judge) toolResult(r *request, result wire.JSON) {
 	}
 	j.offers("tools", r.Method)
 	name := r.Params.Get("name").Str()
-	if tool := j.tools[name]; tool.Get("outputSchema").IsObject() {
+	tool := j.tools[name]
+	if tool.Get("outputSchema").IsObject() {
 		j.hold(outputSchema)
 		for _, problem := range session.OutputProblems(tool, result) {
 			j.find(outputSchema, Fail, "%s: %s", name, problem.Message)

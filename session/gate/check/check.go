@@ -40,7 +40,8 @@ func (o Options) Validate() error {
 		if slices.Contains(ids, id) {
 			continue
 		}
-		if meant := schema.Closest(id, ids); meant != "" {
+		meant := schema.Closest(id, ids)
+		if meant != "" {
 			return fmt.Errorf("there is no rule %q; did you mean %q?", id, meant)
 		}
 		return fmt.Errorf("there is no rule %q; a report lists their ids", id)

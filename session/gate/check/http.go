@@ -60,7 +60,8 @@ func (j *judge) openExchange(messages []wire.Message) {
 	case info == nil || info.Exchange == 0:
 		return
 	case info.Error != "": // the client hung up
-		if x := j.exchanges[info.Exchange]; x != nil {
+		x := j.exchanges[info.Exchange]
+		if x != nil {
 			for _, r := range x.requests {
 				if r.probe == "" && r.cancelledAt.IsZero() {
 					j.close(r)

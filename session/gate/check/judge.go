@@ -147,7 +147,8 @@ func (j *judge) see(frame wire.Frame) {
 	if frame.HTTP != nil {
 		j.exchange = j.exchanges[frame.HTTP.Exchange]
 	}
-	if x := j.exchange; x != nil {
+	x := j.exchange
+	if x != nil {
 		j.revision = x.revision
 		defer j.settle(x)
 	}

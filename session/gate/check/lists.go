@@ -27,7 +27,8 @@ func (j *judge) page(r *request, surface wire.Surface, result wire.JSON) {
 	if list == nil {
 		list = &listing{whole: !cursor.Present(), probe: r.probe == probeList, scope: result.Get("cacheScope")}
 	}
-	if scope := result.Get("cacheScope"); scope != list.scope {
+	scope := result.Get("cacheScope")
+	if scope != list.scope {
 		j.find(cacheHints, Fail, "the pages of %s have cacheScope %s and then %s", r.Method, quote(list.scope), quote(scope))
 	}
 	empty := true

@@ -138,7 +138,8 @@ func (j *judge) notifiedByClient(m wire.Message) {
 		j.handshake().initialized = true
 		j.hold(earlyRequests)
 	case "notifications/cancelled":
-		if r := j.requestFor(m.Params.Get("requestId")); r != nil {
+		r := j.requestFor(m.Params.Get("requestId"))
+		if r != nil {
 			r.cancelledAt = j.frame.Time
 		}
 	}

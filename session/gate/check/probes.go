@@ -100,7 +100,8 @@ func (p *prober) listOffered() error {
 func (p *prober) lastFrameOf(method string) *Excerpt {
 	log := p.session.Log()
 	for id := log.CallCount(); id > 0; id-- {
-		if call := log.Call(id); call.Method == method {
+		call := log.Call(id)
+		if call.Method == method {
 			frame, err := log.Frame(int(max(call.Request.Frame, call.Response.Frame)))
 			if err == nil {
 				return excerptOf(frame)
@@ -327,7 +328,8 @@ func (p *prober) probeStateless() {
 	}
 	// Servers may be lenient with server/discover, as it is how a client learns what to send.
 	method := "server/discover"
-	if offered := p.session.Offered(); len(offered) > 0 {
+	offered := p.session.Offered()
+	if len(offered) > 0 {
 		method = offered[0].Method
 	}
 	p.send("no-meta", method, withMeta(wire.MetaCapabilities, ""), nil)

@@ -96,11 +96,13 @@ func (j *judge) open(m wire.Message, batched bool) {
 		r.revision = modern
 	}
 	j.addOpen(r)
-	if token := r.meta("progressToken"); token != "" {
+	token := r.meta("progressToken")
+	if token != "" {
 		r.token = slot{j.frame.Conn, wire.IDKey(token)}
 		j.tokens[r.token] = r
 	}
-	if x := j.exchange; x != nil {
+	x := j.exchange
+	if x != nil {
 		x.requests = append(x.requests, r)
 		x.revision = r.revision
 	}

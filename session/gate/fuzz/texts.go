@@ -57,7 +57,8 @@ func (f *form) samples() []string {
 // hasFormat reports whether a value is certain to have the form's format, which a validator does not check.
 func (f *form) hasFormat(value wire.JSON) bool {
 	text := value.Str()
-	switch format := f.format(); {
+	format := f.format()
+	switch {
 	case format == "" || slices.ContainsFunc(f.Values(), value.Equal) || slices.ContainsFunc(f.examples(), value.Equal):
 		return true
 	case value.IsNumber():

@@ -97,7 +97,8 @@ func inText(recorded, actual, value string) (string, bool) {
 		}
 	}
 	if !strings.ContainsFunc(value, unicode.IsSpace) {
-		if end := strings.IndexFunc(rest, unicode.IsSpace); end >= 0 {
+		end := strings.IndexFunc(rest, unicode.IsSpace)
+		if end >= 0 {
 			rest = rest[:end]
 		}
 	}

@@ -100,11 +100,11 @@ func (c *Client) answer(_ context.Context, question wire.Question) (wire.JSON, e
 	turn := c.asked[question.Method]
 	c.asked[question.Method]++
 	stubs := c.standing
-	if count := len(c.answers.Elicit); count > 0 {
-		stubs.Elicitation = c.answers.Elicit[min(turn, count-1)]
+	if len(c.answers.Elicit) > 0 {
+		stubs.Elicitation = answerInTurn(c.answers.Elicit, turn)
 	}
-	if count := len(c.answers.Sampling); count > 0 && question.Method == wire.Sampling {
-		given := c.answers.Sampling[min(turn, count-1)]
+	if len(c.answers.Sampling) > 0 && question.Method == wire.Sampling {
+		given := answerInTurn(c.answers.Sampling, turn)
 		if given.IsObject() {
 			return given, nil
 		}
@@ -116,6 +116,9 @@ func (c *Client) answer(_ context.Context, question wire.Question) (wire.JSON, e
 	}
 	return result, nil
 }
+
+// answerInTurn returns the last answer for any question beyond the list.
+func answerInTurn(answers []wire.JSON, turn int) wire.JSON { return answers[min(turn, len(answers)-1)] }
 
 func (c *Client) judge(message wire.Message) {
 	c.mu.Lock()

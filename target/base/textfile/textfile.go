@@ -43,7 +43,8 @@ func Read(path string) (string, error) {
 		return "", fmt.Errorf("cannot read %s: %w", path, fault.Cause(err))
 	}
 	defer func() { _ = file.Close() }() // it was only read
-	if info, err := file.Stat(); err == nil && info.Size() > maxBytes {
+	info, err := file.Stat()
+	if err == nil && info.Size() > maxBytes {
 		return "", tooLarge(path)
 	}
 	return ReadAll(path, file)

@@ -70,7 +70,8 @@ func objectsWithMediaType(value wire.JSON) map[int]bool {
 func PlainTexts(text string, visit func(string)) {
 	start := strings.TrimLeft(text, " \t\r\n")
 	if start != "" && (start[0] == '{' || start[0] == '[') && strings.Contains(text, `\`) {
-		if inner, err := wire.ParseJSON(text); err == nil {
+		inner, err := wire.ParseJSON(text)
+		if err == nil {
 			Leaves(inner, func(_ Path, leaf wire.JSON) { PlainTexts(leaf.Text(), visit) })
 			return
 		}

@@ -40,7 +40,8 @@ func CheckLines(text string, first bool) error {
 	for line := range strings.Lines(text) {
 		number++
 		var err error
-		switch line := trimLineEnd(line); {
+		line = trimLineEnd(line)
+		switch {
 		case first && number == 1:
 			err = checkHeader(line)
 		case line != "":
