@@ -66,7 +66,7 @@ func syntaxMistake(text string, problem error) error {
 		return err != nil && err.Error() == problem.Error()
 	})
 	reason := regexp.MustCompile(`^yaml: (line \d+: )?`).ReplaceAllString(problem.Error(), "")
-	return fmt.Errorf("line %d: %s; check the indentation and brackets, and quote a value that has punctuation", at+1, reason)
+	return fmt.Errorf("line %d: %s; check the indentation and brackets, and quote a value that has punctuation, as in '*_file'", at+1, reason)
 }
 
 // resolveAliases spends budget on each node and byte, as often as aliases repeat them.

@@ -32,13 +32,13 @@ func TestAMistakeGivesItsLine(t *testing.T) {
 		"rules:\n  - {destructive: maybe, action: flag}":      "line 2: destructive must be true or false",
 		"rules:\n  name: a":                                   "line 2: rules must be a list",
 		"approval_timeout: 120":                               `line 1: "120" is not a length of time`,
-		"default: allow\n---\ndefault: block":                 "line 2: a policy is one YAML document",
+		"default: allow\n---\ndefault: block":                 "line 2: the file must be one YAML document",
 		"rules:\n\t- x":                                       "line 2:",
 		"default: allow\nrules:\n  - {name: a,\n     action: flag}\n  - name: b\n   action: block\n  - {}\n": "line 6: did not find expected '-'",
 		"default: allow\nrules:\n  - {name: a,\n     action: flag}\n  - {name: b\n  - {name: c}\n":           "line 5: did not find expected ',' or '}'",
 		"rules:\n  - name: a\n    tool: *_file\n    action: block":                                           "line 3: unknown anchor",
 		"rules:\n  - name: a\n    reason: 'open\n    action: block\n":                                        "line 3: found unexpected end",
-		"default: allow\n---\n---\ndefault: block":                                                           "line 3: a policy is one YAML document",
+		"default: allow\n---\n---\ndefault: block":                                                           "line 3: the file must be one YAML document",
 		"version: 2": "line 1:",
 	} {
 		if _, err := Parse(text); err == nil || !strings.HasPrefix(err.Error(), want) {

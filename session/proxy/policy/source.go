@@ -6,6 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"mcpg/session/yamlfile"
 	"mcpg/target/base/glob"
 )
 
@@ -42,11 +43,11 @@ func (g *globs) parser(field string) func(*yaml.Node) error {
 		}
 		*g = make(globs, len(patterns))
 		for i, pattern := range patterns {
-			if err := scalar(pattern, &(*g)[i]); err != nil {
+			if err := yamlfile.Text(pattern, &(*g)[i]); err != nil {
 				return err
 			}
 			if strings.ContainsAny((*g)[i], `?[]{}()|^$\`) {
-				return mistake(pattern, "in a %s's name only * is special; for several %[1]ss write a list, as in %[1]s: [a, b]", field)
+				return yamlfile.Mistake(pattern, "in a %s's name only * is special; for several %[1]ss write a list, as in %[1]s: [a, b]", field)
 			}
 		}
 		return nil
@@ -65,9 +66,9 @@ type source struct {
 func parseSource(node *yaml.Node) (*source, error) {
 	s := &source{}
 	if node.Kind != yaml.MappingNode || len(node.Content) == 0 {
-		return nil, mistake(node, `name the earlier calls by server, tool or both, as in {server: crm, tool: "find_*"}`)
+		return nil, yamlfile.Mistake(node, `name the earlier calls by server, tool or both, as in {server: crm, tool: "find_*"}`)
 	}
-	return s, fields(node, map[string]func(*yaml.Node) error{
+	return s, yamlfile.Fields(node, map[string]func(*yaml.Node) error{
 		"server": s.servers.parser("server"),
 		"tool":   s.tools.parser("tool"),
 	})
