@@ -241,19 +241,19 @@ func listedValue(shapes []shape, text string) wire.JSON {
 
 // PromptSchema returns a prompt definition's arguments as an object schema of strings.
 func PromptSchema(prompt wire.JSON) wire.JSON {
-	var properties object
+	var properties wire.Object
 	var required []wire.JSON
 	for argument := range prompt.Get("arguments").Elements() {
 		name := argument.Get("name")
 		if !name.IsString() {
 			continue
 		}
-		properties.add(name.Str(), stringSchema.With("title", argument.Get("title")).With("description", argument.Get("description")))
+		properties.Add(name.Str(), stringSchema.With("title", argument.Get("title")).With("description", argument.Get("description")))
 		if argument.Get("required").Bool() {
 			required = append(required, name)
 		}
 	}
-	return objectSchema(properties.json(), required)
+	return objectSchema(properties.JSON(), required)
 }
 
 const stringSchema wire.JSON = `{"type":"string"}`

@@ -129,14 +129,14 @@ func loadObject(field Field, value *node) (state State, misfit int) {
 		}
 		misfit += childMisfit
 	}
-	var extra object
+	var extra wire.Object
 	for _, name := range value.keys() {
 		if _, held := state.Children[name]; !held {
-			extra.add(name, value.value(name))
+			extra.Add(name, value.value(name))
 			misfit += misfitKey
 		}
 	}
-	rest := extra.json()
+	rest := extra.JSON()
 	if rest != wire.EmptyObject {
 		state.Extra = rest.Indent()
 	}

@@ -22,11 +22,11 @@ func (d *document) retype(shapes []shape, value wire.Node) wire.JSON {
 		for _, member := range value.Children {
 			shapes = d.variantsWith(shapes, member.Key, member.Text())
 		}
-		var members object
+		var members wire.Object
 		for _, member := range value.Children {
-			members.add(member.Key, d.retype(d.memberAlternatives(shapes, member.Key), member))
+			members.Add(member.Key, d.retype(d.memberAlternatives(shapes, member.Key), member))
 		}
-		return members.json()
+		return members.JSON()
 	case value.IsArray():
 		itemShapes := d.itemAlternatives(shapes)
 		items := make([]wire.JSON, len(value.Children))

@@ -190,15 +190,15 @@ func (b *builder) list(item Field, rows []State, path string) wire.JSON {
 }
 
 func (b *builder) object(field Field, state State, path string) wire.JSON {
-	var members object
+	var members wire.Object
 	sent := map[string]bool{}
 	for _, child := range field.Children {
 		value := b.field(child, state.Children[child.Name], childPath(path, child.Name))
-		members.add(child.Name, value)
+		members.Add(child.Name, value)
 		sent[child.Name] = value != ""
 	}
 	if isBlank(state.Extra) {
-		return members.json()
+		return members.JSON()
 	}
 	extra := b.json(state.Extra, path)
 	if extra != "" && !extra.IsObject() {
@@ -209,7 +209,7 @@ func (b *builder) object(field Field, state State, path string) wire.JSON {
 			b.fail(childPath(path, name), "is given twice")
 			continue
 		}
-		members.add(name, value)
+		members.Add(name, value)
 	}
-	return members.json()
+	return members.JSON()
 }

@@ -78,7 +78,7 @@ func MatchTemplate(uriTemplate, uri string) (wire.JSON, bool) {
 		return "", false
 	}
 	values := template.Match(uri)
-	var arguments object
+	var arguments wire.Object
 	for name, variable := range TemplateSchema(uriTemplate).Get("properties").Members() {
 		var items []wire.JSON
 		for _, text := range values.Get(name).V {
@@ -87,13 +87,13 @@ func MatchTemplate(uriTemplate, uri string) (wire.JSON, bool) {
 		switch {
 		case len(items) == 0:
 		case variable.Get("items").Present():
-			arguments.add(name, wire.Array(items))
+			arguments.Add(name, wire.Array(items))
 		default:
-			arguments.add(name, items[0])
+			arguments.Add(name, items[0])
 		}
 	}
-	expanded, err := ExpandTemplate(uriTemplate, arguments.json())
-	return arguments.json(), err == nil && expanded == uri
+	expanded, err := ExpandTemplate(uriTemplate, arguments.JSON())
+	return arguments.JSON(), err == nil && expanded == uri
 }
 
 // octets spells each byte of text as a character of its own. The library

@@ -157,17 +157,3 @@ func parseTyped(text string) (wire.JSON, error) {
 
 // isRedacted reports whether a redaction marker is anywhere in value.
 func isRedacted(value wire.JSON) bool { return strings.Contains(string(value), "[redacted") }
-
-// object builds a JSON object in order, in time linear in its size.
-type object struct{ text []byte }
-
-// add appends a member, unless its value is absent.
-func (o *object) add(name string, value wire.JSON) {
-	if value != "" {
-		o.text = fmt.Appendf(o.text, ",%s:%s", wire.Quote(name), value)
-	}
-}
-
-func (o *object) json() wire.JSON {
-	return wire.JSON("{" + strings.TrimPrefix(string(o.text), ",") + "}")
-}

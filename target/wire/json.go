@@ -79,6 +79,26 @@ func Array(values []JSON) JSON {
 	return JSON(append(out, ']'))
 }
 
+// Object builds a JSON object in time linear in its size, where each With would copy all of it.
+// The zero value is empty.
+type Object struct{ members []byte }
+
+// Add appends a member, unless its value is absent. It does not look for an earlier one with that key.
+func (o *Object) Add(key string, value JSON) {
+	if value == "" {
+		return
+	}
+	if len(o.members) > 0 {
+		o.members = append(o.members, ',')
+	}
+	o.members = AppendQuoted(o.members, key)
+	o.members = append(o.members, ':')
+	o.members = append(o.members, value...)
+}
+
+// JSON returns the object so far.
+func (o *Object) JSON() JSON { return JSON("{" + string(o.members) + "}") }
+
 // IsObject reports whether j is an object.
 func (j JSON) IsObject() bool { return j != "" && j[0] == '{' }
 

@@ -34,6 +34,33 @@ func (s *scanner) node() (Node, error) {
 	return node, err
 }
 
+// Rewrite returns a value with each key and scalar put through change. A key comes as a JSON string.
+func (j JSON) Rewrite(change func(JSON) JSON) JSON {
+	if j == "" {
+		return ""
+	}
+	return j.Tree().rewrite(change)
+}
+
+func (n Node) rewrite(change func(JSON) JSON) JSON {
+	switch {
+	case n.IsObject():
+		var object Object
+		for _, member := range n.Children {
+			key := change(Quote(member.Key)).Text()
+			object.Add(key, member.rewrite(change))
+		}
+		return object.JSON()
+	case n.IsArray():
+		elements := make([]JSON, len(n.Children))
+		for i, element := range n.Children {
+			elements[i] = element.rewrite(change)
+		}
+		return Array(elements)
+	}
+	return change(n.JSON)
+}
+
 // ByKey returns an object's members. Of a repeated key it has the last.
 func (n Node) ByKey() map[string]Node {
 	members := make(map[string]Node, len(n.Children))

@@ -71,11 +71,11 @@ func sorted(value wire.JSON) wire.JSON {
 		return wire.Array(elements)
 	case value.IsObject():
 		members := maps.Collect(value.Members())
-		var parts []string
+		var object wire.Object
 		for _, key := range slices.Sorted(maps.Keys(members)) {
-			parts = append(parts, string(wire.Quote(key)+":"+sorted(members[key])))
+			object.Add(key, sorted(members[key]))
 		}
-		return wire.JSON("{" + strings.Join(parts, ",") + "}")
+		return object.JSON()
 	}
 	return value
 }

@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
-	"strings"
 
 	"mcpg/target/wire"
 )
@@ -87,7 +86,7 @@ func (f *form) objectOf(wanted func() bool, valueAt func(*place) wire.JSON) wire
 		names = append(names, "key"+strconv.Itoa(i))
 	}
 	spare := least - len(required)
-	var members []string
+	var object wire.Object
 	size := 0
 	for _, name := range names {
 		at := f.member(name)
@@ -99,11 +98,11 @@ func (f *form) objectOf(wanted func() bool, valueAt func(*place) wire.JSON) wire
 		}
 		value := valueAt(at)
 		size += len(value)
-		if value != "" && size <= mostBytes {
-			members = append(members, string(wire.Quote(name)+":"+value))
+		if size <= mostBytes {
+			object.Add(name, value)
 		}
 	}
-	return wire.JSON("{" + strings.Join(members, ",") + "}")
+	return object.JSON()
 }
 
 // arrayOf has that many plain items, which differ if they must.

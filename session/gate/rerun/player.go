@@ -273,7 +273,7 @@ func (p *Player) unmasked(value wire.JSON, encode func(string) wire.JSON) wire.J
 	if !redact.IsMasked(string(value)) {
 		return value
 	}
-	return rewrite(value, func(leaf wire.JSON) wire.JSON {
+	return value.Rewrite(func(leaf wire.JSON) wire.JSON {
 		if !redact.IsMasked(leaf.Str()) {
 			return leaf
 		}

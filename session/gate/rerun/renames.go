@@ -74,7 +74,7 @@ func (r *renames) in(value wire.JSON) wire.JSON {
 	if len(r.to) == 0 {
 		return value
 	}
-	return rewrite(value, func(leaf wire.JSON) wire.JSON {
+	return value.Rewrite(func(leaf wire.JSON) wire.JSON {
 		if leaf.IsString() {
 			return requoted(leaf, r.inText(leaf.Str()))
 		}
@@ -100,27 +100,6 @@ func numberOrString(text string) wire.JSON {
 		return number
 	}
 	return wire.Quote(text)
-}
-
-// rewrite returns a value with each key and scalar changed.
-func rewrite(value wire.JSON, change func(wire.JSON) wire.JSON) wire.JSON {
-	switch {
-	case value.IsObject():
-		var members []string
-		for key, member := range value.Members() {
-			members = append(members, string(wire.Quote(change(wire.Quote(key)).Text())+":"+rewrite(member, change)))
-		}
-		return wire.JSON("{" + strings.Join(members, ",") + "}")
-	case value.IsArray():
-		var elements []wire.JSON
-		for element := range value.Elements() {
-			elements = append(elements, rewrite(element, change))
-		}
-		return wire.Array(elements)
-	case value == "":
-		return value
-	}
-	return change(value)
 }
 
 // looksLikeID tells an id from other things that calls hand on, such as a name, an address or an amount.

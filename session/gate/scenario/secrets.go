@@ -92,38 +92,24 @@ func (s secrets) hideInError(err error) error {
 
 // hideInValue is hideInText for each key, string and number of a value, and for JSON that a string holds.
 func (s secrets) hideInValue(value wire.JSON) wire.JSON {
-	if len(s.values) == 0 || value == "" {
+	if len(s.values) == 0 {
 		return value
 	}
-	return s.hideInNode(value.Tree())
+	return value.Rewrite(s.hideInScalar)
 }
 
-func (s secrets) hideInNode(node wire.Node) wire.JSON {
-	var parts []string
-	for _, child := range node.Children {
-		part := string(s.hideInNode(child))
-		if node.IsObject() {
-			part = string(wire.Quote(s.hideInText(child.Key))) + ":" + part
-		}
-		parts = append(parts, part)
-	}
-	switch {
-	case node.IsObject():
-		return wire.JSON("{" + strings.Join(parts, ",") + "}")
-	case node.IsArray():
-		return wire.JSON("[" + strings.Join(parts, ",") + "]")
-	}
+func (s secrets) hideInScalar(scalar wire.JSON) wire.JSON {
 	// Servers differ in which characters they escape, so such JSON is decoded.
-	inner := node.Embedded()
+	inner := scalar.Embedded()
 	if strings.Contains(string(inner), `\`) {
 		hidden := s.hideInValue(inner)
 		if !hidden.Equal(inner) {
 			return wire.Quote(string(hidden))
 		}
 	}
-	hidden := s.hideInText(node.Text())
-	if hidden == node.Text() {
-		return node.JSON
+	hidden := s.hideInText(scalar.Text())
+	if hidden == scalar.Text() {
+		return scalar
 	}
 	return wire.Quote(hidden)
 }

@@ -164,12 +164,12 @@ func (v variables) node(template, like wire.Node) wire.JSON {
 	switch {
 	case template.IsObject():
 		others := like.ByKey()
-		members := make([]string, len(template.Children))
-		for i, member := range template.Children {
+		var object wire.Object
+		for _, member := range template.Children {
 			key := v.text(member.Key)
-			members[i] = string(wire.Quote(key) + ":" + v.node(member, others[key]))
+			object.Add(key, v.node(member, others[key]))
 		}
-		return wire.JSON("{" + strings.Join(members, ",") + "}")
+		return object.JSON()
 	case template.IsArray():
 		items := make([]wire.JSON, len(template.Children))
 		for i, item := range template.Children {
