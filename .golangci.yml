@@ -33,7 +33,8 @@ linters:
             - {pkg: mcpg/faces, desc: the page is only files}
             - {pkg: mcpg/session, desc: the page is only files}
             - {pkg: mcpg/target, desc: the page is only files}
-        # Inside session: review -> service -> gate -> analysis -> proxy, and only those left of analysis use the client.
+        # Inside session: review -> service and gate -> analysis -> proxy, and only those left of analysis use the client.
+        # The service uses check and rerun, and the other gates use the service.
         client:
           files: ["${base-path}/session/*.go", "${base-path}/session/schema/**", "!$test"]
           deny:

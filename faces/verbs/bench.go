@@ -18,7 +18,6 @@ import (
 
 func (a *app) benchCommand() *cobra.Command {
 	var options load.Options
-	var argsFlag string
 	cmd := &cobra.Command{
 		Use:   "bench TARGET TOOL [KEY=VALUE…]",
 		Short: "Measure a tool's latency and throughput",
@@ -35,7 +34,7 @@ so that a stall counts against every call that it held up. The exit code is 5 if
 	cmd.Flags().IntVar(&options.Concurrency, "concurrency", 0, "keep up to `N` calls in flight (default 1, or with --rate 1000)")
 	cmd.Flags().Float64Var(&options.Rate, "rate", 0, "send `N` calls a second (default: each as soon as another ends)")
 	cmd.Flags().BoolVar(&options.IncludeWrites, "include-writes", false, "call the tool even if it is not read-only")
-	cmd.Flags().StringVar(&argsFlag, "args", "", "the arguments as `JSON`, @FILE or @- for stdin; KEY=VALUE goes on top")
+	argsFlag := addArgsFlag(cmd)
 	return a.connected(cmd, oneShot{
 		quiet: true,
 		prepare: func(args []string, opening *session.Options) (err error) {
@@ -50,12 +49,7 @@ so that a stall counts against every call that it held up. The exit code is 5 if
 			opening.OnNotification = nil
 			options.Tool = args[0]
 			options.Words = args[1:]
-			options.Arguments, err = a.objectFlag("--args", argsFlag)
-			if err != nil {
-				return err
-			}
-			stdinTaken := argsFlag == "@-" || cmd.Flag("elicit-stub").Value.String() == "@-"
-			options.Files, err = a.readArgumentFiles(options.Words, stdinTaken)
+			options.Arguments, options.Files, err = a.readArguments(cmd, *argsFlag, options.Words)
 			return err
 		},
 		work: func(ctx context.Context, s *session.Session, _ []string) error { return a.bench(ctx, s, options) },

@@ -30,11 +30,10 @@ After a TARGET that needs no start and a TOOL, --help describes that tool.`,
 
 // invoking makes cmd a verb that runs a tool or prompt by name, with typed arguments.
 func (a *app) invoking(cmd *cobra.Command, surface wire.Surface, op string) *cobra.Command {
-	var argsFlag string
 	request := service.Request{Op: op}
 	cmd.Args = takes(2, unlimited)
 	cmd.ValidArgsFunction = completeInvocation(surface)
-	cmd.Flags().StringVar(&argsFlag, "args", "", "the arguments as `JSON`, @FILE or @- for stdin; KEY=VALUE goes on top")
+	argsFlag := addArgsFlag(cmd)
 	save := addSaveFlag(cmd)
 	a.helpWithDefinition(cmd, surface)
 	return a.connected(cmd, oneShot{
@@ -43,12 +42,7 @@ func (a *app) invoking(cmd *cobra.Command, surface wire.Surface, op string) *cob
 			request.WithStderr = !showsStderr(options)
 			request.Subject = args[0]
 			request.Words = args[1:]
-			request.Arguments, err = a.objectFlag("--args", argsFlag)
-			if err != nil {
-				return err
-			}
-			stdinTaken := argsFlag == "@-" || cmd.Flag("elicit-stub").Value.String() == "@-"
-			request.Files, err = a.readArgumentFiles(request.Words, stdinTaken)
+			request.Arguments, request.Files, err = a.readArguments(cmd, *argsFlag, request.Words)
 			if err != nil {
 				return err
 			}

@@ -3,7 +3,6 @@ package verbs
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -51,7 +50,7 @@ config:FILE with no #NAME checks each of the file's servers.`,
 				data:   wire.Marshal(report),
 				text:   func(out screen) string { return checkText(out, report) },
 				cases:  checkCases(report, options),
-				failed: slices.ContainsFunc(report.Checks, func(c check.Check) bool { return options.Fails(c.Outcome) }),
+				failed: !options.Passes(report),
 			}, err
 		},
 	})

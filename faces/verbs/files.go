@@ -11,6 +11,7 @@ import (
 	"mcpg/session/service"
 	"mcpg/target/base/fault"
 	"mcpg/target/base/textfile"
+	"mcpg/target/wire"
 )
 
 // saveFlag is --save, on the verbs whose results can hold binary content.
@@ -34,6 +35,21 @@ func (f *saveFlag) prepare() error {
 		return errors.New("--save is empty; give it a folder")
 	}
 	return nil
+}
+
+func addArgsFlag(cmd *cobra.Command) *string {
+	return cmd.Flags().String("args", "", "the arguments as `JSON`, @FILE or @- for stdin; KEY=VALUE goes on top")
+}
+
+// readArguments reads the value of --args, and the files that the words after the tool's name refer to.
+func (a *app) readArguments(cmd *cobra.Command, argsFlag string, words []string) (wire.JSON, schema.Files, error) {
+	arguments, err := a.objectFlag("--args", argsFlag)
+	if err != nil {
+		return "", nil, err
+	}
+	stdinTaken := argsFlag == "@-" || cmd.Flag("elicit-stub").Value.String() == "@-"
+	files, err := a.readArgumentFiles(words, stdinTaken)
+	return arguments, files, err
 }
 
 // readArgumentFiles reads the files that KEY@FILE and KEY:=@FILE name. The path "-" is stdin.

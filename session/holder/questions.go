@@ -25,8 +25,7 @@ type call struct {
 }
 
 func mayAsk(method string) bool {
-	_, isList := listedBy(method)
-	return !isList && !slices.Contains([]string{"ping", "tasks/get", "tasks/cancel", "completion/complete", "logging/setLevel"}, method)
+	return !wire.IsListMethod(method) && !slices.Contains([]string{"ping", "tasks/get", "tasks/cancel", "completion/complete", "logging/setLevel"}, method)
 }
 
 // takeTurn waits until a caller's request may be sent, and counts it as in flight until leave is called.

@@ -105,7 +105,7 @@ func (c *caller) request(ctx context.Context, request wire.Message, packet share
 
 func (c *caller) result(ctx context.Context, request wire.Message, packet shared.Packet) (wire.JSON, error) {
 	modern := wire.IsModern(c.server.ProtocolVersion)
-	surface, isList := listedBy(request.Method)
+	surface, isList := wire.SurfaceListedBy(request.Method)
 	switch {
 	case request.Method == "initialize" || request.Method == "server/discover" && modern:
 		return handshakeResult(request.Method, c.server)
@@ -170,13 +170,4 @@ func handshakeResult(method string, server wire.ServerInfo) (wire.JSON, error) {
 	}
 	result = result.With("resultType", `"complete"`).With("ttlMs", "0").With("cacheScope", `"private"`)
 	return result.With("supportedVersions", versions).With("_meta", wire.EmptyObject.With(wire.MetaServerInfo, server.ServerInfo)), nil
-}
-
-func listedBy(method string) (wire.Surface, bool) {
-	for _, surface := range wire.Surfaces {
-		if surface.Method == method {
-			return surface, true
-		}
-	}
-	return wire.Surface{}, false
 }

@@ -67,7 +67,7 @@ func (t *Target) AnswerApp(ctx context.Context, request AppRequest) AppAnswer {
 	case OpReadResource:
 		return t.invokeForApp(ctx, op, request.Params)
 	}
-	surface, isList := surfaceListedBy(request.Method)
+	surface, isList := wire.SurfaceListedBy(request.Method)
 	if !isList || !slices.Contains(appLists, surface) {
 		return appError(wire.CodeMethodNotFound, fmt.Errorf("an app cannot send %q", request.Method))
 	}

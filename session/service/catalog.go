@@ -115,7 +115,7 @@ func (t *Target) noticeLists(after int) int {
 			continue
 		}
 		call := t.log.Call(id)
-		_, isList := surfaceListedBy(call.Method)
+		_, isList := wire.SurfaceListedBy(call.Method)
 		if isList && int(call.Response.Frame) == position {
 			t.change(func() { t.catalog++ })
 		}

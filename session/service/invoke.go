@@ -44,7 +44,7 @@ type Request struct {
 func Invoke(ctx context.Context, s *session.Session, request Request) Outcome {
 	outcome := Outcome{Op: request.Op, Subject: request.Subject, TimeMs: time.Now().UnixMilli()}
 	stderrMark := s.MarkStderr()
-	call, warnings, err := prepare(ctx, s, request)
+	call, warnings, err := Prepare(ctx, s, request)
 	if err != nil {
 		outcome.setError(err)
 		return outcome
@@ -100,8 +100,9 @@ func (o *Outcome) await(ctx context.Context, request func(context.Context) (wire
 	}
 }
 
-// prepare finds the definition of a tool or prompt, and types and checks the arguments by it.
-func prepare(ctx context.Context, s *session.Session, request Request) (session.Invocation, []schema.Problem, error) {
+// Prepare is the part of Invoke that comes before the request: it finds the definition of a tool or prompt, and
+// types and checks the arguments by it. A caller that sends one call many times needs it only once.
+func Prepare(ctx context.Context, s *session.Session, request Request) (session.Invocation, []schema.Problem, error) {
 	call := session.Invocation{
 		Name: request.Subject, Arguments: request.Arguments, Definition: request.Definition, OnProgress: request.OnProgress,
 	}

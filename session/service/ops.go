@@ -49,7 +49,7 @@ func (t *Target) Run(ctx context.Context, id, op string, params wire.JSON) (wire
 
 // perform carries out an operation that is not a call.
 func (t *Target) perform(ctx context.Context, op string, params wire.JSON) (wire.JSON, error) {
-	if surface, ok := surfaceListedBy(MethodOf(op)); ok {
+	if surface, ok := wire.SurfaceListedBy(MethodOf(op)); ok {
 		items, err := t.List(ctx, surface)
 		return ListsAnswer(session.Listing{Surface: surface, Items: items}), err
 	}
@@ -69,7 +69,7 @@ func (t *Target) perform(ctx context.Context, op string, params wire.JSON) (wire
 // checkParams refuses params that lack their subject, or that would send a call without the arguments meant for it.
 func checkParams(op string, params wire.JSON) error {
 	method := MethodOf(op)
-	_, isList := surfaceListedBy(method)
+	_, isList := wire.SurfaceListedBy(method)
 	if isList || op == OpComplete {
 		return nil
 	}
@@ -88,15 +88,6 @@ func checkParams(op string, params wire.JSON) error {
 		}
 	}
 	return nil
-}
-
-func surfaceListedBy(method string) (wire.Surface, bool) {
-	for _, surface := range wire.Surfaces {
-		if surface.Method == method {
-			return surface, true
-		}
-	}
-	return wire.Surface{}, false
 }
 
 // opOf is the reverse of MethodOf.

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"os"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -143,7 +142,7 @@ func (t *Target) change(edit func()) {
 }
 
 func (t *Target) notified(message wire.Message) {
-	if slices.ContainsFunc(wire.Surfaces, func(s wire.Surface) bool { return s.ChangedBy(message.Method) }) {
+	if wire.IsListChange(message.Method) {
 		t.change(func() { t.catalog++ })
 	}
 }

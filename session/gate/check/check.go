@@ -30,6 +30,11 @@ func (o Options) Fails(outcome Outcome) bool {
 	return outcome == Fail || outcome == Warn && o.FailOn == Warn
 }
 
+// Passes reports whether no rule of a report fails the check.
+func (o Options) Passes(report Report) bool {
+	return !slices.ContainsFunc(report.Checks, func(c Check) bool { return o.Fails(c.Outcome) })
+}
+
 // Validate reports an id that names no rule, and an outcome that cannot be failed on.
 func (o Options) Validate() error {
 	if !slices.Contains([]Outcome{"", Fail, Warn}, o.FailOn) {

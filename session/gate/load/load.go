@@ -130,17 +130,16 @@ func prepare(ctx context.Context, s *session.Session, options Options) (session.
 	case wire.EffectOf(definition.Item) != wire.ReadOnly:
 		return session.Invocation{}, fmt.Errorf("%s is not marked read-only; --include-writes calls it, %d times", options.Tool, options.Calls)
 	}
-	inputSchema := schema.InputSchema(wire.Tools, definition.Item)
-	arguments, err := schema.ArgumentsWithFiles(inputSchema, cmp.Or(options.Arguments, wire.EmptyObject), options.Words, options.Files)
-	if err != nil {
-		return session.Invocation{}, err
-	}
+	call, warnings, err := service.Prepare(ctx, s, service.Request{
+		Op: service.OpCallTool, Subject: options.Tool, Definition: &definition,
+		Arguments: options.Arguments, Words: options.Words, Files: options.Files,
+	})
 	if options.OnWarning != nil {
-		for _, warning := range service.ArgumentWarnings(inputSchema, arguments) {
+		for _, warning := range warnings {
 			options.OnWarning(warning.Message)
 		}
 	}
-	return session.Invocation{Name: options.Tool, Arguments: arguments, Definition: &definition}, nil
+	return call, err
 }
 
 func (r *runner) work(ctx context.Context) {

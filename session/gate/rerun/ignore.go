@@ -43,10 +43,7 @@ func parseIgnore(text string) (step int, pattern wire.PathPattern, err error) {
 	} else if step < 1 {
 		return 0, nil, fmt.Errorf("--ignore %s: steps are numbered from 1", text)
 	}
-	pattern, err = wire.ParsePathPattern(path)
-	if len(pattern) > 1 && pattern[0] == "result" {
-		pattern = pattern[1:]
-	}
+	pattern, err = wire.ParseAnswerPath(path)
 	return step, pattern, err
 }
 
