@@ -51,6 +51,9 @@ func (c condition) checkOperand() error {
 		if c.operand == `""` {
 			return errors.New("every text contains the empty one, so this tests nothing")
 		}
+		if c.operand == wire.EmptyObject {
+			return errors.New("every object contains the empty one, so this tests nothing")
+		}
 	case "matches":
 		if c.operand == `""` || c.operand.IsObject() || c.operand.IsArray() {
 			return errors.New("matches takes a regular expression; put it in single quotes")
@@ -84,7 +87,7 @@ func (c condition) judge(got wire.JSON, vars variables) verdict {
 		return verdictOf(c.operand.Bool() == (got != ""))
 	case c.kind == "not":
 		return c.judgeNot(got, vars)
-	case got == "":
+	case got == "" || c.seeksEmptyText(got, vars):
 		return doesNotApply
 	}
 	operand := c.filledOperand(got, vars)
@@ -110,6 +113,12 @@ func (c condition) judge(got wire.JSON, vars variables) verdict {
 	default:
 		return verdictOf(hasType(got, operand.Text()))
 	}
+}
+
+// seeksEmptyText reports whether an empty variable has left a contains or a matches with nothing to look for.
+func (c condition) seeksEmptyText(got wire.JSON, vars variables) bool {
+	searchesText := c.kind == "matches" || c.kind == "contains" && got.IsString()
+	return searchesText && c.filledOperand(got, vars) == `""`
 }
 
 func (c condition) filledOperand(got wire.JSON, vars variables) wire.JSON {

@@ -266,6 +266,8 @@ func (r *stepRun) describe(c condition, place wire.Found) Failure {
 	switch {
 	case c.kind == "length" && lengthOf(place.Value) != "":
 		failure.Detail = "its length is " + string(lengthOf(place.Value))
+	case c.seeksEmptyText(place.Value, r.vars):
+		failure.Detail = "the variable is empty, so any text would pass"
 	case c.kind == "sha256" && place.Value != "":
 		failure.Detail = "its SHA-256 is " + hashOf(place.Value)
 	}

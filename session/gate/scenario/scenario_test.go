@@ -50,6 +50,7 @@ func TestConditions(t *testing.T) {
 		`list: {contains: {tag: b}}`: true, `list: {contains: {tag: c}}`: false, `list.0: {equals: {tag: a, id: 1}}`: true, `list.0: {equals: {id: 1}}`: false,
 		`some.*.id: {exists: true}`: false, `some.*.id: 1`: false, `some.**.id: 1`: true, `some.*.tags.*: a`: true, `some.*.more.*: a`: false,
 		`some.*.gone: {exists: false}`: true, `some.*.id: {exists: false}`: false,
+		`word: {contains: "${empty}"}`: false, `word: {matches: "${empty}"}`: false, `word: {contains: "h${empty}"}`: true,
 		`a.b: 1`: true, `a: {exists: false}`: true, `json.in.0: 7`: true, `json.in: [7]`: true,
 		`f: "${v}"`: true, `s: "${w}"`: true, `word: {matches: '^${dot}'}`: false, `word: {not: "$${v}"}`: true,
 	}
@@ -59,7 +60,7 @@ func TestConditions(t *testing.T) {
 		text.WriteString("- name: " + string(wire.Quote(expectation)) + "\n  steps:\n  - call: result\n")
 		text.WriteString("    arguments: {content: [], structuredContent: " + value + "}\n    expect:\n      structuredContent." + expectation + "\n")
 	}
-	report := run(t, text.String(), Inputs{Variables: map[string]string{"v": "1.5", "w": "15", "dot": "."}})
+	report := run(t, text.String(), Inputs{Variables: map[string]string{"v": "1.5", "w": "15", "dot": ".", "empty": ""}})
 	if len(report.Tests) != len(cases) {
 		t.Fatalf("%d tests ran", len(report.Tests))
 	}
@@ -86,6 +87,7 @@ func TestAMistakeIsAnErrorWithItsLine(t *testing.T) {
 		start + "    expect: {a: {matches: (}}":       "line 4: error parsing regexp",
 		start + "    expect: {a: {min: low}}":         "line 4: min takes a number",
 		start + "    expect: {txet: {exists: false}}": `line 4: no answer has "txet", so this tests nothing; should it start with "text"?`,
+		start + "    expect: {a: {contains: {}}}":     "line 4: every object contains the empty one",
 		start + "    call: other":                     `line 4: "call" is given twice`,
 		start + "    read: x":                         "line 4: a step does one thing",
 		start + "    outcome: fine":                   `line 4: "fine" is not one of`,
