@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"mcpg/redact"
+	"mcpg/session/schema"
 	"mcpg/target/wire"
 )
 
@@ -78,7 +79,11 @@ func (m *masking) apply(outcome Outcome) Outcome {
 		return outcome
 	}
 	replacer := strings.NewReplacer(m.chosen...)
-	outcome.Subject = replacer.Replace(outcome.Subject)
+	for _, text := range []*string{&outcome.Subject, &outcome.Doubt, &outcome.Stderr} {
+		*text = replacer.Replace(*text)
+	}
+	outcome.Warnings = maskProblems(outcome.Warnings, replacer)
+	outcome.Problems = maskProblems(outcome.Problems, replacer)
 	for _, payload := range []*wire.JSON{&outcome.Result, &outcome.ErrorData, &outcome.Nearest} {
 		masked, err := wire.ParseJSON(replacer.Replace(string(*payload)))
 		if err == nil { // it fails only where the value is a JSON number
@@ -89,6 +94,15 @@ func (m *masking) apply(outcome Outcome) Outcome {
 		outcome.Error = &Failure{outcome.Error.Code, replacer.Replace(outcome.Error.Message)}
 	}
 	return outcome
+}
+
+// maskProblems returns a copy, as the kept outcome shares the slice.
+func maskProblems(problems []schema.Problem, replacer *strings.Replacer) []schema.Problem {
+	var masked []schema.Problem
+	for _, problem := range problems {
+		masked = append(masked, schema.Problem{Path: replacer.Replace(problem.Path), Message: replacer.Replace(problem.Message)})
+	}
+	return masked
 }
 
 // Mask masks values that an export has listed, each named by its pattern, in every view of the log and

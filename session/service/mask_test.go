@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"mcpg/session"
+	"mcpg/session/schema"
 	"mcpg/target"
 	"mcpg/target/wire"
 )
@@ -46,5 +47,17 @@ func TestAnExportMasksEarlierFramesAndWhatAPersonChooses(t *testing.T) {
 		if strings.Contains(string(shown), stray) || !strings.Contains(string(shown), "[redacted:custom:") {
 			t.Errorf("the %s shows %s", view, shown)
 		}
+	}
+}
+
+func TestAChosenValueIsMaskedInEveryTextOfAnOutcome(t *testing.T) {
+	const value = "q7Zk2Vw9Xb4Lm8Rt"
+	var m masking
+	m.choose([]string{value}, []string{"[redacted:custom:1]"})
+	problems := []schema.Problem{{Path: value, Message: "got " + value}}
+	outcome := Outcome{Subject: value, Doubt: value, Stderr: "bad key " + value, Warnings: problems, Problems: problems}
+	shown := string(wire.Marshal(m.apply(outcome)))
+	if strings.Contains(shown, value) || problems[0].Path != value {
+		t.Errorf("the outcome shows %s, and its problems have become %v", shown, problems)
 	}
 }
