@@ -66,7 +66,7 @@ func (t *Target) History(query Query) (Page[Entry], error) {
 		call, err := t.readCall(calls.ID(number))
 		return call.Entry, err
 	}
-	return window(t.lenses.get("history"+version+" "+query.Filter), int(t.log.CallCount()), match, query, row)
+	return window(t.rowMatches.get("history"+version+" "+query.Filter), int(t.log.CallCount()), match, query, row)
 }
 
 // withFinalOutcome returns a call as a filter should see it. Filters have no word for a timeout, which counts as cancelled.

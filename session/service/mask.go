@@ -132,29 +132,9 @@ func (t *Target) MaskValues(ctx context.Context, values []string) error {
 	}
 	t.largeRows.Clear()
 	t.outliner.forget()
-	t.lenses.forget()
-	t.stepLenses.forget()
+	t.rowMatches.forget()
+	t.stepMatches.forget()
 	t.masking.choose(values, markers)
 	t.hub.touch()
 	return nil
-}
-
-// forget drops what filters have matched, as the text that they searched has changed.
-func (ls *lenses) forget() {
-	ls.mu.Lock()
-	defer ls.mu.Unlock()
-	ls.recent = nil
-}
-
-// forget has the timeline read again from its start, once any reading that is under way has ended.
-func (o *outliner) forget() {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	for o.working != nil {
-		working := o.working
-		o.mu.Unlock()
-		<-working
-		o.mu.Lock()
-	}
-	o.latest = outlineState{}
 }

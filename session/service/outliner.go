@@ -101,3 +101,16 @@ func (t *Timeline) advanceOutline(state outlineState) {
 	close(o.working)
 	o.working = nil
 }
+
+// forget has the timeline read again from its start, once any reading that is under way has ended.
+func (o *outliner) forget() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for o.working != nil {
+		working := o.working
+		o.mu.Unlock()
+		<-working
+		o.mu.Lock()
+	}
+	o.latest = outlineState{}
+}

@@ -65,13 +65,13 @@ func (t *Target) frameRows(view string, query Query, wanted func(wire.Frame) boo
 	if err != nil {
 		return Page[Row]{}, err
 	}
-	var through *lens
+	var cache *matchCache
 	subjectAt, version := t.frameSubjects(terms)
 	if !terms.Empty() || wanted != nil {
-		through = t.lenses.get(view + version + " " + query.Filter)
+		cache = t.rowMatches.get(view + version + " " + query.Filter)
 	}
 	changeable := terms.Uses(filter.Outcome) || terms.Uses(filter.Slower)
-	return window(through, t.log.Len(), func(position int) (bool, bool, error) {
+	return window(cache, t.log.Len(), func(position int) (bool, bool, error) {
 		subject := subjectAt(position)
 		matches := terms.Match(subject) && (wanted == nil || wanted(subject.Frame()))
 		return matches, changeable && subject.Unsettled() || subject.DecisionOpen, subject.Err

@@ -13,9 +13,9 @@ import (
 // Timeline is the steps of a target, or of the sessions of a run. It reads
 // as much of their logs as has been indexed. It is safe for concurrent use.
 type Timeline struct {
-	sessions   []timeline.Session
-	outliner   outliner
-	stepLenses lenses
+	sessions    []timeline.Session
+	outliner    outliner
+	stepMatches matchCaches
 }
 
 // NewTimeline returns the timeline of some sessions, whose logs must stay open while it is used.
@@ -31,13 +31,13 @@ func (t *Timeline) Steps(query Query) (Page[timeline.Row], error) {
 	if read.err != nil {
 		return Page[timeline.Row]{}, read.err
 	}
-	var through *lens
+	var cache *matchCache
 	if !terms.Empty() {
-		through = t.stepLenses.get(fmt.Sprint(read.generation, " ", query.Filter))
+		cache = t.stepMatches.get(fmt.Sprint(read.generation, " ", query.Filter))
 	}
 	matches := func(number int) (bool, bool, error) { return read.Matches(number, terms) }
 	row := func(number int) (timeline.Row, error) { return read.Row(number), nil }
-	page, err := window(through, read.Len(), matches, query, row)
+	page, err := window(cache, read.Len(), matches, query, row)
 	page.Scanning = page.Scanning || stale
 	return page, err
 }
@@ -162,7 +162,7 @@ func (t *Timeline) NextMarked(seek Seek) (Mark, error) {
 }
 
 // frameSubjects returns the maker of subjects for a filter on frames, and what
-// tells its lens from one over an older timeline. Decisions come from the timeline.
+// tells its cache of matches from one over an older timeline. Decisions come from the timeline.
 func (t *Target) frameSubjects(terms filter.Filter) (_ func(position int) *filter.FrameSubject, version string) {
 	var read outlineState
 	if terms.Uses(filter.Decision) {

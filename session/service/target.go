@@ -53,7 +53,7 @@ type Target struct {
 
 	diagnosing sync.Mutex
 	diagnosis  *Diagnosis // guarded by diagnosing
-	lenses     lenses
+	rowMatches matchCaches
 	masking    masking
 	largeRows  sync.Map // Row by position
 }

@@ -18,7 +18,7 @@ import (
 // line sends probes on a connection of their own. What comes back is for the
 // judge to read from the log; the line only waits for it.
 type line struct {
-	side *session.Sideline
+	side *session.ProbeConn
 	http *remote.Target // nil on stdio
 	life context.Context
 
@@ -30,7 +30,7 @@ type line struct {
 }
 
 func dial(s *session.Session) (*line, error) {
-	side, err := s.Sideline()
+	side, err := s.DialProbe()
 	if err != nil {
 		return nil, err
 	}

@@ -10,9 +10,9 @@ import (
 	"mcpg/target/wire"
 )
 
-// Sideline is a connection beside the session's own, for raw frames that could
+// ProbeConn is a connection beside the session's own, for raw frames that could
 // disturb it. They are logged as probes, and are no part of its calls.
-type Sideline struct {
+type ProbeConn struct {
 	// Target is for sending and closing. Frames are read with Receive.
 	Target  target.Target
 	session *Session
@@ -22,8 +22,8 @@ type Sideline struct {
 // Live reports whether there is a server behind the session, which can be probed.
 func (s *Session) Live() bool { return s.replayIndex == nil }
 
-// Sideline dials a live target again, with the same credentials. No handshake is made.
-func (s *Session) Sideline() (*Sideline, error) {
+// DialProbe dials a live target again, with the same credentials. No handshake is made.
+func (s *Session) DialProbe() (*ProbeConn, error) {
 	if s.Held() {
 		return nil, errors.New("a connection that is shared takes no probes; give the server's own target")
 	}
@@ -31,18 +31,18 @@ func (s *Session) Sideline() (*Sideline, error) {
 	if err != nil {
 		return nil, s.explain(err)
 	}
-	return &Sideline{Target: to, session: s, label: "probe-" + strconv.FormatInt(s.lastID.Add(1), 10)}, nil
+	return &ProbeConn{Target: to, session: s, label: "probe-" + strconv.FormatInt(s.lastID.Add(1), 10)}, nil
 }
 
 // Receive logs and returns the next frame; see target.Target.
-func (l *Sideline) Receive() (wire.Frame, error) {
-	frame, err := l.Target.Receive()
-	writer := l.session.writer
+func (p *ProbeConn) Receive() (wire.Frame, error) {
+	frame, err := p.Target.Receive()
+	writer := p.session.writer
 	if err == nil && writer != nil {
-		frame.Conn, frame.Origin = l.label, wire.OriginProbe
+		frame.Conn, frame.Origin = p.label, wire.OriginProbe
 		writer.Append(frame)
 	}
-	return frame, l.session.explain(err)
+	return frame, p.session.explain(err)
 }
 
 // ConnLabel returns the Conn of the frames of the present connection.
