@@ -22,6 +22,8 @@ type Approval struct {
 	Tool   string          `json:"tool"`
 	Rule   string          `json:"rule"`
 	Status approval.Status `json:"status"`
+	// Unknown says of an expired one that the recording stops while it is held, so the call may yet have gone ahead.
+	Unknown bool `json:"unknown,omitempty"`
 	// Arguments are given while it is open. They and Reason are payload.
 	Arguments wire.JSON `json:"arguments,omitempty"`
 	AskedAt   Moment    `json:"askedAt"`
@@ -56,7 +58,7 @@ func approvalOf(at store.Marked) Approval {
 	row := Approval{
 		ID: held.ID, Origin: originOf(at.Entry), Step: at.Mark.Step, Tool: at.Mark.Tool, Rule: held.Rule, Status: held.Status,
 		Arguments: at.Mark.Arguments, AskedAt: momentOf(held.AskedMs), ExpiresAt: momentOf(held.ExpiresMs),
-		DecidedAt: momentOf(held.DecidedMs), DecidedBy: held.By, Reason: held.Reason,
+		DecidedAt: momentOf(held.DecidedMs), DecidedBy: held.By, Reason: held.Reason, Unknown: held.Unknown,
 	}
 	if held.DecidedMs != 0 {
 		row.WaitedMs = new(max(held.DecidedMs-held.AskedMs, 0))

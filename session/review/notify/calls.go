@@ -82,7 +82,7 @@ func (n *Notifier) held(held library.Approval) call {
 	case c.waiting:
 		link := n.link("approvals", "Approve or deny it")
 		c.text = fmt.Sprintf("Held for approval: %s, under the rule %s (id %s). %s", subject, code(held.Rule), code(held.ID), link)
-	case held.Status == approval.Expired && held.DecidedAt == "":
+	case held.Unknown:
 		c.text = fmt.Sprintf("Held when its recorder was last heard from: %s, under the rule %s. %s", subject, code(held.Rule), n.stepLink(held.Origin, held.Step))
 	default:
 		c.text = fmt.Sprintf("Held, and no longer waiting: %s, under the rule %s. %s", subject, code(held.Rule), n.stepLink(held.Origin, held.Step))

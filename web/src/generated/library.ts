@@ -43,6 +43,8 @@ export interface Approval extends Origin {
   tool: string;
   rule: string;
   status: approval.Status;
+  /** Unknown says of an expired one that the recording stops while it is held, so the call may yet have gone ahead. */
+  unknown?: boolean;
   /** Arguments are given while it is open. They and Reason are payload. */
   arguments?: unknown;
   askedAt: Moment;

@@ -61,6 +61,8 @@ export function AnswerDialog({ approval, args, answer, onClose }: Answering & { 
   );
 }
 
+const outOfTouch = "The recorder is out of touch, so what became of this call is not known.";
+
 /** Says what became of a call that no longer waits. */
 function Ending({ approval: { id, sessionId, step } }: { approval: Approval }) {
   const { value: ended } = useLatest(libraryVersion.value, async () => {
@@ -68,7 +70,7 @@ function Ending({ approval: { id, sessionId, step } }: { approval: Approval }) {
     const { approvals } = await call<Approvals>("GET", `v1/review/approvals?filter=${encodeURIComponent(terms)}`);
     return approvals.find((each) => each.id === id);
   });
-  return <Notice tone="bad">{endingOf(ended)} It can no longer be answered.</Notice>;
+  return <Notice tone="bad">{ended?.unknown ? outOfTouch : `${endingOf(ended)} It can no longer be answered.`}</Notice>;
 }
 
 function endingOf(ended: Approval | undefined) {

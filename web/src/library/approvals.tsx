@@ -13,7 +13,11 @@ import { Waiting } from "./waiting";
 const statusTones: Record<Approval["status"], Tone> = { open: "warn", approved: "good", denied: "bad", expired: "neutral" };
 
 const historyColumns: Column<Approval>[] = [
-  { title: "Status", class: "w-badge", cell: (row) => <Badge tone={statusTones[row.status]}>{row.status}</Badge> },
+  {
+    title: "Status",
+    class: "w-badge",
+    cell: (row) => <Badge tone={statusTones[row.status]}>{row.unknown ? "unknown" : row.status}</Badge>,
+  },
   { title: "Asked", class: "w-moment muted if-wide", cell: (row) => moment(row.askedAt) },
   agentColumn,
   stepColumn,
