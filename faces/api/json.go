@@ -88,7 +88,8 @@ func onTarget[Body any](s *server, answer func(*service.Target, *http.Request) (
 
 // withTarget hands work the target that {id} names, or the library's session that {session} does.
 func (s *server) withTarget(r *http.Request, work func(*service.Target) error) error {
-	if id := r.PathValue("session"); id != "" {
+	id := r.PathValue("session")
+	if id != "" {
 		reader, err := s.reader(r)
 		if err != nil {
 			return err

@@ -70,7 +70,8 @@ func (s *server) socket(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	f := &socketWriter{server: s, user: userOf(r), token: tokenOf(r), after: int64(after)}
-	if id := r.URL.Query().Get("target"); id != "" {
+	id := r.URL.Query().Get("target")
+	if id != "" {
 		if err := f.user.Need(access.Admin); err != nil {
 			return err
 		}

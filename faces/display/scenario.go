@@ -35,10 +35,10 @@ func FailedTest(result scenario.Result) []string {
 func expectedAndGot(failure scenario.Failure) []string {
 	expected := wire.Clip(failure.Expected.Text(), longestValue)
 	got := wire.Clip(string(failure.Got), longestValue)
-	switch {
-	case failure.Test == "outcome":
+	switch failure.Test {
+	case "outcome":
 		got = failure.Got.Text()
-	case failure.Test == "equals":
+	case "equals":
 		diff := valueDiff(failure.Expected, failure.Got)
 		if diff != nil {
 			return diff

@@ -25,8 +25,8 @@ func (a *app) benchCommand() *cobra.Command {
 calls took. With --rate, calls are due at even intervals, and each is timed from when it was due,
 so that a stall counts against every call that it held up. The exit code is 5 if a call fails.`,
 		Example: `  mcpg inspector bench demo search_products query=grinder
-  mcpg inspector bench 'stdio:node server.js' search query=tea --calls 5000 --concurrency 8
-  mcpg inspector bench https://example.com/mcp search query=tea --rate 50 --json`,
+  mcpg inspector bench 'stdio:node server.js' search_products query=grinder --calls 5000 --concurrency 8
+  mcpg inspector bench https://example.com/mcp search_products query=grinder --rate 50 --json`,
 		Args:              takes(2, unlimited),
 		ValidArgsFunction: completeInvocation(wire.Tools),
 	}

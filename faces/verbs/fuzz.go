@@ -27,7 +27,7 @@ The exit code is 5 if there is a finding.
 
 ` + targetHelp,
 		Example: `  mcpg inspector fuzz demo
-  mcpg inspector fuzz 'stdio:node server.js' search --seed 7 --calls 500 --timeout-ms 5000 -o found`,
+  mcpg inspector fuzz 'stdio:node server.js' search_products --seed 7 --calls 500 -o found`,
 		Args:              takes(1, unlimited),
 		ValidArgsFunction: completeTargetThen(nil),
 	}

@@ -25,7 +25,7 @@ of a recording's was compared.
 ` + targetHelp,
 		Example: `  mcpg inspector rerun session.jsonl 'stdio:node server.js'
   mcpg inspector rerun session.jsonl demo --include-writes --ignore '**.created_at' --format junit
-  mcpg inspector rerun sessions demo --ignore-text 'took \d+ ms' --fail-on-skip`,
+  mcpg inspector rerun recorded-tests demo --ignore-text 'took \d+ ms' --fail-on-skip`,
 		Args: takes(2, unlimited),
 	}
 	cmd.Flags().StringArrayVar(&options.Ignore, "ignore", nil, "ignore differences at and below `PATH`, or STEP:PATH for one step; * is any one key, ** any number")

@@ -26,6 +26,8 @@ mcpg() {
   case " $* " in
   # These wait for a person, so only their flags are checked.
   *" inspector tui "* | *" inspector watch "* | *" inspector login "* | *" inspector approve "*) "$MCPG" "$@" --help >/dev/null ;;
+  # These need a team's server or a server that fails, or never end.
+  *".example.com"* | *" inspector shrink "* | *" --follow "* | *" inspector test "*" --watch "*) "$MCPG" "$1" "$2" --help "${@:3}" >/dev/null ;;
   *" inspector serve "*) listen "$@" --bind "$ADDRESS" ;;
   *" --listen "*" -- "*) listen "${@/#7847/$ADDRESS}" ;;
   *" --listen "*) listen "$@" --listen "$ADDRESS" ;;
@@ -38,8 +40,10 @@ claude() { while [ "$1" != -- ]; do shift; done; shift; "$@"; }
 curl() { command curl --fail --silent --show-error --noproxy '*' "$@"; }
 
 "$MCPG" inspector call demo search_products query=grinder --record server.jsonl >/dev/null
-mkdir sessions
-for copy in session.jsonl old.jsonl monday.jsonl tuesday.jsonl sessions/refunds.jsonl; do cp server.jsonl $copy; done
+mkdir sessions tests recorded-tests
+echo '{target: demo, tests: [{name: a refund, steps: [{call: search_products, arguments: {query: grinder}}]}]}' | tee cart.yaml >tests/shop.yaml
+for copy in session.jsonl old.jsonl monday.jsonl tuesday.jsonl sessions/refunds.jsonl recorded-tests/search.jsonl; do cp server.jsonl $copy; done
+echo '{"jsonrpc":"2.0","id":1,"method":"ping"}' | "$MCPG" inspector record --library sessions --run nightly-42 -- node >/dev/null
 echo 'rules: [{tool: "search_*", action: flag}]' | tee policy.yaml >stricter.yaml
 echo '{"query":"grinder"}' >query.json
 echo '{"servers":{"github":{"command":"node"}}}' >.vscode/mcp.json

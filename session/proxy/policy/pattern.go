@@ -27,12 +27,14 @@ func compilePattern(source string) (pattern, error) {
 func neededWord(tree *syntax.Regexp) (word string) {
 	switch tree.Op {
 	case syntax.OpLiteral:
-		if literal := string(tree.Rune); isASCII(literal) {
+		literal := string(tree.Rune)
+		if isASCII(literal) {
 			return strings.ToLower(literal)
 		}
 	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
 		for _, part := range tree.Sub {
-			if other := neededWord(part); len(other) > len(word) {
+			other := neededWord(part)
+			if len(other) > len(word) {
 				word = other
 			}
 		}

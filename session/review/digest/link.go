@@ -25,7 +25,8 @@ type linkReader struct {
 
 func newLinkReader(spec wire.JSON) *linkReader {
 	r := &linkReader{Link: Link{Transport: "unknown"}, refused: map[int64]bool{}}
-	if address := spec.Get("url").Str(); address != "" {
+	address := spec.Get("url").Str()
+	if address != "" {
 		r.reach(address)
 	} else if command := spec.Get("command").Str(); command != "" {
 		r.Transport = "stdio"

@@ -62,7 +62,8 @@ func (s *Store) refreshLive(ctx context.Context) {
 	seen := map[string]listing{}
 	for _, name := range s.followed.names() {
 		seen[name] = s.stat(name)
-		if f := s.files[name]; f != nil && seen[name].stamp.size > f.stamp.size {
+		f := s.files[name]
+		if f != nil && seen[name].stamp.size > f.stamp.size {
 			grown = append(grown, name)
 		}
 	}
