@@ -64,7 +64,7 @@ func approvalLine(row library.Approval, width int) string {
 	if row.Status == approval.Open {
 		remark = wire.Clip(string(row.Arguments.Compact()), 200)
 	}
-	return approvalColumns(faint.paint(row.AskedAt.Time().Format(shortDate)), t.paint(display.Line(string(row.Status))),
+	return approvalColumns(faint.paint(row.AskedAt.Time().Format(shortDate)), t.paint(display.Line(row.StatusText())),
 		display.Line(row.Agent), display.Line(row.Tool)+" "+faint.paint(display.Line(remark)), width)
 }
 
@@ -81,7 +81,7 @@ func approvalDetail(_ context.Context, row library.Approval) (document, error) {
 	}
 	return document{
 		title: display.Line(fmt.Sprintf("%s calls %s on %s", row.Agent, row.Tool, row.ServerName)), raw: string(wire.Marshal(row)), rawIsJSON: true,
-		readable: joined("\n", arguments, facts("rule", row.Rule, "status", joined(" by ", string(row.Status), row.DecidedBy), "reason", row.Reason,
+		readable: joined("\n", arguments, facts("rule", row.Rule, "status", joined(" by ", row.StatusText(), row.DecidedBy), "reason", row.Reason,
 			"waited", waited, "expires", expires, "owner", row.Owner, "session", fmt.Sprintf("%s, step %d", row.File, row.Step), "id", row.ID)),
 	}, nil
 }

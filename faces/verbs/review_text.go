@@ -139,7 +139,7 @@ func describeApprovals(out screen, board library.Approvals) string {
 			if a.WaitedMs != nil {
 				waited = display.Milliseconds(float64(*a.WaitedMs))
 			}
-			return []any{when(a.AskedAt), a.Status, cmp.Or(a.DecidedBy, "-"), waited, a.Agent, a.Tool, a.File, a.Step, a.Reason}
+			return []any{when(a.AskedAt), a.StatusText(), cmp.Or(a.DecidedBy, "-"), waited, a.Agent, a.Tool, a.File, a.Step, a.Reason}
 		})
 	}
 	if board.NotObservedTotal > 0 {

@@ -15,7 +15,7 @@ func init() { benchmarks["carries"] = (*bench).carries }
 // that has made many calls to the rule's source.
 func (b *bench) carries() {
 	const earlierSteps, rounds, calls = 100_000, 40, 250
-	library := filepath.Join(b.dir, "library")
+	library := filepath.Join(b.dir, "carries")
 	policy := filepath.Join(b.dir, "carries.yaml")
 	check(os.WriteFile(policy, []byte("rules: [{server: mail, carries: {server: crm}, action: block}]"), 0o600))
 	start := func(run, server string, flags ...string) *relay {

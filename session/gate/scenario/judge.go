@@ -29,7 +29,7 @@ func (r *stepRun) judge() {
 		return
 	}
 	if r.mistyped && r.outcome.Status != service.StatusOK && len(r.expectations) == 0 {
-		// A step that only asks for a failure would pass with a mistyped name.
+		// A step that only asks for a failure would pass with a mistyped name, or once its tool is removed.
 		r.fail(Failure{
 			Line: r.line, Path: r.verb, Test: "listed", Expected: wire.Quote("a name that the server lists"), Got: r.show(wire.Quote(r.outcome.Subject)),
 			Detail: r.outcome.Doubt + " (to test an unknown name, say under expect what the error must be)",

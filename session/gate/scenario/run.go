@@ -82,7 +82,8 @@ type stepRun struct {
 	outcome     service.Outcome
 	exchange    Exchange
 	overdue     bool
-	// mistyped says that the server does not list the name, but one much like it.
+	// mistyped says that the server does not list the name, though the step seems to mean a real one:
+	// it has arguments, or the list has a name much like it.
 	mistyped bool
 	failures []Failure
 }
@@ -130,7 +131,8 @@ func (r *stepRun) prepare(ctx context.Context) (invoke func(context.Context) ser
 			return nil, err
 		}
 		request.Definition = &definition
-		r.mistyped = definition.Doubt != "" && r.listsSimilar(ctx, surface, request.Subject)
+		hasArguments := r.arguments != "" && r.arguments != wire.EmptyObject
+		r.mistyped = definition.Doubt != "" && (hasArguments || r.listsSimilar(ctx, surface, request.Subject))
 		request.Arguments = r.vars.value(cmp.Or(r.arguments, wire.EmptyObject), "")
 		r.inputSchema = schema.InputSchema(surface, definition.Item)
 		if !r.asWritten {

@@ -119,6 +119,7 @@ func TestStepsThatMustFail(t *testing.T) {
 		`{call: broken, outcome: protocol_error}`:                            "outcome",
 		`{call: ecoh, outcome: [protocol_error, tool_error]}`:                "call",
 		`{call: result, arguments: {content: [{type: text, text: 42}]}}`:     "content.0.text",
+		`{call: withdrawn, arguments: {id: nope}, outcome: refused}`:         "call",
 		`{call: echo, capture: {a: gone}}`:                                   "gone",
 		`{call: echo, capture: {a: {from: text, match: 'no such (thing)'}}}`: "text",
 	} {
@@ -140,7 +141,7 @@ func TestACaughtFaultIsNoRefusal(t *testing.T) {
 		"division by zero":                                                       true,
 		"no issue is named Cannot read properties of null (reading 'a')":         true,
 	} {
-		step := `{call: result, outcome: refused, arguments: {isError: true, content: [{type: text, text: "` + text + `"}]}}`
+		step := `{call: result, outcome: refused, expect: {isError: true}, arguments: {isError: true, content: [{type: text, text: "` + text + `"}]}}`
 		if run(t, "tests: [{steps: ["+step+"]}]", Inputs{}).OK != isRefusal {
 			t.Errorf("%q: want a refusal to be %v", text, isRefusal)
 		}

@@ -34,6 +34,14 @@ type Approval struct {
 	Reason    string    `json:"reason,omitempty"`
 }
 
+// StatusText is the status for a person, who would take "expired" to mean that the call did not run.
+func (a Approval) StatusText() string {
+	if a.Unknown {
+		return "unknown"
+	}
+	return string(a.Status)
+}
+
 // Unobserved is a destructive call that went ahead with no approval.
 type Unobserved struct {
 	Origin
