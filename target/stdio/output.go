@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"mcpg/target/wire"
 )
@@ -45,7 +46,7 @@ func (o *output) setUnfinished(channel wire.Channel, line []byte) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if channel == wire.Stderr {
-		o.stderrPrompt = wire.Clip(string(line[:min(len(line), longestLine+1)]), longestLine)
+		o.stderrPrompt = clipLine(string(line[:min(len(line), longestLine+1)]))
 	} else {
 		o.wroteStdout = true
 		o.stdoutOpen = len(line)
@@ -70,13 +71,23 @@ func (o *output) addStderr(line string) {
 	if o.stackFrames > mostStackFrames {
 		line = "    …"
 	}
-	line = wire.Clip(strings.TrimRight(line, "\r"), longestLine)
+	line = clipLine(strings.TrimRight(line, "\r"))
 	o.stderr = append(o.stderr, line)
 	o.stderrBytes += len(line)
 	for len(o.stderr) > mostLines || o.stderrBytes > mostBytes {
 		o.stderrBytes -= len(o.stderr[0])
 		o.stderr = o.stderr[1:]
 	}
+}
+
+// clipLine shortens a long line at the end of a word. The line is masked later, and half a credential would not be recognised.
+func clipLine(line string) string {
+	if len(line) <= longestLine {
+		return line
+	}
+	inWord := func(r rune) bool { return r < utf8.RuneSelf && !strings.ContainsRune(" \t\"',", r) }
+	kept := strings.TrimSuffix(wire.Clip(line, longestLine), "…")
+	return strings.TrimRightFunc(kept, inWord) + "…"
 }
 
 func (o *output) stderrTail() string {
