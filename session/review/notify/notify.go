@@ -49,7 +49,7 @@ type Notifier struct {
 	Webhook Webhook
 	// Page is the address that the links lead to.
 	Page string
-	// Warn is told when the webhook starts to fail.
+	// Warn is told when the webhook starts to fail, and of each message that is dropped.
 	Warn func(string)
 
 	// done holds the keys in the window that are known to be told, which saves asking the store.
@@ -166,7 +166,11 @@ func (n *Notifier) tell(ctx context.Context, c call) error {
 	// A replica that is asked to stop finishes the post, or another would repeat it.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), claimTime)
 	defer cancel()
-	if err := n.Webhook.post(ctx, c.text); err != nil {
+	err = n.Webhook.post(ctx, c.text)
+	if refusesThisMessage(err) {
+		// To try it again would keep every later call waiting.
+		n.Warn("cannot notify: " + err.Error() + "; this message is dropped: " + c.text)
+	} else if err != nil {
 		_ = n.Library.Unset(ctx, c.key) // the claim also runs out by itself
 		return err
 	}

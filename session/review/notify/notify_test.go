@@ -42,6 +42,10 @@ func newRig(t *testing.T) *rig {
 			return
 		}
 		body, _ := io.ReadAll(request.Body)
+		if strings.Contains(string(body), "unwelcome") {
+			w.WriteHeader(http.StatusBadRequest)
+			return
+		}
 		r.posts <- wire.JSON(body).Get("text").Str()
 	}))
 	t.Cleanup(server.Close)
@@ -137,6 +141,17 @@ func TestAPostIsRetried(t *testing.T) {
 	}
 	r.failing.Store(false)
 	r.expectPost("sessions/a/")
+}
+
+func TestAMessageThatIsNeverTakenHoldsUpNoOther(t *testing.T) {
+	r := newRig(t)
+	r.startReplica()
+	r.record("a", 0).Block("unwelcome", arguments).Block("drop", arguments).End()
+	r.expectPost("`drop`")
+	warning := <-r.warnings
+	if !strings.Contains(warning, "HTTP 400; this message is dropped") || !strings.Contains(warning, "unwelcome") {
+		t.Errorf("the warning is %q", warning)
+	}
 }
 
 func TestACallWhoseEndIsUnknownIsNotSaidToBeOver(t *testing.T) {

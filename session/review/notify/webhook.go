@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -37,6 +38,12 @@ type refusedError struct {
 
 func (e refusedError) Error() string {
 	return fmt.Sprintf("the webhook at %s answered HTTP %d", e.host, e.status)
+}
+
+// refusesThisMessage reports whether the webhook will never take the message, though it may take others.
+func refusesThisMessage(err error) bool {
+	refused, _ := errors.AsType[refusedError](err)
+	return slices.Contains([]int{http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity}, refused.status)
 }
 
 // retryAfter returns how long a webhook has asked to be left alone.
