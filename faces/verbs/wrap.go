@@ -169,10 +169,13 @@ func adviceText(out screen, plan *wrap.Plan, dryRun bool) string {
 	if len(plan.Changed) == 0 {
 		return "Nothing was changed."
 	}
-	var libraries, logins []string
+	var libraries, centres, logins []string
 	for _, change := range plan.Changed {
 		if change.Library != "" && !slices.Contains(libraries, change.Library) {
 			libraries = append(libraries, change.Library)
+		}
+		if change.Push != "" && !slices.Contains(centres, change.Push) {
+			centres = append(centres, change.Push)
 		}
 		login := "  " + display.Line(change.Login+"  # "+change.Name)
 		if change.Login != "" && !slices.Contains(logins, login) {
@@ -194,6 +197,9 @@ func adviceText(out screen, plan *wrap.Plan, dryRun bool) string {
 			fmt.Sprintf("Sessions are recorded in %s. To look at them:", display.Line(library)),
 			"  mcpg inspector serve --library "+folder,
 			"  mcpg inspector review "+folder+" sessions")
+	}
+	for _, centre := range centres {
+		lines = append(lines, fmt.Sprintf("They are also sent to %s, where any held call is answered.", display.Line(centre)))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -20,6 +20,7 @@ type Server struct {
 	Wrapped  bool   `json:"wrapped"`
 	Library  string `json:"library,omitempty"`
 	Policy   string `json:"policy,omitempty"`
+	Push     string `json:"push,omitempty"`
 	Remote   bool   `json:"remote,omitempty"`
 	Disabled bool   `json:"disabled,omitempty"`
 	// Problem says why a wrapped entry cannot start.
@@ -54,6 +55,7 @@ func describe(entry config.Entry) Server {
 	server.Wrapped = true
 	server.Library = command.value(libraryFlag)
 	server.Policy = command.value(policyFlag)
+	server.Push = command.value(pushFlag)
 	_, server.Remote = command.was(entry.Keys.Command)
 	if isMissingProgram(entry) {
 		server.Problem = command[0] + " is missing"

@@ -28,6 +28,8 @@ type Change struct {
 	Name string `json:"name"`
 	// Library is where a wrapped entry records.
 	Library string `json:"library,omitempty"`
+	// Push is the team's library that it also sends to.
+	Push string `json:"push,omitempty"`
 	// Login is the command that signs in to a remote server for which no credential is known.
 	Login string `json:"login,omitempty"`
 
@@ -151,6 +153,7 @@ func (p *Plan) describeChange(path string, entry config.Entry) Change {
 	change := Change{File: path, Name: entry.Name, server: nameInRules(entry)}
 	if p.recorder != nil {
 		change.Library = cmp.Or(p.recorder.Library, describe(entry).Library, p.recorder.defaultLibrary)
+		change.Push = cmp.Or(p.recorder.Centre.URL, describe(entry).Push)
 		change.Login = loginCommand(entry)
 	}
 	return change
