@@ -21,6 +21,14 @@ func ToolOn(server, tool string) string {
 	return server + " › " + tool
 }
 
+// Failures words how many steps went wrong.
+func Failures(s timeline.Summary) string {
+	if s.Unanswered == 0 {
+		return Count(s.Errors, "error")
+	}
+	return fmt.Sprintf("%s, %d unanswered", Count(s.Errors, "error"), s.Unanswered)
+}
+
 // UsedArgument words what in a step's arguments came from an earlier result.
 func UsedArgument(use timeline.Use) string {
 	if use.Inside {

@@ -240,7 +240,7 @@ func scopeDocument(s timeline.Summary, growing bool) document {
 	for _, finding := range s.Findings {
 		d.problems = append(d.problems, display.ToolOn(finding.Server, finding.Tool)+": "+finding.Why)
 	}
-	counts := fmt.Sprintf("%d in %s: %d flagged, %d blocked, %s", s.Steps, display.Milliseconds(s.DurationMs), s.Flagged, s.Blocked, display.Count(s.Errors, "error"))
+	counts := fmt.Sprintf("%d in %s: %d flagged, %d blocked, %s", s.Steps, display.Milliseconds(s.DurationMs), s.Flagged, s.Blocked, display.Failures(s))
 	parts := []string{facts("agent", s.Agent, "server", s.Server, "steps", counts, "log", integrityLabel(s.Integrity, growing))}
 	for _, section := range display.Scope(s) {
 		parts = append(parts, section.Heading+"\n"+strings.Join(section.Lines, "\n"))

@@ -112,6 +112,7 @@ func (a *app) export(ctx context.Context, args []string, f exportFlags) error {
 	options := export.Options{
 		Filter: terms, WithCauses: f.causes, WorkDir: workDir, Payloads: f.payloads, Template: report.Render,
 		OnNoMatch: func() { a.console.warn("no step matches the filter") },
+		OnLeftOut: a.console.warn,
 	}
 	var secrets export.Secrets
 	if f.format == "recording" && len(run) > 1 && f.output != "" {

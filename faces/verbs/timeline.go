@@ -215,7 +215,7 @@ func describeStep(out screen, step *timeline.Step, withServer bool) string {
 func describeSummary(out screen, s timeline.Summary, options timeline.Options) string {
 	parties := strings.TrimPrefix(display.Line(s.Agent)+" with "+display.Line(s.Server), " with ")
 	lines := []string{fmt.Sprintf("%s: %s, %d flagged, %d blocked, %s. %s", out.paint(bold, parties),
-		display.Count(s.Steps, "step"), s.Flagged, s.Blocked, display.Count(s.Errors, "error"), display.Integrity(s.Integrity, s.Gap))}
+		display.Count(s.Steps, "step"), s.Flagged, s.Blocked, display.Failures(s), display.Integrity(s.Integrity, s.Gap))}
 	if options.Policy != nil {
 		lines = append(lines, "These counts include what the policy would have flagged or blocked. Trying it stopped no call.")
 	}

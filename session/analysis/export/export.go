@@ -35,6 +35,8 @@ type Options struct {
 	Template func(io.Writer, Page) error
 	// OnNoMatch, if set, is called when the filter has kept no step.
 	OnNoMatch func()
+	// OnLeftOut, if set, is told of each chosen step that a scenario cannot test.
+	OnLeftOut func(remark string)
 }
 
 // A Format writes the indexed part of a run, and reports on the secrets in what it wrote.

@@ -24,7 +24,7 @@ func Scenario(ctx context.Context, run timeline.Run, options Options, out io.Wri
 	if err != nil {
 		return Secrets{}, err
 	}
-	steps, remarks, err := scenarioSteps(ctx, log, chosen)
+	steps, remarks, err := scenarioSteps(ctx, log, chosen, options.OnLeftOut)
 	if err != nil {
 		return Secrets{}, err
 	}
@@ -78,7 +78,7 @@ func scenarioCalls(ctx context.Context, run timeline.Run, options Options) (*rec
 }
 
 // scenarioSteps returns the steps to write, and remarks on those that were added or left out.
-func scenarioSteps(ctx context.Context, log *recording.Log, chosen map[calls.ID]bool) (steps []*timeline.Step, remarks []string, err error) {
+func scenarioSteps(ctx context.Context, log *recording.Log, chosen map[calls.ID]bool, onLeftOut func(string)) (steps []*timeline.Step, remarks []string, err error) {
 	wanted, added, err := withCauses(ctx, timeline.Alone(log), func(step *timeline.Step) bool { return chosen[step.Call] })
 	if err != nil {
 		return nil, nil, err
@@ -91,7 +91,11 @@ func scenarioSteps(ctx context.Context, log *recording.Log, chosen map[calls.ID]
 		switch {
 		case !wanted[step.Step]:
 		case reason != "":
-			remarks = append(remarks, fmt.Sprintf("Recorded step %d (%s) is left out: %s.", step.Step, wire.Quote(step.Tool), reason))
+			remark := fmt.Sprintf("step %d (%s) is left out: %s", step.Step, wire.Quote(step.Tool), reason)
+			remarks = append(remarks, "Recorded "+remark+".")
+			if onLeftOut != nil {
+				onLeftOut(remark)
+			}
 		default:
 			steps = append(steps, new(*step))
 		}

@@ -20,7 +20,7 @@ type figures struct {
 	targets []string
 	flows   map[flowKey][]string
 
-	flagged, blocked, failed, stopped bool
+	flagged, blocked, failed, unanswered, stopped bool
 
 	timeMs, durationMicros int64
 	latencyMs              *float64 // nil if it is unknown, or the server did not get to answer
@@ -35,6 +35,7 @@ func (s *summariser) figuresOf(step *Step) figures {
 		flagged:        step.Decision == policy.Flagged,
 		blocked:        step.Decision == policy.Blocked,
 		failed:         step.Failed(),
+		unanswered:     step.Outcome == calls.Unanswered.String() && !step.Stopped(),
 		stopped:        step.Stopped(),
 		timeMs:         step.TimeMs,
 		durationMicros: step.Duration().Microseconds(),
@@ -106,6 +107,9 @@ func (s *Summary) count(step figures) {
 	}
 	if step.failed {
 		s.Errors++
+	}
+	if step.unanswered {
+		s.Unanswered++
 	}
 	if step.timeMs != 0 {
 		endMicros := (step.timeMs-s.StartedMs)*1000 + step.durationMicros

@@ -11,11 +11,13 @@ import (
 // Summary is the steps of a session or a run in figures. For several sessions, Integrity is that
 // of the least sound, and Agent, Server and ProtocolVersion list each that there is.
 type Summary struct {
-	Steps     int                 `json:"steps"`
-	Flagged   int                 `json:"flagged"`
-	Blocked   int                 `json:"blocked"`
-	Errors    int                 `json:"errors"`
-	Integrity recording.Integrity `json:"integrity"`
+	Steps   int `json:"steps"`
+	Flagged int `json:"flagged"`
+	Blocked int `json:"blocked"`
+	Errors  int `json:"errors"`
+	// Unanswered counts the steps that reached the server and have no answer, as after a crash. They are not among the Errors.
+	Unanswered int                 `json:"unanswered,omitempty"`
+	Integrity  recording.Integrity `json:"integrity"`
 	// Gap is why the recording is incomplete, if there is just one.
 	Gap recording.Gap `json:"-"`
 

@@ -132,6 +132,8 @@ export interface Summary {
   flagged: number;
   blocked: number;
   errors: number;
+  /** Unanswered counts the steps that reached the server and have no answer, as after a crash. They are not among the Errors. */
+  unanswered?: number;
   integrity: recording.Integrity;
   agent?: string;
   server?: string;

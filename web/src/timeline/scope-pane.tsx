@@ -41,6 +41,7 @@ export function ScopePane({ summary, growing, lanes, stepHref }: Props) {
               "Steps",
               `${count(summary.steps)} in ${duration(summary.duration_ms ?? 0)}, with ${plural(summary.errors, "error")}`,
             ],
+            ["Unanswered", summary.unanswered ? count(summary.unanswered) : undefined],
           ]}
         />
         {summary.findings?.slice(0, MOST).map(({ server, finding, tool, why }) => (
