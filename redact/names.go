@@ -274,7 +274,7 @@ func endsWithWord(name string, words []string) bool {
 
 // foldName lowers a name and drops its separators.
 func foldName(name string) string {
-	var folded []byte
+	folded := make([]byte, 0, 32) // room on the stack for most names
 	for _, b := range []byte(name) {
 		if !separator.has(b) {
 			folded = append(folded, toLower(b))

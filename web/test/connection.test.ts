@@ -76,6 +76,7 @@ for (const watcher of ["serve", "connect"]) {
     await button(page, "Send again").click();
     await shows(page, "Sent 2 calls again.");
     await tab(page, "Tools");
+    await field(page, "note").waitFor();
     await run(page);
     await shows(result(page), "call number 3");
   });
