@@ -51,21 +51,21 @@ func addTargetFlags(cmd *cobra.Command) *targetFlags {
 	set.BoolVar(&f.wire, "wire", false, "show the frames on stderr, redacted")
 	set.BoolVar(&f.stderr, "stderr", false, "stdio: pass the server's stderr on, redacted")
 	set.StringVar(&f.bearer, "bearer", "", "HTTP: send this `TOKEN` (default $"+bearerVariable+")")
-	set.StringArrayVar(&f.headers, "header", nil, "HTTP: send a header, as `NAME=VALUE` or 'Name: value'")
+	addRepeatedFlag(set, &f.headers, "header", "HTTP: send a header, as `NAME=VALUE` or 'Name: value'")
 	set.StringVar(&f.caCert, "ca-cert", "", "HTTP: also trust the PEM certificates in `FILE`")
 	set.StringVar(&f.clientCert, "tls-client-cert", "", "HTTP: show the PEM certificate in `FILE`, for mutual TLS")
 	set.StringVar(&f.clientKey, "tls-client-key", "", "HTTP: the PEM `FILE` of that certificate's key (default: the same file)")
 	set.DurationVar(&f.wait, "wait", 0, "HTTP: keep trying for up to `DURATION`, such as 30s, until the server answers")
-	set.StringArrayVar(&f.env, "env", nil, "stdio: set a variable, as `NAME=VALUE`")
+	addRepeatedFlag(set, &f.env, "env", "stdio: set a variable, as `NAME=VALUE`")
 	set.StringVar(&f.cwd, "cwd", "", "stdio: start the server in `DIR`")
 	set.StringVar(&f.version, "protocol-version", "auto", "speak revision `V`: auto, "+strings.Join(wire.Revisions, ", "))
 	set.IntVar(&f.timeoutMs, "timeout-ms", session.DefaultTimeoutMs, "give up after `N` ms without an answer or progress")
 	set.IntVar(&f.maxTimeMs, "max-time-ms", 0, "end a call after `N` ms, whatever its progress")
-	set.StringArrayVar(&f.meta, "meta", nil, "add to every request's _meta, as `KEY=VALUE` or KEY:=JSON")
+	addRepeatedFlag(set, &f.meta, "meta", "add to every request's _meta, as `KEY=VALUE` or KEY:=JSON")
 	set.StringSliceVar(&f.without, "without", nil, "do not offer this `CAPABILITY`: "+strings.Join(session.OptionalCapabilities, ", "))
 	set.StringVar(&f.samplingStub, "sampling-stub", "", "answer sampling requests with `TEXT`")
 	set.StringVar(&f.elicitStub, "elicit-stub", "", "answer elicitations with this `JSON` or @FILE")
-	set.StringArrayVar(&f.roots, "root", nil, "offer a root, as `NAME=URI`")
+	addRepeatedFlag(set, &f.roots, "root", "offer a root, as `NAME=URI`")
 	set.StringVar(&f.logLevel, "log-level", "debug", "ask for the server's logs from this `LEVEL` up, or off")
 	addMatchFlags(cmd, &f.matching)
 	set.IntVar(&f.maxFrameBytes, "max-frame-bytes", wire.DefaultMaxFrameBytes, "refuse a frame of more than `N` bytes")
@@ -81,13 +81,13 @@ func addMatchFlags(cmd *cobra.Command, matching *replay.Options) {
 	completeFlag(cmd, "match", string(replay.MatchExact), string(replay.MatchName))
 	// rerun has an --ignore of its own, for the results that it compares.
 	if cmd.Flags().Lookup("ignore") == nil {
-		cmd.Flags().StringArrayVar(&matching.Ignore, "ignore", nil, "replay: leave the argument at `PATH` out of the match; * is any one key, ** any number")
+		addRepeatedFlag(cmd.Flags(), &matching.Ignore, "ignore", "replay: leave the argument at `PATH` out of the match; * is any one key, ** any number")
 	}
 }
 
 func addRedactionFlags(set *pflag.FlagSet, redaction *recording.Redaction) {
-	set.StringArrayVar(&redaction.Keys, "redact-key", nil, "also mask values under this `NAME`")
-	set.StringArrayVar(&redaction.Patterns, "redact-pattern", nil, "also mask text that matches this `REGEXP`")
+	addRepeatedFlag(set, &redaction.Keys, "redact-key", "also mask values under this `NAME`")
+	addRepeatedFlag(set, &redaction.Patterns, "redact-pattern", "also mask text that matches this `REGEXP`")
 }
 
 // apply lays the flags over a target's own settings.

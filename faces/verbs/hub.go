@@ -28,7 +28,7 @@ type hubFlags struct {
 
 func addHubFlags(cmd *cobra.Command) *hubFlags {
 	f := &hubFlags{}
-	cmd.Flags().StringArrayVar(&f.targets, "target", nil, "connect to this `TARGET`; config:FILE adds all its servers, unconnected")
+	addRepeatedFlag(cmd.Flags(), &f.targets, "target", "connect to this `TARGET`; config:FILE adds all its servers, unconnected")
 	f.watched = addWatchFlag(cmd)
 	f.targetFlags = addTargetFlags(cmd)
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("target", completeTargetThen(nil)))

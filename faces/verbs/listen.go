@@ -18,7 +18,7 @@ type listenFlags struct {
 
 func (f *listenFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.address, "listen", "", "serve HTTP on `ADDR`: HOST:PORT, or a port on loopback")
-	cmd.Flags().StringArrayVar(&f.hosts, "allow-host", nil, "also accept requests addressed to this host `NAME`")
+	addRepeatedFlag(cmd.Flags(), &f.hosts, "allow-host", "also accept requests addressed to this host `NAME`")
 }
 
 // serveMCP says where it listens, and serves until ctx ends.

@@ -42,7 +42,7 @@ Without --client-id or --client-metadata-url, the last login's client is used, o
 	}
 	set := cmd.Flags()
 	set.BoolVar(&noBrowser, "no-browser", false, "only print the URL to open; the address that it leads back to can be pasted")
-	set.StringArrayVar(&scopes, "scope", nil, "ask for exactly these `SCOPES`, in place of those that the server names")
+	addRepeatedFlag(set, &scopes, "scope", "ask for exactly these `SCOPES`, in place of those that the server names")
 	set.BoolVar(&request.ClientCredentials, "client-credentials", false, "sign in as the client itself, with no person")
 	set.StringVar(&request.ClientID, "client-id", "", "the `ID` of a client registered beforehand (default $"+clientIDVariable+")")
 	set.StringVar(&request.ClientSecret, "client-secret", "", "its `SECRET`; ps shows flags, so prefer $"+clientSecretVariable)

@@ -18,7 +18,7 @@ type wrappedFlags struct {
 func (f *wrappedFlags) add(cmd *cobra.Command) {
 	set := cmd.Flags()
 	set.StringVar(&f.server, "server", "", "the server's `NAME`, for the recording's header and file name")
-	set.StringArrayVar(&f.headerVariables, "header-env", nil, "HTTP: send the header `NAME`, with the value of the variable of that name")
+	addRepeatedFlag(set, &f.headerVariables, "header-env", "HTTP: send the header `NAME`, with the value of the variable of that name")
 	set.StringVar(&f.bearerVariable, "bearer-env", "", "HTTP: send the token that is in this `VARIABLE`")
 	set.StringArray("was", nil, "a note for unwrap, which record ignores")
 	hideFlags(cmd, "was")

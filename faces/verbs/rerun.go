@@ -28,8 +28,8 @@ of a recording's was compared.
   mcpg inspector rerun recorded-tests demo --ignore-text 'took \d+ ms' --fail-on-skip`,
 		Args: takes(2, unlimited),
 	}
-	cmd.Flags().StringArrayVar(&options.Ignore, "ignore", nil, "ignore differences at and below `PATH`, or STEP:PATH for one step; * is any one key, ** any number")
-	cmd.Flags().StringArrayVar(&options.IgnoreText, "ignore-text", nil, "ignore differences in text that matches `REGEXP`")
+	addRepeatedFlag(cmd.Flags(), &options.Ignore, "ignore", "ignore differences at and below `PATH`, or STEP:PATH for one step; * is any one key, ** any number")
+	addRepeatedFlag(cmd.Flags(), &options.IgnoreText, "ignore-text", "ignore differences in text that matches `REGEXP`")
 	secrets := addSendingFlags(cmd, &options.Sending)
 	cmd.Flags().BoolVar(&options.IncludeUnanswered, "include-unanswered", false, "also send calls that got no answer; they must get one now")
 	cmd.Flags().BoolVar(&options.FailOnSkip, "fail-on-skip", false, "fail if any call is skipped")

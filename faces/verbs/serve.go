@@ -63,7 +63,7 @@ admins can work with targets.`,
 	cmd.Flags().StringVar(&f.tlsCert, "tls-cert", "", "serve HTTPS with the PEM certificate in `FILE`")
 	cmd.Flags().StringVar(&f.tlsKey, "tls-key", "", "the certificate's PEM private key `FILE`")
 	cmd.Flags().StringVar(&f.bind, "bind", "127.0.0.1:7846", "listen on `ADDR`; port 0 takes any free one")
-	cmd.Flags().StringArrayVar(&f.hosts, "allow-host", nil, "also answer to this host `NAME`")
+	addRepeatedFlag(cmd.Flags(), &f.hosts, "allow-host", "also answer to this host `NAME`")
 	cmd.Flags().StringVar(&f.token, "session-token", "", "require this `TOKEN` in place of a random one")
 	f.notify.add(cmd)
 	f.hubFlags = addHubFlags(cmd)

@@ -33,7 +33,7 @@ The exit code is 5 if the failure does not recur.` + recordingHelp + "\n\n" + ta
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write the new recording to `FILE`")
 	cmd.Flags().IntVar(&options.Step, "step", 0, "shrink the failure of step `N` (default: the last that failed)")
-	cmd.Flags().StringArrayVar(&options.IgnoreText, "ignore-text", nil, "let text that matches `REGEXP` differ in the failure's message")
+	addRepeatedFlag(cmd.Flags(), &options.IgnoreText, "ignore-text", "let text that matches `REGEXP` differ in the failure's message")
 	secrets := addSendingFlags(cmd, &options.Sending)
 	flags := addTargetFlags(cmd)
 	cmd.Flags().Lookup("record").Hidden = true

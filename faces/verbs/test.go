@@ -69,9 +69,9 @@ Every file is read and checked before anything is started. A file looks like thi
 		},
 	}
 	cmd.Flags().StringVar(&f.target, "target", "", "test this `TARGET`, and not the one that each file names")
-	cmd.Flags().StringArrayVar(&f.vars, "var", nil, "give ${NAME} a value, as `NAME=VALUE`")
+	addRepeatedFlag(cmd.Flags(), &f.vars, "var", "give ${NAME} a value, as `NAME=VALUE`")
 	cmd.Flags().StringVar(&f.only, "only", "*", "run only the tests whose names match `GLOB`")
-	cmd.Flags().StringArrayVar(&f.watched, "watch", nil, "run again whenever `PATH` or a scenario changes, until Ctrl-C")
+	addRepeatedFlag(cmd.Flags(), &f.watched, "watch", "run again whenever `PATH` or a scenario changes, until Ctrl-C")
 	f.format = addGateFormat(cmd)
 	f.targetFlags = addTargetFlags(cmd)
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("target", completeTargetThen(nil)))

@@ -23,7 +23,7 @@ type wrapFlags struct {
 func (f *wrapFlags) add(cmd *cobra.Command) {
 	set := cmd.Flags()
 	set.BoolVar(&f.selection.All, "all", false, "take the config files that clients lists")
-	set.StringArrayVar(&f.selection.Only, "only", nil, "change only the server with this `NAME`")
+	addRepeatedFlag(set, &f.selection.Only, "only", "change only the server with this `NAME`")
 	set.BoolVar(&f.dryRun, "dry-run", false, "show the diff, with credentials masked, and write nothing")
 }
 
