@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -74,7 +74,7 @@ func (b *bench) mockSessionsCPU(n int) time.Duration {
 		must(io.Copy(io.Discard, response.Body))
 		check(response.Body.Close())
 	}
-	check(cmd.Process.Signal(os.Interrupt))
+	check(cmd.Process.Signal(syscall.SIGTERM)) // in the background, SIGINT is ignored
 	check(cmd.Wait())
 	return cpuTime(cmd.ProcessState)
 }
