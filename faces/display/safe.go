@@ -15,6 +15,9 @@ import (
 
 // isTerminalControl reports whether a terminal would obey a character, not show it.
 func isTerminalControl(r rune) bool {
+	if r >= ' ' && r <= '~' {
+		return false // most text, so tried first
+	}
 	return unicode.IsControl(r) && r != '\n' && r != '\t' || r >= '\u202a' && r <= '\u202e' || r >= '\u2066' && r <= '\u2069'
 }
 

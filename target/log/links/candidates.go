@@ -44,7 +44,7 @@ func Candidates(text string, visit func(value string, weak bool)) {
 
 func visitWords(text string, visit func(string)) {
 	for word := range strings.FieldsFuncSeq(text, endsWord) {
-		if len(word) < Shortest {
+		if len(word) < Shortest || isShortPlainWord(word) {
 			continue
 		}
 		word = trimPunctuation(word)
@@ -65,7 +65,25 @@ func visitWords(text string, visit func(string)) {
 	}
 }
 
+// isShortPlainWord spots most words of prose cheaply. Such a word is not distinctive, and has no parts.
+func isShortPlainWord(word string) bool {
+	if len(word) > longestCommonWord {
+		return false
+	}
+	for i := range len(word) {
+		if !isSmallLetter(rune(word[i])) {
+			return false
+		}
+	}
+	return true
+}
+
+func isSmallLetter(r rune) bool { return r >= 'a' && r <= 'z' }
+
 func endsWord(r rune) bool {
+	if isSmallLetter(r) {
+		return false
+	}
 	switch r {
 	case '"', '\'', '`', ',', '(', ')', '[', ']', '{', '}', '<', '>', '|':
 		return true

@@ -16,6 +16,9 @@ const (
 	Longest  = 1024
 )
 
+// longestCommonWord is the most letters that a word can have and still be met by chance.
+const longestCommonWord = 12
+
 // commonValues have the shape of a name, yet turn up in any session.
 var commonValues = []string{
 	"base64", "sha256", "sha512", "utf-16", "iso-8859-1", "float64", "oauth2", "x86_64", "python3",
@@ -27,7 +30,6 @@ var wordEndings = []string{"tion", "sion", "ment", "ing", "ed", "ly", "al", "ity
 
 // Distinctive reports whether meeting a value twice is more than chance.
 func Distinctive(value string) bool {
-	const longestCommonWord = 12
 	if len(value) < Shortest || len(value) > Longest || slices.Contains(commonValues, value) {
 		return false
 	}

@@ -53,7 +53,7 @@ func words(text string) iter.Seq2[int, int] {
 		start, end := -1, 0
 		for at, r := range text {
 			switch {
-			case unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_':
+			case isSmallLetter(r) || unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_':
 				if start < 0 {
 					start = at
 				}
