@@ -76,3 +76,17 @@ func TestOnlyDomainsOtherThanTheInspectorCanBeAllowed(t *testing.T) {
 		}
 	}
 }
+
+func TestNoAllowedDomainTakesAForm(t *testing.T) {
+	allowed := map[apps.Use][]string{}
+	for _, use := range apps.Uses {
+		allowed[use] = []string{"https://shop.example"}
+	}
+	policy, err := apps.NewPolicy(allowed, "127.0.0.1:6274")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !strings.Contains(policy.Content, "; form-action 'none';") {
+		t.Errorf("the policy is %q", policy.Content)
+	}
+}

@@ -282,12 +282,15 @@ test("an app has no network until its domains are allowed, and then only those, 
   await button(page, "Allow and restart").waitFor();
   const blockedAgain = await appShowing(page, "input");
   await tryNetwork(blockedAgain, declared.url);
+  const formAction = await listener(t);
   await blockedAgain.evaluate(
     (action) => document.body.appendChild(Object.assign(document.createElement("form"), { action })).submit(),
-    other.url,
+    formAction.url,
   );
-  await field(page, "Filter app messages").fill("form-action");
+  // The browser replaces the app with an error page, at times before the app reports form-action. The outer frame always reports.
+  await field(page, "Filter app messages").fill(`blocked ${formAction.url}`);
   await rows(page, "App messages").first().waitFor();
+  assert.deepEqual(formAction.seen.paths, []);
   assert.equal(declared.seen.paths.length, 2);
   assert.deepEqual(other.seen.paths, []);
   faults.length = 0; // the browser has told of what it blocked
