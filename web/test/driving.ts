@@ -35,10 +35,15 @@ export const field = (within: Page | Locator, name: string) => within.getByLabel
 export const region = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
 export const result = (page: Page) => region(page, "Result");
 export const rows = (page: Page, list: string) => page.getByRole("listbox", { name: list }).getByRole("option");
-export const tab = (page: Page, name: string) =>
-  page.getByRole("navigation", { name: "Views" }).getByRole("link", { name }).click();
 export const shows = (within: Page | Locator, text: string | RegExp) => within.getByText(text).first().waitFor();
 export const run = (page: Page) => page.keyboard.press("Control+Enter");
+
+/** Goes to a view, and waits for it: the old one stays until the address's change has been heard. */
+export async function tab(page: Page, name: string) {
+  const link = page.getByRole("navigation", { name: "Views" }).getByRole("link", { name });
+  await link.click();
+  await link.and(page.locator("[aria-current]")).waitFor();
+}
 
 export async function choose(page: Page, list: string, name: string) {
   await field(page, `Search ${list}`).fill(name);

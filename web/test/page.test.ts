@@ -262,9 +262,12 @@ test("a target is added from the page, and its roots and sampling are answered",
   await run(page);
   await page.waitForFunction(() => document.querySelector<HTMLImageElement>("main img")?.naturalWidth);
   await tab(page, "Wire");
-  const box = await page.getByRole("listbox", { name: "Wire" }).boundingBox();
-  const row = await rows(page, "Wire").first().boundingBox();
-  assert.ok(box && row && box.height / row.height >= 25);
+  // Rows come and go as the list finds its size, so both are measured at one moment.
+  await page.waitForFunction(() => {
+    const list = document.querySelector('[role="listbox"][aria-label="Wire"]');
+    const row = list?.querySelector('[role="option"]');
+    return list && row && list.clientHeight / row.clientHeight >= 25;
+  });
 });
 
 test("without its token the page says what to do, and takes the printed address", async (t) => {
